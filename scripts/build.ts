@@ -1,0 +1,9 @@
+// npm run build [-- [--quick] [engine] [encoder] [ts]]
+import { parseArgs } from "node:util";
+import { build } from "./steps.ts";
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: "boolean", default: false } },
+  allowPositionals: true,
+});
+await build({ only: positionals, quick: values.quick });

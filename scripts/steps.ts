@@ -1,0 +1,47 @@
+// What the package is built from: two wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
+import { join, resolve } from "node:path";
+import { bringUpToDate, type Step } from "./outputs.ts";
+import { chosen, root, run, runAll, runPackage } from "./shell.ts";
+import { cargo, WASM_TARGET, wasmBindgen } from "./toolchain.ts";
+
+function wasmModule(name: string, crate: string, sources: string[], quick: boolean): Step {
+  const profile = quick ? "quick" : "release";
+  return {
+    name,
+    inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo"],
+    folder: "pkg/wasm",
+    variants: [profile, "release"],
+    async make(staging) {
+      const target = resolve(root, process.env.CARGO_TARGET_DIR || "target");
+      await cargo(["build", "-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target]);
+      const built = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
+      await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
+      if (quick) return;
+      const module = join(staging, `${name}_bg.wasm`);
+      await runPackage("binaryen/bin/wasm-opt", ["-O3", "--strip-debug", "--strip-producers", module, "-o", module]);
+    },
+  };
+}
+
+function typeScript(quick: boolean): Step {
+  return {
+    name: "ts",
+    inputs: ["pkg/src", "pkg/wasm", "tsconfig.base.json", "tsconfig.build.json", "package-lock.json"],
+    folder: "pkg/dist",
+    variants: [quick ? "unchecked" : "checked", "checked"],
+    async make(staging) {
+      const args = ["-p", "tsconfig.build.json", "--outDir", staging];
+      await runPackage("typescript/bin/tsc", quick ? [...args, "--noCheck"] : args);
+    },
+  };
+}
+
+/** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
+export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
+  const steps = {
+    engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/wasm"], quick),
+    encoder: wasmModule("encoder", "purrsist-encoder-wasm", ["crate/encoder", "crate/encoder-wasm"], quick),
+    ts: typeScript(quick),
+  };
+  await runAll(chosen(steps, only).map(([name, step]) => [name, () => bringUpToDate(step)]));
+}
