@@ -1,0 +1,66 @@
+// The package's three functions, given the host that does their work.
+
+import { toMemoryError } from "./error.js";
+import { lendApp } from "./host/app.js";
+import type { Host } from "./host/host.js";
+import { Memory } from "./memory.js";
+import { parseOpenOptions, parseStorageOptions, parseUser } from "./options.js";
+import type { OpenOptions, StorageOptions } from "./options.js";
+import type { Store } from "./store/store.js";
+
+export interface Api {
+  openMemory(this: void, options?: OpenOptions): Promise<Memory>;
+  listUsers(this: void, options?: StorageOptions): Promise<string[]>;
+  deleteUser(this: void, user: string, options?: StorageOptions): Promise<void>;
+}
+
+/** How many open memories use each of the app's stores. The last one to close closes the store. */
+const holders = new WeakMap<Store, number>();
+
+function hold(store: Store | undefined, change: 1 | -1): number {
+  if (!store) return 0;
+  const count = (holders.get(store) ?? 0) + change;
+  holders.set(store, count);
+  return count;
+}
+
+export function createApi(host: () => Host): Api {
+  return {
+    openMemory: (options) =>
+      explained(async () => {
+        const [settings, parts] = parseOpenOptions(options);
+        hold(parts.store, 1);
+        try {
+          const connection = await host().open(settings, lendApp(parts));
+          return new Memory({
+            call: (op, args) => connection.call(op, args),
+            async close() {
+              await connection.close();
+              if (hold(parts.store, -1) === 0) await parts.store?.close?.();
+            },
+          });
+        } catch (error) {
+          hold(parts.store, -1);
+          throw error;
+        }
+      }),
+    listUsers: (options) =>
+      explained(() => {
+        const [storage, store] = parseStorageOptions(options);
+        return host().listUsers(storage, lendApp({ store }));
+      }),
+    deleteUser: (user, options) =>
+      explained(() => {
+        const [storage, store] = parseStorageOptions(options);
+        return host().deleteUser(parseUser(user), storage, lendApp({ store }));
+      }),
+  };
+}
+
+async function explained<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw toMemoryError(thrown, "internal", "purrsist failed unexpectedly. Please report this");
+  }
+}

@@ -1,0 +1,8 @@
+// A worker that builds one graph.
+
+import init from "../../wasm/engine.js";
+import { graphOutcome } from "../jobs/graph.js";
+
+addEventListener("message", ({ data }: MessageEvent<Uint8Array>) => {
+  void graphOutcome(() => init(), data).then((outcome) => postMessage(outcome));
+});

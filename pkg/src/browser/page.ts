@@ -1,0 +1,89 @@
+// The host as a page sees it: one worker for all its memories, started on first use.
+
+import { MemoryError } from "../error.js";
+import type { App } from "../host/app.js";
+import type { Host } from "../host/host.js";
+import { Channel } from "./channel.js";
+import type { PageCalls, WorkerCalls } from "./channel.js";
+
+type ToWorker = Channel<WorkerCalls, PageCalls>;
+
+const apps = new Map<number, App>();
+let lastApp = 0;
+let started: Promise<ToWorker> | undefined;
+
+export const workerHost: Host = {
+  async open(settings, app) {
+    if (settings.storage === "default") askToPersist();
+    const channel = await start();
+    const id = lend(app);
+    await channel.call("open", id, settings).catch((error: unknown) => {
+      apps.delete(id);
+      throw error;
+    });
+    return {
+      call: (op, args) => channel.call("call", id, op, args),
+      close: () => channel.call("close", id).finally(() => apps.delete(id)),
+    };
+  },
+  listUsers: (storage, app) => lending(app, (channel, id) => channel.call("listUsers", id, storage)),
+  deleteUser: (user, storage, app) => lending(app, (channel, id) => channel.call("deleteUser", id, user, storage)),
+};
+
+function lend(app: App): number {
+  apps.set(++lastApp, app);
+  return lastApp;
+}
+
+async function lending<Result>(app: App, use: (channel: ToWorker, id: number) => Promise<Result>): Promise<Result> {
+  const channel = await start();
+  const id = lend(app);
+  return use(channel, id).finally(() => apps.delete(id));
+}
+
+function start(): Promise<ToWorker> {
+  // Bundlers look for exactly this expression.
+  return (started ??= connect(() => new Worker(new URL("./worker.js", import.meta.url), { type: "module" }))
+    .catch((cause: unknown) => connect(() => workerElsewhere(cause)))
+    .catch((cause: unknown) => {
+      started = undefined;
+      const cure = "Check that its script is served, and that a Content-Security-Policy allows worker-src 'self'.";
+      throw new MemoryError("unsupported", `purrsist's Web Worker did not start. ${cure}`, { cause });
+    }));
+}
+
+/** Two layouts in which the script is not a same-origin neighbour of this module. */
+function workerElsewhere(cause: unknown): Worker {
+  const here = import.meta.url;
+  // Before version 8, Vite's dev server moves this module to its cache and leaves the worker behind.
+  const [modules, cached] = here.split("/.vite/deps/");
+  if (cached) return new Worker(`${modules}/purrsist/pkg/dist/browser/worker.js`, { type: "module" });
+  if (!here.startsWith("http") || new URL(here).origin === location.origin) throw cause;
+  // From a CDN: a worker's script must be of the page's origin, but what it imports need not be.
+  const script = new Blob([`import ${JSON.stringify(new URL("./worker.js", here))}`], { type: "text/javascript" });
+  return new Worker(URL.createObjectURL(script), { type: "module" });
+}
+
+function connect(spawn: () => Worker): Promise<ToWorker> {
+  return new Promise((resolve, reject) => {
+    const worker = spawn();
+    const failed = (event: ErrorEvent) => {
+      event.preventDefault();
+      worker.terminate();
+      reject(new Error(event.message || "the script did not load"));
+    };
+    worker.addEventListener("error", failed);
+    const channel: ToWorker = new Channel<WorkerCalls, PageCalls>(worker, {
+      async ready() {
+        worker.removeEventListener("error", failed);
+        resolve(channel);
+      },
+      app: async (id, method, argument) => apps.get(id)?.[method](argument as never),
+    });
+  });
+}
+
+/** Firefox answers with a prompt, and when to show one is for the app to decide. */
+function askToPersist(): void {
+  if (!navigator.userAgent.includes("Firefox/")) navigator.storage?.persist?.().catch(() => {});
+}

@@ -1,0 +1,41 @@
+// The worker that holds a page's engines and its model.
+
+import type { App } from "../host/app.js";
+import { localHost } from "../host/host.js";
+import type { Connection } from "../memory.js";
+import { Channel } from "./channel.js";
+import type { PageCalls, WorkerCalls } from "./channel.js";
+import { browserPlatform } from "./platform.js";
+
+const host = localHost(browserPlatform);
+const connections = new Map<number, Connection>();
+
+const channel: Channel<PageCalls, WorkerCalls> = new Channel<PageCalls, WorkerCalls>(self, {
+  open: async (id, settings) => void connections.set(id, await host.open(settings, borrow(id))),
+  call: (id, op, args) => connections.get(id)!.call(op, args),
+  close: (id) =>
+    connections
+      .get(id)!
+      .close()
+      .finally(() => connections.delete(id)),
+  listUsers: (id, storage) => host.listUsers(storage, borrow(id)),
+  deleteUser: (id, user, storage) => host.deleteUser(user, storage, borrow(id)),
+});
+
+function borrow(id: number): App {
+  const across =
+    <Method extends keyof App>(method: Method) =>
+    (argument?: unknown) =>
+      channel.call("app", id, method, argument) as ReturnType<App[Method]>;
+  return {
+    get: across("get"),
+    scan: across("scan"),
+    commit: across("commit"),
+    embed: across("embed"),
+    callLlm: across("callLlm"),
+    abortLlm: across("abortLlm"),
+    progress: across("progress"),
+  };
+}
+
+void channel.call("ready");

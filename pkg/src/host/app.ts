@@ -1,0 +1,64 @@
+// The app's own store, embedder, LLM and progress callback, as the engine's host calls them.
+//
+// Every method takes and returns plain data, so these stay on the page, with the API key, while the
+// engine runs in a worker.
+
+import { MemoryError, toMemoryError } from "../error.js";
+import type { LlmCall, LlmReply } from "../generated/types.js";
+import { callLlm } from "../jobs/llm-call.js";
+import { packVectors } from "../jobs/vectors.js";
+import type { AppParts, Progress } from "../options.js";
+import type { Batch, Entry, Range, Store } from "../store/store.js";
+
+export interface App {
+  get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
+  scan(range: Range): Promise<Entry[]>;
+  commit(batch: Batch): Promise<boolean>;
+  /** The texts' vectors, checked and packed. */
+  embed(texts: string[]): Promise<Uint8Array>;
+  callLlm(call: LlmCall): Promise<LlmReply>;
+  /** Aborts the LLM call in flight, for good. */
+  abortLlm(): Promise<void>;
+  progress(progress: Progress): Promise<void>;
+}
+
+export function lendApp({ store, embedder, llm, onProgress }: AppParts): App {
+  const closing = new AbortController();
+  const withStore = async <Result>(use: (store: Store) => Promise<Result> | Result) => {
+    try {
+      return await use(store!);
+    } catch (thrown) {
+      const full = (thrown as Error | undefined)?.name === "QuotaExceededError";
+      throw toMemoryError(thrown, full ? "storage_full" : "storage_failed", "The app's store failed");
+    }
+  };
+  return {
+    get: (keys) =>
+      withStore(async (own) => {
+        const values = await own.get(keys);
+        if (values?.length !== keys.length) throw misbehaved("get must return one value for each key");
+        return values;
+      }),
+    scan: (range) => withStore((own) => own.scan(range)),
+    commit: (batch) =>
+      withStore(async (own) => {
+        const committed = await own.commit(batch);
+        if (typeof committed !== "boolean") throw misbehaved("commit must return true or false");
+        return committed;
+      }),
+    async embed(texts) {
+      try {
+        return packVectors(await embedder!.embed(texts), texts.length, embedder!.dimensions);
+      } catch (thrown) {
+        throw toMemoryError(thrown, "embedder_failed", "The app's embedder failed");
+      }
+    },
+    callLlm: (call) => callLlm(call, llm!, closing.signal),
+    abortLlm: async () => closing.abort(),
+    progress: async (progress) => onProgress?.(progress),
+  };
+}
+
+function misbehaved(rule: string): MemoryError {
+  return new MemoryError("storage_failed", `The app's store does not follow the Store interface: ${rule}.`);
+}

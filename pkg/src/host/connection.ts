@@ -1,0 +1,99 @@
+// An open memory in the engine's thread. Most ops go straight to the engine; the few here need the host too.
+
+import type { Connection, Stats } from "../memory.js";
+import { Background } from "../jobs/background.js";
+import { Embedding } from "../jobs/embedding.js";
+import type { Progress, Settings } from "../options.js";
+import type { Storage } from "../store/store.js";
+import type { App } from "./app.js";
+import type { Engine } from "./engine.js";
+import type { Platform } from "./platform.js";
+
+interface Parts {
+  engine: Engine;
+  settings: Settings;
+  app: App;
+  platform: Platform;
+  storage: Storage;
+}
+
+export class LocalConnection implements Connection {
+  readonly #engine: Engine;
+  readonly #storage: Storage;
+  readonly #embedding: Embedding | undefined;
+  readonly #background: Background;
+  readonly #calls = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+
+  constructor({ engine, settings, app, platform, storage }: Parts) {
+    const { signal } = this.#closing;
+    // A callback that throws is the app's trouble, and must not stop the indexing.
+    const report = (progress: Progress) => void (signal.aborted || app.progress(progress).catch(() => {}));
+    const shared = { engine, app, platform, signal, report: settings.reportsProgress ? report : undefined };
+    this.#engine = engine;
+    this.#storage = storage;
+    this.#embedding = settings.embedder ? new Embedding(settings.embedder, shared) : undefined;
+    this.#background = new Background({
+      ...shared,
+      embedding: this.#embedding,
+      hasLlm: settings.llm !== undefined,
+      callsInFlight: () => Promise.allSettled(this.#calls),
+    });
+  }
+
+  async call(op: string, args: string): Promise<string> {
+    if (op === "idle" || op === "flush") {
+      // So that `add(…); await idle()` covers that add, awaited or not.
+      await Promise.allSettled(this.#calls);
+      await this.#background[op]();
+      return "null";
+    }
+    const call =
+      op === "search" || op === "context"
+        ? this.#recall(op, args)
+        : op === "stats"
+          ? this.#stats()
+          : this.#run(op, args);
+    this.#calls.add(call);
+    return call.finally(() => this.#calls.delete(call));
+  }
+
+  /** Another handle has written. */
+  wake(): void {
+    this.#background.wake();
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#calls);
+    this.#closing.abort();
+    await this.#background.stopped();
+    await this.#engine.close();
+  }
+
+  async #run(op: string, args: string, data?: Uint8Array): Promise<string> {
+    const { json, changed } = await this.#engine.run(op, args, data);
+    if (changed) {
+      this.#engine.announce();
+      this.wake();
+    }
+    return json;
+  }
+
+  async #recall(op: string, args: string): Promise<string> {
+    if (!(await this.#embedding?.readySoon())) return this.#run(op, args);
+    const parsed = JSON.parse(args) as { query: unknown };
+    // If the query is at fault, the search itself says so. If the embedder is, keywords still work.
+    const embedded = await this.#engine.ask<string[]>("queryTexts", { query: parsed.query }).catch(() => []);
+    const vectors = embedded.length > 0 ? await this.#embedding!.embedQuery(embedded) : undefined;
+    return vectors ? this.#run(op, JSON.stringify({ ...parsed, embedded }), vectors) : this.#run(op, args);
+  }
+
+  async #stats(): Promise<string> {
+    await this.#embedding?.readySoon();
+    const stats = await this.#engine.ask<Stats>("stats");
+    const failure = this.#embedding?.failure;
+    if (failure) stats.errors.push({ source: "embedder", code: failure.code, message: failure.message });
+    if (this.#storage.persisted) stats.persisted = await this.#storage.persisted();
+    return JSON.stringify(stats);
+  }
+}

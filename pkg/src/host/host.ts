@@ -1,0 +1,97 @@
+// Opening, listing and deleting memories in the thread where the engine runs.
+
+import { toMemoryError } from "../error.js";
+import type { Connection } from "../memory.js";
+import type { Settings, StorageSetting } from "../options.js";
+import { memoryStorage } from "../store/memory.js";
+import { sharedStorage } from "../store/shared.js";
+import type { Storage, Store } from "../store/store.js";
+import type { App } from "./app.js";
+import { LocalConnection } from "./connection.js";
+import { Engine } from "./engine.js";
+import type { Peers, Platform } from "./platform.js";
+import { zoneOffsets } from "./time-zone.js";
+
+export interface Host {
+  open(settings: Settings, app: App): Promise<Connection>;
+  listUsers(storage: StorageSetting, app: App): Promise<string[]>;
+  deleteUser(user: string, storage: StorageSetting, app: App): Promise<void>;
+}
+
+let engineLoaded: Promise<unknown> | undefined;
+
+export function localHost(platform: Platform): Host {
+  async function prepare(setting: StorageSetting, app: App): Promise<Storage> {
+    await (engineLoaded ??= platform.loadEngine().catch((thrown: unknown) => {
+      engineLoaded = undefined;
+      const cure = "Check that engine_bg.wasm is served, and that a Content-Security-Policy has 'wasm-unsafe-eval'";
+      throw toMemoryError(thrown, "unsupported", `The engine's WebAssembly did not load. ${cure}`);
+    }));
+    if (setting === "memory") return memoryStorage;
+    if (setting === "app") return sharedStorage(app);
+    return platform.storage(setting === "default" ? undefined : setting.path);
+  }
+
+  const join = (setting: StorageSetting, user: string, onChange = () => {}) =>
+    setting === "default" ? platform.peers?.(user, onChange) : undefined;
+
+  return {
+    async open(settings, app) {
+      const offsets = zoneOffsets(settings.timeZone);
+      const storage = await prepare(settings.storage, app);
+      const handle = Engine.configure({ embedder: settings.embedder !== false, llm: settings.llm }, offsets);
+      const store = await storage.open(settings.user).catch((error: unknown) => {
+        handle.free();
+        throw error;
+      });
+      let connection: LocalConnection | undefined;
+      const engine = new Engine(
+        handle,
+        store,
+        join(settings.storage, settings.user, () => connection?.wake()),
+      );
+      try {
+        await engine.run("open");
+      } catch (error) {
+        await engine.close();
+        throw error;
+      }
+      connection = new LocalConnection({ engine, settings, app, platform, storage });
+      return connection;
+    },
+
+    async listUsers(setting, app) {
+      const storage = await prepare(setting, app);
+      const users: string[] = [];
+      for (const user of await storage.users().catch(storageFailed)) {
+        const found = await onEach(await storage.existing(user), (engine) => engine.ask<boolean>("exists"));
+        if (found.includes(true)) users.push(user);
+      }
+      return users.toSorted();
+    },
+
+    async deleteUser(user, setting, app) {
+      const stores = await (await prepare(setting, app)).existing(user).catch(storageFailed);
+      const destroy = (engine: Engine) => engine.run("destroy").then(() => engine.announce());
+      await onEach(stores, destroy, () => join(setting, user));
+    },
+  };
+}
+
+/** Lends each store a bare engine, and then closes both. */
+function onEach<Result>(stores: Store[], use: (engine: Engine) => Promise<Result>, peers?: () => Peers | undefined) {
+  return Promise.all(
+    stores.map((store) => {
+      const engine = new Engine(
+        Engine.configure({ embedder: false }, () => 0),
+        store,
+        peers?.(),
+      );
+      return use(engine).finally(() => engine.close());
+    }),
+  );
+}
+
+function storageFailed(thrown: unknown): never {
+  throw toMemoryError(thrown, "storage_failed", "The storage could not list its users");
+}

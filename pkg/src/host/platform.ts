@@ -1,0 +1,28 @@
+// What differs between the places where the engine runs.
+
+import type { Embedder, ModelProgress, ModelSource } from "../model/embedder.js";
+import type { Storage } from "../store/store.js";
+
+export interface Platform {
+  /** Instantiates the engine's wasm. */
+  loadEngine(): Promise<unknown>;
+  /** The storage in this folder, or with no folder the platform's default. */
+  storage(path?: string): Storage;
+  loadModel(
+    source: ModelSource,
+    options: { onProgress?(progress: ModelProgress): void; onDownload?(): void; signal?: AbortSignal },
+  ): Promise<Embedder>;
+  /** Builds a graph in another thread. Rejects with `unsupported` when no thread can be started. */
+  buildGraph?(input: Uint8Array, signal: AbortSignal): Promise<Uint8Array>;
+  /** Lets the event loop turn once. */
+  nextTask(): Promise<void>;
+  /** Joins the other handles on this user's default storage. `onChange` tells of their writes. */
+  peers?(user: string, onChange: () => void): Peers;
+}
+
+/** Other handles on the same store. Both methods only save work: the commit's guard keeps writes safe. */
+export interface Peers {
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
+  announce(): void;
+  close(): void;
+}

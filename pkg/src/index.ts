@@ -1,0 +1,19 @@
+// The entry point for browsers. Importing it does nothing, so it is harmless during server rendering.
+
+import { createApi } from "./api.js";
+import type { Api } from "./api.js";
+import { workerHost } from "./browser/page.js";
+import { browserPlatform } from "./browser/platform.js";
+import { localHost } from "./host/host.js";
+
+export * from "./public.js";
+
+const inPage = () => typeof document !== "undefined" && typeof Worker !== "undefined";
+const api = /* @__PURE__ */ createApi(() => (inPage() ? workerHost : localHost(browserPlatform)));
+
+/** Opens one user's memory. It does not wait for the model, which loads behind it. */
+export const openMemory: Api["openMemory"] = api.openMemory;
+/** The names of the users who have a memory in this storage, sorted. */
+export const listUsers: Api["listUsers"] = api.listUsers;
+/** Erases a user's memory. Their open memories, in any tab or process, fail with `user_deleted`. */
+export const deleteUser: Api["deleteUser"] = api.deleteUser;

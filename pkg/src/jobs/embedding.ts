@@ -1,0 +1,124 @@
+// One memory's embedder: loading it, telling the engine which it is, and turning texts into vectors.
+
+import { MemoryError, toMemoryError } from "../error.js";
+import type { App } from "../host/app.js";
+import type { Engine } from "../host/engine.js";
+import type { Platform } from "../host/platform.js";
+import type { Progress, Settings } from "../options.js";
+import { packVectors } from "./vectors.js";
+import { keepingAlive, later } from "./waiting.js";
+
+export interface Surroundings {
+  engine: Engine;
+  app: App;
+  platform: Platform;
+  /** Aborts when the memory closes. */
+  signal: AbortSignal;
+  report: ((progress: Progress) => void) | undefined;
+}
+
+type Source = Exclude<Settings["embedder"], false>;
+type Embed = (texts: string[]) => Promise<Uint8Array>;
+
+/** How long an app's embedder may take before a search goes on with keywords, or a batch counts as failed. */
+const QUERY_TIMEOUT_MS = 10_000;
+const BATCH_TIMEOUT_MS = 300_000;
+
+export class Embedding {
+  /** Why there are no new vectors, if there is a reason. */
+  failure: MemoryError | undefined;
+  readonly #source: Source;
+  readonly #around: Surroundings;
+  #embed: Embed | undefined;
+  #loading!: Promise<void>;
+  /** Settles when loading ends, or turns out to need the network. */
+  #loadedOrDownloading!: Promise<void>;
+
+  constructor(source: Source, around: Surroundings) {
+    this.#source = source;
+    this.#around = around;
+    this.#load();
+  }
+
+  /** Rejects with the reason if the model did not load. */
+  loaded(): Promise<void> {
+    return this.#loading;
+  }
+
+  get failedToLoad(): boolean {
+    return !this.#embed && this.failure !== undefined;
+  }
+
+  retryLoading(): void {
+    if (this.failedToLoad) this.#load();
+  }
+
+  /** Whether a query can be embedded. Waits for a model on disk or in the cache, never for a download. */
+  async readySoon(): Promise<boolean> {
+    await this.#loadedOrDownloading;
+    return this.#embed !== undefined;
+  }
+
+  /** The vectors of a query, or `undefined` if the embedder fails. */
+  embedQuery(texts: string[]): Promise<Uint8Array | undefined> {
+    return keepingAlive(this.#within(QUERY_TIMEOUT_MS, texts)).catch(() => undefined);
+  }
+
+  /** The built-in model blocks this thread, so it gives way after each passage. An app's takes them all. */
+  async embedPassages(texts: string[], giveWay: () => Promise<void>): Promise<Uint8Array> {
+    if (isOwn(this.#source)) return this.#within(BATCH_TIMEOUT_MS, texts);
+    let packed = new Uint8Array();
+    for (const [index, text] of texts.entries()) {
+      await giveWay();
+      this.#around.signal.throwIfAborted();
+      const vector = await this.#within(BATCH_TIMEOUT_MS, [text]);
+      if (index === 0) packed = new Uint8Array(vector.length * texts.length);
+      packed.set(vector, index * vector.length);
+    }
+    return packed;
+  }
+
+  async #within(ms: number, texts: string[]): Promise<Uint8Array> {
+    let cancel!: () => void;
+    const timeout = new Promise<never>((_, reject) => {
+      const message = `The embedder did not answer within ${ms / 1000} s. Check it, then call idle().`;
+      cancel = later(ms, () => reject(new MemoryError("embedder_failed", message)));
+    });
+    try {
+      const vectors = await Promise.race([this.#embed!(texts), timeout]);
+      this.failure = undefined;
+      return vectors;
+    } catch (thrown) {
+      throw (this.failure = toMemoryError(thrown, "embedder_failed", "The embedder failed"));
+    } finally {
+      cancel();
+    }
+  }
+
+  #load(): void {
+    this.failure = undefined;
+    this.#loadedOrDownloading = new Promise((resolve) => {
+      this.#loading = this.#connect(resolve).catch((thrown: unknown) => {
+        throw (this.failure = toMemoryError(thrown, "model_unavailable", "The model did not load"));
+      });
+      this.#loading.then(resolve, () => resolve());
+    });
+  }
+
+  async #connect(onDownload: () => void): Promise<void> {
+    const { engine, app, platform, signal, report } = this.#around;
+    const source = this.#source;
+    if (isOwn(source)) {
+      await engine.ask("useEmbedder", source);
+      this.#embed = (texts) => app.embed(texts);
+      return;
+    }
+    const model = await platform.loadModel(source, { onProgress: report, onDownload, signal });
+    await engine.ask("useEmbedder", { id: model.id, dimensions: model.dimensions });
+    this.#embed = async (texts) => packVectors(await model.embed(texts), texts.length, model.dimensions);
+  }
+}
+
+function isOwn(source: Source): source is Extract<Source, { id: string }> {
+  return typeof source === "object" && "id" in source;
+}

@@ -1,0 +1,125 @@
+// The `Memory` that apps hold. Each method names an op; a `Connection` carries it to wherever the engine is.
+
+import { decodeResult, encodeArguments } from "./arguments.js";
+import { MemoryError, toMemoryError } from "./error.js";
+import type * as T from "./generated/types.js";
+
+/** A way to one user's engine: in this thread, in a worker, or further off. */
+export interface Connection {
+  /** Runs an op. Arguments and result are JSON text. */
+  call(op: string, args: string): Promise<string>;
+  /** Lets calls in flight finish, and stops background work. */
+  close(): Promise<void>;
+}
+
+export type Stats = T.Stats & {
+  /** With IndexedDB: whether the browser has promised not to evict it. */
+  persisted?: boolean;
+};
+
+/** Engines without `await using` lack the symbol; compilers that emulate it look for this one. */
+const asyncDispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
+
+/** One user's memory. Get one from `openMemory`. */
+export class Memory {
+  readonly #connection: Connection;
+  #closing: Promise<void> | undefined;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  /** Stores messages. Resolves when they are durable and keywords find them. */
+  add(messages: string | T.MessageInput | readonly T.MessageInput[], options?: T.AddOptions): Promise<T.AddResult> {
+    return this.#call("add", { messages, options });
+  }
+
+  /** Finds the messages and facts that best answer the query. */
+  search(query: T.Query, options?: T.SearchOptions): Promise<T.SearchResult> {
+    return this.#call("search", { query, options });
+  }
+
+  /** Like `search`, as dated text for a prompt that fits a budget of tokens. */
+  context(query: T.Query, options?: T.ContextOptions): Promise<T.Context> {
+    return this.#call("context", { query, options });
+  }
+
+  /** One record with its original `content`, or `undefined` when there is none. */
+  async get(id: string): Promise<T.Item | undefined> {
+    return (await this.#call<T.Item | null>("get", { id })) ?? undefined;
+  }
+
+  /** A page of records. Pass its `cursor` to get the next. */
+  list(options?: T.ListOptions): Promise<T.Page> {
+    return this.#call("list", { options });
+  }
+
+  conversations(options?: T.ConversationsOptions): Promise<T.Conversation[]> {
+    return this.#call("conversations", { options });
+  }
+
+  /** Changes a record. What was derived from it is derived again. */
+  update(id: string, changes: T.Changes): Promise<T.Item> {
+    return this.#call("update", { id, changes });
+  }
+
+  /** Erases this message and the rest of its conversation. */
+  rewind(id: string): Promise<T.Erased> {
+    return this.#call("rewind", { id });
+  }
+
+  /** Erases one record. */
+  delete(id: string, options?: T.DeleteOptions): Promise<T.Erased> {
+    return this.#call("delete", { id, options });
+  }
+
+  /** Erases all that matches. An empty filter, or an undefined value in one, is an error. */
+  forget(filter: T.Filter): Promise<T.Erased> {
+    return this.#call("forget", { filter }, { keepUndefined: true });
+  }
+
+  /** Erases everything. */
+  clear(): Promise<T.Erased> {
+    return this.#call("clear");
+  }
+
+  /** Resolves when vectors and indexes are up to date, or rejects with the reason why they cannot be. */
+  async idle(): Promise<void> {
+    await this.#call("idle");
+  }
+
+  /** Like `idle`, and queued LLM work is sent now and finished. */
+  async flush(): Promise<void> {
+    await this.#call("flush");
+  }
+
+  stats(): Promise<Stats> {
+    return this.#call("stats");
+  }
+
+  /** Waits for calls in flight. Background work stops, and goes on when the memory is next opened. */
+  close(): Promise<void> {
+    return (this.#closing ??= this.#connection.close().catch((thrown: unknown) => {
+      throw toMemoryError(thrown, "storage_failed", "The store failed to close");
+    }));
+  }
+
+  [asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #call<Result>(op: string, args = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {
+    if (this.#closing) throw new MemoryError("closed", "This memory is closed. Call openMemory again.");
+    let json: string;
+    try {
+      json = encodeArguments(args, encoding);
+    } catch (thrown) {
+      throw toMemoryError(thrown, "invalid_argument", `The arguments of ${op} could not be read`);
+    }
+    try {
+      return decodeResult(await this.#connection.call(op, json)) as Result;
+    } catch (thrown) {
+      throw toMemoryError(thrown, "internal", `${op} failed unexpectedly. Please report this`);
+    }
+  }
+}

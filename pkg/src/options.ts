@@ -1,0 +1,175 @@
+// The options of `openMemory`, checked and split in two: `Settings`, plain data that can cross to a worker,
+// and the app's own functions and objects, which stay where they are.
+
+import { encodeArguments } from "./arguments.js";
+import { MemoryError } from "./error.js";
+import type { LlmSettings } from "./generated/types.js";
+import type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
+import type { Store } from "./store/store.js";
+
+/** `done` of `total` passages have their vectors. */
+export interface IndexProgress {
+  stage: "index";
+  done: number;
+  total: number;
+}
+
+export type Progress = ModelProgress | IndexProgress;
+
+/** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
+export type LlmFunction = (request: {
+  messages: { role: string; content: string }[];
+  schema: unknown;
+  maxTokens: number;
+  signal: AbortSignal;
+}) => Promise<string> | string;
+
+export interface LlmEndpoint extends Omit<LlmSettings, "provider"> {
+  provider?: "openai" | "anthropic";
+  /** A function is asked before every call, so it can hand out short-lived tokens. */
+  apiKey?: string | (() => Promise<string> | string) | undefined;
+  fetch?: typeof fetch | undefined;
+}
+
+export interface StorageOptions {
+  /** Default: IndexedDB in a browser, SQLite under ./.purrsist in Node. */
+  storage?: "memory" | { path: string } | Store | undefined;
+}
+
+export interface OpenOptions extends StorageOptions {
+  /** One memory is one user, and users share nothing. Default: "default". */
+  user?: string | undefined;
+  /** Default: "minilm". `false` searches by keywords alone. */
+  embedder?: ModelSource | "multilingual" | Embedder | false | undefined;
+  /** With an LLM, facts are extracted in the background. */
+  llm?: LlmEndpoint | LlmFunction | undefined;
+  /** An IANA name such as "Asia/Shanghai". Default: the host's. */
+  timeZone?: string | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export type StorageSetting = "default" | "memory" | "app" | { path: string };
+
+export interface Settings {
+  user: string;
+  storage: StorageSetting;
+  /** With an `id`, the embedder is the app's own. */
+  embedder: false | ModelSource | Pick<Embedder, "id" | "dimensions">;
+  /** For the engine, which checks it. Never holds the key. */
+  llm: object | undefined;
+  timeZone: string | undefined;
+  reportsProgress: boolean;
+}
+
+export interface AppParts {
+  store?: Store | undefined;
+  embedder?: Embedder | undefined;
+  llm?: LlmFunction | Pick<LlmEndpoint, "apiKey" | "fetch"> | undefined;
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+const MAX_USER_LENGTH = 1024;
+
+export function parseOpenOptions(options: unknown): [Settings, AppParts] {
+  const given = fields(options, "options", ["user", "storage", "embedder", "llm", "timeZone", "onProgress"]);
+  const { user = "default", timeZone, onProgress } = given;
+  if (timeZone !== undefined && typeof timeZone !== "string") invalid('timeZone must be a name such as "UTC".');
+  if (onProgress !== undefined && typeof onProgress !== "function") invalid("onProgress must be a function.");
+  const [storage, store] = parseStorage(given.storage);
+  const [embedder, ownEmbedder] = parseEmbedder(given.embedder);
+  const [llm, ownLlm] = parseLlm(given.llm);
+  return [
+    { user: parseUser(user), storage, embedder, llm, timeZone, reportsProgress: onProgress !== undefined },
+    { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
+  ];
+}
+
+export function parseStorageOptions(options: unknown): [StorageSetting, Store?] {
+  return parseStorage(fields(options, "options", ["storage"]).storage);
+}
+
+export function parseUser(user: unknown): string {
+  // UTF-8 has no lone surrogates, so two names that differed only in one would share a store.
+  if (!isText(user) || /\p{Surrogate}/u.test(user)) invalid("user must be a non-empty string of valid Unicode.");
+  if (user.length > MAX_USER_LENGTH) {
+    throw new MemoryError("limit_exceeded", `user is over ${MAX_USER_LENGTH} characters. Use a shorter id.`);
+  }
+  return user;
+}
+
+function parseStorage(storage: unknown): [StorageSetting, Store?] {
+  if (storage === undefined) return ["default"];
+  if (storage === "memory") return [storage];
+  if (isObject(storage)) {
+    const missing = ["get", "scan", "commit"].filter((method) => typeof storage[method] !== "function");
+    if (missing.length === 0) return ["app", storage as unknown as Store];
+    if (missing.length < 3) invalid(`storage is not a Store: it lacks ${missing.join(" and ")}.`);
+    const { path } = fields(storage, "storage", ["path"]);
+    if (isText(path)) return [{ path }];
+  }
+  return invalid('storage must be "memory", { path: "folder" } or a Store.');
+}
+
+function parseEmbedder(embedder: unknown = "minilm"): [Settings["embedder"], Embedder?] {
+  if (embedder === false || embedder === "minilm") return [embedder];
+  if (embedder === "multilingual") {
+    throw new MemoryError("unsupported", 'This version has no "multilingual" model. Pass your own embedder.');
+  }
+  if (isObject(embedder) && "embed" in embedder) {
+    const { id, dimensions, embed } = embedder;
+    if (!isText(id)) invalid("embedder.id must be a non-empty string that changes whenever its vectors do.");
+    if (typeof dimensions !== "number" || !Number.isInteger(dimensions) || dimensions < 1) {
+      invalid("embedder.dimensions must be a positive integer.");
+    }
+    if (typeof embed !== "function") invalid("embedder.embed must be a function.");
+    return [{ id, dimensions }, embedder as unknown as Embedder];
+  }
+  if (isObject(embedder) && !("id" in embedder)) {
+    const { url, path } = fields(embedder, "embedder", ["url", "path"]);
+    if (isText(path) && url === undefined) return [{ path }];
+    if (isUrl(url) && path === undefined) return [{ url: absolute(url) }];
+  }
+  return invalid('embedder must be "minilm", false, { url }, { path } or { id, dimensions, embed }.');
+}
+
+function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
+  if (llm === undefined) return [undefined];
+  if (typeof llm === "function") return [{ provider: "function" }, llm as LlmFunction];
+  if (!isObject(llm) || llm.provider === "function") invalid("llm must be { provider, model, … } or a function.");
+  const { apiKey, fetch, ...rest } = llm;
+  if (!["undefined", "string", "function"].includes(typeof apiKey)) {
+    invalid("llm.apiKey must be a string or a function that returns one.");
+  }
+  if (fetch !== undefined && typeof fetch !== "function") invalid("llm.fetch must be a function.");
+  if (isUrl(rest.baseUrl)) rest.baseUrl = absolute(rest.baseUrl);
+  const { llm: settings } = JSON.parse(encodeArguments({ llm: rest })) as { llm: object };
+  return [settings, { apiKey, fetch } as LlmEndpoint];
+}
+
+/** Resolves against the page, because a worker would resolve against its own script. */
+function absolute(url: string | URL): string {
+  try {
+    return new URL(url, globalThis.document?.baseURI ?? globalThis.location?.href).href;
+  } catch {
+    return String(url); // Whoever uses it explains what is wrong with it.
+  }
+}
+
+function fields(value: unknown = {}, name: string, known: string[]): Record<string, unknown> {
+  const shape = `{ ${known.join(", ")} }`;
+  if (!isObject(value)) invalid(`${name} must be an object: ${shape}.`);
+  const unknown = Object.keys(value).find((key) => !known.includes(key));
+  if (unknown !== undefined) invalid(`${name} has no field ${JSON.stringify(unknown)}. It takes ${shape}.`);
+  return value;
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+const isUrl = (value: unknown): value is string | URL => isText(value) || value instanceof URL;
+
+function invalid(message: string): never {
+  throw new MemoryError("invalid_argument", message);
+}

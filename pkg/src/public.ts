@@ -1,0 +1,28 @@
+// What every entry point exports, besides the three functions that depend on the host.
+
+export { MemoryError } from "./error.js";
+export { MemoryStore } from "./store/memory.js";
+export type {
+  AddOptions,
+  AddResult,
+  Changes,
+  Context,
+  ContextOptions,
+  Conversation,
+  ConversationsOptions,
+  DeleteOptions,
+  Erased,
+  ErrorCode,
+  Filter,
+  Item,
+  ListOptions,
+  MessageInput,
+  Page,
+  Query,
+  SearchOptions,
+  SearchResult,
+} from "./generated/types.js";
+export type { Memory, Stats } from "./memory.js";
+export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
+export type { IndexProgress, LlmEndpoint, LlmFunction, OpenOptions, Progress, StorageOptions } from "./options.js";
+export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
