@@ -1,0 +1,129 @@
+//! BERT's uncased tokenizer, with the same ids as Hugging Face's `tokenizers` library.
+
+use std::collections::HashMap;
+
+use unicode_categories::UnicodeCategories;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::Error;
+
+/// The reference gives up on a longer word. That also bounds the work for each word.
+const LONGEST_WORD: usize = 100;
+/// The reference reads these as single tokens wherever the text has them.
+const MARKERS: [&str; 5] = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]"];
+
+type Pieces = HashMap<Box<str>, u32>;
+
+pub struct WordPiece {
+    /// Pieces that start a word.
+    first: Pieces,
+    /// Pieces that continue one, without their `##`.
+    later: Pieces,
+    longest_piece: usize,
+    vocabulary: usize,
+    unknown: u32,
+    start: u32,
+    end: u32,
+}
+
+impl WordPiece {
+    /// Reads `vocab.txt`: one piece on each line, whose id is the line's index.
+    pub fn new(file: &[u8]) -> Result<Self, Error> {
+        let text = str::from_utf8(file).map_err(|_| Error::new("the vocabulary is not UTF-8 text"))?;
+        let (mut first, mut later) = (Pieces::new(), Pieces::new());
+        let (mut longest_piece, mut vocabulary) = (0, 0);
+        for (id, line) in (0..).zip(text.lines()) {
+            match line.strip_prefix("##") {
+                Some(piece) => later.insert(piece.into(), id),
+                None => first.insert(line.into(), id),
+            };
+            longest_piece = longest_piece.max(line.len());
+            vocabulary += 1;
+        }
+        let marker =
+            |name| first.get(name).copied().ok_or_else(|| Error::new(format!("the vocabulary lacks {name}")));
+        let (unknown, start, end) = (marker("[UNK]")?, marker("[CLS]")?, marker("[SEP]")?);
+        Ok(Self { first, later, longest_piece, vocabulary, unknown, start, end })
+    }
+
+    pub(crate) fn vocabulary(&self) -> usize {
+        self.vocabulary
+    }
+
+    /// `ids` between the markers of a sequence's start and end.
+    pub(crate) fn enclose(&self, ids: &[u32]) -> Vec<u32> {
+        [&[self.start], ids, &[self.end]].concat()
+    }
+
+    /// The ids of `text`, without those markers.
+    pub fn split(&self, text: &str) -> Vec<u32> {
+        let mut ids = Vec::new();
+        let mut done = 0;
+        for (at, _) in text.match_indices('[') {
+            let marker = MARKERS.into_iter().find(|marker| text[at..].starts_with(marker));
+            if let Some((marker, &id)) = marker.and_then(|marker| self.first.get_key_value(marker)) {
+                self.push_words(&text[done..at], &mut ids);
+                ids.push(id);
+                done = at + marker.len();
+            }
+        }
+        self.push_words(&text[done..], &mut ids);
+        ids
+    }
+
+    fn push_words(&self, text: &str, ids: &mut Vec<u32>) {
+        let visible = text.chars().filter(|&c| !is_invisible(c));
+        let folded =
+            visible.nfd().filter(|c| c.is_ascii() || !c.is_mark_nonspacing()).flat_map(char::to_lowercase);
+        let mut word = String::new();
+        for c in folded {
+            let stands_alone = is_punctuation(c) || is_ideograph(c);
+            if stands_alone || c.is_whitespace() {
+                self.push_pieces(&word, ids);
+                word.clear();
+                if stands_alone {
+                    self.push_pieces(c.encode_utf8(&mut [0; 4]), ids);
+                }
+            } else {
+                word.push(c);
+            }
+        }
+        self.push_pieces(&word, ids);
+    }
+
+    /// Takes the longest piece each time. A word that cannot be spelt to its end is one unknown token.
+    fn push_pieces(&self, word: &str, ids: &mut Vec<u32>) {
+        if word.chars().nth(LONGEST_WORD).is_some() {
+            return ids.push(self.unknown);
+        }
+        let before = ids.len();
+        let (mut rest, mut pieces) = (word, &self.first);
+        while !rest.is_empty() {
+            let mut lengths = (1..=rest.len().min(self.longest_piece)).rev();
+            let Some((len, &id)) = lengths.find_map(|len| Some((len, pieces.get(rest.get(..len)?)?))) else {
+                ids.truncate(before);
+                return ids.push(self.unknown);
+            };
+            ids.push(id);
+            (rest, pieces) = (&rest[len..], &self.later);
+        }
+    }
+}
+
+fn is_invisible(c: char) -> bool {
+    match c {
+        '\t' | '\n' | '\r' | ' '..='~' => false,
+        _ => c == char::REPLACEMENT_CHARACTER || c.is_other(),
+    }
+}
+
+fn is_punctuation(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_punctuation() } else { c.is_punctuation() }
+}
+
+/// The reference's ranges, in which extension E starts 0x100 later than in Unicode.
+fn is_ideograph(c: char) -> bool {
+    matches!(u32::from(c),
+        0x3400..=0x4DBF | 0x4E00..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x2A6DF | 0x2A700..=0x2B81F
+        | 0x2B920..=0x2CEAF | 0x2F800..=0x2FA1F)
+}
