@@ -1,0 +1,33 @@
+//! Long-term memory for one user's conversations with an AI.
+//!
+//! The engine is a state machine with no I/O and no clock. A host [starts](Engine::start) a
+//! [`Command`] and answers each [`Step`] from its store until the command is done. Work that needs
+//! the outside world, such as embedding or calling an LLM, is a job that the host pulls with a command.
+
+#[macro_use]
+mod api;
+mod commands;
+mod engine;
+mod error;
+mod facts;
+mod ids;
+mod index;
+mod jobs;
+mod limits;
+mod llm;
+mod recall;
+mod record;
+mod run;
+mod store;
+mod text;
+mod time;
+mod view;
+
+#[cfg(feature = "ts")]
+pub use api::typescript::declarations;
+pub use engine::{Command, Engine, Output};
+pub use error::{Code, Error};
+pub use index::graph::build_graph;
+pub use run::{Answer, Run, Step};
+pub use store::{Batch, Guard, MemoryStore, Range, Write};
+pub use time::TimeZone;

@@ -1,0 +1,83 @@
+//! The edge: how arguments are parsed and results are written.
+//!
+//! Each type lives beside the command that uses it, marked `#[apply(input)]` or `#[apply(output)]`.
+//! The TypeScript declarations are generated from them.
+
+/// An argument. Unknown fields are errors.
+macro_rules! input {
+    ($item:item) => {
+        #[derive(Clone, Debug, Default, serde::Deserialize)]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
+        #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
+        $item
+    };
+}
+
+/// A result.
+macro_rules! output {
+    ($item:item) => {
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, Debug, serde::Serialize)]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    };
+}
+
+/// One of a few words, in arguments, results and stored rows alike.
+macro_rules! choice {
+    ($item:item) => {
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+        )]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    };
+}
+
+pub mod item;
+#[cfg(feature = "ts")]
+pub mod typescript;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::time::{Time, TimeZone};
+
+/// A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(type = "Date | string | number"))]
+pub struct TimeInput(pub Value);
+
+pub fn parse_time(input: Option<&TimeInput>, zone: &dyn TimeZone, path: &str) -> Result<Option<Time>> {
+    input.map(|input| Time::parse(&input.0, zone).map_err(|cause| Error::invalid(cause).at(path))).transpose()
+}
+
+/// Parses arguments. A failure names the path of the value that is wrong.
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        .map_err(|error| explain(&error.path().to_string(), error.inner()))
+}
+
+fn explain(path: &str, error: &serde_json::Error) -> Error {
+    /// serde quotes the offending value, which may be a whole message.
+    const LONGEST: usize = 500;
+
+    let cause = error.to_string();
+    if cause.starts_with("recursion limit") {
+        let argument = path.split('.').take(2).collect::<Vec<_>>().join(".");
+        let cause = "it is nested far deeper than the limit. Flatten it.";
+        return Error::new(crate::Code::LimitExceeded, cause).at(&argument);
+    }
+    // The position is one in JSON that the caller never saw.
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let error = Error::invalid(format!("{}.", &cause[..cause.floor_char_boundary(LONGEST)]));
+    if path == "." { error } else { error.at(&path[..path.floor_char_boundary(LONGEST)]) }
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types have only string keys")
+}

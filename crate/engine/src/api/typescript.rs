@@ -1,0 +1,61 @@
+//! The TypeScript declarations of every argument and result, so that they cannot drift from Rust.
+
+use std::collections::BTreeMap;
+
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::commands::{add, conversations, erase, read, stats, update};
+use crate::recall::{context, question, search};
+use crate::{facts, jobs, llm};
+
+struct Declarations {
+    config: Config,
+    found: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Only types that we derived have a path. Others, such as `Vec`, are written inline.
+        if T::output_path().is_none() {
+            return;
+        }
+        let text = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+        if self.found.insert(T::ident(&self.config), text).is_none() {
+            T::visit_dependencies(self);
+        }
+    }
+}
+
+/// The contents of `pkg/src/generated/types.ts`.
+pub fn declarations() -> String {
+    let mut all = Declarations { config: Config::new().with_large_int("number"), found: BTreeMap::new() };
+    macro_rules! visit {
+        ($($root:ty),* $(,)?) => { $(all.visit::<$root>();)* };
+    }
+    visit!(
+        add::MessageInput,
+        add::AddOptions,
+        add::AddResult,
+        conversations::ConversationsOptions,
+        conversations::Conversation,
+        erase::DeleteOptions,
+        erase::Erased,
+        read::ListOptions,
+        read::Page,
+        stats::Stats,
+        update::Changes,
+        question::Query,
+        search::SearchOptions,
+        search::SearchResult,
+        context::ContextOptions,
+        context::Context,
+        facts::settings::LlmSettings,
+        jobs::NextJob,
+        jobs::lease::Lane,
+        llm::LlmReply,
+    );
+    let header =
+        "// Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript\n";
+    let parts = [header, include_str!("filter.ts")].into_iter().chain(all.found.values().map(String::as_str));
+    parts.flat_map(|part| part.lines().chain([""])).map(str::trim_end).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,164 @@
+//! Erasing: everything that has to go with a record, in the same commit.
+//!
+//! That is its vectors, the graph segments that hold it, the words that only it used, whatever an
+//! LLM wrote after seeing it, and the events in other records that refer to it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::erase::Erased;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::facts::support;
+use crate::ids::{Seq, hash};
+use crate::index::{Index, Slot};
+use crate::record::history::{Action, Ending, Event, Status};
+use crate::record::{Body, Kind};
+use crate::store::Transaction;
+use crate::store::table::{Row, Table};
+
+#[derive(Default)]
+pub struct Erasure {
+    /// The records that the caller named.
+    pub chosen: BTreeSet<Seq>,
+    /// Records that stay, but whose old text goes with all that was made from it.
+    pub rewritten: BTreeSet<Seq>,
+    /// LLM calls whose work is to be done again.
+    pub derivations: BTreeSet<u32>,
+    /// Facts that must not be extracted again: each one's text and sources.
+    pub mutes: Vec<(String, Vec<Seq>)>,
+}
+
+impl Erasure {
+    /// The chosen records and all that was derived from them or from a rewritten one.
+    fn spread(&mut self, index: &Index) -> BTreeSet<Seq> {
+        let repeats =
+            self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.standing.repeats);
+        self.chosen.extend(repeats.copied().collect::<Vec<_>>());
+        let mut doomed = self.chosen.clone();
+        loop {
+            let before = doomed.len();
+            let goes = |seq: Seq| doomed.contains(&seq) || self.rewritten.contains(&seq);
+            let tainted = index.derivations.iter().filter(|(_, derivation)| derivation.inputs().any(goes));
+            self.derivations.extend(tainted.map(|(number, _)| number));
+            let derived = index.fact_entries().filter(|(_, fact)| {
+                fact.stored.derivation.is_some_and(|number| self.derivations.contains(&number))
+                    || fact.stored.sources.iter().copied().any(goes)
+            });
+            doomed.extend(derived.map(|(entry, _)| entry.seq).collect::<Vec<_>>());
+            if doomed.len() == before {
+                return doomed;
+            }
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) async fn erase(
+        &mut self,
+        mut erasure: Erasure,
+        transaction: &mut Transaction,
+    ) -> Result<Erased> {
+        let doomed = erasure.spread(&self.index);
+        self.mute(&mut erasure, &doomed, transaction).await?;
+        self.unlink(&doomed, transaction).await?;
+
+        let mut erased = Erased::default();
+        for entry in doomed.iter().filter_map(|seq| self.index.get(*seq)) {
+            transaction.remove(Row(Table::Record, entry.seq.0));
+            if erasure.chosen.contains(&entry.seq) {
+                // It keeps an old export from bringing the record back.
+                transaction.put(
+                    Row(Table::Tombstone, entry.seq.0),
+                    hash(entry.id.as_bytes()).to_le_bytes().to_vec(),
+                );
+            }
+            erased.messages += usize::from(entry.kind == Kind::Message);
+            erased.facts +=
+                usize::from(entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added));
+        }
+        erasure.derivations.iter().for_each(|number| transaction.remove(Row(Table::Derivation, *number)));
+        self.remove_embeddings(&(&doomed | &erasure.rewritten), transaction);
+        Ok(erased)
+    }
+
+    fn remove_embeddings(&self, gone: &BTreeSet<Seq>, transaction: &mut Transaction) {
+        if gone.is_empty() {
+            return;
+        }
+        transaction.erases = true;
+        let stays = |slot: Slot| self.index.passage(slot).record.is_some_and(|seq| !gone.contains(&seq));
+        let broken =
+            self.index.segments.iter().filter(|(_, segment)| !segment.slots.iter().copied().all(stays));
+        let segments = broken.map(|(number, _)| number).chain(&self.index.stray_segments);
+        segments.for_each(|number| transaction.remove(Row(Table::Graph, *number)));
+        self.index
+            .vocabulary
+            .rows_without(stays)
+            .into_iter()
+            .for_each(|row| transaction.remove(Row(Table::Word, row)));
+        gone.iter().for_each(|seq| transaction.remove(Row(Table::Vectors, seq.0)));
+    }
+
+    /// Marks, in the messages that stay, the words behind each fact that the user deleted or retired.
+    async fn mute(
+        &mut self,
+        erasure: &mut Erasure,
+        doomed: &BTreeSet<Seq>,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        let unwanted = doomed.iter().copied().filter(|seq| {
+            self.index.fact(*seq).is_some_and(|fact| {
+                erasure.chosen.contains(seq)
+                    || fact.standing.end.is_some_and(|end| end.ending == Ending::Retired)
+            })
+        });
+        for record in self.required_records(&unwanted.collect::<Vec<_>>()).await? {
+            erasure.mutes.extend(record.fact().map(|fact| (fact.text.clone(), fact.sources.clone())));
+        }
+        let mut texts: BTreeMap<Seq, Vec<&str>> = BTreeMap::new();
+        for (text, sources) in &erasure.mutes {
+            let stays = |seq: &&Seq| !doomed.contains(seq) && !erasure.rewritten.contains(seq);
+            for source in sources.iter().filter(stays).filter(|seq| self.index.get(**seq).is_some()) {
+                texts.entry(*source).or_default().push(text);
+            }
+        }
+        for (seq, texts) in texts {
+            let mut record = self.record_in(transaction, seq).await?;
+            let marks: Vec<_> = texts.iter().map(|text| support::positions(text, &record.text())).collect();
+            if let Body::Message(message) = &mut record.body {
+                message.muted.extend(marks);
+            }
+            transaction.put_record(seq, &record);
+        }
+        Ok(())
+    }
+
+    /// Takes the events that refer to erased records out of the facts that stay.
+    async fn unlink(&mut self, doomed: &BTreeSet<Seq>, transaction: &mut Transaction) -> Result<()> {
+        let dangles = |event: &Event| event.action.other().is_some_and(|other| doomed.contains(&other));
+        let linked = self.index.fact_entries().filter(|(_, fact)| fact.history.iter().any(dangles));
+        let linked: Vec<_> = linked.map(|(entry, _)| entry.seq).filter(|seq| !doomed.contains(seq)).collect();
+        for seq in linked {
+            let mut record = self.record_in(transaction, seq).await?;
+            record
+                .history
+                .retain_mut(|event| !dangles(event) || bridge(&mut event.action, &self.index, doomed));
+            transaction.put_record(seq, &record);
+        }
+        Ok(())
+    }
+}
+
+/// If an erased successor had a successor of its own, the fact is closed by that one instead.
+fn bridge(action: &mut Action, index: &Index, doomed: &BTreeSet<Seq>) -> bool {
+    let Action::Close { valid_to, successor, .. } = action else { return false };
+    for _ in 0..=doomed.len() {
+        let Some(next) = *successor else { return false };
+        if !doomed.contains(&next) {
+            return true;
+        }
+        let Some(end) = index.fact(next).and_then(|fact| fact.standing.end) else { return false };
+        (*valid_to, *successor) = (end.at, end.successor);
+    }
+    false
+}

@@ -1,0 +1,86 @@
+//! `get` and `list`.
+
+use macro_rules_attribute::apply;
+
+use super::{ById, WithOptions};
+use crate::api::item::Item;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::ids::Seq;
+use crate::limits;
+use crate::time::Time;
+use crate::view::read_options;
+
+/// By the time of saying: the oldest first, or the newest.
+#[apply(choice)]
+pub enum Order {
+    Asc,
+    Desc,
+}
+
+read_options! {
+    pub struct ListOptions {
+        /// By default, "asc".
+        pub order: Option<Order>,
+        /// By default, 100.
+        pub limit: Option<usize>,
+        /// From the page before.
+        pub cursor: Option<String>,
+    }
+}
+
+#[apply(output)]
+pub struct Page {
+    pub items: Vec<Item>,
+    /// Absent on the last page.
+    pub cursor: Option<String>,
+}
+
+pub fn check_limit(limit: Option<usize>, default: usize) -> Result<usize> {
+    match limit.unwrap_or(default) {
+        0 => Err(Error::invalid("limit: it must be at least 1.")),
+        limit => limits::RESULTS.check(limit).map(|()| limit),
+    }
+}
+
+/// A cursor is a position in time, so it survives any write.
+fn parse_cursor(cursor: &str) -> Result<(Time, Seq)> {
+    let parts =
+        cursor.split_once('_').and_then(|(at, seq)| Some((Time(at.parse().ok()?), Seq(seq.parse().ok()?))));
+    parts.ok_or_else(|| Error::invalid("cursor: it is not one that `list` returned."))
+}
+
+impl Engine {
+    pub(crate) async fn get(&mut self, ById { id }: ById) -> Result<Option<Item>> {
+        let Some(seq) = self.index.find(&id).map(|entry| entry.seq) else { return Ok(None) };
+        let record = self.required_record(seq).await?;
+        Ok(Some(Item::with_content(&self.whole_view()?, self.entry(&id)?, &record)))
+    }
+
+    pub(crate) async fn list(&self, args: WithOptions<ListOptions>) -> Result<Page> {
+        let options = args.options.unwrap_or_default();
+        let limit = check_limit(options.limit, 100)?;
+        let after = options.cursor.as_deref().map(parse_cursor).transpose()?;
+        let mut view = self.view(options.view())?;
+        view.instructions = true;
+
+        let order = |a: &(Time, Seq), b: &(Time, Seq)| {
+            if options.order == Some(Order::Desc) { b.cmp(a) } else { a.cmp(b) }
+        };
+        let keys = view.entries().map(|entry| (entry.at, entry.seq));
+        let mut keys: Vec<_> =
+            keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
+        let more = keys.len() > limit;
+        if more {
+            keys.select_nth_unstable_by(limit, order);
+            keys.truncate(limit);
+        }
+        keys.sort_unstable_by(order);
+
+        let records = self.records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
+        Ok(Page {
+            items: records.iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect(),
+            cursor: keys.last().filter(|_| more).map(|(at, seq)| format!("{}_{}", at.0, seq.0)),
+        })
+    }
+}

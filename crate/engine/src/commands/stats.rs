@@ -1,0 +1,108 @@
+//! `stats`: what is stored, what waits, and what went wrong.
+
+use macro_rules_attribute::apply;
+
+use crate::engine::Engine;
+use crate::error::{Code, Error};
+use crate::jobs::usage::LlmUsage;
+use crate::record::Kind;
+use crate::record::history::Status;
+
+#[apply(output)]
+pub struct Stats {
+    pub messages: usize,
+    /// The facts that hold now, and those that were superseded or retired.
+    pub facts: usize,
+    pub ended_facts: usize,
+    pub conversations: usize,
+    pub passages: usize,
+    /// The passages that have a vector.
+    pub vectors: usize,
+    /// The sealed HNSW graphs.
+    pub segments: usize,
+    /// The size of the records and their vectors, without the store's overhead.
+    pub bytes: u64,
+    /// Rises with each commit.
+    pub revision: u32,
+    /// The id of the model that made the vectors.
+    pub model: Option<String>,
+    pub pending: Pending,
+    /// LLM jobs that were given up.
+    pub failed: usize,
+    pub llm: LlmUsage,
+    pub errors: Vec<Trouble>,
+}
+
+/// Records that wait for background work. Work that this handle is not set up for counts as none.
+#[apply(output)]
+pub struct Pending {
+    pub embed: usize,
+    pub llm: usize,
+}
+
+#[apply(choice)]
+pub enum Source {
+    Embedder,
+    Llm,
+    Storage,
+}
+
+#[apply(output)]
+pub struct Trouble {
+    pub source: Source,
+    pub code: Code,
+    pub message: String,
+}
+
+impl Engine {
+    pub(crate) fn stats(&self) -> Stats {
+        let index = &self.index;
+        let messages = || index.entries().filter(|entry| entry.kind == Kind::Message);
+        let facts = || {
+            index.fact_entries().map(|(_, fact)| &fact.standing).filter(|fact| fact.status == Status::Added)
+        };
+        let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
+        let vectors = passages().filter(|passage| passage.vector.is_some()).count();
+        let dimensions = self.head.model.as_ref().map_or(0, |model| model.dimensions);
+        let names: foldhash::HashSet<_> =
+            messages().filter_map(|entry| Some((entry.conversation.as_ref()?, &entry.scope))).collect();
+        let failures: Vec<_> =
+            index.derivations.iter().filter_map(|(_, call)| call.failure.as_ref()).collect();
+        Stats {
+            messages: messages().count(),
+            facts: facts().filter(|fact| fact.end.is_none()).count(),
+            ended_facts: facts().filter(|fact| fact.end.is_some()).count(),
+            conversations: names.len(),
+            passages: passages().count(),
+            vectors,
+            segments: index.segments.len(),
+            bytes: index.entries().map(|entry| u64::from(entry.bytes)).sum::<u64>()
+                + vectors as u64 * dimensions as u64,
+            revision: self.head.revision,
+            model: self.head.model.as_ref().map(|model| model.id.clone()),
+            pending: Pending { embed: self.unembedded_count(), llm: self.pending_llm_count() },
+            failed: failures.len(),
+            llm: self.head.usage.total.clone(),
+            errors: self.troubles(failures.last().copied()),
+        }
+    }
+
+    fn troubles(&self, last_failure: Option<&Error>) -> Vec<Trouble> {
+        let count = self.index.damaged.len();
+        let damage = (count > 0).then(|| {
+            Error::new(
+                Code::StorageDamaged,
+                format!("{count} damaged records were left out. The rest are intact."),
+            )
+        });
+        let all = [
+            (Source::Storage, damage.as_ref()),
+            (Source::Llm, self.jobs.llm.obstacle()),
+            (Source::Llm, last_failure),
+        ];
+        let found = all.into_iter().filter_map(|(source, error)| Some((source, error?)));
+        found
+            .map(|(source, error)| Trouble { source, code: error.code, message: error.message.clone() })
+            .collect()
+    }
+}

@@ -1,0 +1,161 @@
+//! Arbitration: which candidates need the model's verdict, the prompt that asks for it, and its reply.
+
+use serde_json::{Value, json};
+
+use super::decision::{Ledger, Verdict};
+use super::extraction::{list_schema, ordinal};
+use super::neighbours::neighbours;
+use super::support;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::llm::Prompt;
+use crate::record::history::{Actor, Ending, Status};
+use crate::store::Transaction;
+use crate::text;
+
+const INSTRUCTIONS: &str = include_str!("arbitration.txt");
+/// The JSON around one fact in the prompt, and one decision in the reply.
+const FACT_TOKENS: usize = 12;
+const DECISION_TOKENS: u32 = 40;
+/// Of a fact that the app wrote at length, the model sees this much.
+const SHOWN_TOKENS: usize = 150;
+
+/// A candidate and the facts that the model compares it with.
+#[derive(Clone)]
+struct Case {
+    candidate: Seq,
+    known: Vec<Seq>,
+}
+
+/// The cases of one call.
+#[derive(Clone, Default)]
+pub struct Hearing {
+    cases: Vec<Case>,
+    /// The revision of every fact in it.
+    revisions: Vec<(Seq, u32)>,
+}
+
+impl Hearing {
+    pub fn candidates(&self) -> Vec<Seq> {
+        self.cases.iter().map(|case| case.candidate).collect()
+    }
+
+    pub fn is_unchanged(&self, index: &Index) -> bool {
+        self.revisions
+            .iter()
+            .all(|(seq, revision)| index.get(*seq).is_some_and(|entry| entry.revision == *revision))
+    }
+}
+
+fn label(position: usize) -> String {
+    char::from(b'A' + position as u8).to_string()
+}
+
+impl Engine {
+    /// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
+    /// Returns a hearing of the rest only when there was none of those.
+    pub(crate) async fn plan_hearing(
+        &mut self,
+        candidates: &[Seq],
+        tokens: usize,
+    ) -> Result<Option<Hearing>> {
+        let (mut ledger, mut transaction) = (Ledger::default(), self.transaction());
+        let (mut hearing, mut settled) = (Hearing::default(), false);
+        let mut room = tokens.saturating_sub(text::tokens(INSTRUCTIONS) + 100);
+        for &candidate in candidates {
+            self.open_records(&mut ledger, &[candidate]).await?;
+            let claim = ledger.text(candidate).to_owned();
+            let known = self
+                .index
+                .get(candidate)
+                .map(|entry| neighbours(&self.index, entry, &claim))
+                .unwrap_or_default();
+            self.open_records(&mut ledger, &known).await?;
+            let verdict = match known.iter().find(|known| support::same_words(ledger.text(**known), &claim)) {
+                // Its twin has to be decided first.
+                Some(twin) if ledger.standing(*twin).status == Status::Candidate => continue,
+                Some(twin) => Some(Verdict::Repeats(*twin)),
+                None => known.is_empty().then_some(Verdict::New),
+            };
+            if let Some(verdict) = verdict {
+                self.decide(&mut ledger, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
+                settled = true;
+                continue;
+            }
+            let cost = |seq: &Seq| FACT_TOKENS + text::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
+            let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
+            if cost > room && !hearing.cases.is_empty() {
+                break;
+            }
+            room = room.saturating_sub(cost);
+            let facts = known.iter().chain([&candidate]).filter_map(|seq| self.index.get(*seq));
+            hearing.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
+            hearing.cases.push(Case { candidate, known });
+        }
+        if settled {
+            self.commit(transaction).await?;
+        }
+        Ok((!settled).then_some(hearing))
+    }
+
+    pub(crate) async fn arbitration_prompt(&mut self, hearing: &Hearing) -> Result<Prompt> {
+        let mut ledger = Ledger::default();
+        self.open_records(&mut ledger, &hearing.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
+            .await?;
+        let shown = |seq: Seq| text::truncate(ledger.text(seq), SHOWN_TOKENS);
+        let cases = hearing.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
+            let known =
+                case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
+            json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
+        });
+        let decision = json!({
+            "type": "object",
+            "properties": {
+                "n": { "type": "integer" },
+                "op": { "type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NOOP"] },
+                "id": { "type": "string" },
+            },
+            "required": ["n", "op", "id"],
+            "additionalProperties": false,
+        });
+        Ok(Prompt {
+            system: INSTRUCTIONS.into(),
+            examples: Vec::new(),
+            user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
+            schema: list_schema("decisions", decision),
+            max_tokens: 100 + DECISION_TOKENS * hearing.cases.len() as u32,
+        })
+    }
+
+    /// A case with no usable decision is added: that is the one choice that loses nothing.
+    pub(crate) async fn apply_hearing(
+        &mut self,
+        hearing: &Hearing,
+        decisions: &[Value],
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        let mut ledger = Ledger::default();
+        for (n, case) in hearing.cases.iter().enumerate() {
+            let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
+            let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
+            self.decide(&mut ledger, case.candidate, &verdicts, Actor::Model, transaction).await?;
+        }
+        Ok(())
+    }
+}
+
+fn read_decision(decision: &Value, case: &Case) -> Option<Verdict> {
+    let id = decision["id"].as_str().unwrap_or_default().trim();
+    let target = match case.known.as_slice() {
+        [only] if id.is_empty() => *only,
+        known => *known.iter().enumerate().find(|(n, _)| label(*n).eq_ignore_ascii_case(id))?.1,
+    };
+    match decision["op"].as_str()?.trim().to_ascii_uppercase().as_str() {
+        "UPDATE" => Some(Verdict::Ends(target, Ending::Updated)),
+        "DELETE" => Some(Verdict::Ends(target, Ending::Contradicted)),
+        "NOOP" | "NONE" => Some(Verdict::Repeats(target)),
+        _ => None,
+    }
+}

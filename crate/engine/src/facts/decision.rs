@@ -1,0 +1,147 @@
+//! Applying a verdict on a candidate, after checking it.
+//!
+//! A candidate always ends as a fact or as a repeat of one, and an older fact is at most closed.
+//! So the worst that a wrong verdict can do is undone by one `revert`.
+
+use std::collections::BTreeMap;
+
+use super::neighbours::cosine;
+use super::support;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::record::history::{Action, Actor, Ending, Standing, Status};
+use crate::record::{Body, Record};
+use crate::store::Transaction;
+
+/// The share of a candidate's words that a fact must have for the candidate to add nothing.
+const REPEAT_SHARE: f32 = 0.75;
+/// Facts that share no word may replace each other from this cosine on.
+const RELATED_COSINE: f32 = 0.6;
+
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    New,
+    Repeats(Seq),
+    Ends(Seq, Ending),
+}
+
+/// Facts as they stand in the middle of a transaction.
+#[derive(Default)]
+pub struct Ledger {
+    records: BTreeMap<Seq, Record>,
+}
+
+impl Ledger {
+    pub fn text(&self, seq: Seq) -> &str {
+        self.records.get(&seq).and_then(Record::fact).map_or("", |fact| &fact.text)
+    }
+
+    pub fn standing(&self, seq: Seq) -> Standing {
+        self.records.get(&seq).map(|record| Standing::of(&record.history, None)).unwrap_or_default()
+    }
+}
+
+impl Engine {
+    pub(super) async fn open_records(&mut self, ledger: &mut Ledger, seqs: &[Seq]) -> Result<()> {
+        let missing: Vec<_> = seqs.iter().copied().filter(|seq| !ledger.records.contains_key(seq)).collect();
+        ledger.records.extend(missing.iter().copied().zip(self.required_records(&missing).await?));
+        Ok(())
+    }
+
+    pub(super) async fn decide(
+        &mut self,
+        ledger: &mut Ledger,
+        candidate: Seq,
+        verdicts: &[Verdict],
+        by: Actor,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        self.open_records(ledger, &[candidate]).await?;
+        let (mut events, mut repeated) = (Vec::new(), None);
+        for verdict in verdicts {
+            let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
+            let Some(target) = self.in_its_place(ledger, named, candidate).await? else { continue };
+            match *verdict {
+                Verdict::Ends(_, ending) if self.may_end(ledger, candidate, target) => {
+                    events.push(close(ledger, candidate, target, ending));
+                }
+                Verdict::Repeats(_) if adds_nothing(ledger.text(candidate), ledger.text(target)) => {
+                    repeated = Some(target)
+                }
+                _ => {}
+            }
+        }
+        match repeated.filter(|_| events.is_empty()) {
+            Some(into) => events
+                .extend([(candidate, Action::Merge { into }), (into, Action::Confirm { by: candidate })]),
+            None => events.insert(0, (candidate, Action::Add)),
+        }
+        let change = transaction.head.take_number();
+        for (seq, action) in events {
+            let Some(record) = ledger.records.get_mut(&seq) else { continue };
+            record.history.push(self.event(change, by, action));
+            transaction.put_record(seq, record);
+        }
+        Ok(())
+    }
+
+    /// The fact that stood in a named one's place when the candidate was said. An earlier decision
+    /// of the same call may have merged or replaced it.
+    async fn in_its_place(
+        &mut self,
+        ledger: &mut Ledger,
+        mut seq: Seq,
+        candidate: Seq,
+    ) -> Result<Option<Seq>> {
+        for _ in 0..=self.index.facts.len() {
+            if self.index.get(seq).is_none() {
+                break;
+            }
+            self.open_records(ledger, &[seq]).await?;
+            let Standing { status, end, .. } = ledger.standing(seq);
+            let next = match (status, end.filter(|end| end.at <= ledger.records[&candidate].at)) {
+                (Status::Merged(into), _) => Some(into),
+                (Status::Added, Some(end)) => end.successor,
+                (Status::Added, None) => return Ok(Some(seq)),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            seq = next;
+        }
+        Ok(None)
+    }
+
+    fn may_end(&self, ledger: &Ledger, candidate: Seq, target: Seq) -> bool {
+        let (Some(new), Some(old)) = (self.index.get(candidate), self.index.get(target)) else {
+            return false;
+        };
+        let shares_words =
+            support::share(&support::stems(ledger.text(target)), &support::stems(ledger.text(candidate)))
+                > 0.0;
+        let is_related =
+            shares_words || cosine(&self.index, new, old).is_some_and(|cosine| cosine >= RELATED_COSINE);
+        is_related && (new.at < old.at || old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable))
+    }
+}
+
+fn adds_nothing(new: &str, old: &str) -> bool {
+    support::is_negated(new) == support::is_negated(old)
+        && support::share(&support::stems(new), &support::stems(old)) >= REPEAT_SHARE
+}
+
+/// Of two facts in conflict, the one said later wins, in whichever order they arrived.
+fn close(ledger: &mut Ledger, candidate: Seq, target: Seq, ending: Ending) -> (Seq, Action) {
+    let said = |seq: Seq| ledger.records[&seq].at;
+    let from = |seq: Seq| ledger.records[&seq].fact().map_or(said(seq), |fact| fact.valid_from);
+    let (earlier, later) =
+        if said(candidate) < said(target) { (candidate, target) } else { (target, candidate) };
+    // "Last month" cannot reach back past the time at which the user still said otherwise.
+    let valid_to = if from(later) > said(earlier) { from(later) } else { said(later) };
+    if let (true, Some(Body::Fact(fact))) =
+        (later == candidate, ledger.records.get_mut(&later).map(|record| &mut record.body))
+    {
+        fact.valid_from = valid_to;
+    }
+    (earlier, Action::Close { ending, valid_to, successor: Some(later) })
+}

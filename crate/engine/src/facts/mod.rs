@@ -1,0 +1,12 @@
+//! Facts: what an LLM draws from the user's messages, and how the engine checks its work.
+//!
+//! `extraction` turns a `batch` of messages into candidates. `arbitration` compares each candidate
+//! with its `neighbours`, and `decision` applies the verdict. The model proposes; it never erases.
+
+pub mod arbitration;
+pub mod batch;
+mod decision;
+pub mod extraction;
+mod neighbours;
+pub mod settings;
+pub mod support;

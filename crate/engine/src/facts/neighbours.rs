@@ -1,0 +1,54 @@
+//! The stored facts that a candidate might repeat or replace.
+
+use foldhash::HashMap;
+
+use super::support;
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::index::entry::{Entry, FactEntry};
+use crate::record::history::Status;
+
+const MOST_NEIGHBOURS: usize = 4;
+/// Facts that share no word are neighbours from this cosine on.
+const NEAR_COSINE: f32 = 0.45;
+
+pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
+    let vector = |entry: &Entry| index.passage(entry.text.slots.clone().next()?).vector.as_ref();
+    Some(vector(a)?.cosine(vector(b)?))
+}
+
+/// Facts of the candidate's own scope that held when it was said or hold now, and the candidates
+/// that will be decided before it.
+fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
+    other.scope == candidate.scope
+        && fact.stored.expires_at.is_none_or(|expiry| expiry > candidate.at)
+        && match fact.standing.status {
+            Status::Added => {
+                fact.standing.end.is_none_or(|end| other.at <= candidate.at && candidate.at < end.at)
+            }
+            Status::Candidate => (other.at, other.seq) < (candidate.at, candidate.seq),
+            Status::Merged(_) | Status::Withdrawn => false,
+        }
+}
+
+/// The nearest first.
+pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
+    let stems = support::stems(text);
+    let mut shared: HashMap<Seq, f32> = HashMap::default();
+    for stem in &stems {
+        let slots = index.vocabulary.forms(stem).flat_map(|word| word.postings.iter());
+        let facts =
+            slots.filter_map(|(slot, _)| index.passage(slot).record).filter(|seq| index.fact(*seq).is_some());
+        facts.for_each(|seq| *shared.entry(seq).or_default() += 1.0 / stems.len() as f32);
+    }
+    let comparable = index.fact_entries().filter(|(other, fact)| is_comparable(candidate, other, fact));
+    let mut near: Vec<_> = comparable
+        .filter_map(|(other, _)| {
+            let words = shared.get(&other.seq).copied().unwrap_or(0.0);
+            let meaning = cosine(index, candidate, other).unwrap_or(0.0);
+            (words > 0.0 || meaning >= NEAR_COSINE).then_some((words + meaning, other.seq))
+        })
+        .collect();
+    near.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    near.into_iter().take(MOST_NEIGHBOURS).map(|near| near.1).collect()
+}

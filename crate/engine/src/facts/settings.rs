@@ -1,0 +1,63 @@
+//! The app's LLM settings, checked once.
+
+use macro_rules_attribute::apply;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::llm::{Endpoint, Provider};
+
+/// The instructions and one passage must fit.
+const FEWEST_PROMPT_TOKENS: usize = 1_500;
+
+#[apply(input)]
+pub struct LlmSettings {
+    /// The protocol. By default, "openai", which most servers speak.
+    pub provider: Option<Provider>,
+    pub base_url: Option<String>,
+    pub model: Option<String>,
+    /// For one call. By default, two minutes.
+    pub timeout_ms: Option<u32>,
+    /// More fields for the request's body, such as `temperature`.
+    #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, unknown>"))]
+    pub extra_body: Option<Map<String, Value>>,
+    /// The budget of one prompt. By default, 2,800, which leaves room to answer in a context of 4,096.
+    pub prompt_tokens: Option<usize>,
+    /// How many of the user's messages make a batch. By default, 20.
+    pub batch_size: Option<usize>,
+    /// A smaller batch is sent after this long without a new message. By default, two minutes.
+    pub quiet_ms: Option<u32>,
+}
+
+pub struct Settings {
+    pub endpoint: Endpoint,
+    pub prompt_tokens: usize,
+    pub batch_size: usize,
+    pub quiet_ms: i64,
+}
+
+impl Settings {
+    pub fn new(given: LlmSettings) -> Result<Self> {
+        let settings = Self {
+            endpoint: Endpoint {
+                provider: given.provider.unwrap_or(Provider::OpenAi),
+                base_url: given.base_url,
+                model: given.model,
+                timeout_ms: given.timeout_ms.unwrap_or(120_000),
+                extra_body: given.extra_body.unwrap_or_default(),
+            },
+            prompt_tokens: given.prompt_tokens.unwrap_or(2_800),
+            batch_size: given.batch_size.unwrap_or(20),
+            quiet_ms: given.quiet_ms.unwrap_or(120_000).into(),
+        };
+        settings.endpoint.check()?;
+        if settings.prompt_tokens < FEWEST_PROMPT_TOKENS {
+            return Err(Error::invalid(format!(
+                "llm.promptTokens: it must be at least {FEWEST_PROMPT_TOKENS}."
+            )));
+        }
+        if settings.batch_size == 0 {
+            return Err(Error::invalid("llm.batchSize: it must be at least 1."));
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,66 @@
+//! Whether a text's words are found in another: the engine's check on what a model claims.
+
+use crate::text;
+
+/// The words by which a fact names the user, which the user's own message does not have.
+const THE_USER: [&str; 5] = ["user", "用户", "用", "户", "使用者"];
+
+/// The stems of the words that carry meaning, in order and with repeats.
+fn all_stems(text: &str) -> Vec<String> {
+    let mut stems = Vec::new();
+    text::words(text, |word| {
+        if !text::is_stop(word) && !THE_USER.contains(&word) {
+            stems.push(text::stem(word).into_owned());
+        }
+    });
+    stems
+}
+
+/// The same, sorted and distinct.
+pub fn stems(text: &str) -> Vec<String> {
+    let mut stems = all_stems(text);
+    stems.sort_unstable();
+    stems.dedup();
+    stems
+}
+
+/// The share of `claim` that is in `evidence`. Both come from [`stems`].
+pub fn share(claim: &[String], evidence: &[String]) -> f32 {
+    claim.iter().filter(|stem| evidence.binary_search(stem).is_ok()).count() as f32
+        / claim.len().max(1) as f32
+}
+
+pub fn is_negated(text: &str) -> bool {
+    let mut negated = false;
+    text::words(text, |word| negated |= text::is_negation(word));
+    negated
+}
+
+/// Whether two texts differ only in case, spacing and punctuation.
+pub fn same_words(a: &str, b: &str) -> bool {
+    let words = |text| {
+        let mut words = Vec::new();
+        text::words(text, |word| words.push(word.to_owned()));
+        words
+    };
+    words(a) == words(b)
+}
+
+/// Where in a message a fact's words first stand. This is a deleted fact's tombstone: it tells the
+/// fact again when it comes in other wording, and says nothing that the message does not.
+pub fn positions(fact: &str, message: &str) -> Vec<u32> {
+    let message = all_stems(message);
+    let found = stems(fact).into_iter().filter_map(|stem| message.iter().position(|word| *word == stem));
+    let mut positions: Vec<_> = found.map(|position| position as u32).collect();
+    positions.sort_unstable();
+    positions
+}
+
+/// Whether a fact rests on mostly the same words of a message as a deleted one did.
+pub fn is_muted(fact: &str, message: &str, muted: &[Vec<u32>]) -> bool {
+    let own = if muted.is_empty() { Vec::new() } else { positions(fact, message) };
+    muted.iter().any(|deleted| {
+        let shared = deleted.iter().filter(|position| own.contains(position)).count();
+        shared * 2 > deleted.len() || (shared > 0 && shared == own.len())
+    })
+}

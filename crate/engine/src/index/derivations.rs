@@ -1,0 +1,96 @@
+//! The receipts of LLM calls, and from them, which passages still wait for extraction.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::entry::Entry;
+use crate::ids::Seq;
+use crate::record::Role;
+use crate::record::derivation::Derivation;
+
+#[derive(Default)]
+pub struct Derivations {
+    rows: BTreeMap<u32, Derivation>,
+    covered: HashMap<Seq, Vec<Range<u32>>>,
+    /// How many passages each message that yields facts has, for those that wait and those that do not.
+    waiting: BTreeMap<Seq, u32>,
+    finished: HashMap<Seq, u32>,
+}
+
+impl Derivations {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Derivation)> {
+        self.rows.iter().map(|(number, derivation)| (*number, derivation))
+    }
+
+    /// The messages that wait for extraction, in the order of writing.
+    pub fn waiting(&self) -> impl DoubleEndedIterator<Item = Seq> + ExactSizeIterator {
+        self.waiting.keys().copied()
+    }
+
+    /// The first run of a message's passages that no derivation covers.
+    pub fn uncovered(&self, seq: Seq) -> Option<Range<u32>> {
+        self.gap(seq, *self.waiting.get(&seq)?)
+    }
+
+    fn gap(&self, seq: Seq, passages: u32) -> Option<Range<u32>> {
+        let mut gap = 0..passages;
+        for covered in self.covered.get(&seq).into_iter().flatten() {
+            if covered.start > gap.start {
+                gap.end = covered.start.min(passages);
+                break;
+            }
+            gap.start = gap.start.max(covered.end);
+        }
+        (!gap.is_empty()).then_some(gap)
+    }
+
+    /// Only what the user says becomes a fact. The assistant may repeat or invent things.
+    pub(super) fn enqueue(&mut self, entry: &Entry) {
+        if entry.role == Some(Role::User) && !entry.withheld {
+            self.sort(entry.seq, entry.text.slots.len() as u32);
+        }
+    }
+
+    pub(super) fn dequeue(&mut self, seq: Seq) -> Option<u32> {
+        self.waiting.remove(&seq).or_else(|| self.finished.remove(&seq))
+    }
+
+    fn sort(&mut self, seq: Seq, passages: u32) {
+        match self.gap(seq, passages) {
+            Some(_) => self.waiting.insert(seq, passages),
+            None => self.finished.insert(seq, passages),
+        };
+    }
+
+    /// A damaged row counts as missing, so its work is done again.
+    pub(super) fn put(&mut self, number: u32, row: Option<&[u8]>) {
+        self.remove(number);
+        let Some(derivation) = row.and_then(|row| serde_json::from_slice::<Derivation>(row).ok()) else {
+            return;
+        };
+        for (seq, range) in &derivation.covers {
+            self.change_cover(*seq, |covered| covered.push(range.clone()));
+        }
+        self.rows.insert(number, derivation);
+    }
+
+    pub(super) fn remove(&mut self, number: u32) {
+        for (seq, range) in self.rows.remove(&number).into_iter().flat_map(|derivation| derivation.covers) {
+            self.change_cover(seq, |covered| covered.retain(|other| *other != range));
+        }
+    }
+
+    fn change_cover(&mut self, seq: Seq, change: impl FnOnce(&mut Vec<Range<u32>>)) {
+        let covered = self.covered.entry(seq).or_default();
+        change(covered);
+        covered.sort_unstable_by_key(|range| range.start);
+        if covered.is_empty() {
+            self.covered.remove(&seq);
+        }
+        if let Some(passages) = self.dequeue(seq) {
+            self.sort(seq, passages);
+        }
+    }
+}

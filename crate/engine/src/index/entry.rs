@@ -1,0 +1,83 @@
+//! What stays in memory of each record: all that filtering and ranking need, and none of its text.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Slot;
+use super::threads::ThreadId;
+use super::vector::Vector;
+use crate::ids::Seq;
+use crate::record::fact::Fact;
+use crate::record::history::{Action, Event, Standing};
+use crate::record::{Kind, Metadata, Place, Role};
+use crate::time::{Days, Time};
+
+pub struct Entry {
+    pub seq: Seq,
+    pub id: Rc<str>,
+    pub kind: Kind,
+    pub version: u32,
+    /// The revision that last changed it.
+    pub revision: u32,
+    pub at: Time,
+    pub known_at: Time,
+    pub role: Option<Role>,
+    pub speaker: Option<Rc<str>>,
+    pub conversation: Option<Rc<str>>,
+    pub scope: Option<Rc<str>>,
+    pub thread: Option<ThreadId>,
+    pub places: Box<[Place]>,
+    pub metadata: Option<Rc<Metadata>>,
+    pub withheld: bool,
+    /// The size of its row.
+    pub bytes: u32,
+    pub text: Indexed,
+    pub fact: Option<Box<FactEntry>>,
+}
+
+/// What was read from a record's text. It changes only with the record's `version`.
+#[derive(Clone, Default)]
+pub struct Indexed {
+    pub slots: Range<Slot>,
+    pub hash: u64,
+    pub is_question: bool,
+    /// The days that the text speaks of, such as "yesterday".
+    pub dates: Box<[Days]>,
+}
+
+pub struct Passage {
+    /// `None` once the record is erased or edited.
+    pub record: Option<Seq>,
+    pub words: u16,
+    pub tokens: u16,
+    pub vector: Option<Vector>,
+    /// A graph segment holds it, so a search need not scan it.
+    pub sealed: bool,
+}
+
+pub struct FactEntry {
+    /// The stored fact, less its text.
+    pub stored: Fact,
+    /// The history, less the edits, which hold text.
+    pub history: Vec<Event>,
+    pub standing: Standing,
+}
+
+impl FactEntry {
+    pub fn new(fact: &Fact, history: &[Event]) -> Self {
+        let history: Vec<_> =
+            history.iter().filter(|event| !matches!(event.action, Action::Edit(_))).cloned().collect();
+        Self {
+            stored: Fact { text: String::new(), ..fact.clone() },
+            standing: Standing::of(&history, None),
+            history,
+        }
+    }
+
+    pub fn standing_at(&self, known_at: Option<Time>) -> std::borrow::Cow<'_, Standing> {
+        match known_at {
+            Some(_) => std::borrow::Cow::Owned(Standing::of(&self.history, known_at)),
+            None => std::borrow::Cow::Borrowed(&self.standing),
+        }
+    }
+}

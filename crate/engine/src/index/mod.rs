@@ -1,0 +1,237 @@
+//! The resident index: a mirror of the store's rows in the shape that search needs.
+//!
+//! Rows reach it by one road, [`Index::put`] and [`Index::remove`], whether this handle wrote them,
+//! another did, or the store is being opened. So the index is a function of the store's contents.
+
+pub mod derivations;
+pub mod embedded;
+pub mod entry;
+pub mod graph;
+mod postings;
+pub mod threads;
+pub mod vector;
+pub mod vocabulary;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::ids::{Seq, hash};
+use crate::record::history::Status;
+use crate::record::{Metadata, Record};
+use crate::store::table::{Row, Table};
+use crate::text;
+use crate::time::{self, TimeZone};
+use derivations::Derivations;
+use embedded::Stamp;
+use entry::{Entry, FactEntry, Indexed, Passage};
+use graph::Segment;
+use threads::Threads;
+use vocabulary::Vocabulary;
+
+/// A passage's position in this handle's index. It differs between handles, so it is never stored.
+pub type Slot = u32;
+
+#[derive(Default)]
+pub struct Index {
+    entries: Vec<Option<Box<Entry>>>,
+    ids: HashMap<Rc<str>, Seq>,
+    pub facts: BTreeSet<Seq>,
+    pub passages: Vec<Passage>,
+    pub vocabulary: Vocabulary,
+    pub threads: Threads,
+    pub derivations: Derivations,
+    pub segments: BTreeMap<u32, Segment>,
+    /// Graph rows that could not be used. The next graph job or erasure removes them.
+    pub stray_segments: BTreeSet<u32>,
+    /// The records that wait for vectors.
+    pub unembedded: BTreeSet<Seq>,
+    /// How many passages have a vector and are in no segment.
+    pub unsealed: usize,
+    /// The records whose rows could not be read.
+    pub damaged: BTreeSet<Seq>,
+    stamp: Option<Stamp>,
+    /// Passages that died since the vocabulary was last pruned, and last compacted.
+    unpruned: usize,
+    uncompacted: usize,
+}
+
+impl Index {
+    pub fn get(&self, seq: Seq) -> Option<&Entry> {
+        self.entries.get(seq.index())?.as_deref()
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Entry> {
+        self.get(*self.ids.get(id)?)
+    }
+
+    /// Every record, in the order of writing.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().flatten().map(|entry| &**entry)
+    }
+
+    pub fn fact(&self, seq: Seq) -> Option<&FactEntry> {
+        self.get(seq)?.fact.as_deref()
+    }
+
+    pub fn fact_entries(&self) -> impl Iterator<Item = (&Entry, &FactEntry)> {
+        self.facts.iter().filter_map(|seq| Some((self.get(*seq)?, self.fact(*seq)?)))
+    }
+
+    /// The extracted facts that wait for arbitration.
+    pub fn candidates(&self) -> impl Iterator<Item = &Entry> {
+        self.fact_entries()
+            .filter(|(_, fact)| fact.standing.status == Status::Candidate)
+            .map(|(entry, _)| entry)
+    }
+
+    /// One more than the highest [`Seq`].
+    pub fn span(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn passage(&self, slot: Slot) -> &Passage {
+        &self.passages[slot as usize]
+    }
+
+    /// Mirrors a row. `value` is `None` when the row is there but damaged.
+    pub fn put(&mut self, Row(table, number): Row, value: Option<&[u8]>, zone: &dyn TimeZone) {
+        match table {
+            Table::Record => match value.and_then(|bytes| Some((Record::decode(bytes)?, bytes.len()))) {
+                Some((record, bytes)) => self.put_record(Seq(number), record, bytes, zone),
+                None => {
+                    self.remove_record(Seq(number));
+                    self.damaged.insert(Seq(number));
+                }
+            },
+            Table::Vectors => self.put_vectors(Seq(number), value),
+            Table::Word => self.put_word(number, value),
+            Table::Graph => self.put_segment(number, value),
+            Table::Derivation => self.derivations.put(number, value),
+            Table::Tombstone | Table::Log => {}
+        }
+    }
+
+    pub fn remove(&mut self, Row(table, number): Row) {
+        match table {
+            Table::Record => self.remove_record(Seq(number)),
+            Table::Vectors => self.put_vectors(Seq(number), None),
+            Table::Word => self.vocabulary.remove_vector(number),
+            Table::Graph => self.remove_segment(number),
+            Table::Derivation => self.derivations.remove(number),
+            Table::Tombstone | Table::Log => {}
+        }
+    }
+
+    /// Ends a round of changes: words that lost their last passage go.
+    pub fn settle(&mut self) {
+        if self.unpruned == 0 {
+            return;
+        }
+        self.uncompacted += std::mem::take(&mut self.unpruned);
+        let compact = self.uncompacted * 8 > self.passages.len();
+        self.vocabulary.prune(|slot| self.passages[slot as usize].record.is_some(), compact);
+        if compact {
+            self.uncompacted = 0;
+        }
+    }
+
+    fn put_record(&mut self, seq: Seq, mut record: Record, bytes: usize, zone: &dyn TimeZone) {
+        let same_text =
+            self.get(seq).is_some_and(|old| old.version == record.version && *old.id == record.id);
+        let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
+        let text = kept.unwrap_or_else(|| {
+            self.remove_record(seq);
+            self.index_text(seq, &record, zone)
+        });
+        let metadata = std::mem::take(&mut record.metadata);
+        let message = record.message();
+        let entry = Entry {
+            seq,
+            id: record.id.as_str().into(),
+            kind: record.kind(),
+            version: record.version,
+            revision: record.history.last().map_or(record.revision, |event| event.revision),
+            at: record.at,
+            known_at: record.known_at,
+            role: message.map(|message| message.role),
+            speaker: self
+                .share(seq, message.and_then(|message| message.speaker.as_deref()), |near| &near.speaker),
+            conversation: self.share(seq, record.conversation.as_deref(), |near| &near.conversation),
+            scope: self.share(seq, record.scope.as_deref(), |near| &near.scope),
+            thread: self.threads.join(seq, &record),
+            places: record.places.as_slice().into(),
+            metadata: self.share_metadata(seq, metadata),
+            withheld: message.is_some_and(|message| message.withheld),
+            bytes: bytes as u32,
+            text,
+            fact: record.fact().map(|fact| Box::new(FactEntry::new(fact, &record.history))),
+        };
+        if entry.fact.is_some() {
+            self.facts.insert(seq);
+        }
+        self.derivations.enqueue(&entry);
+        self.ids.insert(entry.id.clone(), seq);
+        if self.entries.len() <= seq.index() {
+            self.entries.resize_with(seq.index() + 1, || None);
+        }
+        self.entries[seq.index()] = Some(Box::new(entry));
+    }
+
+    fn index_text(&mut self, seq: Seq, record: &Record, zone: &dyn TimeZone) -> Indexed {
+        let text = record.text();
+        let first = self.passages.len() as Slot;
+        for range in text::passages(&text) {
+            let passage = &text[range];
+            let words = self.vocabulary.add(self.passages.len() as Slot, passage);
+            let [words, tokens] =
+                [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
+            self.passages.push(Passage { record: Some(seq), words, tokens, vector: None, sealed: false });
+            self.unembedded.insert(seq);
+        }
+        Indexed {
+            slots: first..self.passages.len() as Slot,
+            hash: hash(text.trim().as_bytes()),
+            is_question: text::is_question(&text),
+            dates: time::mentions(&text, || record.at.day(zone)).iter().map(|mention| mention.days).collect(),
+        }
+    }
+
+    /// The two records written before this one. They mostly have the same names and metadata.
+    fn near(&self, seq: Seq) -> impl Iterator<Item = &Entry> {
+        (seq.0.saturating_sub(2)..seq.0).filter_map(|near| self.get(Seq(near)))
+    }
+
+    fn share(&self, seq: Seq, name: Option<&str>, field: fn(&Entry) -> &Option<Rc<str>>) -> Option<Rc<str>> {
+        let name = name?;
+        let known = self.near(seq).filter_map(|near| field(near).clone()).find(|known| **known == *name);
+        Some(known.unwrap_or_else(|| name.into()))
+    }
+
+    fn share_metadata(&self, seq: Seq, metadata: Metadata) -> Option<Rc<Metadata>> {
+        let known = self.near(seq).filter_map(|near| near.metadata.clone()).find(|known| **known == metadata);
+        known.or_else(|| (!metadata.is_empty()).then(|| Rc::new(metadata)))
+    }
+
+    /// Takes a record out of everything but the passages.
+    fn unlink(&mut self, seq: Seq) -> Option<Box<Entry>> {
+        self.damaged.remove(&seq);
+        let entry = self.entries.get_mut(seq.index())?.take()?;
+        if self.ids.get(&entry.id) == Some(&seq) {
+            self.ids.remove(&entry.id);
+        }
+        self.facts.remove(&seq);
+        self.threads.leave(&entry);
+        self.derivations.dequeue(seq);
+        Some(entry)
+    }
+
+    fn remove_record(&mut self, seq: Seq) {
+        self.put_vectors(seq, None);
+        self.unembedded.remove(&seq);
+        let Some(entry) = self.unlink(seq) else { return };
+        self.unpruned += entry.text.slots.len();
+        entry.text.slots.for_each(|slot| self.passages[slot as usize].record = None);
+    }
+}

@@ -1,0 +1,86 @@
+//! Threads: the messages that follow one another, in order.
+//!
+//! A thread is a conversation within a scope. Messages with no conversation form one thread for
+//! each exchange, so that unrelated notes never count as each other's neighbours.
+
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
+
+use foldhash::HashMap;
+
+use super::entry::Entry;
+use crate::ids::Seq;
+use crate::record::Record;
+use crate::time::Time;
+
+pub type ThreadId = u32;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Name {
+    scope: Option<String>,
+    conversation: Option<String>,
+    exchange: Option<Seq>,
+}
+
+struct Thread {
+    name: Name,
+    members: BTreeSet<(Time, Seq)>,
+}
+
+#[derive(Default)]
+pub struct Threads {
+    ids: HashMap<Name, ThreadId>,
+    threads: Vec<Option<Thread>>,
+}
+
+impl Threads {
+    pub fn join(&mut self, seq: Seq, record: &Record) -> Option<ThreadId> {
+        let exchange = record.message()?.exchange;
+        let name = Name { scope: record.scope.clone(), conversation: record.conversation.clone(), exchange };
+        let id = *self.ids.entry(name).or_insert_with_key(|name| {
+            self.threads.push(Some(Thread { name: name.clone(), members: BTreeSet::new() }));
+            self.threads.len() as ThreadId - 1
+        });
+        self.threads[id as usize].as_mut()?.members.insert((record.at, seq));
+        Some(id)
+    }
+
+    pub fn leave(&mut self, entry: &Entry) {
+        let Some(id) = entry.thread else { return };
+        let emptied = self.threads[id as usize].take_if(|thread| {
+            thread.members.remove(&(entry.at, entry.seq));
+            thread.members.is_empty()
+        });
+        if let Some(thread) = emptied {
+            self.ids.remove(&thread.name);
+        }
+    }
+
+    /// One more than the highest id.
+    pub fn span(&self) -> usize {
+        self.threads.len()
+    }
+
+    fn of(&self, entry: &Entry) -> Option<&Thread> {
+        self.threads[entry.thread? as usize].as_ref()
+    }
+
+    pub fn exchange(&self, entry: &Entry) -> Option<Seq> {
+        self.of(entry)?.name.exchange
+    }
+
+    /// The messages before this one, the nearest first.
+    pub fn before(&self, entry: &Entry) -> impl Iterator<Item = Seq> {
+        let own = (entry.at, entry.seq);
+        self.of(entry)
+            .into_iter()
+            .flat_map(move |thread| thread.members.range(..own).rev())
+            .map(|member| member.1)
+    }
+
+    /// The messages after this one, the nearest first.
+    pub fn after(&self, entry: &Entry) -> impl Iterator<Item = Seq> {
+        let later = (Excluded((entry.at, entry.seq)), Unbounded);
+        self.of(entry).into_iter().flat_map(move |thread| thread.members.range(later)).map(|member| member.1)
+    }
+}

@@ -1,0 +1,144 @@
+//! The embed lane: vectors for passages, the newest first, and then for words.
+
+use std::rc::Rc;
+
+use super::NextJob;
+use super::lease::Lane;
+use crate::engine::Engine;
+use crate::error::{Code, Error, Result};
+use crate::ids::Seq;
+use crate::index::embedded::Stamp;
+use crate::index::vector::Vector;
+use crate::limits;
+use crate::record::Record;
+use crate::store::head::Model;
+use crate::store::table::{Row, Table};
+use crate::text;
+
+/// About a second of the built-in model's work, which is all that a crash can cost.
+const PASSAGES: usize = 32;
+const WORDS: usize = 256;
+
+#[derive(Clone, Default)]
+pub struct EmbedJob {
+    /// Each record, the version of its text and its number of passages.
+    records: Vec<(Seq, u32, usize)>,
+    words: Vec<Rc<str>>,
+}
+
+/// A speaker's name is part of the meaning: questions ask what a person said.
+fn passage_texts(record: &Record) -> Vec<String> {
+    let speaker = record.message().and_then(|message| message.speaker.as_ref());
+    let (prefix, text) = (speaker.map_or(String::new(), |name| format!("{name}: ")), record.text());
+    text::passages(&text).into_iter().map(|range| format!("{prefix}{}", text[range].trim())).collect()
+}
+
+impl Engine {
+    pub(crate) fn use_embedder(&mut self, model: Model) -> Result<()> {
+        limits::check_name(Some(&model.id), "embedder.id")?;
+        limits::DIMENSIONS.check(model.dimensions).map_err(|error| error.at("embedder.dimensions"))?;
+        if model.dimensions == 0 {
+            return Err(Error::invalid("embedder.dimensions: it must be at least 1."));
+        }
+        (self.model, self.expects_vectors) = (Some(model), true);
+        Ok(())
+    }
+
+    /// Whether the store's vectors are this handle's model's.
+    pub(crate) fn has_own_vectors(&self) -> bool {
+        self.model.is_some() && self.model == self.head.model
+    }
+
+    /// Whether another handle has since given the store another model.
+    pub(super) fn lost_model(&self) -> bool {
+        self.jobs.model_adopted && !self.has_own_vectors()
+    }
+
+    /// How many records have no vectors that this handle could use.
+    pub(crate) fn unembedded_count(&self) -> usize {
+        match (self.expects_vectors, &self.model) {
+            (false, _) => 0,
+            (true, Some(_)) if !self.has_own_vectors() => self.index.entries().count(),
+            (true, _) => self.index.unembedded.len(),
+        }
+    }
+
+    pub(super) fn wants_embedding(&self) -> bool {
+        self.model.is_some()
+            && (self.unembedded_count() > 0 || self.index.vocabulary.unembedded().next().is_some())
+    }
+
+    pub(super) async fn next_embed_job(&mut self) -> Result<NextJob> {
+        if !self.has_own_vectors() && self.wants_embedding() {
+            if self.lost_model() {
+                // Taking the store back would have two handles re-embed it in turn, for ever.
+                let cause =
+                    "Another tab or process gave this memory another embedder. Open it with the same one.";
+                return Ok(NextJob::Blocked { error: Error::new(Code::ModelChanged, cause), ms: None });
+            }
+            let mut transaction = self.holding(Lane::Embed);
+            transaction.head.model = self.model.clone();
+            transaction.erases = self.head.model.is_some();
+            self.commit(transaction).await?;
+        }
+        self.jobs.model_adopted |= self.has_own_vectors();
+        if !self.wants_embedding() {
+            return Ok(NextJob::Idle);
+        }
+
+        let (mut job, mut count) = (EmbedJob::default(), 0);
+        for entry in self.index.unembedded.iter().rev().filter_map(|seq| self.index.get(*seq)) {
+            job.records.push((entry.seq, entry.version, entry.text.slots.len()));
+            count += entry.text.slots.len();
+            if count >= PASSAGES {
+                break;
+            }
+        }
+        if job.records.len() == self.index.unembedded.len() {
+            job.words = self.index.vocabulary.unembedded().take(WORDS).cloned().collect();
+        }
+        let records =
+            self.required_records(&job.records.iter().map(|record| record.0).collect::<Vec<_>>()).await?;
+        let texts =
+            records.iter().flat_map(passage_texts).chain(job.words.iter().map(|word| word.to_string()));
+        let texts = texts.collect();
+        self.jobs.embed = Some(job);
+        Ok(NextJob::Embed { texts, pending: self.index.unembedded.len() })
+    }
+
+    pub(super) async fn finish_embed_job(&mut self, data: &[u8]) -> Result<()> {
+        let (Some(job), Some(model), true) = (&self.jobs.embed, &self.model, self.has_own_vectors()) else {
+            return Ok(());
+        };
+        let count = job.records.iter().map(|record| record.2).sum::<usize>() + job.words.len();
+        let vectors = parse_vectors(data, count, model)?;
+        let (stamp, mut rest) = (Stamp::of(model), vectors.as_slice());
+        let mut transaction = self.holding(Lane::Embed);
+        for &(seq, version, passages) in &job.records {
+            let own = rest.split_off(..passages).unwrap_or_default();
+            if self.index.unembedded.contains(&seq)
+                && self.index.get(seq).is_some_and(|now| now.version == version)
+            {
+                transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, own));
+            }
+        }
+        for (word, vector) in
+            job.words.iter().zip(rest).filter(|(word, _)| self.index.vocabulary.wants_vector(word))
+        {
+            let number = transaction.head.take_number();
+            transaction.put(Row(Table::Word, number), stamp.word_row(word, vector));
+        }
+        self.commit(transaction).await?;
+        self.jobs.embed = None;
+        Ok(())
+    }
+}
+
+pub fn parse_vectors(data: &[u8], count: usize, model: &Model) -> Result<Vec<Vector>> {
+    Vector::from_floats(data, model.dimensions).filter(|vectors| vectors.len() == count).ok_or_else(|| {
+        let Model { id, dimensions } = model;
+        let cause =
+            format!("The embedder {id:?} must return {dimensions} finite numbers for each of {count} texts.");
+        Error::new(Code::EmbedderFailed, cause)
+    })
+}

@@ -1,0 +1,270 @@
+//! The LLM lane: what to ask next, and what to do with the answer or the lack of one.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::NextJob;
+use super::backoff::Backoff;
+use super::lease::Lane;
+use super::usage::LlmUsage;
+use crate::api::to_json;
+use crate::engine::Engine;
+use crate::error::{Code, Error, Result};
+use crate::facts::arbitration::Hearing;
+use crate::facts::batch::Batch;
+use crate::facts::extraction;
+use crate::ids::Seq;
+use crate::llm::{self, Dialect, LlmReply, Outcome, Prompt};
+use crate::record::derivation::Derivation;
+use crate::store::Transaction;
+use crate::store::table::{Row, Table};
+use crate::text;
+
+/// Candidates in one arbitration.
+const CASES: usize = 24;
+/// Unusable replies before a job goes to the failed list. Each try is half the size of the last.
+const TRIES: u32 = 3;
+const VECTORS_POLL_MS: i64 = 50;
+
+#[derive(Clone)]
+enum Job {
+    Extract(Batch),
+    Arbitrate(Hearing),
+}
+
+impl Job {
+    /// The records that wait for this job.
+    fn subjects(&self) -> Vec<Seq> {
+        match self {
+            Self::Extract(batch) => batch.covers().map(|cover| cover.0).collect(),
+            Self::Arbitrate(hearing) => hearing.candidates(),
+        }
+    }
+
+    /// The field of the reply that holds its list.
+    fn list_name(&self) -> &'static str {
+        match self {
+            Self::Extract(_) => "facts",
+            Self::Arbitrate(_) => "decisions",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct LlmLane {
+    /// The job in flight, and the estimated tokens of its prompt.
+    job: Option<(Job, usize)>,
+    /// What its reply meant. It is read once, though the commit may take several attempts.
+    outcome: Option<(Outcome, LlmUsage)>,
+    dialect: Dialect,
+    backoff: Backoff,
+    tries: u32,
+    /// The size of the last job that failed, halved.
+    shrunk: Option<usize>,
+    /// Records whose job keeps meeting server errors. They wait until the others are done.
+    deferred: BTreeSet<Seq>,
+    /// A job was given up, and no `flush` has said so yet.
+    unreported: Option<Error>,
+}
+
+impl LlmLane {
+    pub fn obstacle(&self) -> Option<&Error> {
+        self.backoff.obstacle()
+    }
+}
+
+impl Engine {
+    /// In the order of saying, without those of failed jobs.
+    fn open_candidates(&self) -> Vec<Seq> {
+        let failed: BTreeSet<_> =
+            self.index.derivations.iter().flat_map(|(_, call)| &call.candidates).collect();
+        let mut open: Vec<_> = self.index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
+        open.sort_by_key(|entry| (entry.at, entry.seq));
+        open.into_iter().map(|entry| entry.seq).collect()
+    }
+
+    pub(crate) fn pending_llm_count(&self) -> usize {
+        self.llm.as_ref().map_or(0, |_| self.index.derivations.waiting().len() + self.open_candidates().len())
+    }
+
+    pub(super) async fn next_llm_job(&mut self, flush: bool, vectors: bool) -> Result<NextJob> {
+        self.jobs.llm.outcome = None;
+        loop {
+            if self.pending_llm_count() == 0 {
+                self.jobs.llm.backoff.succeed();
+                let failure = self.jobs.llm.unreported.take().filter(|_| flush);
+                return Ok(failure.map_or(NextJob::Idle, |error| NextJob::Blocked { error, ms: None }));
+            }
+            if let Some(pause) = self.jobs.llm.backoff.pause(self.now, flush) {
+                return Ok(pause);
+            }
+            match self.plan_llm_job(flush, vectors).await? {
+                Plan::Ask(job) => return self.ask(job).await,
+                Plan::Wait(ms) => return Ok(NextJob::Wait { ms }),
+                Plan::Again => {}
+            }
+        }
+    }
+
+    async fn plan_llm_job(&mut self, flush: bool, vectors: bool) -> Result<Plan> {
+        let Some(settings) = &self.llm else { return Ok(Plan::Wait(i64::from(i32::MAX))) };
+        let (lane, index) = (&self.jobs.llm, &self.index);
+        let size = |full: usize| lane.shrunk.map_or(full, |shrunk| shrunk.min(full));
+        let mut candidates = self.open_candidates();
+        candidates.retain(|seq| !lane.deferred.contains(seq));
+        let waiting = || index.derivations.waiting().filter(|seq| !lane.deferred.contains(seq));
+
+        let newest = waiting().next_back().and_then(|seq| index.get(seq));
+        let quiet_in =
+            newest.map(|entry| (entry.known_at.0 + settings.quiet_ms - self.now.0).min(settings.quiet_ms));
+        let begun = waiting().next().is_some_and(|seq| seq.0 < self.head.extraction_due);
+        let due = quiet_in
+            .is_some_and(|ms| flush || begun || ms <= 0 || waiting().nth(settings.batch_size - 1).is_some());
+        // In a backlog, candidates gather until they fill a call.
+        if due && candidates.len() < CASES / 2 {
+            let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead());
+            return Ok(Plan::Ask(Job::Extract(Batch::plan(
+                index,
+                waiting(),
+                size(settings.batch_size),
+                tokens,
+            ))));
+        }
+        if !candidates.is_empty() {
+            candidates.truncate(size(CASES));
+            let coming = vectors && self.expects_vectors && !self.lost_model();
+            if coming && candidates.iter().any(|seq| index.unembedded.contains(seq)) {
+                return Ok(Plan::Wait(VECTORS_POLL_MS));
+            }
+            let hearing = self.plan_hearing(&candidates, settings.prompt_tokens).await?;
+            match hearing {
+                None => return Ok(Plan::Again),
+                Some(hearing) if !hearing.candidates().is_empty() => {
+                    return Ok(Plan::Ask(Job::Arbitrate(hearing)));
+                }
+                Some(_) => {}
+            }
+        }
+        if std::mem::take(&mut self.jobs.llm.deferred).is_empty() {
+            return Ok(Plan::Wait(quiet_in.unwrap_or(0).max(VECTORS_POLL_MS)));
+        }
+        Ok(Plan::Again)
+    }
+
+    async fn ask(&mut self, job: Job) -> Result<NextJob> {
+        let prompt = match &job {
+            Job::Extract(batch) => self.extraction_prompt(batch).await?,
+            Job::Arbitrate(hearing) => self.arbitration_prompt(hearing).await?,
+        };
+        let last = job.subjects().into_iter().max().map_or(0, |seq| seq.0 + 1);
+        if matches!(job, Job::Extract(_)) && last > self.head.extraction_due {
+            let mut transaction = self.holding(Lane::Llm);
+            transaction.head.extraction_due = last;
+            self.commit(transaction).await?;
+        }
+        let Some(settings) = &self.llm else { return Ok(NextJob::Idle) };
+        // A model that thinks before it answers needs more room than the answer takes.
+        let prompt = Prompt {
+            max_tokens: prompt.max_tokens << (2 * self.jobs.llm.tries.min(1) + self.jobs.llm.tries / 2),
+            ..prompt
+        };
+        self.jobs.llm.job = Some((job, text::tokens(&prompt.system) + text::tokens(&prompt.user)));
+        Ok(NextJob::Llm { call: llm::call(&settings.endpoint, &self.jobs.llm.dialect, &prompt) })
+    }
+
+    pub(super) async fn finish_llm_job(&mut self, reply: &LlmReply) -> Result<()> {
+        let (Some((job, prompt_tokens)), Some(settings)) = (self.jobs.llm.job.clone(), &self.llm) else {
+            return Ok(());
+        };
+        let LlmLane { outcome, dialect, .. } = &mut self.jobs.llm;
+        let (outcome, usage) = outcome
+            .get_or_insert_with(|| {
+                let (outcome, usage) = llm::read(&settings.endpoint, dialect, reply, self.now);
+                let usage = LlmUsage::of(&outcome, &usage, prompt_tokens);
+                (outcome, usage)
+            })
+            .clone();
+        let mut transaction = self.holding(Lane::Llm);
+        transaction.head.usage.count(self.now.day(&*self.zone), &usage);
+        let unchanged = match &job {
+            Job::Extract(batch) => batch.is_unchanged(&self.index),
+            Job::Arbitrate(hearing) => hearing.is_unchanged(&self.index),
+        };
+        let ended = match &outcome {
+            _ if !unchanged => Ended::Done,
+            Outcome::Json(json) => match json.as_array().or(json[job.list_name()].as_array()) {
+                Some(list) => self.apply_reply(&job, list, &mut transaction).await.map(|()| Ended::Done)?,
+                None => self.fail(
+                    &job,
+                    &format!("The model's JSON has no {:?} list.", job.list_name()),
+                    &mut transaction,
+                ),
+            },
+            Outcome::TooLong(_) if job.subjects().len() > 1 => Ended::Shrink,
+            Outcome::TooLong(cause) | Outcome::Unusable(cause) => self.fail(&job, cause, &mut transaction),
+            Outcome::Adjusted | Outcome::Unavailable { .. } | Outcome::Denied(_) => Ended::Unanswered,
+        };
+        self.commit(transaction).await?;
+        self.jobs.llm.learn(&job, &outcome, ended, self.now);
+        Ok(())
+    }
+
+    async fn apply_reply(&mut self, job: &Job, list: &[Value], transaction: &mut Transaction) -> Result<()> {
+        match job {
+            Job::Extract(batch) => self.apply_extraction(batch, list, transaction).await,
+            Job::Arbitrate(hearing) => self.apply_hearing(hearing, list, transaction).await,
+        }
+    }
+
+    /// After its last try a job gets a receipt that says so, and the queue moves on.
+    fn fail(&self, job: &Job, cause: &str, transaction: &mut Transaction) -> Ended {
+        if self.jobs.llm.tries + 1 < TRIES {
+            return Ended::TryAgain;
+        }
+        let error = Error::new(Code::LlmFailed, cause);
+        let mut receipt = Derivation { failure: Some(error.clone()), ..Derivation::default() };
+        match job {
+            Job::Extract(batch) => receipt.covers = batch.covers().collect(),
+            Job::Arbitrate(hearing) => receipt.candidates = hearing.candidates(),
+        }
+        let number = transaction.head.take_number();
+        transaction.put(Row(Table::Derivation, number), to_json(&receipt).into_bytes());
+        Ended::GivenUp(error)
+    }
+}
+
+enum Plan {
+    Ask(Job),
+    Wait(i64),
+    /// Something was settled without a call.
+    Again,
+}
+
+enum Ended {
+    Done,
+    Shrink,
+    TryAgain,
+    GivenUp(Error),
+    Unanswered,
+}
+
+impl LlmLane {
+    fn learn(&mut self, job: &Job, outcome: &Outcome, ended: Ended, now: crate::time::Time) {
+        (self.job, self.outcome) = (None, None);
+        if self.backoff.learn(outcome, now) {
+            self.deferred.extend(job.subjects());
+        }
+        let half = Some(job.subjects().len().div_ceil(2));
+        match ended {
+            // Growing back step by step finds the size that this model can answer.
+            Ended::Done => {
+                (self.tries, self.shrunk) = (0, self.shrunk.map(|size| size.saturating_add(size.div_ceil(4))))
+            }
+            Ended::Shrink => self.shrunk = half,
+            Ended::TryAgain => (self.tries, self.shrunk) = (self.tries + 1, half),
+            Ended::GivenUp(error) => (self.tries, self.shrunk, self.unreported) = (0, None, Some(error)),
+            Ended::Unanswered => {}
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Writes a prompt as the call that this endpoint accepts.
+//!
+//! No call sets a temperature or forces a tool, because several models reject both.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Endpoint, Provider};
+
+const LENGTH_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+
+/// A request for one JSON value.
+#[derive(Clone, Debug)]
+pub struct Prompt {
+    pub system: String,
+    /// What a user said and the right reply, shown as earlier turns.
+    pub examples: Vec<(String, String)>,
+    pub user: String,
+    /// The reply's JSON Schema. Servers enforce it best when each object requires all its properties and
+    /// allows no others.
+    pub schema: Value,
+    pub max_tokens: u32,
+}
+
+/// What this server has been found to accept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialect {
+    pub(super) format: Format,
+    /// The server refused the name for the reply's length that its kind usually takes.
+    pub(super) other_length_field: bool,
+    /// A call in this dialect has succeeded.
+    pub(super) proven: bool,
+}
+
+/// Ways to ask for JSON, from the strictest to the most widely understood.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Format {
+    #[default]
+    Schema,
+    Object,
+    PromptAlone,
+}
+
+impl Format {
+    pub fn fallback(self, provider: Provider) -> Option<Format> {
+        match self {
+            Format::Schema if provider == Provider::OpenAi => Some(Format::Object),
+            Format::Schema | Format::Object => Some(Format::PromptAlone),
+            Format::PromptAlone => None,
+        }
+    }
+}
+
+/// One turn of a prompt.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct ChatMessage {
+    #[cfg_attr(feature = "ts", ts(type = r#""system" | "user" | "assistant""#))]
+    pub role: &'static str,
+    pub content: String,
+}
+
+/// A call for the host to make.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum LlmCall {
+    /// A POST. If there is a key, the host sets the header `keyHeader` to `keyPrefix` and the key.
+    Http {
+        url: String,
+        #[cfg_attr(feature = "ts", ts(type = "Record<string, string>"))]
+        headers: BTreeMap<&'static str, &'static str>,
+        key_header: &'static str,
+        key_prefix: &'static str,
+        body: String,
+        timeout_ms: u32,
+    },
+    /// A call of the app's own function.
+    Function {
+        #[cfg_attr(feature = "ts", ts(inline))]
+        messages: Vec<ChatMessage>,
+        #[cfg_attr(feature = "ts", ts(type = "Record<string, unknown>"))]
+        schema: Value,
+        max_tokens: u32,
+        timeout_ms: u32,
+    },
+}
+
+/// The call that puts this prompt to this endpoint.
+pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall {
+    let timeout_ms = endpoint.timeout_ms;
+    let mut headers = BTreeMap::from([("content-type", "application/json")]);
+    let (mut body, key_header, key_prefix) = match endpoint.provider {
+        Provider::Function => {
+            // The function may ignore the schema that it is given.
+            let messages = messages(prompt, Format::PromptAlone);
+            let (schema, max_tokens) = (prompt.schema.clone(), prompt.max_tokens);
+            return LlmCall::Function { messages, schema, max_tokens, timeout_ms };
+        }
+        Provider::OpenAi => (openai_body(endpoint, dialect, prompt), "authorization", "Bearer "),
+        Provider::Anthropic => {
+            headers.insert("anthropic-version", "2023-06-01");
+            headers.insert("anthropic-dangerous-direct-browser-access", "true");
+            (anthropic_body(endpoint, dialect, prompt), "x-api-key", "")
+        }
+    };
+    overlay(&mut body, &endpoint.extra_body);
+    LlmCall::Http { url: endpoint.url(), headers, key_header, key_prefix, body: body.to_string(), timeout_ms }
+}
+
+fn openai_body(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> Value {
+    let mut body = json!({ "model": endpoint.model, "messages": messages(prompt, dialect.format) });
+    if !LENGTH_FIELDS.iter().any(|field| endpoint.extra_body.contains_key(*field)) {
+        // OpenAI refuses the older name. Other servers may ignore the newer without a word, so they start
+        // with the older.
+        let field = LENGTH_FIELDS[usize::from(endpoint.is_openai_itself() != dialect.other_length_field)];
+        body[field] = prompt.max_tokens.into();
+    }
+    match dialect.format {
+        Format::Schema => {
+            let schema =
+                json!({ "name": "reply", "strict": is_strict(&prompt.schema), "schema": prompt.schema });
+            body["response_format"] = json!({ "type": "json_schema", "json_schema": schema });
+        }
+        Format::Object => body["response_format"] = json!({ "type": "json_object" }),
+        Format::PromptAlone => {}
+    }
+    body
+}
+
+fn anthropic_body(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> Value {
+    let messages = messages(prompt, dialect.format);
+    let mut body = json!({
+        "model": endpoint.model,
+        "max_tokens": prompt.max_tokens,
+        "system": messages[0].content,
+        "messages": messages[1..],
+    });
+    if dialect.format == Format::Schema {
+        body["output_config"] = json!({ "format": { "type": "json_schema", "schema": prompt.schema } });
+    }
+    body
+}
+
+/// The system message, then the turns. What never changes comes first, for the servers' prefix caches.
+fn messages(prompt: &Prompt, format: Format) -> Vec<ChatMessage> {
+    let system = match format {
+        Format::Schema => prompt.system.clone(),
+        _ => format!("{}\n\nReply with JSON alone, following this schema:\n{}", prompt.system, prompt.schema),
+    };
+    let mut messages = vec![ChatMessage { role: "system", content: system }];
+    for (user, assistant) in &prompt.examples {
+        messages.push(ChatMessage { role: "user", content: user.clone() });
+        messages.push(ChatMessage { role: "assistant", content: assistant.clone() });
+    }
+    messages.push(ChatMessage { role: "user", content: prompt.user.clone() });
+    messages
+}
+
+/// Whether OpenAI's strict mode would take the schema. It refuses an object with optional or unknown fields.
+fn is_strict(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().all(is_strict),
+        Value::Object(fields) => {
+            let is_closed = schema["properties"].as_object().is_none_or(|properties| {
+                schema["additionalProperties"] == false
+                    && schema["required"].as_array().map(Vec::len) == Some(properties.len())
+            });
+            is_closed && fields.values().all(is_strict)
+        }
+        _ => true,
+    }
+}
+
+/// Objects merge, so that an app can add to `output_config` without losing the format.
+fn overlay(body: &mut Value, extra: &Map<String, Value>) {
+    let Value::Object(body) = body else { return };
+    for (name, value) in extra {
+        match (body.get_mut(name), value) {
+            (_, Value::Null) => body.retain(|field, _| field != name),
+            // An object with a type is one choice among several, and is taken whole.
+            (Some(own @ Value::Object(_)), Value::Object(extra)) if !extra.contains_key("type") => {
+                overlay(own, extra)
+            }
+            _ => drop(body.insert(name.clone(), value.clone())),
+        }
+    }
+}

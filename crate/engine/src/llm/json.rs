@@ -1,0 +1,78 @@
+//! Finds the JSON in a model's reply: bare, fenced, after its thoughts, or amid prose.
+
+use serde_json::Value;
+
+const THOUGHT_TAGS: [(&str, &str); 3] =
+    [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<reasoning>", "</reasoning>")];
+
+/// Why a reply gave no value.
+pub(super) struct Missing {
+    /// It ends inside a value or a thought.
+    pub is_unfinished: bool,
+}
+
+/// The longest object, or array of objects, outside the model's thoughts.
+///
+/// A whole value inside a broken one is never taken, nor a short one beside it: part of an answer would pass
+/// for all of it.
+pub(super) fn find_json(reply: &str) -> Result<Value, Missing> {
+    let mut rest = after_thoughts(reply.trim_start()).ok_or(Missing { is_unfinished: true })?;
+    let mut longest = Vec::new();
+    while let Some(start) = rest.find(['{', '[']) {
+        let (bracket, inside) = rest[start..].split_at(1);
+        let next = inside.trim_start().bytes().next();
+        if matches!((bracket, next), ("{", Some(b'"' | b'\'' | b'}') | None) | ("[", Some(b'{' | b']'))) {
+            let (value, length) = bracketed(&rest[start..]).ok_or(Missing { is_unfinished: true })?;
+            if value.len() >= longest.len() {
+                longest = value;
+            }
+            rest = &rest[start + length..];
+        } else if bracket == "{" {
+            // Prose, or an object with bare keys. Neither holds the answer.
+            rest = bracketed(&rest[start..]).map_or("", |(_, length)| &rest[start + length..]);
+        } else {
+            rest = inside;
+        }
+    }
+    serde_json::from_slice(&longest).map_err(|_| Missing { is_unfinished: false })
+}
+
+fn after_thoughts(reply: &str) -> Option<&str> {
+    for (open, close) in THOUGHT_TAGS {
+        if reply.starts_with(open) {
+            return reply.split_once(close).map(|(_, answer)| answer);
+        }
+        // Some chat templates write the opening tag themselves. No JSON string holds a raw line break, so
+        // this is not a quotation of the user.
+        if let Some((_, answer)) = reply.split_once(&format!("{close}\n")) {
+            return Some(answer);
+        }
+    }
+    Some(reply)
+}
+
+/// The bytes up to the bracket that closes the first, without trailing commas, and how many were read.
+fn bracketed(text: &str) -> Option<(Vec<u8>, usize)> {
+    let mut value = Vec::new();
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => {
+                depth -= 1;
+                value.truncate(value.trim_ascii_end().len());
+                value.pop_if(|last| *last == b',');
+            }
+            _ => {}
+        }
+        value.push(byte);
+        if depth == 0 {
+            return Some((value, at + 1));
+        }
+    }
+    None
+}

@@ -1,0 +1,17 @@
+//! The wire to an LLM: a prompt becomes a call for the host to make, and its reply becomes an outcome.
+//!
+//! Messages made here are stored, so they never hold the model's output, the prompt, or a server's prose,
+//! which may echo the prompt.
+
+mod call;
+mod endpoint;
+mod failure;
+mod json;
+mod reply;
+
+#[cfg(test)]
+mod tests;
+
+pub use call::{ChatMessage, Dialect, LlmCall, Prompt, call};
+pub use endpoint::{Endpoint, Provider};
+pub use reply::{FailureKind, LlmReply, Outcome, Usage, read};

@@ -1,0 +1,34 @@
+//! A derivation: the receipt of one LLM call, which lists what the model was shown.
+//!
+//! The queue of LLM work is not stored. A message waits for extraction exactly when no derivation
+//! covers it, so erasing a derivation is all it takes to have its work done again.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::error::Error;
+use crate::ids::Seq;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Derivation {
+    /// The messages that the call extracted from, each with the passages that it read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub covers: Vec<(Seq, Range<u32>)>,
+    /// Every other record that the model saw.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shown: Vec<Seq>,
+    /// The candidates that a failed arbitration was about.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub candidates: Vec<Seq>,
+    /// Why the call was given up. Its work waits until it is retried.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failure: Option<Error>,
+}
+
+impl Derivation {
+    pub fn inputs(&self) -> impl Iterator<Item = Seq> {
+        self.covers.iter().map(|cover| cover.0).chain(self.shown.iter().chain(&self.candidates).copied())
+    }
+}

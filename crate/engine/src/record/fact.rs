@@ -1,0 +1,48 @@
+//! A fact's stored form. Whether it holds is not stored: that follows from its history.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::ids::Seq;
+use crate::time::Time;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fact {
+    pub text: String,
+    /// The messages that say so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: Vec<Seq>,
+    /// The LLM call that wrote the text. `None` when the app or the user wrote or adopted it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub derivation: Option<u32>,
+    pub valid_from: Time,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expires_at: Option<Time>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub immutable: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub category: Option<String>,
+    /// What the fact is about, such as "home city". Two values of one topic may be in conflict.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub topic: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entities: Vec<Named>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub triples: Vec<Triple>,
+}
+
+/// An entity as one fact names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Named {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub aliases: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Triple {
+    pub subject: String,
+    pub relation: String,
+    pub object: String,
+}

@@ -1,0 +1,153 @@
+//! A record's history, and a fact's standing as that history gives it at any time.
+//!
+//! Events are only appended, and removed when the record that they refer to is erased. So every
+//! change can be undone, and erasing the move to Chengdu makes Hangzhou current again.
+
+use macro_rules_attribute::apply;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Metadata;
+use crate::ids::Seq;
+use crate::time::Time;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    /// The events of one decision share this number, across records.
+    pub change: u32,
+    pub revision: u32,
+    pub at: Time,
+    pub by: Actor,
+    pub action: Action,
+}
+
+/// Who made a change: the app or its user, the LLM, or the engine by a rule that needed no call.
+#[apply(choice)]
+pub enum Actor {
+    User,
+    Model,
+    Engine,
+}
+
+/// Why a fact ended.
+#[apply(choice)]
+pub enum Ending {
+    Updated,
+    Contradicted,
+    Retired,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Action {
+    /// The candidate became a fact.
+    Add,
+    /// The candidate repeats another fact. It is kept, to stand in if that one's source is erased.
+    Merge {
+        into: Seq,
+    },
+    /// The other side of a merge.
+    Confirm {
+        by: Seq,
+    },
+    Close {
+        ending: Ending,
+        valid_to: Time,
+        successor: Option<Seq>,
+    },
+    /// The values that an update replaced.
+    Edit(Box<Before>),
+    Revert {
+        change: u32,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Before {
+    pub content: Option<Value>,
+    pub metadata: Option<Metadata>,
+    pub immutable: Option<bool>,
+}
+
+impl Action {
+    /// The other record without which this event has no meaning.
+    pub fn other(&self) -> Option<Seq> {
+        match *self {
+            Self::Merge { into: other } | Self::Confirm { by: other } => Some(other),
+            Self::Close { successor, .. } => successor,
+            Self::Add | Self::Edit(_) | Self::Revert { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    /// Extracted, and waiting for arbitration.
+    #[default]
+    Candidate,
+    Added,
+    Merged(Seq),
+    /// Its adding was reverted.
+    Withdrawn,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct End {
+    pub ending: Ending,
+    pub at: Time,
+    pub successor: Option<Seq>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub status: Status,
+    pub end: Option<End>,
+    pub repeats: Vec<Seq>,
+}
+
+/// The events that were in force at `known_at` (by default, now), the latest first.
+pub fn in_force(history: &[Event], known_at: Option<Time>) -> impl Iterator<Item = &Event> {
+    let mut reverted = Vec::new();
+    known(history, known_at).rev().filter(move |event| {
+        let holds = !reverted.contains(&event.change);
+        if let (true, Action::Revert { change }) = (holds, &event.action) {
+            reverted.push(*change);
+        }
+        holds
+    })
+}
+
+fn known(history: &[Event], known_at: Option<Time>) -> impl DoubleEndedIterator<Item = &Event> {
+    history.iter().filter(move |event| known_at.is_none_or(|time| event.at <= time))
+}
+
+impl Standing {
+    pub fn of(history: &[Event], known_at: Option<Time>) -> Self {
+        let decided =
+            known(history, known_at).any(|event| matches!(event.action, Action::Add | Action::Merge { .. }));
+        let mut standing =
+            Self { status: if decided { Status::Withdrawn } else { Status::Candidate }, ..Self::default() };
+        for event in in_force(history, known_at) {
+            match event.action {
+                Action::Add => standing.status = Status::Added,
+                Action::Merge { into } => standing.status = Status::Merged(into),
+                Action::Confirm { by } => standing.repeats.insert(0, by),
+                // History can arrive out of order, so a fact may have several endings. The first counts.
+                Action::Close { ending, valid_to, successor }
+                    if standing.end.is_none_or(|end| valid_to <= end.at) =>
+                {
+                    standing.end = Some(End { ending, at: valid_to, successor });
+                }
+                _ => {}
+            }
+        }
+        standing
+    }
+}
+
+impl crate::engine::Engine {
+    /// An event of the commit that is being prepared.
+    pub(crate) fn event(&self, change: u32, by: Actor, action: Action) -> Event {
+        Event { change, revision: self.head.revision + 1, at: self.now, by, action }
+    }
+}

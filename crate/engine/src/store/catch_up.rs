@@ -1,0 +1,85 @@
+//! Any handle may be stale: before each command, it brings its index level with the store.
+
+use std::collections::BTreeSet;
+
+use super::commit::{LOG_LENGTH, LogEntry};
+use super::head::{self, Head};
+use super::rows::PAGE;
+use super::table::{Row, Table, unframe};
+use crate::engine::Engine;
+use crate::error::{Code, Error, Result};
+use crate::index::Index;
+
+impl Engine {
+    pub(crate) async fn read_head(&self) -> Result<(Head, Option<Vec<u8>>)> {
+        let bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
+        Ok((Head::decode(bytes.as_deref())?, bytes))
+    }
+
+    /// Rows may be newer than the head that was read first. That is harmless: such a state cannot
+    /// commit, and the next catch-up reads those rows again.
+    pub(crate) async fn catch_up(&mut self) -> Result<()> {
+        let (head, bytes) = self.read_head().await?;
+        if head.deletions > *self.deletions.get_or_insert(head.deletions) {
+            self.index = Index::default();
+            return Err(Error::new(
+                Code::UserDeleted,
+                "This user was deleted after the memory was opened. Open it again to start afresh.",
+            ));
+        }
+        self.deletions = Some(head.deletions);
+        if self.loaded && bytes == self.head_bytes {
+            return Ok(());
+        }
+        match self.changed_rows(&head).await? {
+            Some(rows) => self.read_again(&rows).await?,
+            None => self.load(&head).await?,
+        }
+        self.index.settle();
+        (self.head, self.head_bytes, self.loaded) = (head, bytes, true);
+        Ok(())
+    }
+
+    /// The rows written since this handle's revision, unless the log cannot tell.
+    async fn changed_rows(&self, head: &Head) -> Result<Option<Vec<Row>>> {
+        let behind = head.revision.wrapping_sub(self.head.revision);
+        let continues = self.loaded && head.identity == self.head.identity && head.model == self.head.model;
+        if !continues || !(1..LOG_LENGTH).contains(&behind) {
+            return Ok(None);
+        }
+        let log: Vec<_> =
+            (self.head.revision + 1..=head.revision).map(|number| Row(Table::Log, number)).collect();
+        let mut rows = BTreeSet::new();
+        for framed in self.port.rows(&log).await? {
+            let Some(entry) = LogEntry::decode(framed) else { return Ok(None) };
+            rows.extend(entry.rows);
+        }
+        Ok(Some(rows.into_iter().collect()))
+    }
+
+    async fn read_again(&mut self, rows: &[Row]) -> Result<()> {
+        for page in rows.chunks(PAGE) {
+            for (row, framed) in page.iter().zip(self.port.rows(page).await?) {
+                match framed {
+                    Some(framed) => self.index.put(*row, unframe(&framed), &*self.zone),
+                    None => self.index.remove(*row),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn load(&mut self, head: &Head) -> Result<()> {
+        self.loaded = false;
+        self.index = Index::for_model(head.model.as_ref());
+        if head.identity != self.head.identity {
+            self.jobs.start_afresh();
+        }
+        for table in Table::INDEXED {
+            let (index, zone) = (&mut self.index, &*self.zone);
+            let mut put = |number, framed: &[u8]| index.put(Row(table, number), unframe(framed), zone);
+            self.port.each_row(table, &mut put).await?;
+        }
+        Ok(())
+    }
+}

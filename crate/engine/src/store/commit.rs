@@ -1,0 +1,154 @@
+//! Writing: a transaction becomes one guarded batch, and reaches the index only once it is stored.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::head::{self, FORMAT, Head};
+use super::table::{Row, Table, unframe};
+use super::{Batch, Guard, Write};
+use crate::api::to_json;
+use crate::engine::Engine;
+use crate::error::{Code, Error, Result};
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::record::Record;
+
+/// Commits that the log remembers. A handle further behind loads the store again.
+pub const LOG_LENGTH: u32 = 4_096;
+
+/// What one commit touched: numbers, never text.
+#[derive(Serialize, Deserialize)]
+pub struct LogEntry {
+    commit: String,
+    pub rows: Vec<Row>,
+}
+
+impl LogEntry {
+    pub fn decode(framed: Option<Vec<u8>>) -> Option<Self> {
+        serde_json::from_slice(unframe(&framed?)?).ok()
+    }
+}
+
+/// Changes that are not stored yet. Its `head` is the next one.
+pub struct Transaction {
+    pub head: Head,
+    rows: BTreeMap<Row, Option<Vec<u8>>>,
+    wipes: bool,
+    pub erases: bool,
+}
+
+impl Transaction {
+    pub fn put(&mut self, row: Row, value: Vec<u8>) {
+        self.rows.insert(row, Some(value));
+    }
+
+    pub fn remove(&mut self, row: Row) {
+        self.rows.insert(row, None);
+    }
+
+    pub fn put_record(&mut self, seq: Seq, record: &Record) {
+        self.put(Row(Table::Record, seq.0), to_json(record).into_bytes());
+    }
+
+    pub fn record(&self, seq: Seq) -> Option<Record> {
+        Record::decode(self.rows.get(&Row(Table::Record, seq.0))?.as_deref()?)
+    }
+
+    pub fn take_seq(&mut self) -> Seq {
+        self.head.next_record += 1;
+        Seq(self.head.next_record - 1)
+    }
+
+    /// Empties the store and gives it a new identity.
+    pub fn wipe(&mut self) {
+        self.head = Head { deletions: self.head.deletions, revision: self.head.revision, ..Head::default() };
+        self.rows.clear();
+        (self.wipes, self.erases) = (true, true);
+    }
+
+    /// Removals come first, so that erasing frees its room before it needs any.
+    fn writes(&self, before: &Head, commit: &str) -> Vec<Write> {
+        let mut writes = Vec::new();
+        if self.wipes {
+            writes.push(Write::DeleteRange { start: vec![0], end: vec![u8::MAX] });
+        } else if self.head.model != before.model {
+            writes.extend(
+                Table::EMBEDDED.map(Table::bounds).map(|(start, end)| Write::DeleteRange { start, end }),
+            );
+        }
+        for (row, value) in &self.rows {
+            let may_leave_chunks =
+                matches!(row.0, Table::Record | Table::Vectors) && row.1 < before.next_record;
+            if value.is_none() || may_leave_chunks {
+                writes.push(row.removal());
+            }
+        }
+        if let Some(oldest) = self.head.revision.checked_sub(LOG_LENGTH) {
+            writes.push(Row(Table::Log, oldest).removal());
+        }
+        for (row, value) in &self.rows {
+            if let Some(value) = value {
+                row.put(value, &mut writes);
+            }
+        }
+        let rows = self.rows.keys().filter(|row| Table::INDEXED.contains(&row.0)).copied().collect();
+        let entry = to_json(&LogEntry { commit: commit.to_owned(), rows });
+        Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
+        writes
+    }
+}
+
+impl Engine {
+    pub(crate) fn transaction(&self) -> Transaction {
+        let head = Head { revision: self.head.revision + 1, deleted: false, ..self.head.clone() };
+        Transaction { head, rows: BTreeMap::new(), wipes: false, erases: false }
+    }
+
+    /// If another handle wrote first, this fails with `stale` set, and the command runs again.
+    pub(crate) async fn commit(&mut self, mut transaction: Transaction) -> Result<()> {
+        let commit = self.ids.token();
+        transaction.head.format = FORMAT;
+        if transaction.head.identity.is_empty() {
+            transaction.head.identity = self.ids.token();
+        }
+        let head_bytes = to_json(&transaction.head).into_bytes();
+        let mut writes = transaction.writes(&self.head, &commit);
+        writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
+        let guard = Guard { key: head::KEY.to_vec(), value: self.head_bytes.clone() };
+
+        let outcome = self.port.commit(Batch { guard, writes, erases: transaction.erases }).await;
+        if outcome != Ok(true) && !self.landed(transaction.head.revision, &commit).await {
+            self.stale = outcome.is_ok();
+            outcome?;
+            return Err(Error::new(Code::StorageBusy, "Other writers keep changing this memory. Try again."));
+        }
+        self.apply(transaction);
+        self.head_bytes = Some(head_bytes);
+        Ok(())
+    }
+
+    /// A store may fail after it has committed, or refuse its own second try. The log knows.
+    async fn landed(&self, revision: u32, commit: &str) -> bool {
+        let Ok(mut rows) = self.port.rows(&[Row(Table::Log, revision)]).await else { return false };
+        LogEntry::decode(rows.pop().flatten()).is_some_and(|entry| entry.commit == commit)
+    }
+
+    fn apply(&mut self, Transaction { head, rows, wipes, .. }: Transaction) {
+        self.changed |= wipes || !rows.is_empty();
+        if wipes {
+            self.index = Index::default();
+            self.jobs.start_afresh();
+        } else if head.model != self.head.model {
+            self.index.change_model(head.model.as_ref());
+        }
+        for (row, value) in rows {
+            match value {
+                Some(value) => self.index.put(row, Some(&value), &*self.zone),
+                None => self.index.remove(row),
+            }
+        }
+        self.index.settle();
+        self.head = head;
+    }
+}

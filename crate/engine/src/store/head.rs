@@ -1,0 +1,68 @@
+//! The head: the one entry that every commit is guarded by and replaces.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Result};
+use crate::jobs::lease::Leases;
+use crate::jobs::usage::Usage;
+
+pub const KEY: &[u8] = b"h";
+pub const FORMAT: u32 = 1;
+
+/// Plain JSON with no frame, so that any version can read any other's `format`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    pub format: u32,
+    /// New whenever the store starts from nothing. Empty until the first commit.
+    pub identity: String,
+    pub revision: u32,
+    /// How often this user was deleted. A handle from before a deletion may not write.
+    pub deletions: u32,
+    /// Nothing was written since the last deletion.
+    pub deleted: bool,
+    pub next_record: u32,
+    /// Numbers words, derivations, graphs and changes.
+    pub next_number: u32,
+    /// The model that made every vector in the store.
+    pub model: Option<Model>,
+    /// Messages below this number were sent for extraction once, so they wait for no quiet time again.
+    pub extraction_due: u32,
+    pub leases: Leases,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub id: String,
+    pub dimensions: usize,
+}
+
+impl Head {
+    pub fn decode(bytes: Option<&[u8]>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        serde_json::from_slice::<Self>(bytes).ok().filter(|head| head.format == FORMAT).ok_or_else(|| {
+            match serde_json::from_slice::<Versioned>(bytes) {
+                Ok(Versioned { format }) if format > FORMAT => Error::new(
+                    Code::FormatTooNew,
+                    format!("This memory has format {format}, and this version reads {FORMAT}. Upgrade purrsist."),
+                ),
+                _ => Error::new(
+                    Code::StorageDamaged,
+                    "The store's head is unreadable, or the store is not purrsist's. Restore it from a backup.",
+                ),
+            }
+        })
+    }
+
+    pub fn take_number(&mut self) -> u32 {
+        self.next_number += 1;
+        self.next_number
+    }
+}

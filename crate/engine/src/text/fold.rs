@@ -1,0 +1,74 @@
+//! Folding: the spellings that a reader takes for the same word become the same bytes.
+
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+
+use super::languages::LANGUAGES;
+
+/// Compatibility forms (NFKC), case, variant characters, and the accents of Latin, Greek and Cyrillic.
+pub(super) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut folded = String::with_capacity(text.len());
+    // NFKC would spell a trademark sign out and glue it to its word.
+    let visible = text.chars().filter(|&c| !is_invisible(c)).map(|c| if c == '™' { ' ' } else { c });
+    for c in visible.nfkc() {
+        if c.is_ascii() {
+            folded.push(c.to_ascii_lowercase());
+        } else if takes_accents(c) {
+            decompose_canonical(c, |part| {
+                if !is_combining_mark(part) {
+                    part.to_lowercase().for_each(|lower| push_plain(&mut folded, lower));
+                }
+            });
+        } else if !matches!(c, '\u{300}'..='\u{36f}') {
+            folded.extend(c.to_lowercase().map(fold_char));
+        }
+    }
+    folded
+}
+
+/// The part of folding that maps one character to one, for callers that must keep their place in the text.
+pub fn fold_char(c: char) -> char {
+    static VARIANTS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        let pairs = LANGUAGES.iter().flat_map(|language| language.variants.split_ascii_whitespace());
+        let mut pairs: Vec<_> =
+            pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect();
+        pairs.sort_unstable();
+        pairs
+    });
+    match c {
+        '\0'..='\x7f' => c.to_ascii_lowercase(),
+        '！'..='～' => char::from((c as u32 - 0xfee0) as u8).to_ascii_lowercase(),
+        '‘' | '’' => '\'',
+        '‐' | '‑' => '-',
+        _ => VARIANTS.binary_search_by_key(&c, |pair| pair.0).map_or(c, |found| VARIANTS[found].1),
+    }
+}
+
+/// Letters whose accent is part of their shape, so that Unicode does not take it off.
+fn push_plain(folded: &mut String, letter: char) {
+    match letter {
+        'ß' => folded.push_str("ss"),
+        'æ' => folded.push_str("ae"),
+        'œ' => folded.push_str("oe"),
+        'ø' => folded.push('o'),
+        'ł' => folded.push('l'),
+        'đ' => folded.push('d'),
+        'ı' => folded.push('i'),
+        'ς' => folded.push('σ'),
+        _ => folded.push(letter),
+    }
+}
+
+fn takes_accents(c: char) -> bool {
+    matches!(c, '\u{c0}'..='\u{24f}' | '\u{370}'..='\u{52f}' | '\u{1e00}'..='\u{1fff}')
+}
+
+/// Soft hyphens, joiners, direction marks and variation selectors.
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
+}

@@ -1,0 +1,123 @@
+//! Days on the user's calendar, and runs of them. Arithmetic stops at the years 1 and 9999.
+
+use std::fmt;
+
+use chrono::{Datelike, Months, NaiveDate};
+use serde::{Deserialize, Serialize};
+
+use super::instant::{DAY_MS, Time, TimeZone};
+
+/// Local days since 1 January 1970.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Day(pub i32);
+
+/// A run of days that includes both its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Days {
+    pub first: Day,
+    pub last: Day,
+}
+
+impl Day {
+    /// 0001-01-01, which also stands for "no beginning".
+    pub const MIN: Day = Day(-719_162);
+    /// 9999-12-31, which also stands for "no end".
+    pub const MAX: Day = Day(2_932_896);
+
+    /// The day of that date, if there is one.
+    pub fn from_date(year: i32, month: u32, day: u32) -> Option<Day> {
+        NaiveDate::from_ymd_opt(year, month, day).filter(|_| (1..=9999).contains(&year)).map(Day::of)
+    }
+
+    /// The day's first instant.
+    pub fn start(self, zone: &dyn TimeZone) -> Time {
+        Time::from_local(i64::from(self.0) * DAY_MS, zone)
+    }
+
+    /// "Mon" to "Sun".
+    pub fn weekday(self) -> &'static str {
+        ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][self.days_since_monday() as usize]
+    }
+
+    pub(super) fn days_since_monday(self) -> i32 {
+        (self.0.rem_euclid(7) + 3) % 7
+    }
+
+    pub(super) fn monday(self) -> Day {
+        self.plus(-self.days_since_monday())
+    }
+
+    pub(super) fn year(self) -> i32 {
+        self.date().year()
+    }
+
+    pub(super) fn first_of_month(self) -> Day {
+        self.plus(-(self.date().day0() as i32))
+    }
+
+    fn last_of_month(self) -> Day {
+        self.first_of_month().plus(i32::from(self.date().num_days_in_month()) - 1)
+    }
+
+    pub(super) fn plus(self, days: i32) -> Day {
+        Day(self.0.saturating_add(days)).clamp(Day::MIN, Day::MAX)
+    }
+
+    pub(super) fn plus_months(self, months: i32) -> Day {
+        let (date, distance) = (self.date(), Months::new(months.unsigned_abs()));
+        if months < 0 {
+            date.checked_sub_months(distance).map_or(Day::MIN, Day::of)
+        } else {
+            date.checked_add_months(distance).map_or(Day::MAX, Day::of)
+        }
+    }
+
+    fn of(date: NaiveDate) -> Day {
+        Day::MIN.plus(date.num_days_from_ce() - 1)
+    }
+
+    fn date(self) -> NaiveDate {
+        NaiveDate::from_num_days_from_ce_opt(self.plus(0).0 - Day::MIN.0 + 1).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Day {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let date = self.date();
+        write!(formatter, "{:04}-{:02}-{:02}", date.year(), date.month(), date.day())
+    }
+}
+
+impl Days {
+    /// That day alone.
+    pub fn one(day: Day) -> Days {
+        Days { first: day, last: day }
+    }
+
+    pub fn contains(self, day: Day) -> bool {
+        self.first <= day && day <= self.last
+    }
+
+    pub fn overlaps(self, other: Days) -> bool {
+        self.first <= other.last && other.first <= self.last
+    }
+
+    /// How many days there are.
+    pub fn count(self) -> i32 {
+        self.last.0.saturating_sub(self.first.0).saturating_add(1)
+    }
+
+    pub(super) fn starting(first: Day, count: i32) -> Days {
+        Days { first, last: first.plus(count - 1) }
+    }
+
+    /// `count` whole months.
+    pub(super) fn months(year: i32, month: u32, count: i32) -> Option<Days> {
+        Day::from_date(year, month, 1).map(|first| Days::months_from(first, count))
+    }
+
+    pub(super) fn months_from(first: Day, count: i32) -> Days {
+        Days { first, last: first.plus_months(count - 1).last_of_month() }
+    }
+}

@@ -1,0 +1,307 @@
+//! Filters: parsed once from JSON, then tested against the resident index.
+
+use std::cmp::Ordering;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::index::entry::Entry;
+use crate::limits;
+use crate::time::{Time, TimeZone};
+
+/// A filter as the caller wrote it. `api/filter.ts` has its TypeScript type.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct FilterInput(pub Value);
+
+const FIELDS: &str =
+    "conversation, role, speaker, scope, kind, id, document, category, at, metadata, and, or, not";
+const OPERATORS: &str = "eq, ne, gt, gte, lt, lte, in, nin, contains, icontains, exists";
+
+pub enum Filter {
+    All(Vec<Filter>),
+    Any(Vec<Filter>),
+    Not(Box<Filter>),
+    Test(Field, Test),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Field {
+    Conversation,
+    Role,
+    Speaker,
+    Scope,
+    Kind,
+    Id,
+    Document,
+    Category,
+    At,
+    Metadata(String),
+}
+
+pub enum Test {
+    /// Sorted by [`order`], so that a long list costs little.
+    OneOf(Vec<Value>),
+    Compare(Value, fn(Ordering) -> bool),
+    Contains(Value),
+    /// The text is in lower case.
+    ContainsAnyCase(String),
+    Exists,
+}
+
+/// What a filter is for. One that erases must say exactly what it means: it has no empty part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Reading,
+    Erasing,
+}
+
+struct Parser<'a> {
+    zone: &'a dyn TimeZone,
+    purpose: Purpose,
+    tests: usize,
+}
+
+impl Filter {
+    pub fn parse(input: &FilterInput, purpose: Purpose, zone: &dyn TimeZone) -> Result<Self> {
+        Parser { zone, purpose, tests: 0 }.filter(&input.0, "filter", 1)
+    }
+
+    /// Tests a record. A fact is tested with each of its sources as `said`; any other with itself.
+    pub fn matches(&self, record: &Entry, said: &Entry) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().all(|part| part.matches(record, said)),
+            Self::Any(parts) => parts.iter().any(|part| part.matches(record, said)),
+            Self::Not(part) => !part.matches(record, said),
+            Self::Test(field, test) => field.passes(test, record, said),
+        }
+    }
+
+    /// Whether the filter asks for this value of a field by name.
+    pub fn names(&self, wanted: &Field, value: &str) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.names(wanted, value)),
+            Self::Test(field, Test::OneOf(values)) => {
+                field == wanted && values.iter().any(|named| named == value)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Parser<'_> {
+    fn filter(&mut self, value: &Value, path: &str, depth: usize) -> Result<Filter> {
+        limits::FILTER_DEPTH.check(depth).map_err(|error| error.at("filter"))?;
+        let mut parts = Vec::new();
+        for (key, value) in self.object(value, path)? {
+            let path = &format!("{path}.{key}");
+            let field = match key.as_str() {
+                "and" | "or" | "not" => {
+                    parts.push(self.combination(key, value, path, depth)?);
+                    continue;
+                }
+                "metadata" => {
+                    for (key, value) in self.object(value, path)? {
+                        parts.push(self.condition(
+                            &Field::Metadata(key.clone()),
+                            value,
+                            &format!("{path}.{key}"),
+                        )?);
+                    }
+                    continue;
+                }
+                "conversation" => Field::Conversation,
+                "role" => Field::Role,
+                "speaker" => Field::Speaker,
+                "scope" => Field::Scope,
+                "kind" => Field::Kind,
+                "id" => Field::Id,
+                "document" => Field::Document,
+                "category" => Field::Category,
+                "at" => Field::At,
+                _ => return Err(Error::invalid(format!("unknown field. A filter has {FIELDS}.")).at(path)),
+            };
+            parts.push(self.condition(&field, value, path)?);
+        }
+        Ok(Filter::All(parts))
+    }
+
+    fn combination(&mut self, key: &str, value: &Value, path: &str, depth: usize) -> Result<Filter> {
+        let parts = match value {
+            Value::Array(parts) => parts.as_slice(),
+            Value::Object(_) if key == "not" => std::slice::from_ref(value),
+            _ => return Err(Error::invalid("it must be an array of filters.").at(path)),
+        };
+        self.refuse_empty(parts.is_empty(), path)?;
+        let parts = parts.iter().map(|part| self.filter(part, path, depth + 1)).collect::<Result<_>>()?;
+        Ok(match key {
+            "and" => Filter::All(parts),
+            "or" => Filter::Any(parts),
+            _ => Filter::Not(Box::new(Filter::Any(parts))),
+        })
+    }
+
+    fn condition(&mut self, field: &Field, value: &Value, path: &str) -> Result<Filter> {
+        match value {
+            Value::Object(_) => {
+                let tests = self.object(value, path)?.iter();
+                let tests =
+                    tests.map(|(name, operand)| self.test(field, name, operand, &format!("{path}.{name}")));
+                Ok(Filter::All(tests.collect::<Result<_>>()?))
+            }
+            Value::Array(_) if !matches!(field, Field::Metadata(_)) => self.test(field, "in", value, path),
+            _ => self.test(field, "eq", value, path),
+        }
+    }
+
+    fn test(&mut self, field: &Field, operator: &str, operand: &Value, path: &str) -> Result<Filter> {
+        self.tests += 1;
+        limits::FILTER_SIZE.check(self.tests).map_err(|error| error.at("filter"))?;
+        let wrong = |wanted: &str| Err(Error::invalid(format!("it must be {wanted}.")).at(path));
+        let value = |operand| self.operand(field, operand, path);
+        let test = match (operator, operand) {
+            ("eq" | "ne", _) => Test::OneOf(vec![value(operand)?]),
+            ("in" | "nin", Value::Array(values)) => {
+                self.refuse_empty(operator == "nin" && values.is_empty(), path)?;
+                let mut values = values.iter().map(value).collect::<Result<Vec<_>>>()?;
+                values.sort_by(|a, b| order(a.into(), b.into()));
+                Test::OneOf(values)
+            }
+            ("in" | "nin", _) => return wrong("an array"),
+            ("gt", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_gt),
+            ("gte", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_ge),
+            ("lt", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_lt),
+            ("lte", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_le),
+            ("gt" | "gte" | "lt" | "lte", _) => return wrong("a number, a string or a date"),
+            ("contains" | "icontains", _) if *operand == "" && self.purpose == Purpose::Erasing => {
+                return wrong("some text, as every text contains the empty one");
+            }
+            ("contains", _) => Test::Contains(value(operand)?),
+            ("icontains", Value::String(text)) => Test::ContainsAnyCase(text.to_lowercase()),
+            ("icontains", _) => return wrong("a string"),
+            ("exists", Value::Bool(_)) => Test::Exists,
+            ("exists", _) => return wrong("true or false"),
+            _ => return Err(Error::invalid(format!("unknown operator. Use {OPERATORS}.")).at(path)),
+        };
+        let negated = matches!(operator, "ne" | "nin") || (operator == "exists" && *operand == false);
+        let filter = Filter::Test(field.clone(), test);
+        Ok(if negated { Filter::Not(Box::new(filter)) } else { filter })
+    }
+
+    fn operand(&self, field: &Field, value: &Value, path: &str) -> Result<Value> {
+        self.refuse_empty(value.is_null(), path)?;
+        let one_of = |names: &[&str]| match value.as_str() {
+            Some(name) if names.contains(&name) => Ok(value.clone()),
+            _ => Err(format!("it must be one of {}.", names.join(", "))),
+        };
+        let checked = match field {
+            Field::At => Time::parse(value, self.zone).map(|time| time.0.into()),
+            Field::Role => one_of(&["user", "assistant", "system", "developer", "tool"]),
+            Field::Kind => one_of(&["message", "fact"]),
+            Field::Metadata(_) => Ok(value.clone()),
+            _ if value.is_string() || value.is_null() => Ok(value.clone()),
+            _ => Err("it must be a string.".into()),
+        };
+        checked.map_err(|cause| Error::invalid(cause).at(path))
+    }
+
+    fn object<'v>(&self, value: &'v Value, path: &str) -> Result<&'v Map<String, Value>> {
+        self.refuse_empty(value.is_null() || value.as_object().is_some_and(Map::is_empty), path)?;
+        value.as_object().ok_or_else(|| Error::invalid("it must be an object.").at(path))
+    }
+
+    fn refuse_empty(&self, empty: bool, path: &str) -> Result<()> {
+        if empty && self.purpose == Purpose::Erasing {
+            let cause =
+                "it is empty or undefined, so nothing was erased. Say what to forget, or call `clear`.";
+            return Err(Error::invalid(cause).at(path));
+        }
+        Ok(())
+    }
+}
+
+/// A field's value, borrowed from the index.
+#[derive(Clone, Copy)]
+enum Found<'a> {
+    Nothing,
+    Number(f64),
+    Text(&'a str),
+    Other(&'a Value),
+}
+
+impl<'a> From<&'a Value> for Found<'a> {
+    fn from(value: &'a Value) -> Self {
+        match value {
+            Value::Null => Self::Nothing,
+            Value::Number(number) => number.as_f64().map_or(Self::Nothing, Self::Number),
+            Value::String(text) => Self::Text(text),
+            other => Self::Other(other),
+        }
+    }
+}
+
+/// A total order, in which values of different types are never equal.
+fn order(a: Found, b: Found) -> Ordering {
+    let rank = |found| match found {
+        Found::Nothing => 0,
+        Found::Number(_) => 1,
+        Found::Text(_) => 2,
+        Found::Other(_) => 3,
+    };
+    match (a, b) {
+        (Found::Number(a), Found::Number(b)) => a.partial_cmp(&b).unwrap_or(Ordering::Equal),
+        (Found::Text(a), Found::Text(b)) => a.cmp(b),
+        (Found::Other(a), Found::Other(b)) if a != b => a.to_string().cmp(&b.to_string()),
+        _ => rank(a).cmp(&rank(b)),
+    }
+}
+
+impl Field {
+    fn passes(&self, test: &Test, record: &Entry, said: &Entry) -> bool {
+        let text = |text: Option<&str>| test.passes(text.map_or(Found::Nothing, Found::Text));
+        match self {
+            Self::Conversation => text(said.conversation.as_deref()),
+            Self::Role => text(said.role.map(|role| role.as_str())),
+            Self::Speaker => text(said.speaker.as_deref()),
+            Self::Scope => text(record.scope.as_deref()),
+            Self::Kind => text(Some(record.kind.as_str())),
+            Self::Id => text(Some(&record.id)),
+            Self::Document => text(said.places.first().map(|place| place.document.as_str())),
+            Self::Category => text(record.fact.as_ref().and_then(|fact| fact.stored.category.as_deref())),
+            Self::At => test.passes(Found::Number(said.at.0 as f64)),
+            Self::Metadata(key) => {
+                let value =
+                    [record, said].into_iter().find_map(|entry| look_up(entry.metadata.as_deref()?, key));
+                test.passes(value.map_or(Found::Nothing, Found::from))
+            }
+        }
+    }
+}
+
+/// A key as written, or else as a dotted path into nested objects.
+fn look_up<'a>(metadata: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+    metadata.get(key).or_else(|| {
+        let (first, rest) = key.split_once('.')?;
+        look_up(metadata.get(first)?.as_object()?, rest)
+    })
+}
+
+impl Test {
+    fn passes(&self, found: Found) -> bool {
+        match (self, found) {
+            (Self::OneOf(values), _) => values.binary_search_by(|value| order(value.into(), found)).is_ok(),
+            (Self::Compare(bound @ Value::Number(_), holds), Found::Number(_))
+            | (Self::Compare(bound @ Value::String(_), holds), Found::Text(_)) => {
+                holds(order(found, bound.into()))
+            }
+            (Self::Contains(Value::String(part)), Found::Text(text)) => text.contains(part.as_str()),
+            (Self::Contains(item), Found::Other(Value::Array(items))) => items.contains(item),
+            (Self::ContainsAnyCase(part), Found::Text(text)) => text.to_lowercase().contains(part.as_str()),
+            (Self::ContainsAnyCase(part), Found::Other(Value::Array(items))) => {
+                items.iter().filter_map(Value::as_str).any(|item| item.to_lowercase() == *part)
+            }
+            (Self::Exists, _) => !matches!(found, Found::Nothing),
+            _ => false,
+        }
+    }
+}

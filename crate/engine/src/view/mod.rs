@@ -1,0 +1,234 @@
+//! Visibility: the one rule for which records a read may see.
+//!
+//! Every signal, neighbour, source and line of context asks the same [`View`].
+
+pub mod filter;
+
+use foldhash::HashSet;
+
+use crate::api::{TimeInput, parse_time};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::index::entry::{Entry, FactEntry};
+use crate::limits::check_name;
+use crate::record::history::{End, Status};
+use crate::record::{Kind, Place};
+use crate::time::Time;
+use filter::{Field, Filter, FilterInput, Purpose};
+
+/// Declares the options of a read: those that set its view, then its own. serde cannot both flatten
+/// a struct and refuse unknown fields.
+macro_rules! read_options {
+    ($(#[$doc:meta])* pub struct $name:ident { $($own:tt)* }) => {
+        input! {
+            $(#[$doc])*
+            pub struct $name {
+                /// Which kinds of record to return. By default, messages and facts.
+                pub kinds: Option<Vec<crate::record::Kind>>,
+                /// It applies before the limit does. A fact matches through its sources.
+                #[cfg_attr(feature = "ts", ts(optional, type = "Filter"))]
+                pub filter: Option<crate::view::filter::FilterInput>,
+                /// A read sees this scope and the unscoped records.
+                pub scope: Option<String>,
+                /// Sees every scope, for a screen on which the user manages their memory.
+                pub all_scopes: Option<bool>,
+                /// Hides what lies further on in this document, and all that was derived from it.
+                pub up_to: Option<crate::record::Place>,
+                /// Ids to leave out.
+                pub exclude: Option<Vec<String>>,
+                /// The time of asking, against which "last week" is resolved.
+                pub now: Option<crate::api::TimeInput>,
+                /// The world's clock: facts true then, messages said by then.
+                pub as_of: Option<crate::api::TimeInput>,
+                /// The store's clock: only what had been stored by then.
+                pub known_at: Option<crate::api::TimeInput>,
+                /// Also returns facts that were superseded, were retired or have expired.
+                pub ended: Option<bool>,
+                $($own)*
+            }
+        }
+
+        impl $name {
+            pub fn view(&self) -> crate::view::ViewOptions<'_> {
+                crate::view::ViewOptions {
+                    kinds: self.kinds.as_deref(),
+                    filter: self.filter.as_ref(),
+                    scope: self.scope.as_deref(),
+                    all_scopes: self.all_scopes == Some(true),
+                    up_to: self.up_to.as_ref(),
+                    exclude: self.exclude.as_deref().unwrap_or_default(),
+                    now: self.now.as_ref(),
+                    as_of: self.as_of.as_ref(),
+                    known_at: self.known_at.as_ref(),
+                    ended: self.ended == Some(true),
+                }
+            }
+        }
+    };
+}
+pub(crate) use read_options;
+
+#[derive(Default)]
+pub struct ViewOptions<'a> {
+    pub kinds: Option<&'a [Kind]>,
+    pub filter: Option<&'a FilterInput>,
+    pub scope: Option<&'a str>,
+    pub all_scopes: bool,
+    pub up_to: Option<&'a Place>,
+    pub exclude: &'a [String],
+    pub now: Option<&'a TimeInput>,
+    pub as_of: Option<&'a TimeInput>,
+    pub known_at: Option<&'a TimeInput>,
+    pub ended: bool,
+}
+
+pub struct View<'a> {
+    pub index: &'a Index,
+    options: ViewOptions<'a>,
+    filter: Option<Filter>,
+    pub excluded: HashSet<Seq>,
+    /// Whether system messages are seen.
+    pub instructions: bool,
+    pub now: Time,
+    pub as_of: Option<Time>,
+    pub known_at: Option<Time>,
+}
+
+impl Engine {
+    pub(crate) fn view<'a>(&'a self, options: ViewOptions<'a>) -> Result<View<'a>> {
+        check_name(options.scope, "scope")?;
+        if options.all_scopes && options.scope.is_some() {
+            return Err(Error::invalid("Give `scope` or `allScopes`, not both."));
+        }
+        let zone = &*self.zone;
+        let filter =
+            options.filter.map(|filter| Filter::parse(filter, Purpose::Reading, zone)).transpose()?;
+        let as_of = parse_time(options.as_of, zone, "asOf")?;
+        let known_at = parse_time(options.known_at, zone, "knownAt")?;
+        Ok(View {
+            index: &self.index,
+            excluded: options.exclude.iter().filter_map(|id| Some(self.index.find(id)?.seq)).collect(),
+            instructions: filter.as_ref().is_some_and(|filter| {
+                ["system", "developer"].iter().any(|role| filter.names(&Field::Role, role))
+            }),
+            now: parse_time(options.now, zone, "now")?.or(as_of).or(known_at).unwrap_or(self.now),
+            as_of,
+            known_at,
+            filter,
+            options,
+        })
+    }
+
+    /// The view of a call that names a record by id: it hides nothing.
+    pub(crate) fn whole_view(&self) -> Result<View<'_>> {
+        let view = self.view(ViewOptions { all_scopes: true, ended: true, ..ViewOptions::default() })?;
+        Ok(View { instructions: true, ..view })
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn is_filtered(&self) -> bool {
+        self.filter.is_some()
+    }
+
+    /// The records that the read may return, in the order of writing.
+    pub fn entries(&self) -> impl Iterator<Item = &'a Entry> {
+        self.index.entries().filter(|entry| self.shows(entry))
+    }
+
+    pub fn shows(&self, entry: &Entry) -> bool {
+        self.options.kinds.is_none_or(|kinds| kinds.contains(&entry.kind))
+            && !self.excluded.contains(&entry.seq)
+            && self.hidden_by(entry).is_none()
+    }
+
+    /// The option that hides a record, apart from `kinds` and `exclude`.
+    pub fn hidden_by(&self, entry: &Entry) -> Option<&'static str> {
+        if let Some(option) = self.out_of_reach(entry) {
+            return Some(option);
+        }
+        if !self.instructions && entry.role.is_some_and(|role| role.instructs()) {
+            return Some("role");
+        }
+        let Some(fact) = &entry.fact else {
+            return self
+                .filter
+                .as_ref()
+                .is_some_and(|filter| !filter.matches(entry, entry))
+                .then_some("filter");
+        };
+        if fact.standing_at(self.known_at).status != Status::Added {
+            return Some("status");
+        }
+        if !self.options.ended && self.has_ended(fact) {
+            return Some("ended");
+        }
+        let sources = self.sources(fact);
+        if !sources.is_empty() && sources.iter().all(|source| self.excluded.contains(&source.seq)) {
+            return Some("exclude");
+        }
+        self.filter
+            .as_ref()
+            .is_some_and(|filter| !matches_through(filter, entry, &sources))
+            .then_some("filter")
+    }
+
+    /// The option by which a record does not exist at all for this read: scope, place or a clock.
+    fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
+        let ViewOptions { scope, all_scopes, up_to, .. } = self.options;
+        let beyond = |limit: &Place| {
+            entry
+                .places
+                .iter()
+                .any(|place| place.document == limit.document && place.position > limit.position)
+        };
+        let began = entry.fact.as_ref().map_or(entry.at, |fact| fact.stored.valid_from);
+        if !all_scopes && entry.scope.is_some() && entry.scope.as_deref() != scope {
+            Some("scope")
+        } else if up_to.is_some_and(beyond) {
+            Some("upTo")
+        } else if self.as_of.is_some_and(|time| began > time) {
+            Some("asOf")
+        } else if self.known_at.is_some_and(|time| entry.known_at > time) {
+            Some("knownAt")
+        } else {
+            None
+        }
+    }
+
+    /// How a fact ends, as far as this read may know: a successor beyond `upTo` ends nothing yet.
+    pub fn end(&self, fact: &FactEntry) -> Option<End> {
+        fact.standing_at(self.known_at).end.filter(|end| {
+            let successor = end.successor.and_then(|successor| self.index.get(successor));
+            successor.is_none_or(|successor| self.out_of_reach(successor) != Some("upTo"))
+        })
+    }
+
+    pub fn has_ended(&self, fact: &FactEntry) -> bool {
+        self.end(fact).is_some_and(|end| self.as_of.is_none_or(|time| end.at <= time))
+            || fact.stored.expires_at.is_some_and(|expiry| expiry <= self.as_of.unwrap_or(self.now))
+    }
+
+    /// The messages that state a fact: its own sources, then those of its repeats.
+    pub fn sources(&self, fact: &FactEntry) -> Vec<&'a Entry> {
+        let standing = fact.standing_at(self.known_at);
+        let repeats = standing.repeats.iter().filter_map(|repeat| self.index.fact(*repeat));
+        let repeated =
+            repeats.flat_map(|repeat| &repeat.stored.sources).filter_map(|source| self.index.get(*source));
+        let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));
+        let mut sources: Vec<_> =
+            own.chain(repeated.filter(|source| self.out_of_reach(source).is_none())).collect();
+        sources.sort_by_key(|source| (source.at, source.seq));
+        sources.dedup_by_key(|source| source.seq);
+        sources
+    }
+}
+
+pub fn matches_through(filter: &Filter, fact: &Entry, sources: &[&Entry]) -> bool {
+    match sources {
+        [] => filter.matches(fact, fact),
+        _ => sources.iter().any(|source| filter.matches(fact, source)),
+    }
+}
