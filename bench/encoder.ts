@@ -1,0 +1,87 @@
+// Tokens a second of our encoder and of onnxruntime-web: same model file, same texts, one thread each.
+import { readFile } from "node:fs/promises";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import * as ort from "onnxruntime-web";
+import { MINILM } from "../pkg/src/model/minilm.js";
+import { defaultModelFolder, loadModel } from "../pkg/src/model/node.js";
+import { race, spread } from "./timing.ts";
+
+const ROUNDS = 21;
+/** Enough for V8 to finish optimising both modules, whose compiler threads would count as their time. */
+const WARM_UP_ROUNDS = 6;
+const TOKENS_IN_A_ROUND = 600;
+const REQUIRED_RATIO = 1.2;
+const SHAPES = [
+  { texts: 1, tokens: 12 },
+  { texts: 1, tokens: 40 },
+  { texts: 8, tokens: 40 },
+  { texts: 1, tokens: 200 },
+];
+
+// Each of these words is one token, so that a text has an exact length and the peer's batches need no padding.
+const WORDS = (
+  "last spring we moved to a small town by the river and my sister came to visit with her two dogs . " +
+  "what did you say about the train to the coast ? i would like to book a table for dinner on friday"
+).split(" ");
+
+const folder = await defaultModelFolder();
+const ours = await loadModel({ path: folder });
+const vocabulary = (await readFile(join(folder, MINILM.vocabulary.name), "utf8")).split("\n");
+ort.env.wasm.numThreads = 1;
+const session = await ort.InferenceSession.create(await readFile(join(folder, MINILM.weights.name)), {
+  executionProviders: ["wasm"],
+  graphOptimizationLevel: "all",
+});
+
+/** The peer is handed token ids and does no pooling. Our time includes both. */
+function peerInput(texts: string[][]): ort.InferenceSession.FeedsType {
+  const ids = texts.flatMap((words) => ["[CLS]", ...words, "[SEP]"]).map((word) => vocabulary.indexOf(word));
+  if (ids.includes(-1)) throw new Error("A word of the benchmark is not one token.");
+  const tensor = (values: number[]) =>
+    new ort.Tensor("int64", BigInt64Array.from(values, BigInt), [texts.length, ids.length / texts.length]);
+  return { input_ids: tensor(ids), attention_mask: tensor(ids.map(() => 1)), token_type_ids: tensor(ids.map(() => 0)) };
+}
+
+/** Refuses to compare speeds unless both computed the same vector. */
+async function checkAgreement(words: string[]): Promise<void> {
+  const [vector = []] = await ours.embed([words.join(" ")]);
+  const states = (await session.run(peerInput([words]))).last_hidden_state?.data as Float32Array;
+  const pooled = Array.from(vector, (_, i) =>
+    states.reduce((sum, x, at) => (at % vector.length === i ? sum + x : sum), 0),
+  );
+  const cosine = pooled.reduce((sum, x, i) => sum + x * (vector[i] ?? NaN), 0) / Math.hypot(...pooled);
+  if (!(cosine > 0.97)) throw new Error(`The two engines disagree: their cosine is ${cosine}.`);
+}
+
+console.log(`${cpus()[0]?.model}, Node ${process.versions.node}, onnxruntime-web ${ort.env.versions.web}`);
+console.log(`Tokens a second of processor time, median of ${ROUNDS} interleaved rounds\n`);
+console.log("| Texts × tokens | purrsist | onnxruntime-web | Ratio | Quartiles of the ratio |\n|---|---|---|---|---|");
+await checkAgreement(WORDS);
+
+for (const shape of SHAPES) {
+  const words = Array.from({ length: shape.texts }, (_, text) =>
+    Array.from({ length: shape.tokens - 2 }, (_, i) => WORDS[(text * 5 + i) % WORDS.length] ?? ""),
+  );
+  const [texts, input] = [words.map((text) => text.join(" ")), peerInput(words)];
+  const calls = Math.ceil(TOKENS_IN_A_ROUND / (shape.texts * shape.tokens));
+  const repeated = (call: () => unknown) => async () => {
+    for (let i = 0; i < calls; i++) await call();
+  };
+  const all = await race(
+    repeated(() => ours.embed(texts)),
+    repeated(() => session.run(input)),
+    WARM_UP_ROUNDS + ROUNDS,
+  );
+  const rounds = all.slice(WARM_UP_ROUNDS);
+  const rate = (who: "ours" | "peer") =>
+    Math.round((calls * shape.texts * shape.tokens) / spread(rounds.map((round) => round[who])).median).toLocaleString(
+      "en",
+    );
+  const { low, median, high } = spread(rounds.map((round) => round.peer / round.ours));
+  const ratio = `${median.toFixed(2)}× | ${low.toFixed(2)} to ${high.toFixed(2)}`;
+  console.log(`| ${shape.texts} × ${shape.tokens} | ${rate("ours")} | ${rate("peer")} | ${ratio} |`);
+  if (median < REQUIRED_RATIO) process.exitCode = 1;
+}
+if (process.exitCode) console.error(`\nA ratio is below ${REQUIRED_RATIO}.`);
+await session.release();
