@@ -79,8 +79,8 @@ export class Memory {
   }
 
   /** Erases everything. */
-  clear(): Promise<T.Erased> {
-    return this.#call("clear");
+  async clear(): Promise<void> {
+    await this.#call("clear");
   }
 
   /** Resolves when vectors and indexes are up to date, or rejects with the reason why they cannot be. */

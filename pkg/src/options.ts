@@ -7,7 +7,7 @@ import type { LlmSettings } from "./generated/types.js";
 import type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
 import type { Store } from "./store/store.js";
 
-/** `done` of `total` passages have their vectors. */
+/** `done` of `total` messages and facts have their vectors. */
 export interface IndexProgress {
   stage: "index";
   done: number;

@@ -4,6 +4,7 @@ import { after, before, test } from "node:test";
 import { launchChromium, newProfile, openTab } from "../support/browser.js";
 import { files, listen } from "../support/server.js";
 import { root } from "../support/setup.js";
+import { sealSegment } from "../support/store-segment.js";
 
 const serve = files({ "/": root });
 let browser, site;
@@ -91,3 +92,18 @@ for (const [file, naming] of [
     assert.deepEqual(await page.evaluate(remember, "/pkg/dist/index.js"), REMEMBERED);
   });
 }
+
+test("a full segment of vectors becomes a graph in a nested worker", async (t) => {
+  const page = await blankPage(t);
+  assert.equal(await page.evaluate(`import("/pkg/dist/index.js").then(${sealSegment})`), 1);
+});
+
+test("where the nested worker cannot start, idle resolves without a graph", async (t) => {
+  const app = await listen((request, response) =>
+    request.url.endsWith("graph-worker.js") ? response.writeHead(404).end() : serve(request, response),
+  );
+  t.after(app.close);
+  const page = await openTab(await newProfile(t, browser), `${app.url}/package.json`);
+  assert.equal(await page.evaluate(`import("/pkg/dist/index.js").then(${sealSegment})`), 0);
+  assert.ok(app.paths.includes("/pkg/dist/browser/graph-worker.js"));
+});

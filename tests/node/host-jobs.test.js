@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { deleteUser, listUsers, MemoryStore, openMemory } from "purrsist";
 import { found, listed, open, refused } from "../support/memory.js";
 import { inNewProcess } from "../support/process.js";
+import { sealSegment } from "../support/store-segment.js";
 import { listen } from "../support/server.js";
 import { modelFolder, temporaryFolder } from "../support/setup.js";
 
@@ -151,4 +152,8 @@ test('each memory in storage "memory" starts empty, and is listed and deletable 
   assert.deepEqual([await listed(second), await listUsers({ storage: "memory" })], [[], ["tester"]]);
   await deleteUser("tester", { storage: "memory" });
   await refused(first.list(), "user_deleted");
+});
+
+test("a full segment of vectors becomes a graph in a second thread", async () => {
+  assert.equal(await inNewProcess(sealSegment), 1);
 });

@@ -28,7 +28,7 @@ type Message =
   { id: number; method: string; args: unknown[] } | { id: number; result: unknown } | { id: number; error: PlainError };
 
 interface Port {
-  postMessage(message: Message, transfer: Transferable[]): void;
+  postMessage(message: Message): void;
   addEventListener(type: "message", listener: (event: MessageEvent<Message>) => void): void;
 }
 
@@ -47,7 +47,7 @@ export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
   call<Method extends keyof Theirs & string>(method: Method, ...args: Parameters<Theirs[Method]>) {
     return new Promise<Awaited<ReturnType<Theirs[Method]>>>((resolve, reject) => {
       const id = ++this.#lastId;
-      this.#port.postMessage({ id, method, args }, []);
+      this.#port.postMessage({ id, method, args });
       this.#pending.set(id, { resolve, reject });
     });
   }
@@ -57,10 +57,10 @@ export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
     if ("method" in message) {
       try {
         const result = await this.#ours[message.method as keyof Ours](...(message.args as never[]));
-        this.#port.postMessage({ id, result }, []);
+        this.#port.postMessage({ id, result });
       } catch (thrown) {
         const error = toMemoryError(thrown, "internal", "A call between the page and its worker failed");
-        this.#port.postMessage({ id, error: { code: error.code, message: error.message } }, []);
+        this.#port.postMessage({ id, error: { code: error.code, message: error.message } });
       }
       return;
     }

@@ -33,7 +33,7 @@ export const browserPlatform: Platform = {
       event.preventDefault();
       failed(event);
     });
-    worker.postMessage(input, []);
+    worker.postMessage(input);
     return () => worker.terminate();
   }),
   peers: otherTabs,
@@ -57,7 +57,6 @@ function otherTabs(user: string, onChange: () => void): Peers {
         return work();
       }
     },
-    // oxlint-disable-next-line unicorn/require-post-message-target-origin -- a channel has no target origin
     announce: () => channel?.postMessage(null),
     close: () => channel?.close(),
   };

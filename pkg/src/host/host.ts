@@ -44,19 +44,17 @@ export function localHost(platform: Platform): Host {
         handle.free();
         throw error;
       });
-      let connection: LocalConnection | undefined;
-      const engine = new Engine(
-        handle,
-        store,
-        join(settings.storage, settings.user, () => connection?.wake()),
-      );
+      let wake = () => {};
+      const peers = join(settings.storage, settings.user, () => wake());
+      const engine = new Engine(handle, store, peers);
       try {
         await engine.run("open");
       } catch (error) {
         await engine.close();
         throw error;
       }
-      connection = new LocalConnection({ engine, settings, app, platform, storage });
+      const connection = new LocalConnection({ engine, settings, app, platform, storage });
+      wake = () => connection.wake();
       return connection;
     },
 

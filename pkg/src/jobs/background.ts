@@ -2,11 +2,11 @@
 
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
-import type { LlmReply, NextJob, Stats } from "../generated/types.js";
+import type { LlmReply, NextJob } from "../generated/types.js";
 import type { Embedding, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
-import { keepingAlive, later, unlessAborted } from "./waiting.js";
+import { every, keepingAlive, unlessAborted } from "./waiting.js";
 
 type LaneName = "embed" | "llm" | "graph";
 type Job = Extract<NextJob, { status: LaneName }>;
@@ -19,15 +19,16 @@ interface Parts extends Surroundings {
 }
 
 const RENEW_MS = 2000;
-const PROGRESS_MS = 100;
 
 export class Background {
   readonly #parts: Parts;
   readonly #lanes: Partial<Record<LaneName, Lane>> = {};
   #canBuildGraphs = true;
-  /** Passages embedded since the backlog was last empty, and when that was last reported. */
-  #indexed = 0;
-  #reportedAt = -Infinity;
+  #embeddingStuck = false;
+  /** The lanes that may hold a lease: the engine keeps one from a job until the lane next has none. */
+  readonly #leased = new Set<LaneName>();
+  /** Since the backlog was last empty. */
+  #indexing = { done: 0, total: 0 };
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -37,7 +38,7 @@ export class Background {
       if (platform.buildGraph) this.#lanes.graph = new Lane(() => this.#graphTurn(), signal);
     }
     if (hasLlm) {
-      const vectors = () => embedding !== undefined && embedding.failure === undefined;
+      const vectors = () => embedding !== undefined && !this.#embeddingStuck;
       this.#lanes.llm = new Lane((flush) => this.#turn("llm", { flush, vectors: vectors() }), signal);
       signal.addEventListener("abort", () => void app.abortLlm().catch(() => {}));
     }
@@ -49,6 +50,7 @@ export class Background {
 
   async idle(): Promise<void> {
     this.#parts.embedding?.retryLoading();
+    this.#embeddingStuck = false;
     // With no lane to ask the engine, nothing else would notice a store that has gone.
     if (!this.#lanes.embed) await this.#parts.engine.run("open");
     await keepingAlive(this.#drainIndexes());
@@ -63,6 +65,7 @@ export class Background {
 
   async stopped(): Promise<void> {
     await Promise.all(Object.values(this.#lanes).map((lane) => lane.stopped));
+    for (const lane of this.#leased) await this.#release(lane);
   }
 
   async #drainIndexes(): Promise<void> {
@@ -74,14 +77,20 @@ export class Background {
     try {
       await unlessAborted(embedding.loaded(), this.#parts.signal);
       const turn = await this.#turn("embed");
-      if (turn.status === "worked" || turn.status === "idle") await this.#reportIndexing(turn.status === "idle");
+      this.#noteStuck(turn.status === "blocked");
+      if (turn.status === "idle") this.#reportIndexing(0);
       return turn;
     } catch (error) {
-      // The LLM's lane may be waiting for vectors that will not come.
-      this.#lanes.llm?.wake();
+      this.#noteStuck(true);
       if (embedding.failedToLoad) return { status: "blocked", error: embedding.failure! };
       throw error;
     }
+  }
+
+  /** The LLM's lane must not wait for vectors that will not come. */
+  #noteStuck(stuck: boolean): void {
+    if (stuck && !this.#embeddingStuck) this.#lanes.llm?.wake();
+    this.#embeddingStuck = stuck;
   }
 
   /** Without a second thread there are no graphs, and the engine scans vectors exactly. */
@@ -99,29 +108,22 @@ export class Background {
     const { engine, signal } = this.#parts;
     const next = await engine.run("nextJob", JSON.stringify({ lane, ...options }));
     const job = JSON.parse(next.json) as NextJob;
+    this.#leased.delete(lane);
     if (job.status === "idle" || job.status === "wait") return job;
     if (job.status === "blocked") return { ...job, error: new MemoryError(job.error.code, job.error.message) };
 
-    let cancelRenewal: () => void;
-    const renewLater = () => {
-      cancelRenewal = later(RENEW_MS, () => {
-        // If the lease is lost, the engine refuses the result.
-        engine.ask("renewJob", { lane }).catch(() => {});
-        renewLater();
-      });
-    };
-    renewLater();
+    this.#leased.add(lane);
+    // If a renewal fails and the lease is lost, the engine refuses the result.
+    const stopRenewing = every(RENEW_MS, () => void engine.ask("renewJob", { lane }).catch(() => {}));
     try {
       signal.throwIfAborted();
-      const { reply, data } = await unlessAborted(this.#perform(job, next.data), signal).finally(() => cancelRenewal());
+      const { reply, data } = await unlessAborted(this.#perform(job, next.data), signal).finally(stopRenewing);
       await engine.run("finishJob", encodeArguments({ lane, reply }), data);
     } catch (error) {
-      cancelRenewal!();
-      // If this fails too, the lease runs out by itself.
-      await engine.ask("dropJob", { lane }).catch(() => {});
+      stopRenewing();
+      await this.#release(lane);
       throw error;
     }
-    if (job.status === "embed") this.#indexed += job.texts.length;
     engine.announce();
     this.wake(lane);
     return { status: "worked" };
@@ -131,6 +133,7 @@ export class Background {
     const { app, embedding, platform, signal, callsInFlight } = this.#parts;
     switch (job.status) {
       case "embed":
+        this.#reportIndexing(job.pending);
         return {
           data: await embedding!.embedPassages(job.texts, async () => {
             await platform.nextTask();
@@ -144,15 +147,16 @@ export class Background {
     }
   }
 
-  async #reportIndexing(finished: boolean): Promise<void> {
-    const { engine, report } = this.#parts;
-    const done = this.#indexed;
-    if (finished) this.#indexed = 0;
-    if (!report || done === 0) return;
-    if (finished) return report({ stage: "index", done, total: done });
-    if (performance.now() - this.#reportedAt < PROGRESS_MS) return;
-    const left = (await engine.ask<Stats>("stats")).pending.passages;
-    this.#reportedAt = performance.now();
-    if (left > 0) report({ stage: "index", done, total: done + left });
+  async #release(lane: LaneName): Promise<void> {
+    this.#leased.delete(lane);
+    // If this fails, the lease runs out by itself.
+    await this.#parts.engine.ask("dropJob", { lane }).catch(() => {});
+  }
+
+  #reportIndexing(pending: number): void {
+    const total = Math.max(this.#indexing.total, this.#indexing.done + pending);
+    const done = total - pending;
+    if (total > 0) this.#parts.report?.({ stage: "index", done, total });
+    this.#indexing = pending > 0 ? { done, total } : { done: 0, total: 0 };
   }
 }

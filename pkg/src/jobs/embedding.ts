@@ -23,6 +23,8 @@ type Embed = (texts: string[]) => Promise<Uint8Array>;
 /** How long an app's embedder may take before a search goes on with keywords, or a batch counts as failed. */
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 300_000;
+/** The most texts in one call to an app's embedder. Hosted models limit this. */
+const BATCH = 64;
 
 export class Embedding {
   /** Why there are no new vectors, if there is a reason. */
@@ -64,16 +66,18 @@ export class Embedding {
     return keepingAlive(this.#within(QUERY_TIMEOUT_MS, texts)).catch(() => undefined);
   }
 
-  /** The built-in model blocks this thread, so it gives way after each passage. An app's takes them all. */
+  /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
   async embedPassages(texts: string[], giveWay: () => Promise<void>): Promise<Uint8Array> {
-    if (isOwn(this.#source)) return this.#within(BATCH_TIMEOUT_MS, texts);
+    const size = isOwn(this.#source) ? BATCH : 1;
     let packed = new Uint8Array();
-    for (const [index, text] of texts.entries()) {
+    for (let start = 0; start < texts.length; start += size) {
       await giveWay();
       this.#around.signal.throwIfAborted();
-      const vector = await this.#within(BATCH_TIMEOUT_MS, [text]);
-      if (index === 0) packed = new Uint8Array(vector.length * texts.length);
-      packed.set(vector, index * vector.length);
+      const batch = texts.slice(start, start + size);
+      const vectors = await this.#within(BATCH_TIMEOUT_MS, batch);
+      const stride = vectors.length / batch.length;
+      if (start === 0) packed = new Uint8Array(stride * texts.length);
+      packed.set(vectors, start * stride);
     }
     return packed;
   }

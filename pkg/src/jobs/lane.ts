@@ -12,8 +12,6 @@ export type Turn =
 
 /** A burst of writes wakes the lane once, and does not queue behind its work. */
 const GATHER_MS = 25;
-/** Another process does not tell us when it frees a lease, so a lane that is waited for asks this often. */
-const POLL_MS = 100;
 const FIRST_BACKOFF_MS = 1000;
 const LAST_BACKOFF_MS = 60_000;
 
@@ -85,7 +83,7 @@ export class Lane {
     if (turn.status === "worked") return this.#pause(0);
     const ms = turn.status === "idle" ? undefined : (turn.ms ?? undefined);
     if (this.#waiters.size > 0) {
-      if (turn.status === "wait" && !this.#woken) await this.#sleep(Math.min(turn.ms, POLL_MS), true);
+      if (turn.status === "wait" && !this.#woken) await this.#sleep(turn.ms, true);
       return;
     }
     if (!this.#woken) await this.#sleep(ms, true);

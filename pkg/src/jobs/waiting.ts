@@ -12,6 +12,13 @@ export function later(ms: number, run: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** Like `later`, again and again. */
+export function every(ms: number, run: () => void): () => void {
+  const timer = setInterval(run, ms);
+  timer.unref?.();
+  return () => clearInterval(timer);
+}
+
 /** Keeps a Node process alive while a caller waits for work that otherwise would not. */
 export async function keepingAlive<Result>(work: Promise<Result>): Promise<Result> {
   const timer = setInterval(() => {}, LONGEST_DELAY);
