@@ -1,0 +1,558 @@
+// Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript
+
+/** What was said: a string, or the parts array of OpenAI, Anthropic or the AI SDK. */
+export type Content = string | null | readonly (string | object)[];
+
+/** Tests on one value. When several are given, all must pass. */
+export type Operators<T> = {
+  eq?: T;
+  ne?: T;
+  gt?: T;
+  gte?: T;
+  lt?: T;
+  lte?: T;
+  in?: readonly T[];
+  nin?: readonly T[];
+  /** Text that holds this text, or an array that holds this value. */
+  contains?: T;
+  /** The same, in any letter case. */
+  icontains?: string;
+  exists?: boolean;
+};
+
+/** A value, any of several, or tests. */
+export type Condition<T> = T | readonly T[] | Operators<T>;
+
+/** Every field that is given must match. */
+export type Filter = {
+  conversation?: Condition<string | null>;
+  role?: Condition<Role>;
+  speaker?: Condition<string | null>;
+  scope?: Condition<string | null>;
+  kind?: Condition<Kind>;
+  id?: Condition<string>;
+  /** The document of the record's `place`. */
+  document?: Condition<string | null>;
+  category?: Condition<string | null>;
+  at?: Condition<TimeInput>;
+  /** A key may be a dotted path. Here an array is a value, not a choice: use `in` for that. */
+  metadata?: Record<string, Condition<string | number | boolean | Date | null>>;
+  and?: readonly Filter[];
+  or?: readonly Filter[];
+  /** An array means none of them. */
+  not?: Filter | readonly Filter[];
+};
+
+export type AddOptions = { conversation?: string,
+/**
+ * When the messages were said. By default, now.
+ */
+at?: TimeInput, metadata?: object,
+/**
+ * Keeps one character's or agent's memories apart.
+ */
+scope?: string,
+/**
+ * Where in a document the user was.
+ */
+place?: Place,
+/**
+ * `false` keeps these messages from the LLM for good: they yield no facts.
+ */
+infer?: boolean, };
+
+export type AddResult = {
+/**
+ * One for each message, in order.
+ */
+ids: Array<string>, };
+
+export type Changes = { text?: string,
+/**
+ * Replaces all of the metadata.
+ */
+metadata?: object,
+/**
+ * Pins a fact, so that the LLM cannot end it.
+ */
+immutable?: boolean, };
+
+export type Context = { text: string,
+/**
+ * An estimate that errs on the high side.
+ */
+tokens: number,
+/**
+ * The records in `text`, in its order.
+ */
+items: Array<Hit>, confidence: number, pending: number, };
+
+export type ContextOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, and all that was derived from it.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * The budget. By default, 1,500.
+ */
+tokens?: number,
+/**
+ * The most records to include.
+ */
+limit?: number, };
+
+export type Conversation = { id: string, scope?: string,
+/**
+ * How many messages it has.
+ */
+messages: number, firstAt: string, lastAt: string, };
+
+export type ConversationsOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, and all that was derived from it.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean, };
+
+export type DeleteOptions = {
+/**
+ * Erases a fact's messages with it.
+ */
+sources?: boolean, };
+
+/**
+ * Why a fact ended.
+ */
+export type Ending = "updated" | "contradicted" | "retired";
+
+/**
+ * How many records were erased, derived ones included.
+ */
+export type Erased = { messages: number, facts: number, };
+
+/**
+ * The kind of a failure. Codes never change their meaning.
+ */
+export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unsupported" | "internal";
+
+/**
+ * Why a command failed.
+ */
+export type Failure = { code: ErrorCode, message: string, };
+
+export type Hit = {
+/**
+ * From 0 to 1. It orders the results of one search.
+ */
+score: number,
+/**
+ * The part that matched best, when the text is long.
+ */
+passage?: string, id: string, kind: Kind, text: string,
+/**
+ * When it was said.
+ */
+at: string,
+/**
+ * When it was stored.
+ */
+knownAt: string, conversation?: string, role?: Role, speaker?: string, scope?: string, place?: Place,
+/**
+ * A fact has its first source's, under its own.
+ */
+metadata: Record<string, unknown>,
+/**
+ * A message's content as it was given. `get` and `list` return it; `search` does not.
+ */
+content?: Content,
+/**
+ * A provider's own fields of the message, such as `tool_calls`. Returned with `content`.
+ */
+extras?: Record<string, unknown>,
+/**
+ * The ids of the messages that state a fact.
+ */
+sources?: Array<string>, validFrom?: string, validTo?: string,
+/**
+ * Why a fact ended.
+ */
+ending?: Ending,
+/**
+ * The id of the fact that took this one's place.
+ */
+supersededBy?: string, category?: string,
+/**
+ * The LLM cannot end this fact.
+ */
+immutable?: boolean, expiresAt?: string, };
+
+/**
+ * A message or a fact. Times are ISO 8601 text.
+ */
+export type Item = { id: string, kind: Kind, text: string,
+/**
+ * When it was said.
+ */
+at: string,
+/**
+ * When it was stored.
+ */
+knownAt: string, conversation?: string, role?: Role, speaker?: string, scope?: string, place?: Place,
+/**
+ * A fact has its first source's, under its own.
+ */
+metadata: Record<string, unknown>,
+/**
+ * A message's content as it was given. `get` and `list` return it; `search` does not.
+ */
+content?: Content,
+/**
+ * A provider's own fields of the message, such as `tool_calls`. Returned with `content`.
+ */
+extras?: Record<string, unknown>,
+/**
+ * The ids of the messages that state a fact.
+ */
+sources?: Array<string>, validFrom?: string, validTo?: string,
+/**
+ * Why a fact ended.
+ */
+ending?: Ending,
+/**
+ * The id of the fact that took this one's place.
+ */
+supersededBy?: string, category?: string,
+/**
+ * The LLM cannot end this fact.
+ */
+immutable?: boolean, expiresAt?: string, };
+
+export type Kind = "message" | "fact";
+
+export type Lane = "embed" | "llm" | "graph";
+
+export type ListOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, and all that was derived from it.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * By default, "asc".
+ */
+order?: Order,
+/**
+ * By default, 100.
+ */
+limit?: number,
+/**
+ * From the page before.
+ */
+cursor?: string, };
+
+/**
+ * A call for the host to make.
+ */
+export type LlmCall = { "type": "http", url: string, headers: Record<string, string>, keyHeader: string, keyPrefix: string, body: string, timeoutMs: number, } | { "type": "function", messages: Array<{ role: "system" | "user" | "assistant", content: string, }>, schema: Record<string, unknown>, maxTokens: number, timeoutMs: number, };
+
+/**
+ * What the host got for a call.
+ */
+export type LlmReply = { "type": "http", status: number, retryAfter?: string, body: string, } | { "type": "text", text: string, } | { "type": "failure", kind: "network" | "timeout" | "key" | "thrown", message: string, };
+
+export type LlmSettings = {
+/**
+ * The protocol. By default, "openai", which most servers speak.
+ */
+provider?: Provider, baseUrl?: string, model?: string,
+/**
+ * For one call. By default, two minutes.
+ */
+timeoutMs?: number,
+/**
+ * More fields for the request's body, such as `temperature`.
+ */
+extraBody?: Record<string, unknown>,
+/**
+ * The budget of one prompt. By default, 2,800, which leaves room to answer in a context of 4,096.
+ */
+promptTokens?: number,
+/**
+ * How many of the user's messages make a batch. By default, 20.
+ */
+batchSize?: number,
+/**
+ * A smaller batch is sent after this long without a new message. By default, two minutes.
+ */
+quietMs?: number, };
+
+/**
+ * Tokens are the endpoint's own figures where it gives them, and estimates where it does not.
+ */
+export type LlmUsage = { calls: number, inputTokens: number, outputTokens: number, };
+
+export type MessageInput = {
+/**
+ * By default, "user".
+ */
+role?: Role, content?: Content,
+/**
+ * The AI SDK's name for `content` in its UI messages.
+ */
+parts?: Content,
+/**
+ * Who spoke, when a role does not say enough.
+ */
+speaker?: string,
+/**
+ * OpenAI's name for `speaker`.
+ */
+name?: string,
+/**
+ * Your own id, which makes the call safe to repeat.
+ */
+id?: string, at?: TimeInput,
+/**
+ * Laid over the call's.
+ */
+metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, providerOptions?: unknown, };
+
+export type NextJob = { "status": "idle" } | { "status": "wait", ms: number, } | { "status": "blocked", error: Failure, ms?: number, } | { "status": "embed", texts: Array<string>,
+/**
+ * How many records wait for vectors, these included.
+ */
+pending: number, } | { "status": "graph" } | { "status": "llm", call: LlmCall, };
+
+/**
+ * By the time of saying: the oldest first, or the newest.
+ */
+export type Order = "asc" | "desc";
+
+export type Page = { items: Array<Item>,
+/**
+ * Absent on the last page.
+ */
+cursor?: string, };
+
+/**
+ * Records that wait for background work. Work that this handle is not set up for counts as none.
+ */
+export type Pending = { embed: number, llm: number, };
+
+/**
+ * A point in a document. Positions are the app's own numbers, and rise as one reads on.
+ */
+export type Place = { document: string, position: number, };
+
+/**
+ * The protocol that an LLM speaks.
+ */
+export type Provider = "openai" | "anthropic" | "function";
+
+/**
+ * A question, or the latest messages of a chat. Those are then not recalled themselves.
+ */
+export type Query = string | MessageInput | readonly (string | MessageInput)[];
+
+export type Role = "user" | "assistant" | "system" | "developer" | "tool";
+
+export type SearchOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, and all that was derived from it.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * By default, 10.
+ */
+limit?: number, };
+
+export type SearchResult = { results: Array<Hit>,
+/**
+ * From 0 to 1: how likely it is that the memory holds an answer. 0.5 divides yes from no.
+ */
+confidence: number,
+/**
+ * How many records were ranked without their vectors.
+ */
+pending: number, };
+
+export type Source = "embedder" | "llm" | "storage";
+
+export type Stats = { messages: number,
+/**
+ * The facts that hold now, and those that were superseded or retired.
+ */
+facts: number, endedFacts: number, conversations: number, passages: number,
+/**
+ * The passages that have a vector.
+ */
+vectors: number,
+/**
+ * The sealed HNSW graphs.
+ */
+segments: number,
+/**
+ * The size of the records and their vectors, without the store's overhead.
+ */
+bytes: number,
+/**
+ * Rises with each commit.
+ */
+revision: number,
+/**
+ * The id of the model that made the vectors.
+ */
+model?: string, pending: Pending,
+/**
+ * LLM jobs that were given up.
+ */
+failed: number, llm: LlmUsage, errors: Array<Trouble>, };
+
+/**
+ * A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.
+ */
+export type TimeInput = Date | string | number;
+
+export type Trouble = { source: Source, code: ErrorCode, message: string, };
