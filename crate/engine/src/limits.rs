@@ -33,6 +33,11 @@ impl Limit {
             return Ok(());
         }
         let Self { most, unit, cure } = self;
+        let most = match (unit.starts_with("bytes"), most) {
+            (true, 1_048_576..) => format!("{} MiB, or {most}", most >> 20),
+            (true, 2_048..) => format!("{} KiB, or {most}", most >> 10),
+            _ => most.to_string(),
+        };
         Err(Error::new(Code::LimitExceeded, format!("{amount} is over the limit of {most} {unit}. {cure}.")))
     }
 }

@@ -43,7 +43,8 @@ pub struct ForgetArgs {
 
 impl Engine {
     pub(crate) async fn delete(&mut self, DeleteArgs { id, options }: DeleteArgs) -> Result<Erased> {
-        let entry = self.entry(&id)?;
+        // What is gone already is no error, so a retry is safe. The counts tell.
+        let Some(entry) = self.index.find(&id) else { return Ok(Erased::default()) };
         let mut chosen = BTreeSet::from([entry.seq]);
         if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
             chosen.extend(self.whole_view()?.sources(fact).iter().map(|source| source.seq));
