@@ -1,0 +1,57 @@
+// A benchmark in one shape: histories of conversations, each with its questions.
+// Only a conversation's `id`, `at` and `messages`, and a question's `text` and `now`, may reach a system under test.
+
+import type { MessageInput } from "../../../pkg/src/public.js";
+
+export interface Message extends MessageInput {
+  /** Made by `opaqueId`. */
+  id: string;
+  role: "user" | "assistant";
+  content: string;
+}
+
+export interface Conversation {
+  /** Made by `opaqueId`. */
+  id: string;
+  /** ISO 8601, in UTC. */
+  at: string;
+  messages: Message[];
+}
+
+export interface Question {
+  /** The benchmark's own id, where it has one. */
+  id: string;
+  text: string;
+  category: string;
+  /** The time of asking: ISO 8601, in UTC. */
+  now: string;
+  /** The reference answer, for the judge. */
+  answer: string;
+  /** False when the right reply is that the history does not say. */
+  answerable: boolean;
+  /** The ids of the messages that hold the answer. A few questions have none. */
+  evidence: string[];
+  evidenceConversations: string[];
+}
+
+export interface History {
+  /** The benchmark's own id. */
+  id: string;
+  /** The oldest first. */
+  conversations: Conversation[];
+  questions: Question[];
+}
+
+/**
+ * Names a conversation, or one of its messages, by position alone. Ties in a ranking break by id, so ids are the
+ * same in every run, and sort in the order of saying, as the ids of a real chat would.
+ */
+export function opaqueId(conversation: number, message?: number): string {
+  const pad = (position: number) => String(position).padStart(4, "0");
+  return message === undefined ? `c${pad(conversation)}` : `c${pad(conversation)}m${pad(message)}`;
+}
+
+/** Throws unless the file's `value` passes, naming the place. */
+export function expect(passes: unknown, place: string, wanted: string): asserts passes {
+  if (!passes) throw new Error(`${place} must be ${wanted}.`);
+}
