@@ -55,16 +55,7 @@ export async function wasmBindgen(): Promise<string> {
   if (found !== undefined) return found;
 
   say(`Installing wasm-bindgen ${version} into ${prefix}`);
-  await cargo([
-    "install",
-    "wasm-bindgen-cli",
-    "--locked",
-    "--bin",
-    "wasm-bindgen",
-    "--version",
-    version,
-    "--root",
-    prefix,
-  ]);
+  // Without `--locked`: a registry mirror may lack a version that the lock file of the tool itself pins.
+  await cargo(["install", "wasm-bindgen-cli", "--bin", "wasm-bindgen", "--version", version, "--root", prefix]);
   return cached;
 }

@@ -1,0 +1,37 @@
+// Holds the package to its download budget. It bundles `import "purrsist"` as an app's build would and
+// counts every file that comes out, so one that loads lazily or only in some browsers counts too.
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "vite";
+import { root, TaskFailed } from "./shell.ts";
+
+const BUDGET_BYTES = 600_000;
+
+const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} KB`;
+
+export async function checkSize(): Promise<void> {
+  const bundle = await build({
+    root,
+    configFile: false,
+    logLevel: "warn",
+    build: {
+      write: false,
+      rolldownOptions: { input: join(root, "scripts/size-entry.ts"), preserveEntrySignatures: "strict" },
+    },
+  });
+  const files = [bundle]
+    .flat()
+    .flatMap((result) => ("output" in result ? result.output : []))
+    .map((file) => ({ name: file.fileName, bytes: gzipSync(file.type === "chunk" ? file.code : file.source).length }));
+  const total = files.reduce((sum, file) => sum + file.bytes, 0);
+
+  for (const { name, bytes } of files) console.log(`${kilobytes(bytes).padStart(10)}  ${name}`);
+  console.log(`${kilobytes(total).padStart(10)}  in all, gzip, of a budget of ${kilobytes(BUDGET_BYTES)}`);
+
+  for (const module of ["engine", "encoder"]) {
+    if (!files.some(({ name }) => name.includes(module) && name.endsWith(".wasm"))) {
+      throw new TaskFailed(`The bundle lacks the ${module} module, so its size says nothing.`);
+    }
+  }
+  if (total > BUDGET_BYTES) throw new TaskFailed(`A page loads ${kilobytes(total - BUDGET_BYTES)} over its budget.`);
+}
