@@ -1,9 +1,18 @@
 //! Estimates LLM tokens for budgets, without a vocabulary.
 //!
-//! The costs were fitted by linear programming to js-tiktoken: the least waste on English chat that stays above
-//! the larger of the cl100k and o200k counts, on texts of about 1,400 bytes. Estimate over that count:
+//! The costs were fitted by linear programming against js-tiktoken, then rounded up. The table gives the
+//! estimate over the larger of the cl100k and o200k counts, on the texts of a few hundred tokens that they
+//! were fitted on.
 //!
-//! FIGURES
+//! | Text                                        | Lowest | Mean         |
+//! |---------------------------------------------|--------|--------------|
+//! | English chat: LoCoMo                        | 1.00   | 1.06         |
+//! | English chat: LongMemEval                   | 0.99   | 1.13         |
+//! | Moby-Dick, for its rare words               | 0.93   | 1.02         |
+//! | Chinese, Japanese and Korean                | 1.02   | 1.08 to 1.27 |
+//! | Software messages in 33 other languages     | 1.00   | 1.01 to 1.71 |
+//! | Code and JSON                               | 1.10   | 1.30 to 1.40 |
+//! | Random digits, hex, base64, emoji and Han   | 1.00   | 1.00 to 1.17 |
 
 use std::sync::LazyLock;
 
@@ -127,10 +136,10 @@ impl Words {
         // Past fourteen letters it is no word, but a code or a sequence.
         let letters = word.len().min(14);
         let mut cost = TOKEN + (word.len() - letters) * 55 + capitals.saturating_sub(1) * 25;
-        cost += if before.ends_with(|c: char| c.is_ascii_alphanumeric()) { 8 } else { 0 };
+        cost += if before.ends_with(|c: char| c.is_ascii_alphanumeric()) { 25 } else { 0 };
         self.count += 1;
         self.markers += usize::from(ENGLISH_MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(word)));
-        self.as_english += cost + letters.saturating_sub(6) * 10 + rare_pairs * 150;
+        self.as_english += cost + letters.saturating_sub(6) * 11 + rare_pairs * 150;
         self.as_foreign += cost + letters.saturating_sub(3) * 37 + rare_pairs * 70;
     }
 }

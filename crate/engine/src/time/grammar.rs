@@ -222,6 +222,10 @@ impl<'a> Parser<'a> {
         let before = self.behind(if self.behind(1) == The { 2 } else { 1 });
         matches!(before, In | Of | Since | Before | After | Between | From | Part(..))
             || matches!((self.behind(2), before), (Part(..), Sign('-')))
+            || matches!(
+                (self.behind(3), self.behind(2), before),
+                (In, MonthName(_) | MonthOrNot(_) | Number(1900..), And)
+            )
             || self.anchor.is_some()
     }
 }

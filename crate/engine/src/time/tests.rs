@@ -69,7 +69,8 @@ fn english_dates_are_counted_from_today() {
         the day before yesterday, this morning, the day after tomorrow => 04-15 04-17 04-19
         last Friday, last Wednesday, next Monday, this Friday => 04-12 04-10 04-22 04-19
         I swam on Saturday. I'll swim on Saturday => 04-13 04-20
-        Tuesday last week => 04-09
+        Tuesday last week, the Friday two months ago => 04-09 02-02..03-03
+        What did I start three days ago? => 04-14
         last week, this week, the week before last => 04-08..04-14 04-15..04-21 04-01..04-07
         last weekend or over the weekend, this past weekend => 04-13..04-14 04-13..04-14 04-13..04-14
         this weekend. This weekend was fun => 04-20..04-21 04-13..04-14
@@ -97,6 +98,9 @@ fn english_dates_are_read_from_the_calendar() {
         the first week of May, the last week of March => 2023-05-01..2023-05-07 03-25..03-31
         the second Friday in March, the last weekend of March => 03-08 03-30..03-31
         early June, mid-June => 2023-06-01..2023-06-10 2023-06-11..2023-06-20
+        31 February 2023 => 2023-02-01..2023-02-28
+        in January and March; July 3, 1878 => 01-01..01-31 03-01..03-31 1878-07-03
+        the last weekend before April 10, 2023 => 2023-04-08..2023-04-09
         the end of June 2022 => 2022-06-21..2022-06-30
         2023-05-01T10:00Z, 2023/5/2, 25.12.2023, 12/26/2023 => 2023-05-01 2023-05-02 2023-12-25 2023-12-26
         in 2022, in the summer of 2021 => 2022-01-01..2022-12-31 2021-06-01..2021-08-31
@@ -142,7 +146,7 @@ fn words_that_only_look_like_dates_are_left_alone() {
         April and June went to the march, with a friend of a friend =>
         I fall asleep in 2000 words, every Friday, on my last day, for three years =>
         my last year of school, 1.5 years ago =>
-        order 77-2023-05-01, v2.14.1, 31 February 2023, 2023-13-01 =>
+        order 77-2023-05-01, v2.14.1, 2023-13-01 =>
         我每周三跑步，一周三次，学了三年，目前天气好 =>",
     );
 }

@@ -2,8 +2,10 @@
 
 use super::{Day, Days, Parser, Period, Pick, Unit, Word};
 
-/// A number outside these is a year only in a full date.
-const LIKELY_YEARS: std::ops::RangeInclusive<i32> = 1900..=2100;
+/// A number outside these is no year, unless a label or a numeric date says so.
+const YEARS: std::ops::RangeInclusive<i32> = 1000..=2100;
+/// With no month beside it, an earlier number is more likely an amount.
+const FIRST_BARE_YEAR: i32 = 1900;
 
 #[derive(Clone, Copy)]
 pub(in crate::time) struct Year {
@@ -108,7 +110,7 @@ impl Parser<'_> {
     /// "in 2022".
     pub(super) fn bare_year(&mut self) -> Option<Period> {
         (self.is_cued() && self.behind(1) != Word::The).then_some(())?;
-        let year = self.year_number()?;
+        let year = self.year_number().filter(|&year| year >= FIRST_BARE_YEAR)?;
         Days::months(year, 1, 12).map(Period::exact)
     }
 
@@ -146,7 +148,7 @@ impl Parser<'_> {
     }
 
     fn year_number(&mut self) -> Option<i32> {
-        self.number().filter(|year| LIKELY_YEARS.contains(year) && !self.goes_on_as_amount())
+        self.number().filter(|year| YEARS.contains(year) && !self.goes_on_as_amount())
     }
 
     pub fn day_number(&mut self) -> Option<u32> {

@@ -111,17 +111,20 @@ impl Parser<'_> {
             parser.skip(Word::Sign(','));
             parser.skip(Word::The);
             let date = parser.attempt(Self::numeric_date).or_else(|| parser.named_month());
-            date.filter(|date| date.days.count() == 1)
+            let agrees = |day: Day| pick.is_none() || day.days_since_monday() == days.0;
+            date.filter(|date| date.days.count() == 1 && agrees(date.days.first))
         });
         if date.is_some() {
             return date;
         }
-        let week = self.attempt(|parser| {
+        let within = self.attempt(|parser| {
             parser.skip(Word::Of);
-            parser.shifted().filter(|week| week.days.count() == 7)
+            parser.attempt(Self::shifted).or_else(|| parser.counted_from_today()).filter(|_| pick.is_none())
         });
-        let (day, pick) = match (week, pick) {
-            (Some(week), _) => (week.days.first, Pick::This),
+        let (day, pick) = match (within, pick) {
+            (Some(week), _) if week.days.count() == 7 => (week.days.first, Pick::Upcoming),
+            // "The Friday two months ago" could be any of several.
+            (Some(longer), _) => return Some(longer),
             // On a Monday, "this weekend was fun" is about the one just gone.
             (_, Some(Pick::This)) if self.is_past => self.anchor(Some(Pick::Recent)),
             (_, Some(Pick::This)) if self.is_future => self.anchor(Some(Pick::Upcoming)),
@@ -199,6 +202,7 @@ impl Parser<'_> {
 
     /// "the day before yesterday", "two weeks after 1 May", "the Friday before 9 June".
     pub(super) fn counted_from_period(&mut self) -> Option<Period> {
+        self.skip(Word::Shift(-1));
         let (word, amount) = (self.peek(0), self.attempt(Self::amount));
         if amount.is_none() {
             self.take(|word| matches!(word, Word::Length(_) | Word::Weekday(_)).then_some(()))?;
