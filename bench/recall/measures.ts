@@ -1,0 +1,72 @@
+// The measures of recall, and how one question scores on each.
+
+import type { Benchmark, History, Question } from "./datasets/index.ts";
+import type { Asked, System } from "./systems/system.ts";
+
+export type Measure = { name: string; title: string } & (
+  { kind: "turns"; limit: number } | { kind: "conversations"; limit: number } | { kind: "context"; tokens: number }
+);
+
+const context = (tokens: number): Measure => ({
+  name: `context${tokens}`,
+  title: `Evidence turns inside a context of ${tokens.toLocaleString("en")} tokens`,
+  kind: "context",
+  tokens,
+});
+
+export const MEASURES: Record<Benchmark, Measure[]> = {
+  locomo: [{ name: "top10", title: "Evidence turns in the top 10", kind: "turns", limit: 10 }, context(1800)],
+  longmemeval: [
+    { name: "sessions5", title: "All evidence sessions among the first 5 distinct", kind: "conversations", limit: 5 },
+    context(4000),
+    context(1800),
+  ],
+};
+
+export interface Outcome {
+  /** From 0 to 1. */
+  score: number;
+  /** The ids that came back: of conversations or of messages, as the measure counts. */
+  returned: string[];
+  /** A context's text. */
+  text?: string;
+}
+
+/** The most that one search returns. */
+const DEEPEST = 10_000;
+
+/** Strips a question of its labels. */
+export const asked = ({ text, now }: Question): Asked => ({ text, now });
+
+/** `undefined` when the question has no answer, or no labelled evidence of the kind that the measure counts. */
+export async function measure(
+  what: Measure,
+  system: System,
+  question: Question,
+  history: History,
+): Promise<Outcome | undefined> {
+  const wanted = what.kind === "conversations" ? question.evidenceConversations : question.evidence;
+  if (!question.answerable || wanted.length === 0) return undefined;
+  const share = (returned: string[]) => wanted.filter((id) => returned.includes(id)).length / wanted.length;
+
+  if (what.kind === "context") {
+    const { messages, text } = await system.context(asked(question), what.tokens);
+    return { score: share(messages), returned: messages, text };
+  }
+  if (what.kind === "turns") {
+    const returned = (await system.search(asked(question), what.limit)).flat();
+    return { score: share(returned), returned };
+  }
+  const homes = conversationsByMessage(history);
+  for (let depth = 100; ; depth *= 10) {
+    const results = await system.search(asked(question), depth);
+    const returned = [...new Set(results.flat().flatMap((id) => homes.get(id) ?? []))].slice(0, what.limit);
+    if (returned.length === what.limit || results.length < depth || depth >= DEEPEST) {
+      return { score: Number(share(returned) === 1), returned };
+    }
+  }
+}
+
+function conversationsByMessage({ conversations }: History): Map<string, string> {
+  return new Map(conversations.flatMap(({ id, messages }) => messages.map((message) => [message.id, id])));
+}

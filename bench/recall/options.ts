@@ -1,0 +1,131 @@
+// The command line of `npm run eval`.
+
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { type Benchmark, isBenchmark } from "./datasets/index.ts";
+import { DEFAULT_CACHE, type Runtime } from "./vectors/embedder.ts";
+
+export const USAGE = `npm run eval -- locomo|longmemeval FILE [options]
+
+  --smoke              Ten questions, spread over the categories
+  --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
+  --no-baselines       purrsist alone
+  --vectors RUNTIME    What runs the model: native (onnxruntime, the default) or wasm (purrsist's encoder)
+  --model FOLDER       A copy of the default model. Otherwise it is downloaded once
+  --rebuild            Builds every history again without its evidence, instead of hiding that by a filter
+  --fresh              Ignores the results of an earlier run of this build with these options
+  --out FOLDER         For report.md, summary.json, questions.jsonl and hypotheses.jsonl. Default: in the cache
+  --cache FOLDER       Vectors, LLM replies and finished questions. Default: ~/.cache/purrsist/eval
+
+With an OpenAI-compatible endpoint, whose key is read from PURRSIST_EVAL_API_KEY:
+
+  --llm-url URL        Its base URL, which usually ends in /v1
+  --llm-model NAME     Answers each question from its context
+  --judge NAME         Judges the answers
+  --facts              The memory extracts facts too, with --llm-model. These calls are not cached
+  --context-tokens N   The budget of the context to answer from. Default: 4000
+  --budget N           Stops once this many LLM tokens are spent. Default: 1000000
+  --llm-body JSON      More fields for each request. Default: {"temperature":0}`;
+
+/** All that can change a result. */
+export interface Method {
+  benchmark: Benchmark;
+  smoke: boolean;
+  histories: string[] | undefined;
+  baselines: boolean;
+  vectors: Runtime;
+  rebuild: boolean;
+  llm?: {
+    baseUrl: string;
+    model: string;
+    judge: string | undefined;
+    facts: boolean;
+    contextTokens: number;
+    extraBody: Record<string, unknown>;
+  };
+}
+
+export interface Options {
+  method: Method;
+  file: string;
+  model: string | undefined;
+  fresh: boolean;
+  out: string | undefined;
+  cache: string;
+  budget: number;
+}
+
+const flag = { type: "boolean" } as const;
+const text = { type: "string" } as const;
+const LLM_OPTIONS = {
+  "llm-url": text,
+  "llm-model": text,
+  judge: text,
+  facts: flag,
+  "context-tokens": text,
+  budget: text,
+  "llm-body": text,
+};
+const OPTIONS = {
+  smoke: flag,
+  histories: text,
+  "no-baselines": flag,
+  vectors: text,
+  model: text,
+  rebuild: flag,
+  fresh: flag,
+  out: text,
+  cache: text,
+  ...LLM_OPTIONS,
+};
+
+export function parseOptions(args: string[]): Options {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const [benchmark = "", file, extra] = positionals;
+  if (!isBenchmark(benchmark) || !file || extra) throw new Error(`Name a benchmark and its file.\n\n${USAGE}`);
+  const { vectors = "native", "llm-url": baseUrl, "llm-model": model, judge, facts = false } = values;
+  if (vectors !== "native" && vectors !== "wasm") throw new Error("--vectors must be native or wasm.");
+
+  const method: Method = {
+    benchmark,
+    smoke: values.smoke ?? false,
+    histories: values.histories?.split(","),
+    baselines: !values["no-baselines"],
+    vectors,
+    rebuild: values.rebuild ?? false,
+  };
+  if (Object.keys(LLM_OPTIONS).some((name) => name in values)) {
+    if (!baseUrl || !model) throw new Error("The LLM options need both --llm-url and --llm-model.");
+    if (!/^https?:\/\//.test(baseUrl) || !URL.canParse(baseUrl)) throw new Error("--llm-url must be an http(s) URL.");
+    if (facts && method.rebuild) throw new Error("--rebuild would extract the facts again for each question. Drop it.");
+    const contextTokens = count("--context-tokens", values["context-tokens"] ?? "4000");
+    method.llm = { baseUrl, model, judge, facts, contextTokens, extraBody: body(values["llm-body"]) };
+  }
+
+  // npm runs scripts at the root, and says here where it was called.
+  const path = (given: string) => resolve(process.env.INIT_CWD ?? "", given);
+  return {
+    method,
+    file: path(file),
+    model: values.model && path(values.model),
+    fresh: values.fresh ?? false,
+    out: values.out && path(values.out),
+    cache: path(values.cache ?? DEFAULT_CACHE),
+    budget: count("--budget", values.budget ?? "1000000"),
+  };
+}
+
+function count(name: string, given: string): number {
+  if (!/^[1-9]\d*$/.test(given)) throw new Error(`${name} must be a whole number above 0.`);
+  return Number(given);
+}
+
+function body(given = '{"temperature":0}'): Record<string, unknown> {
+  try {
+    const fields: unknown = JSON.parse(given);
+    if (fields?.constructor === Object) return fields as Record<string, unknown>;
+  } catch {
+    // The same message serves both faults.
+  }
+  throw new Error("--llm-body must be a JSON object.");
+}
