@@ -1,4 +1,5 @@
 // npm run check [-- step...]: everything that CI asks for besides the tests.
+import { installPeers } from "./peers.ts";
 import { chosen, runAll, runPackage, say } from "./shell.ts";
 import { checkSize } from "./size.ts";
 import { build } from "./steps.ts";
@@ -15,6 +16,7 @@ const checks: Record<string, () => Promise<void>> = {
   async types() {
     // The page and the benchmarks import the package by name, so they need its built declarations.
     await build({ quick: true });
+    await installPeers();
     await runPackage("typescript/bin/tsc", ["--strict", "-p", "tsconfig.json"]);
   },
   async size() {

@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
 import { modelFolder } from "./model.ts";
 import { filesUnder } from "./outputs.ts";
+import { installPeers } from "./peers.ts";
 import { chosen, root, run, runAll, TaskFailed } from "./shell.ts";
 import { build } from "./steps.ts";
 import { cargo } from "./toolchain.ts";
@@ -24,7 +25,7 @@ async function nodeTests(folder: string, { browser = false } = {}): Promise<void
 
 const suites = {
   rust: () => cargo(["test", "--workspace", "--no-fail-fast"]),
-  node: () => nodeTests("node"),
+  node: () => installPeers().then(() => nodeTests("node")),
   browser: () => nodeTests("browser", { browser: true }),
   package: () => nodeTests("package", { browser: true }),
 };
