@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 // The `Memory` that apps hold. Each method names an op; a `Connection` carries it to wherever the engine is.
 
 import { decodeResult, encodeArguments } from "./arguments.js";
@@ -42,6 +43,11 @@ export class Memory {
   /** Like `search`, as dated text for a prompt that fits a budget of tokens. */
   context(query: T.Query, options?: T.ContextOptions): Promise<T.Context> {
     return this.#call("context", { query, options });
+  }
+
+  /** Says why a search with these options does or does not return the record. */
+  why(query: T.Query, id: string, options?: T.SearchOptions): Promise<T.Why> {
+    return this.#call("why", { query, id, options });
   }
 
   /** One record with its original `content`, or `undefined` when there is none. */

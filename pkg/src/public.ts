@@ -14,6 +14,7 @@ export type {
   Erased,
   ErrorCode,
   Filter,
+  Hit,
   Item,
   ListOptions,
   MessageInput,
@@ -21,6 +22,7 @@ export type {
   Query,
   SearchOptions,
   SearchResult,
+  Why,
 } from "./generated/types.js";
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";

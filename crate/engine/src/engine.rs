@@ -123,15 +123,16 @@ impl Engine {
         match op.as_str() {
             "exists" => return reply(self.exists().await?),
             "destroy" => return reply(self.destroy().await?),
-            "queryTexts" => return reply(self.query_texts(command.args()?)?),
             "useEmbedder" => return reply(self.use_embedder(command.args()?)?),
             _ => self.catch_up().await?,
         }
         match op.as_str() {
             "open" => reply(()),
             "add" => reply(self.add(command.args()?).await?),
+            "queryTexts" => reply(self.query_texts(command.args()?)?),
             "search" => reply(self.search(command.args()?, data).await?),
             "context" => reply(self.context(command.args()?, data).await?),
+            "why" => reply(self.why(command.args()?, data)?),
             "get" => reply(self.get(command.args()?).await?),
             "list" => reply(self.list(command.args()?).await?),
             "conversations" => reply(self.conversations(command.args()?)?),

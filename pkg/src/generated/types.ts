@@ -85,7 +85,23 @@ tokens: number,
 /**
  * The records in `text`, in its order.
  */
-items: Array<Hit>, confidence: number, pending: number, };
+items: Array<Hit>,
+/**
+ * The question's specific terms that nothing stored mentions.
+ */
+unmentioned: Array<string>,
+/**
+ * From 0 to 1: how likely it is that the memory holds an answer. 0.5 divides yes from no.
+ */
+confidence: number,
+/**
+ * How many records were ranked without their vectors.
+ */
+pending: number,
+/**
+ * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
+ */
+explanation?: { [key in string]: Share }, };
 
 export type ContextOptions = {
 /**
@@ -128,6 +144,14 @@ knownAt?: TimeInput,
  * Also returns facts that were superseded, were retired or have expired.
  */
 ended?: boolean,
+/**
+ * Gives each signal's share in every score, and in the confidence.
+ */
+explain?: boolean,
+/**
+ * Your own weights for some signals, by the names that `explain` gives.
+ */
+weights?: Record<string, number>,
 /**
  * The budget. By default, 1,500.
  */
@@ -219,7 +243,11 @@ score: number,
 /**
  * The part that matched best, when the text is long.
  */
-passage?: string, id: string, kind: Kind, text: string,
+passage?: string,
+/**
+ * With `explain`.
+ */
+explanation?: { [key in string]: Share }, id: string, kind: Kind, text: string,
 /**
  * When it was said.
  */
@@ -460,6 +488,8 @@ export type Provider = "openai" | "anthropic" | "function";
  */
 export type Query = string | MessageInput | readonly (string | MessageInput)[];
 
+export type Reason = "returned" | "not_stored" | "hidden" | "no_match" | "outranked";
+
 export type Role = "user" | "assistant" | "system" | "developer" | "tool";
 
 export type SearchOptions = {
@@ -504,6 +534,14 @@ knownAt?: TimeInput,
  */
 ended?: boolean,
 /**
+ * Gives each signal's share in every score, and in the confidence.
+ */
+explain?: boolean,
+/**
+ * Your own weights for some signals, by the names that `explain` gives.
+ */
+weights?: Record<string, number>,
+/**
  * By default, 10.
  */
 limit?: number, };
@@ -516,7 +554,20 @@ confidence: number,
 /**
  * How many records were ranked without their vectors.
  */
-pending: number, };
+pending: number,
+/**
+ * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
+ */
+explanation?: { [key in string]: Share }, };
+
+/**
+ * One signal's part in a score.
+ */
+export type Share = { value: number,
+/**
+ * The value times its weight. A score is the logistic function of half the sum of the shares.
+ */
+share: number, };
 
 export type Source = "embedder" | "llm" | "storage";
 
@@ -556,3 +607,21 @@ failed: number, llm: LlmUsage, errors: Array<Trouble>, };
 export type TimeInput = Date | string | number;
 
 export type Trouble = { source: Source, code: ErrorCode, message: string, };
+
+export type Why = { returned: boolean, reason: Reason,
+/**
+ * The reason in a sentence.
+ */
+message: string,
+/**
+ * The option that hid the record.
+ */
+hiddenBy?: string,
+/**
+ * Its place among all candidates, from 1.
+ */
+rank?: number, score?: number,
+/**
+ * The score of the last result that was returned.
+ */
+needed?: number, explanation?: { [key in string]: Share }, };

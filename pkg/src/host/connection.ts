@@ -49,7 +49,7 @@ export class LocalConnection implements Connection {
       return "null";
     }
     const call =
-      op === "search" || op === "context"
+      op === "search" || op === "context" || op === "why"
         ? this.#recall(op, args)
         : op === "stats"
           ? this.#stats()
@@ -81,9 +81,10 @@ export class LocalConnection implements Connection {
 
   async #recall(op: string, args: string): Promise<string> {
     if (!(await this.#embedding?.readySoon())) return this.#run(op, args);
-    const parsed = JSON.parse(args) as { query: unknown };
+    const parsed = JSON.parse(args) as { query: unknown; options?: unknown };
+    const { query, options } = parsed;
     // If the query is at fault, the search itself says so. If the embedder is, keywords still work.
-    const embedded = await this.#engine.ask<string[]>("queryTexts", { query: parsed.query }).catch(() => []);
+    const embedded = await this.#engine.ask<string[]>("queryTexts", { query, options }).catch(() => []);
     const vectors = embedded.length > 0 ? await this.#embedding!.embedQuery(embedded) : undefined;
     return vectors ? this.#run(op, JSON.stringify({ ...parsed, embedded }), vectors) : this.#run(op, args);
   }

@@ -16,7 +16,7 @@ type Request = { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: Rang
 type Step = Request | ({ type: "done" } & Output);
 
 /** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */
-const READS = new Set(["search", "context", "queryTexts", "get", "list", "conversations", "stats", "exists"]);
+const READS = new Set(["search", "context", "why", "queryTexts", "get", "list", "conversations", "stats", "exists"]);
 const NO_DATA = new Uint8Array();
 
 let lastPanic: string | undefined;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::commands::{add, conversations, erase, read, stats, update};
-use crate::recall::{context, question, search};
+use crate::recall::{context, question, search, why};
 use crate::{facts, jobs, llm};
 
 struct Declarations {
@@ -49,6 +49,7 @@ pub fn declarations() -> String {
         search::SearchResult,
         context::ContextOptions,
         context::Context,
+        why::Why,
         facts::settings::LlmSettings,
         jobs::NextJob,
         jobs::lease::Lane,

@@ -37,8 +37,9 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
     let mut shared: HashMap<Seq, f32> = HashMap::default();
     for stem in &stems {
         let slots = index.vocabulary.forms(stem).flat_map(|word| word.postings.iter());
-        let facts =
-            slots.filter_map(|(slot, _)| index.passage(slot).record).filter(|seq| index.fact(*seq).is_some());
+        let facts = slots
+            .filter_map(|posting| index.passage(posting.slot).record)
+            .filter(|seq| index.fact(*seq).is_some());
         facts.for_each(|seq| *shared.entry(seq).or_default() += 1.0 / stems.len() as f32);
     }
     let comparable = index.fact_entries().filter(|(other, fact)| is_comparable(candidate, other, fact));

@@ -10,6 +10,7 @@ use crate::ids::Seq;
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Event, Standing};
 use crate::record::{Kind, Metadata, Place, Role};
+use crate::text::Traits;
 use crate::time::{Days, Time};
 
 pub struct Entry {
@@ -50,6 +51,10 @@ pub struct Passage {
     pub record: Option<Seq>,
     pub words: u16,
     pub tokens: u16,
+    pub traits: Traits,
+    /// How many capitalised words it has inside its sentences.
+    pub names: u8,
+    pub edited: bool,
     pub vector: Option<Vector>,
     /// A graph segment holds it, so a search need not scan it.
     pub sealed: bool,

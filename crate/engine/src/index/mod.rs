@@ -7,7 +7,7 @@ pub mod derivations;
 pub mod embedded;
 pub mod entry;
 pub mod graph;
-mod postings;
+pub mod postings;
 pub mod threads;
 pub mod vector;
 pub mod vocabulary;
@@ -184,10 +184,19 @@ impl Index {
         let first = self.passages.len() as Slot;
         for range in text::passages(&text) {
             let passage = &text[range];
-            let words = self.vocabulary.add(self.passages.len() as Slot, passage);
+            let (words, traits) = self.vocabulary.add(self.passages.len() as Slot, passage);
             let [words, tokens] =
                 [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
-            self.passages.push(Passage { record: Some(seq), words, tokens, vector: None, sealed: false });
+            self.passages.push(Passage {
+                record: Some(seq),
+                words,
+                tokens,
+                traits,
+                names: text::names(passage),
+                edited: record.version > 0,
+                vector: None,
+                sealed: false,
+            });
             self.unembedded.insert(seq);
         }
         Indexed {

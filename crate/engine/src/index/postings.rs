@@ -2,6 +2,17 @@
 
 use super::Slot;
 
+const ASKED: u8 = 0x80;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Posting {
+    pub slot: Slot,
+    /// Up to 127.
+    pub count: u8,
+    /// The passage has the word only in questions.
+    pub asked: bool,
+}
+
 #[derive(Default)]
 pub struct Postings {
     bytes: Vec<u8>,
@@ -9,9 +20,10 @@ pub struct Postings {
 }
 
 impl Postings {
-    /// Slots must rise. The lowest bit of a gap says whether a count follows it.
-    pub fn push(&mut self, slot: Slot, count: u8) {
-        let mut gap = u64::from(slot - self.last) << 1 | u64::from(count > 1);
+    /// Slots must rise. The lowest bit of a gap says whether a byte of details follows it.
+    pub fn push(&mut self, Posting { slot, count, asked }: Posting) {
+        let details = count | if asked { ASKED } else { 0 };
+        let mut gap = u64::from(slot - self.last) << 1 | u64::from(details != 1);
         self.last = slot;
         if self.bytes.capacity() - self.bytes.len() < 6 {
             // Doubling would waste a third of the whole index.
@@ -22,12 +34,12 @@ impl Postings {
             gap >>= 7;
         }
         self.bytes.push(gap as u8);
-        if count > 1 {
-            self.bytes.push(count);
+        if details != 1 {
+            self.bytes.push(details);
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Slot, u8)> {
+    pub fn iter(&self) -> impl Iterator<Item = Posting> + Clone {
         let (mut bytes, mut slot) = (self.bytes.iter().copied(), 0);
         std::iter::from_fn(move || {
             let mut byte = bytes.next()?;
@@ -38,13 +50,14 @@ impl Postings {
                 shift += 7;
             }
             slot += (gap >> 1) as Slot;
-            Some((slot, if gap & 1 == 1 { bytes.next()? } else { 1 }))
+            let details = if gap & 1 == 1 { bytes.next()? } else { 1 };
+            Some(Posting { slot, count: details & !ASKED, asked: details & ASKED != 0 })
         })
     }
 
     pub fn retain(&mut self, keep: impl Fn(Slot) -> bool) {
         let all = std::mem::take(self);
-        all.iter().filter(|posting| keep(posting.0)).for_each(|(slot, count)| self.push(slot, count));
+        all.iter().filter(|posting| keep(posting.slot)).for_each(|posting| self.push(posting));
     }
 }
 
@@ -54,11 +67,15 @@ mod tests {
 
     #[test]
     fn postings_come_back_as_they_went_in() {
-        let pairs = [(0, 1), (1, 2), (64, 1), (70_000, 255), (u32::MAX, 1)];
+        let given = [(0, 1, false), (1, 2, false), (64, 1, true), (70_000, 127, true), (u32::MAX, 1, false)]
+            .map(|(slot, count, asked)| Posting { slot, count, asked });
         let mut postings = Postings::default();
-        pairs.iter().for_each(|&(slot, count)| postings.push(slot, count));
-        assert_eq!(postings.iter().collect::<Vec<_>>(), pairs);
+        given.into_iter().for_each(|posting| postings.push(posting));
+        assert_eq!(postings.iter().collect::<Vec<_>>(), given);
         postings.retain(|slot| slot != 1);
-        assert_eq!(postings.iter().map(|posting| posting.0).collect::<Vec<_>>(), [0, 64, 70_000, u32::MAX]);
+        assert_eq!(
+            postings.iter().map(|posting| posting.slot).collect::<Vec<_>>(),
+            [0, 64, 70_000, u32::MAX]
+        );
     }
 }

@@ -27,6 +27,16 @@ impl Vector {
         floats.iter().all(|float| float.is_finite()).then(|| Self::new(values.collect()))
     }
 
+    pub fn mean(vectors: &[&Self]) -> Option<Self> {
+        let mut sum = vec![0.0; vectors.first()?.values.len()];
+        for vector in vectors {
+            sum.iter_mut()
+                .zip(&*vector.values)
+                .for_each(|(sum, value)| *sum += f32::from(*value) * vector.scale);
+        }
+        Self::quantize(&sum)
+    }
+
     pub fn from_bytes(bytes: &[u8]) -> Self {
         Self::new(bytes.iter().map(|byte| byte.cast_signed()).collect())
     }

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Slot;
-use super::postings::Postings;
+use super::postings::{Posting, Postings};
 use super::vector::Vector;
-use crate::text;
+use crate::text::{self, Traits};
 
 /// Words with a vector. English chat has about this many in ten million tokens; they take 12 MB.
 const MOST_VECTORS: usize = 30_000;
@@ -21,6 +21,7 @@ pub type WordId = u32;
 pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
+    traits: Traits,
     /// The number of the row that holds its vector.
     row: Option<u32>,
 }
@@ -45,17 +46,30 @@ pub fn is_soft(word: &str) -> bool {
 }
 
 impl Vocabulary {
-    /// Indexes a passage and returns its length in words.
-    pub fn add(&mut self, slot: Slot, passage: &str) -> usize {
-        let mut ids = Vec::new();
-        text::words(passage, |word| ids.push(self.intern(word)));
+    /// Indexes a passage and returns its length in words, and what they say of it.
+    pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits) {
+        let (mut ids, mut traits) = (Vec::new(), Traits::default());
+        let sentences = if passage.contains(['?', '？']) { text::sentences(passage) } else { Vec::new() };
+        for sentence in sentences
+            .iter()
+            .map(|range| &passage[range.clone()])
+            .chain(sentences.is_empty().then_some(passage))
+        {
+            let asks = !sentences.is_empty() && sentence.contains(['?', '？']);
+            text::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
+        }
         ids.sort_unstable();
-        for uses in ids.chunk_by(|a, b| a == b) {
-            if let Some(word) = &mut self.words[uses[0] as usize] {
-                word.postings.push(slot, uses.len().min(255) as u8);
+        for uses in ids.chunk_by(|a, b| a >> 1 == b >> 1) {
+            if let Some(word) = &mut self.words[(uses[0] >> 1) as usize] {
+                word.postings.push(Posting {
+                    slot,
+                    count: uses.len().min(127) as u8,
+                    asked: uses[0] & 1 == 1,
+                });
+                traits = traits.join(word.traits);
             }
         }
-        ids.len()
+        (ids.len(), traits)
     }
 
     fn intern(&mut self, word: &str) -> WordId {
@@ -75,7 +89,8 @@ impl Vocabulary {
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        self.words[id as usize] = Some(Word { text, postings: Postings::default(), row: None });
+        self.words[id as usize] =
+            Some(Word { traits: Traits::of(word), text, postings: Postings::default(), row: None });
         id
     }
 
@@ -96,7 +111,7 @@ impl Vocabulary {
     /// Drops the words that no live passage holds. With `compact`, drops all dead postings too.
     pub fn prune(&mut self, is_live: impl Fn(Slot) -> bool, compact: bool) {
         for id in 0..self.words.len() {
-            let unused = |word: &mut Word| !word.postings.iter().any(|(slot, _)| is_live(slot));
+            let unused = |word: &mut Word| !word.postings.iter().any(|posting| is_live(posting.slot));
             if let Some(word) = self.words[id].take_if(unused) {
                 self.forget(id as WordId, &word);
             } else if let (true, Some(word)) = (compact, &mut self.words[id]) {
@@ -124,7 +139,7 @@ impl Vocabulary {
 
     /// The rows of the words that would be left with no passage.
     pub fn rows_without(&self, stays: impl Fn(Slot) -> bool) -> Vec<u32> {
-        let unused = |word: &Word| !word.postings.iter().any(|(slot, _)| stays(slot));
+        let unused = |word: &Word| !word.postings.iter().any(|posting| stays(posting.slot));
         let rows = self.vectors.iter().filter(|(_, (id, _))| self.word(*id).is_none_or(unused));
         rows.map(|(row, _)| *row).chain(self.strays.iter().copied()).collect()
     }

@@ -26,11 +26,9 @@ pub struct EmbedJob {
     words: Vec<Rc<str>>,
 }
 
-/// A speaker's name is part of the meaning: questions ask what a person said.
 fn passage_texts(record: &Record) -> Vec<String> {
-    let speaker = record.message().and_then(|message| message.speaker.as_ref());
-    let (prefix, text) = (speaker.map_or(String::new(), |name| format!("{name}: ")), record.text());
-    text::passages(&text).into_iter().map(|range| format!("{prefix}{}", text[range].trim())).collect()
+    let text = record.text();
+    text::passages(&text).into_iter().map(|range| text[range].trim().to_owned()).collect()
 }
 
 impl Engine {

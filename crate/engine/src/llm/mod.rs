@@ -12,6 +12,6 @@ mod reply;
 #[cfg(test)]
 mod tests;
 
-pub use call::{ChatMessage, Dialect, LlmCall, Prompt, call};
+pub use call::{Dialect, LlmCall, Prompt, call};
 pub use endpoint::{Endpoint, Provider};
 pub use reply::{FailureKind, LlmReply, Outcome, Usage, read};

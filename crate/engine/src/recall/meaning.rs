@@ -1,39 +1,40 @@
 //! Matching by meaning: cosines with the question's vector, measured against this memory's usual ones.
 
 use super::visible::Visible;
-use crate::index::Slot;
+use crate::index::graph::EF_SEARCH;
 use crate::index::vector::Vector;
+use crate::index::{Index, Slot};
 
-/// Passages from which the usual cosine is estimated.
-const SAMPLE: usize = 1_024;
+/// Passages from which the usual is estimated.
+const SAMPLE: usize = 512;
 /// A memory too small to have a spread of its own borrows that of MiniLM on unrelated chat.
 const PRIOR_COUNT: f32 = 20.0;
 const PRIOR_MEAN: f32 = 0.08;
 const PRIOR_SPREAD: f32 = 0.09;
 
 pub struct Meaning<'a> {
-    query: &'a Vector,
-    visible: &'a Visible<'a>,
+    query: Vector,
+    index: &'a Index,
     mean: f32,
     spread: f32,
+    centre: Option<Vector>,
 }
 
 impl<'a> Meaning<'a> {
-    pub fn new(query: &'a Vector, visible: &'a Visible<'a>) -> Self {
-        let mut meaning = Self { query, visible, mean: 0.0, spread: 1.0 };
+    pub fn new(query: Vector, visible: &Visible<'a>) -> Self {
         // An odd step, so that the sample does not fall on only one side of a dialogue.
         let sample = visible.slots.iter().step_by((visible.slots.len() / SAMPLE) | 1);
-        let cosines: Vec<_> = sample.filter_map(|slot| meaning.cosine(*slot)).collect();
+        let sample: Vec<_> = sample.filter_map(|slot| visible.index.passage(*slot).vector.as_ref()).collect();
+        let cosines: Vec<_> = sample.iter().map(|vector| vector.cosine(&query)).collect();
         let count = cosines.len() as f32 + PRIOR_COUNT;
         let mean = (cosines.iter().sum::<f32>() + PRIOR_COUNT * PRIOR_MEAN) / count;
         let squares = cosines.iter().map(|cosine| (cosine - mean).powi(2)).sum::<f32>();
-        (meaning.mean, meaning.spread) =
-            (mean, ((squares + PRIOR_COUNT * PRIOR_SPREAD.powi(2)) / count).sqrt());
-        meaning
+        let spread = ((squares + PRIOR_COUNT * PRIOR_SPREAD.powi(2)) / count).sqrt();
+        Self { query, index: visible.index, mean, spread, centre: Vector::mean(&sample) }
     }
 
     pub fn cosine(&self, slot: Slot) -> Option<f32> {
-        Some(self.visible.index.passage(slot).vector.as_ref()?.cosine(self.query))
+        Some(self.index.passage(slot).vector.as_ref()?.cosine(&self.query))
     }
 
     /// How many standard deviations a passage is above the usual.
@@ -41,16 +42,21 @@ impl<'a> Meaning<'a> {
         Some((self.cosine(slot)? - self.mean) / self.spread)
     }
 
+    /// How much a passage resembles everything else in the memory.
+    pub fn typical(&self, slot: Slot) -> f32 {
+        self.index.passage(slot).vector.as_ref().zip(self.centre.as_ref()).map_or(0.0, |(a, b)| a.cosine(b))
+    }
+
     /// Graphs only propose: every candidate gets its exact cosine. A graph cannot filter, so a
     /// segment that the view hides much of is scanned, as is one that cannot propose enough.
-    pub fn best(&self, count: usize) -> Vec<(f32, Slot)> {
-        let (visible, index) = (self.visible, self.visible.index);
+    pub fn best(&self, visible: &Visible, count: usize) -> Vec<(f32, Slot)> {
+        let index = self.index;
         let mut slots: Vec<_> =
             visible.slots.iter().copied().filter(|slot| !index.passage(*slot).sealed).collect();
         for segment in index.segments.values() {
             let shown: Vec<_> = segment.slots.iter().copied().filter(|slot| visible.has(*slot)).collect();
-            if shown.len() * 4 >= segment.slots.len() * 3 && count <= crate::index::graph::EF_SEARCH {
-                slots.extend(segment.nearest(self.query).into_iter().filter(|slot| visible.has(*slot)));
+            if shown.len() * 4 >= segment.slots.len() * 3 && count <= EF_SEARCH {
+                slots.extend(segment.nearest(&self.query).into_iter().filter(|slot| visible.has(*slot)));
             } else {
                 slots.extend(shown);
             }

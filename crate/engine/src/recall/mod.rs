@@ -1,14 +1,25 @@
 //! Recall: from a question to ranked records, and from those to text for a prompt. It calls no LLM.
 //!
-//! `question` reads the query. `terms` and `meaning` match it against every visible passage and
-//! propose candidates. `signals` describes each candidate, and `ranking` weighs that.
+//! `question` reads the query. `matches` holds it against the `visible` records by `terms`, `meaning`,
+//! `periods` and `speakers`, which propose candidates. `signals` describes each, and `ranking` applies
+//! the `weights`. For a context, `selection` orders the passages and `page` fits them to the budget.
 
+mod absence;
+mod confidence;
 pub mod context;
+mod matches;
 mod meaning;
+mod news;
+mod page;
+mod periods;
 pub mod question;
 mod quote;
 mod ranking;
 pub mod search;
+mod selection;
 mod signals;
+mod speakers;
 mod terms;
 mod visible;
+pub mod weights;
+pub mod why;

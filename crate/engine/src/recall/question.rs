@@ -4,6 +4,9 @@ use serde::Deserialize;
 use serde_json::Map;
 use serde_json::value::RawValue;
 
+use super::context::ContextOptions;
+use super::periods::Periods;
+use super::speakers::Speakers;
 use crate::commands::add::{MessageInput, parse_messages};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -13,11 +16,15 @@ use crate::index::vector::Vector;
 use crate::index::vocabulary::is_soft;
 use crate::jobs::embed::parse_vectors;
 use crate::record::{Role, content};
-use crate::text;
+use crate::text::{self, Intent};
+use crate::time;
+use crate::view::View;
 
 /// A message with fewer words of its own, such as "and the second one?", leans on the one before.
 const SELF_CONTAINED_WORDS: usize = 3;
 const EARLIER_WEIGHT: f32 = 0.4;
+const DATE_WEIGHT: f32 = 0.3;
+const NAME_WEIGHT: f32 = 0.1;
 /// A pasted page is no question. Its two ends say what it is about, and where the question is.
 const MOST_WORDS: usize = 96;
 const MOST_SOFT_WORDS: usize = 24;
@@ -47,6 +54,8 @@ pub struct Word {
     pub text: String,
     pub stem: String,
     pub weight: f32,
+    /// It says what the question is about, rather than who spoke or when.
+    pub is_topic: bool,
     pub vector: Option<Vector>,
 }
 
@@ -57,11 +66,13 @@ struct Said {
 }
 
 pub struct Question {
-    pub text: String,
+    pub intent: Intent,
     pub words: Vec<Word>,
     pub vector: Option<Vector>,
-    /// The text that `vector` is of.
-    gist: String,
+    pub periods: Periods,
+    pub speakers: Speakers,
+    /// The query, cut to what says most about it.
+    pub gist: String,
     messages: Vec<Said>,
     is_bare: bool,
 }
@@ -91,16 +102,68 @@ impl Question {
         if words.len() > MOST_WORDS {
             words.drain(MOST_WORDS / 2..words.len() - MOST_WORDS / 2);
         }
-        Ok(Self { text, words, vector: None, gist, messages, is_bare })
+        Ok(Self {
+            intent: Intent::of(&ends(&text)),
+            words,
+            vector: None,
+            periods: Periods::default(),
+            speakers: Speakers::default(),
+            gist,
+            messages,
+            is_bare,
+        })
+    }
+
+    /// Reads a query, and hides its own messages from the view.
+    pub fn read(query: &Query, view: &mut View) -> Result<Self> {
+        let mut question = Self::parse(query)?;
+        view.excluded.extend(question.own_records(view.index));
+        let today = view.now.day(view.zone);
+        let mentions = time::mentions(&question.gist, || today);
+        question.periods = Periods::new(&mentions, today, view.zone);
+        question.speakers = Speakers::named_in(&question.gist, view);
+        let mut dating = Vec::new();
+        for mention in &mentions {
+            text::words(&question.gist[mention.span.clone()], |word| dating.push(word.to_owned()));
+        }
+        // Few messages spell their own date or their own speaker, so those words say little.
+        for word in &mut question.words {
+            let (is_name, is_date) = (question.speakers.is_name(&word.text), dating.contains(&word.text));
+            word.weight = word.weight.min(if is_name {
+                NAME_WEIGHT
+            } else if is_date {
+                DATE_WEIGHT
+            } else {
+                1.0
+            });
+            word.is_topic = !is_name && !is_date;
+        }
+        Ok(question)
+    }
+
+    fn embedded_text(&self) -> String {
+        self.speakers.in_first_person(&self.gist)
+    }
+
+    /// Whether an answer is expected from the past, as it is not for advice or for a remark in a chat.
+    pub fn seeks_a_memory(&self) -> bool {
+        !self.intent.advice && (self.is_bare || text::is_question(&self.gist))
+    }
+
+    /// How many of the question's words a text has.
+    pub fn words_in(&self, text: &str) -> usize {
+        let mut stems = Vec::new();
+        text::words(text, |word| stems.push(text::stem(word).into_owned()));
+        self.words.iter().filter(|word| stems.contains(&word.stem)).count()
     }
 
     fn soft_words(&mut self) -> impl Iterator<Item = &mut Word> {
-        self.words.iter_mut().filter(|word| is_soft(&word.text)).take(MOST_SOFT_WORDS)
+        self.words.iter_mut().filter(|word| word.is_topic && is_soft(&word.text)).take(MOST_SOFT_WORDS)
     }
 
     /// The stored copies of the query's own messages. A bare string counts only when it is a
     /// question and the last thing said: searching for a stored sentence should find it.
-    pub fn own_records(&self, index: &Index) -> Vec<Seq> {
+    fn own_records(&self, index: &Index) -> Vec<Seq> {
         let recent = if self.is_bare { 1 } else { RECENT_RECORDS };
         let mut latest = foldhash::HashMap::default();
         for entry in index.entries().rev().filter(|entry| entry.role.is_some()).take(recent) {
@@ -143,28 +206,40 @@ fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
 fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
     let stem = text::stem(word);
     if !words.iter().any(|known| known.stem == stem) {
-        words.push(Word { text: word.to_owned(), stem: stem.into_owned(), weight, vector: None });
+        words.push(Word {
+            text: word.to_owned(),
+            stem: stem.into_owned(),
+            weight,
+            is_topic: true,
+            vector: None,
+        });
     }
 }
 
 impl Engine {
     /// What the host should embed for a query: its gist, and the words that have no vector yet.
-    pub(crate) fn query_texts(&self, args: QueryArgs<()>) -> Result<Vec<String>> {
-        let mut question = Question::parse(&args.query)?;
-        let gist = question.gist.clone();
+    pub(crate) fn query_texts(&self, args: QueryArgs<ContextOptions>) -> Result<Vec<String>> {
+        let options = args.options.unwrap_or_default();
+        let mut question = Question::read(&args.query, &mut self.view(options.view())?)?;
+        let gist = question.embedded_text();
         let words = question.soft_words().filter(|word| self.index.vocabulary.vector(&word.text).is_none());
         Ok(std::iter::once(gist).chain(words.map(|word| word.text.clone())).collect())
     }
 
-    pub(super) fn question(&self, query: &Query, embedded: &[String], data: &[u8]) -> Result<Question> {
-        let mut question = Question::parse(query)?;
-        let Some(model) = self.model.as_ref().filter(|_| self.has_own_vectors()) else { return Ok(question) };
+    pub(super) fn give_vectors(
+        &self,
+        question: &mut Question,
+        embedded: &[String],
+        data: &[u8],
+    ) -> Result<()> {
+        let Some(model) = self.model.as_ref().filter(|_| self.has_own_vectors()) else { return Ok(()) };
         let vectors = parse_vectors(data, embedded.len(), model)?;
         let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
-        question.vector = given(&question.gist).cloned();
+        // A write between the two commands can change the gist a little. The first text is it all the same.
+        question.vector = vectors.first().cloned();
         for word in question.soft_words() {
             word.vector = self.index.vocabulary.vector(&word.text).or_else(|| given(&word.text)).cloned();
         }
-        Ok(question)
+        Ok(())
     }
 }

@@ -11,6 +11,6 @@ pub fn quote(label: &str, text: &str) -> String {
 }
 
 /// Breaks what could close a tag that an app wrapped the context in, or open a chat template's turn.
-fn defuse(text: &str) -> String {
+pub fn defuse(text: &str) -> String {
     text.replace("</", "<\\/").replace("<|", "<\\|")
 }

@@ -1,52 +1,234 @@
-//! Matching by words: BM25 over the visible passages.
+//! Matching by words: BM25, and soft terms, by which "instrument" finds "violin".
 //!
-//! Document frequencies are counted under the view, so a hidden record cannot move a score.
+//! Frequencies are counted under the view, so a hidden record cannot move a score.
+
+use std::ops::Range;
 
 use super::question::Word;
 use super::visible::Visible;
 use crate::index::Slot;
+use crate::index::postings::Posting;
+use crate::index::threads::ThreadId;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
 const K1: f32 = 1.2;
 const B: f32 = 0.5;
+/// MiniLM gives two unrelated words a cosine of about 0.25. Closeness starts above this.
+const SOFT_FLOOR: f32 = 0.35;
+const EXACT: u8 = u8::MAX;
+
+/// One word of the question.
+pub struct Term {
+    pub rarity: f32,
+    /// How many visible passages have the word.
+    pub uses: usize,
+    is_code: bool,
+    /// For each passage, how close its closest word is.
+    closeness: Vec<u8>,
+    /// The same for each conversation.
+    in_thread: Vec<u8>,
+}
+
+impl Term {
+    pub fn is_in(&self, slot: Slot) -> bool {
+        self.closeness[slot as usize] == EXACT
+    }
+
+    /// How close the closest word in the whole memory is, from 0 to 1.
+    pub fn closest(&self) -> f32 {
+        f32::from(self.in_thread.iter().copied().max().unwrap_or(0)) / f32::from(EXACT)
+    }
+}
 
 pub struct Terms {
-    scores: Vec<f32>,
+    /// One for each word of the question.
+    pub all: Vec<Term>,
+    rarity: f32,
+    passages: Scores,
+    cover: Scores,
+    /// The cover by words outside of questions.
+    stated_cover: Vec<f32>,
+    threads: Scores,
+}
+
+/// Scores that are read as a share of the best one.
+struct Scores {
+    values: Vec<f32>,
     best: f32,
+}
+
+impl Scores {
+    fn new(values: Vec<f32>) -> Self {
+        Self { best: values.iter().copied().fold(f32::MIN_POSITIVE, f32::max), values }
+    }
+
+    fn share(&self, at: u32) -> f32 {
+        self.values[at as usize] / self.best
+    }
+}
+
+fn rarity(among: usize, uses: usize) -> f32 {
+    ((among as f32 + 1.0) / (uses as f32 + 0.5)).ln()
+}
+
+fn saturate(times: f32, relative_length: f32) -> f32 {
+    times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * relative_length))
 }
 
 impl Terms {
     pub fn new(words: &[Word], visible: &Visible) -> Self {
-        let index = visible.index;
-        let total: u64 = visible.slots.iter().map(|slot| u64::from(index.passage(*slot).words)).sum();
-        let (count, mean_length) =
-            (visible.slots.len() as f32, (total as f32 / visible.slots.len() as f32).max(1.0));
-        let (mut scores, mut uses) = (vec![0.0; index.passages.len()], vec![0u8; index.passages.len()]);
+        let (slots, threads) = (visible.index.passages.len(), visible.thread_lengths.len());
+        let (mut by_passage, mut cover, mut by_thread) =
+            (vec![0.0; slots], vec![0.0; slots], vec![0.0; threads]);
+        let (mut all, mut stated_cover) = (Vec::new(), vec![0.0; slots]);
         for word in words {
-            let mut found = Vec::new();
-            let postings = index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter());
-            for (slot, times) in postings.filter(|posting| visible.has(posting.0)) {
-                let uses = &mut uses[slot as usize];
-                found.extend((*uses == 0).then_some(slot));
-                *uses = uses.saturating_add(times);
-            }
-            let rarity = word.weight * ((count + 1.0) / (found.len() as f32 + 0.5)).ln();
-            for slot in found {
-                let times = f32::from(std::mem::take(&mut uses[slot as usize]));
-                let length = f32::from(index.passage(slot).words) / mean_length;
-                scores[slot as usize] += rarity * times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * length));
-            }
+            let mut term = Term {
+                rarity: 0.0,
+                uses: 0,
+                is_code: word.is_topic
+                    && word.text.contains(|c: char| !c.is_alphabetic() && !matches!(c, '-' | '\'')),
+                closeness: vec![0; slots],
+                in_thread: vec![0; threads],
+            };
+            let mut stated = vec![0; slots];
+            term.match_exactly(word, visible, &mut stated, &mut by_passage, &mut by_thread);
+            term.match_softly(word, visible, &mut stated);
+            let unit = term.rarity / f32::from(EXACT);
+            cover.iter_mut().zip(&term.closeness).for_each(|(sum, close)| *sum += unit * f32::from(*close));
+            stated_cover.iter_mut().zip(stated).for_each(|(sum, close)| *sum += unit * f32::from(close));
+            all.push(term);
         }
-        Self { best: scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max), scores }
+        let rarity = all.iter().map(|term| term.rarity).sum::<f32>().max(f32::MIN_POSITIVE);
+        cover.iter_mut().for_each(|sum| *sum /= rarity);
+        Self {
+            all,
+            rarity,
+            stated_cover,
+            passages: Scores::new(by_passage),
+            cover: Scores::new(cover),
+            threads: Scores::new(by_thread),
+        }
     }
 
-    /// A passage's BM25 as a share of the best one's.
+    /// A passage's BM25, as a share of the best one's.
     pub fn keywords(&self, slot: Slot) -> f32 {
-        self.scores[slot as usize] / self.best
+        self.passages.share(slot)
+    }
+
+    /// How much of the question a passage covers, as a share of what the best one does.
+    pub fn cover(&self, slot: Slot) -> f32 {
+        self.cover.share(slot)
+    }
+
+    pub fn stated_cover(&self, slot: Slot) -> f32 {
+        self.stated_cover[slot as usize] / self.rarity / self.cover.best
+    }
+
+    /// The share that a passage has of the question's codes and numbers, which nothing can stand in for.
+    pub fn codes(&self, slot: Slot) -> f32 {
+        let rarity = |terms: &mut dyn Iterator<Item = &Term>| {
+            terms.filter(|term| term.is_code).map(|term| term.rarity).sum::<f32>()
+        };
+        rarity(&mut self.all.iter().filter(|term| term.is_in(slot))) / rarity(&mut self.all.iter()).max(1.0)
+    }
+
+    /// The same for several runs of passages together.
+    pub fn joint_cover(&self, runs: &[Range<Slot>]) -> f32 {
+        let closest =
+            |term: &Term| runs.iter().cloned().flatten().map(|slot| term.closeness[slot as usize]).max();
+        self.weighted(|term| closest(term).unwrap_or(0)) / self.cover.best
+    }
+
+    /// How much of the question the best passage covers, from 0 to 1.
+    pub fn best_cover(&self) -> f32 {
+        self.cover.best
+    }
+
+    pub fn exact_cover(&self, slot: Slot) -> f32 {
+        self.weighted(|term| if term.is_in(slot) { EXACT } else { 0 })
+    }
+
+    pub fn thread_keywords(&self, thread: ThreadId) -> f32 {
+        self.threads.share(thread)
+    }
+
+    pub fn thread_cover(&self, thread: ThreadId) -> f32 {
+        self.weighted(|term| term.in_thread[thread as usize])
+    }
+
+    /// The share of the question for which the memory has no word at all.
+    pub fn unknown(&self) -> f32 {
+        self.all.iter().map(|term| term.rarity * (1.0 - term.closest())).sum::<f32>() / self.rarity
+    }
+
+    fn weighted(&self, closeness: impl Fn(&Term) -> u8) -> f32 {
+        self.all.iter().map(|term| term.rarity * f32::from(closeness(term))).sum::<f32>()
+            / (self.rarity * f32::from(EXACT))
     }
 
     pub fn best(&self, visible: &Visible, count: usize) -> Vec<(f32, Slot)> {
-        let scored = visible.slots.iter().map(|slot| (self.keywords(*slot), *slot));
+        let scored = visible.slots.iter().map(|slot| (self.keywords(*slot) + self.cover(*slot), *slot));
         visible.best(scored.filter(|scored| scored.0 > 0.0).collect(), count)
+    }
+}
+
+impl Term {
+    fn match_exactly(
+        &mut self,
+        word: &Word,
+        visible: &Visible,
+        stated: &mut [u8],
+        by_passage: &mut [f32],
+        by_thread: &mut [f32],
+    ) {
+        let (mut found, mut thread_uses) = (Vec::new(), vec![0u32; by_thread.len()]);
+        let postings = visible.index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter());
+        // `closeness` holds the counts until they are scored.
+        for Posting { slot, count: times, asked } in postings.filter(|posting| visible.has(posting.slot)) {
+            if !asked {
+                stated[slot as usize] = EXACT;
+            }
+            let uses = &mut self.closeness[slot as usize];
+            found.extend((*uses == 0).then_some(slot));
+            *uses = uses.saturating_add(times);
+            thread_uses[visible.thread_of(slot)] += u32::from(times);
+        }
+        self.uses = found.len();
+        self.rarity = word.weight * rarity(visible.slots.len(), found.len());
+        for slot in found {
+            let times = std::mem::replace(&mut self.closeness[slot as usize], EXACT);
+            let length = f32::from(visible.index.passage(slot).words) / visible.mean_passage_length;
+            by_passage[slot as usize] += self.rarity * saturate(times.into(), length);
+        }
+        let in_threads =
+            word.weight * rarity(visible.thread_count, thread_uses.iter().filter(|uses| **uses > 0).count());
+        for (thread, uses) in thread_uses.into_iter().enumerate().filter(|(_, uses)| *uses > 0) {
+            let length = visible.thread_lengths[thread] as f32 / visible.mean_thread_length;
+            by_thread[thread] += in_threads * saturate(uses as f32, length);
+            self.in_thread[thread] = EXACT;
+        }
+    }
+
+    fn match_softly(&mut self, word: &Word, visible: &Visible, stated: &mut [u8]) {
+        let Some(vector) = &word.vector else { return };
+        for (other, other_vector) in visible.index.vocabulary.vectors() {
+            let close = ((vector.cosine(other_vector) - SOFT_FLOOR) / (1.0 - SOFT_FLOOR)
+                * f32::from(EXACT - 1)) as u8;
+            if close == 0 {
+                continue;
+            }
+            for Posting { slot, asked, .. } in
+                other.postings.iter().filter(|posting| visible.has(posting.slot))
+            {
+                if !asked {
+                    stated[slot as usize] = close.max(stated[slot as usize]);
+                }
+                for closest in
+                    [&mut self.closeness[slot as usize], &mut self.in_thread[visible.thread_of(slot)]]
+                {
+                    *closest = close.max(*closest);
+                }
+            }
+        }
     }
 }

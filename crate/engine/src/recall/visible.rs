@@ -1,36 +1,67 @@
-//! A view, worked out once for every record and passage.
+//! A view, worked out once for every record and passage, with the statistics that ranking needs.
 
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::{Index, Slot};
 use crate::view::View;
 
+const HIDDEN: u32 = u32::MAX;
+
 pub struct Visible<'a> {
     pub index: &'a Index,
     /// In the order of writing, which is the same for every handle.
     pub entries: Vec<&'a Entry>,
     pub slots: Vec<Slot>,
-    by_seq: Vec<bool>,
-    by_slot: Vec<bool>,
+    /// The words in each thread. The last place stands for the records that are in none.
+    pub thread_lengths: Vec<u32>,
+    pub thread_count: usize,
+    pub mean_thread_length: f32,
+    pub mean_passage_length: f32,
+    /// For each passage, its thread or `HIDDEN`.
+    threads: Vec<u32>,
 }
 
 impl<'a> Visible<'a> {
     pub fn new(view: &View<'a>) -> Self {
         let index = view.index;
         let entries: Vec<_> = view.entries().filter(|entry| !entry.text.slots.is_empty()).collect();
-        let slots: Vec<_> = entries.iter().flat_map(|entry| entry.text.slots.clone()).collect();
-        let (mut by_seq, mut by_slot) = (vec![false; index.span()], vec![false; index.passages.len()]);
-        entries.iter().for_each(|entry| by_seq[entry.seq.index()] = true);
-        slots.iter().for_each(|slot| by_slot[*slot as usize] = true);
-        Self { index, entries, slots, by_seq, by_slot }
+        let (mut slots, mut threads) = (Vec::new(), vec![HIDDEN; index.passages.len()]);
+        let mut thread_lengths = vec![0u32; index.threads.span() + 1];
+        for entry in &entries {
+            let thread = entry.thread.unwrap_or(index.threads.span() as u32);
+            for slot in entry.text.slots.clone() {
+                slots.push(slot);
+                threads[slot as usize] = thread;
+                thread_lengths[thread as usize] += u32::from(index.passage(slot).words);
+            }
+        }
+        let words = thread_lengths.iter().map(|length| u64::from(*length)).sum::<u64>() as f32;
+        let thread_count = thread_lengths.iter().filter(|length| **length > 0).count();
+        let [mean_thread_length, mean_passage_length] =
+            [thread_count, slots.len()].map(|count| (words / count as f32).max(1.0));
+        Self {
+            index,
+            entries,
+            slots,
+            thread_lengths,
+            thread_count,
+            mean_thread_length,
+            mean_passage_length,
+            threads,
+        }
     }
 
     pub fn has(&self, slot: Slot) -> bool {
-        self.by_slot[slot as usize]
+        self.threads[slot as usize] != HIDDEN
+    }
+
+    /// The thread of a visible passage.
+    pub fn thread_of(&self, slot: Slot) -> usize {
+        self.threads[slot as usize] as usize
     }
 
     pub fn get(&self, seq: Seq) -> Option<&'a Entry> {
-        self.index.get(seq).filter(|_| self.by_seq[seq.index()])
+        self.index.get(seq).filter(|entry| entry.text.slots.clone().next().is_some_and(|slot| self.has(slot)))
     }
 
     pub fn owner(&self, slot: Slot) -> Option<&'a Entry> {

@@ -3,9 +3,11 @@
 //! All of it is pure, linear in its input and the same on every host. What is known about a language is
 //! data, in `languages.rs`.
 
+mod cues;
 mod fold;
 mod languages;
 mod lexicon;
+mod names;
 mod passages;
 mod sentences;
 mod tokens;
@@ -14,8 +16,10 @@ mod words;
 #[cfg(test)]
 mod tests;
 
+pub use cues::{Intent, Traits};
 pub use fold::fold_char;
 pub use lexicon::{is_negation, is_stop, stem};
+pub use names::{in_first_person, names};
 pub use passages::passages;
 pub use sentences::{is_question, sentences};
 pub use tokens::{tokens, truncate};

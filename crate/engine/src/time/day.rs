@@ -60,11 +60,11 @@ impl Day {
         self.first_of_month().plus(i32::from(self.date().num_days_in_month()) - 1)
     }
 
-    pub(super) fn plus(self, days: i32) -> Day {
+    pub fn plus(self, days: i32) -> Day {
         Day(self.0.saturating_add(days)).clamp(Day::MIN, Day::MAX)
     }
 
-    pub(super) fn plus_months(self, months: i32) -> Day {
+    pub fn plus_months(self, months: i32) -> Day {
         let (date, distance) = (self.date(), Months::new(months.unsigned_abs()));
         if months < 0 {
             date.checked_sub_months(distance).map_or(Day::MIN, Day::of)

@@ -15,7 +15,7 @@ use crate::index::entry::{Entry, FactEntry};
 use crate::limits::check_name;
 use crate::record::history::{End, Status};
 use crate::record::{Kind, Place};
-use crate::time::Time;
+use crate::time::{Time, TimeZone};
 use filter::{Field, Filter, FilterInput, Purpose};
 
 /// Declares the options of a read: those that set its view, then its own. serde cannot both flatten
@@ -86,6 +86,7 @@ pub struct ViewOptions<'a> {
 
 pub struct View<'a> {
     pub index: &'a Index,
+    pub zone: &'a dyn TimeZone,
     options: ViewOptions<'a>,
     filter: Option<Filter>,
     pub excluded: HashSet<Seq>,
@@ -109,6 +110,7 @@ impl Engine {
         let known_at = parse_time(options.known_at, zone, "knownAt")?;
         Ok(View {
             index: &self.index,
+            zone,
             excluded: options.exclude.iter().filter_map(|id| Some(self.index.find(id)?.seq)).collect(),
             instructions: filter.as_ref().is_some_and(|filter| {
                 ["system", "developer"].iter().any(|role| filter.names(&Field::Role, role))
@@ -139,13 +141,17 @@ impl<'a> View<'a> {
     }
 
     pub fn shows(&self, entry: &Entry) -> bool {
-        self.options.kinds.is_none_or(|kinds| kinds.contains(&entry.kind))
-            && !self.excluded.contains(&entry.seq)
-            && self.hidden_by(entry).is_none()
+        self.hidden_by(entry).is_none()
     }
 
-    /// The option that hides a record, apart from `kinds` and `exclude`.
+    /// The option that hides a record.
     pub fn hidden_by(&self, entry: &Entry) -> Option<&'static str> {
+        if self.options.kinds.is_some_and(|kinds| !kinds.contains(&entry.kind)) {
+            return Some("kinds");
+        }
+        if self.excluded.contains(&entry.seq) {
+            return Some("exclude");
+        }
         if let Some(option) = self.out_of_reach(entry) {
             return Some(option);
         }

@@ -87,7 +87,7 @@ impl Host {
     }
 
     pub fn search(&mut self, query: &str, options: Value) -> Value {
-        let texts = self.ok("queryTexts", json!({ "query": query }));
+        let texts = self.ok("queryTexts", json!({ "query": query, "options": options }));
         self.call("search", json!({ "query": query, "options": options, "embedded": texts }), embed(&texts))
             .unwrap()
     }

@@ -1,0 +1,75 @@
+//! Naming what a question takes for granted and the memory never mentions.
+//!
+//! Asked about a 30-gallon tank, a model that is shown a 20-gallon one will answer for that. Only
+//! specific terms count: numbers, codes and names, and any unknown word when nothing was found.
+
+use super::matches::Matches;
+use super::terms::Term;
+use crate::text;
+
+const MOST_NAMED: usize = 3;
+const LONGEST_TERM: usize = 60;
+/// A word this close to a stored one is another way to say it.
+const SYNONYM: f32 = 0.55;
+
+/// The terms, as the question spells them.
+pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
+    let question = &matches.question.gist;
+    let mut absent: Vec<String> = Vec::new();
+    for sentence in text::sentences(question) {
+        let tokens = tokens(&question[sentence]);
+        for (n, token) in tokens.iter().enumerate().filter(|(_, token)| token.len() <= LONGEST_TERM) {
+            let is_number = token.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));
+            // A number says little without what it counts.
+            let phrase = match tokens.get(n + 1).filter(|unit| is_number && !terms(matches, unit).is_empty())
+            {
+                Some(unit) if text::is_unspaced(unit) => {
+                    format!("{token}{}", unit.chars().take(2).collect::<String>())
+                }
+                Some(unit) => format!("{token} {unit}"),
+                None => (*token).to_owned(),
+            };
+            let parts = terms(matches, &phrase);
+            let is_specific =
+                token.contains(|c: char| c.is_ascii_digit()) || (n > 0 && token.contains(char::is_uppercase));
+            let is_absent = match parts.as_slice() {
+                [] => false,
+                _ if is_specific => {
+                    !matches.visible.slots.iter().any(|slot| parts.iter().all(|part| part.is_in(*slot)))
+                }
+                [only] => found_nothing && only.uses == 0 && only.closest() < SYNONYM,
+                _ => false,
+            };
+            if is_absent && !absent.iter().any(|known| known.contains(&phrase)) {
+                absent.push(phrase);
+            }
+        }
+    }
+    absent.truncate(MOST_NAMED);
+    absent
+}
+
+/// Runs between spaces and changes of script, without the punctuation around them.
+fn tokens(sentence: &str) -> Vec<&str> {
+    let mut runs = Vec::new();
+    for mut rest in sentence.split_whitespace() {
+        while !rest.is_empty() {
+            let unspaced = text::is_unspaced(rest);
+            let change = rest.char_indices().find(|(at, _)| text::is_unspaced(&rest[*at..]) != unspaced);
+            let (run, after) = rest.split_at(change.map_or(rest.len(), |(at, _)| at));
+            let run = run.trim_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '+' | '#'));
+            runs.push(run.strip_suffix("'s").or(run.strip_suffix("’s")).unwrap_or(run));
+            rest = after;
+        }
+    }
+    runs.retain(|run| !run.is_empty());
+    runs
+}
+
+/// The question's terms in a phrase. A compound counts by its parts, as it may be stored with a space.
+fn terms<'m>(matches: &'m Matches, phrase: &str) -> Vec<&'m Term> {
+    let mut stems = Vec::new();
+    text::words(&phrase.replace('-', " "), |word| stems.push(text::stem(word).into_owned()));
+    let all = matches.question.words.iter().zip(&matches.terms.all);
+    all.filter(|(word, _)| word.is_topic && stems.contains(&word.stem)).map(|(_, term)| term).collect()
+}

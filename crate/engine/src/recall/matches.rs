@@ -1,0 +1,126 @@
+//! All the ways in which a question meets the visible records, and the candidates that they propose.
+
+use std::collections::BTreeMap;
+
+use super::meaning::Meaning;
+use super::news::News;
+use super::question::Question;
+use super::terms::Terms;
+use super::visible::Visible;
+use crate::ids::Seq;
+use crate::index::Slot;
+use crate::index::entry::Entry;
+use crate::record::Role;
+use crate::view::View;
+
+/// Passages that words and vectors each propose, unless more results are asked for.
+const PROPOSALS: usize = 100;
+/// The best of those bring their neighbours.
+const WITH_NEIGHBOURS: usize = 40;
+/// Records that are proposed for their date, or for stating a preference.
+const SIDE_PROPOSALS: usize = 60;
+/// A passage that has all of the question's words is usually this many deviations near in meaning.
+const SURPRISE_OF_A_FULL_MATCH: f32 = 4.0;
+
+pub struct Matches<'a> {
+    pub question: Question,
+    pub visible: Visible<'a>,
+    pub terms: Terms,
+    pub meaning: Option<Meaning<'a>>,
+    pub news: News,
+}
+
+/// A record and how well it matches by itself.
+#[derive(Clone, Copy)]
+pub struct Match<'a> {
+    pub entry: &'a Entry,
+    /// Its best passage.
+    pub slot: Slot,
+    pub strength: f32,
+}
+
+impl<'a> Matches<'a> {
+    pub fn new(question: Question, view: &View<'a>) -> Self {
+        let visible = Visible::new(view);
+        let terms = Terms::new(&question.words, &visible);
+        let meaning = question.vector.clone().map(|vector| Meaning::new(vector, &visible));
+        Self { news: News::new(&question, &visible), question, visible, terms, meaning }
+    }
+
+    /// How near a passage is in meaning. Where its vector is missing, it is
+    /// taken to be as near in meaning as it is in words.
+    pub fn surprise(&self, slot: Slot) -> f32 {
+        let by_words = SURPRISE_OF_A_FULL_MATCH * self.terms.keywords(slot);
+        self.meaning.as_ref().and_then(|meaning| meaning.surprise(slot)).unwrap_or(by_words)
+    }
+
+    /// A rough sum of the passage's own evidence, from 0 to about 1. It picks a record's best passage
+    /// and describes neighbours; the fitted weights do the ranking.
+    pub fn strength(&self, slot: Slot) -> f32 {
+        ((self.surprise(slot) / SURPRISE_OF_A_FULL_MATCH
+            + self.terms.keywords(slot)
+            + self.terms.cover(slot))
+            / 3.0)
+            .max(0.0)
+    }
+
+    pub fn of(&self, entry: &'a Entry) -> Match<'a> {
+        let passages =
+            entry.text.slots.clone().rev().map(|slot| Match { entry, slot, strength: self.strength(slot) });
+        passages.max_by(|a, b| a.strength.total_cmp(&b.strength)).unwrap_or(Match {
+            entry,
+            slot: 0,
+            strength: 0.0,
+        })
+    }
+
+    pub fn candidates(&self, limit: usize, filtered: bool) -> BTreeMap<Seq, Match<'a>> {
+        let (visible, count) = (&self.visible, limit.max(PROPOSALS));
+        let by_meaning =
+            self.meaning.as_ref().map(|meaning| meaning.best(visible, count)).unwrap_or_default();
+        let mut entries = BTreeMap::new();
+        for proposals in [self.terms.best(visible, count), by_meaning] {
+            for (rank, entry) in proposals.iter().filter_map(|found| visible.owner(found.1)).enumerate() {
+                let neighbours = (rank < WITH_NEIGHBOURS).then(|| visible.neighbours(entry));
+                entries.extend(
+                    neighbours
+                        .into_iter()
+                        .flatten()
+                        .flatten()
+                        .flatten()
+                        .chain([entry])
+                        .map(|entry| (entry.seq, entry)),
+                );
+            }
+        }
+        let mut propose = |fit: &dyn Fn(&Entry) -> f32| {
+            let fitting =
+                visible.entries.iter().map(|entry| (fit(entry), *entry)).filter(|fitting| fitting.0 > 0.0);
+            let scored = fitting
+                .map(|(fit, entry)| (fit, self.of(entry)))
+                .map(|(fit, found)| (fit / 2.0 + found.strength, found.slot));
+            let best = visible.best(scored.collect(), SIDE_PROPOSALS);
+            entries.extend(
+                best.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)),
+            );
+        };
+        if !self.question.periods.is_empty() {
+            propose(&|entry| {
+                self.question.periods.said_then(entry) + self.question.periods.about_then(entry)
+            });
+        }
+        if self.question.intent.advice {
+            propose(&|entry| f32::from(self.states_preference(entry)));
+        }
+        // A filter that leaves only a few records has already said which are wanted.
+        if filtered && visible.entries.len() <= limit {
+            entries.extend(visible.entries.iter().map(|entry| (entry.seq, *entry)));
+        }
+        entries.into_iter().map(|(seq, entry)| (seq, self.of(entry))).collect()
+    }
+
+    pub fn states_preference(&self, entry: &Entry) -> bool {
+        entry.role.is_none_or(|role| role == Role::User)
+            && entry.text.slots.clone().any(|slot| self.visible.index.passage(slot).traits.preference)
+    }
+}

@@ -1,0 +1,166 @@
+//! The text of a context, filled a passage at a time within its budget.
+//!
+//! Facts come first. Messages follow by conversation, in the order of time, under their dates.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::quote::quote;
+use super::search::Hit;
+use crate::ids::Seq;
+use crate::index::entry::Entry;
+use crate::index::threads::ThreadId;
+use crate::text;
+use crate::time::{Day, Time, TimeZone};
+
+const FACTS_HEADING: &str = "[Facts]\n";
+const GAP: &str = "…";
+/// A passage is cut to fit only if this much of it would be left.
+const SHORTEST_CUT: usize = 12;
+
+struct Quoted<'a> {
+    entry: &'a Entry,
+    hit: Hit,
+    passages: Vec<Range<usize>>,
+    shown: BTreeSet<usize>,
+    line: String,
+    cost: usize,
+}
+
+pub struct Page<'a> {
+    zone: &'a dyn TimeZone,
+    room: usize,
+    quoted: BTreeMap<Seq, Quoted<'a>>,
+    headings: BTreeSet<Option<(ThreadId, Day)>>,
+}
+
+fn heading(day: Day) -> String {
+    format!("[{} {day}]\n", day.weekday())
+}
+
+impl<'a> Page<'a> {
+    pub fn new(room: usize, zone: &'a dyn TimeZone) -> Self {
+        Self { zone, room, quoted: BTreeMap::new(), headings: BTreeSet::new() }
+    }
+
+    /// Makes a record's text available to `show`.
+    pub fn offer(&mut self, entry: &'a Entry, hit: Hit) {
+        let passages = text::passages(&hit.item.text);
+        self.quoted.insert(
+            entry.seq,
+            Quoted { entry, hit, passages, shown: BTreeSet::new(), line: String::new(), cost: 0 },
+        );
+    }
+
+    pub fn records(&self) -> usize {
+        self.quoted.values().filter(|quoted| quoted.cost > 0).count()
+    }
+
+    pub fn shows(&self, seq: Seq) -> bool {
+        self.quoted.get(&seq).is_some_and(|quoted| quoted.cost > 0)
+    }
+
+    fn section(&self, entry: &Entry) -> Option<(ThreadId, Day)> {
+        entry.thread.map(|thread| (thread, entry.at.day(self.zone)))
+    }
+
+    /// Adds a passage if there is room. The first of all is cut to fit rather than left out: `focus`
+    /// then says how well each of its sentences matches.
+    pub fn show(&mut self, seq: Seq, passage: usize, focus: &dyn Fn(&str) -> usize) {
+        let Some(section) = self.quoted.get(&seq).map(|quoted| self.section(quoted.entry)) else { return };
+        let title = section.map_or(FACTS_HEADING.into(), |(_, day)| heading(day));
+        let opening = if self.headings.contains(&section) { 0 } else { text::tokens(&title) };
+        let Some(quoted) = self.quoted.get_mut(&seq).filter(|quoted| passage < quoted.passages.len()) else {
+            return;
+        };
+        let Some(room) =
+            (self.room + quoted.cost).checked_sub(opening).filter(|_| quoted.shown.insert(passage))
+        else {
+            return;
+        };
+        let mut line = quoted.render(self.zone);
+        if text::tokens(&line) > room && self.headings.is_empty() {
+            line = quoted.cut(passage, room, focus, self.zone).unwrap_or(line);
+        }
+        let cost = text::tokens(&line);
+        if cost > room {
+            quoted.shown.remove(&passage);
+            return;
+        }
+        (quoted.line, quoted.cost, self.room) = (line, cost, room - cost);
+        self.headings.insert(section);
+    }
+
+    pub fn finish(self, text: &mut String) -> Vec<Hit> {
+        let mut starts: BTreeMap<_, (Time, Seq)> = BTreeMap::new();
+        let shown = self.quoted.into_values().filter(|quoted| quoted.cost > 0);
+        let mut shown: Vec<_> = shown
+            .map(|quoted| {
+                (quoted.entry.thread.map(|thread| (thread, quoted.entry.at.day(self.zone))), quoted)
+            })
+            .collect();
+        shown.sort_by_key(|(_, quoted)| (quoted.entry.at, quoted.entry.seq));
+        for (section, quoted) in &shown {
+            starts.entry(*section).or_insert((quoted.entry.at, quoted.entry.seq));
+        }
+        shown.sort_by_key(|(section, _)| (section.is_some(), starts[section]));
+        let mut current = None;
+        for (section, quoted) in &shown {
+            if current.replace(*section) != Some(*section) {
+                text.push_str(&section.map_or(FACTS_HEADING.into(), |(_, day)| heading(day)));
+            }
+            text.push_str(&quoted.line);
+        }
+        shown.into_iter().map(|(_, quoted)| quoted.hit).collect()
+    }
+}
+
+impl Quoted<'_> {
+    fn label(&self, zone: &dyn TimeZone) -> String {
+        let item = &self.hit.item;
+        match &self.entry.fact {
+            Some(fact) => format!("since {}", fact.stored.valid_from.day(zone)),
+            None => {
+                item.speaker.as_deref().or(item.role.map(|role| role.as_str())).unwrap_or_default().to_owned()
+            }
+        }
+    }
+
+    fn render(&self, zone: &dyn TimeZone) -> String {
+        let (text, mut excerpt, mut end) = (&self.hit.item.text, String::new(), 0);
+        let gap =
+            |between: &str| if between.trim().is_empty() { between.to_owned() } else { format!(" {GAP} ") };
+        for range in self.shown.iter().map(|passage| &self.passages[*passage]) {
+            excerpt += &gap(&text[end..range.start]);
+            excerpt += &text[range.clone()];
+            end = range.end;
+        }
+        excerpt += &gap(&text[end..]);
+        quote(&self.label(zone), excerpt.trim())
+    }
+
+    /// Narrows a passage to what fits from its best sentence on.
+    fn cut(
+        &mut self,
+        passage: usize,
+        room: usize,
+        focus: &dyn Fn(&str) -> usize,
+        zone: &dyn TimeZone,
+    ) -> Option<String> {
+        let whole = self.passages[passage].clone();
+        let text = &self.hit.item.text[whole.clone()];
+        let best =
+            text::sentences(text).into_iter().rev().max_by_key(|sentence| focus(&text[sentence.clone()]))?;
+        let start = whole.start + best.start;
+        for tokens in (SHORTEST_CUT..room).rev().step_by(4) {
+            self.passages[passage] =
+                start..start + text::truncate(&self.hit.item.text[start..whole.end], tokens).len();
+            let line = self.render(zone);
+            if text::tokens(&line) <= room {
+                return Some(line);
+            }
+        }
+        self.passages[passage] = whole;
+        None
+    }
+}

@@ -1,0 +1,73 @@
+//! Matching by person: the speakers whom a question names.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+
+use crate::index::entry::Entry;
+use crate::text;
+use crate::view::View;
+
+/// The first one named is usually whom the question is about.
+const LATER_NAMED: f32 = 0.6;
+
+struct Named {
+    speaker: Rc<str>,
+    /// The terms of the name, and where the first of them stands among the question's.
+    terms: Vec<String>,
+    position: usize,
+}
+
+/// In the order of naming.
+#[derive(Default)]
+pub struct Speakers(Vec<Named>);
+
+fn terms(text: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    text::words(text, |term| terms.extend((!text::is_stop(term)).then(|| term.to_owned())));
+    terms
+}
+
+impl Speakers {
+    pub fn named_in(question: &str, view: &View) -> Self {
+        let (asked, mut seen, mut named) = (terms(question), HashSet::default(), Vec::new());
+        for entry in view.index.entries() {
+            let Some(speaker) = entry.speaker.as_ref().filter(|speaker| !seen.contains(speaker)) else {
+                continue;
+            };
+            if !view.shows(entry) {
+                continue;
+            }
+            seen.insert(speaker);
+            let terms = terms(speaker);
+            // One character of a Chinese name is no name.
+            let is_name =
+                |term: &String| terms.contains(term) && (term.chars().count() > 1 || terms.len() == 1);
+            if let Some(position) = asked.iter().position(is_name) {
+                named.push(Named { speaker: speaker.clone(), terms, position });
+            }
+        }
+        named.sort_by_key(|named| named.position);
+        Self(named)
+    }
+
+    pub fn is_name(&self, term: &str) -> bool {
+        self.0.iter().any(|named| named.terms.iter().any(|part| part == term))
+    }
+
+    /// The question as the first-named speaker would put it, which is nearer to what they said: people
+    /// say "I", and only others say their name.
+    pub fn in_first_person(&self, question: &str) -> String {
+        let Some(Named { speaker, .. }) = self.0.first() else { return question.to_owned() };
+        let names = std::iter::once(&**speaker).chain(speaker.split_whitespace());
+        names.fold(question.to_owned(), |question, name| text::in_first_person(&question, name))
+    }
+
+    pub fn spoke(&self, entry: &Entry) -> f32 {
+        match self.0.iter().find(|named| Some(&named.speaker) == entry.speaker.as_ref()) {
+            Some(named) if named.position == self.0[0].position => 1.0,
+            Some(_) => LATER_NAMED,
+            None => 0.0,
+        }
+    }
+}

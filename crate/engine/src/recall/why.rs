@@ -1,0 +1,112 @@
+//! `why`: the reason that one record did or did not come back from a search.
+
+use macro_rules_attribute::apply;
+use serde::Deserialize;
+
+use super::question::Query;
+use super::search::SearchOptions;
+use super::weights::{Explanation, Signals};
+use crate::commands::read::check_limit;
+use crate::engine::Engine;
+use crate::error::Result;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WhyArgs {
+    query: Query,
+    id: String,
+    options: Option<SearchOptions>,
+    #[serde(default)]
+    embedded: Vec<String>,
+}
+
+#[apply(choice)]
+pub enum Reason {
+    Returned,
+    #[serde(rename = "not_stored")]
+    NotStored,
+    Hidden,
+    #[serde(rename = "no_match")]
+    NoMatch,
+    Outranked,
+}
+
+#[apply(output)]
+pub struct Why {
+    pub returned: bool,
+    pub reason: Reason,
+    /// The reason in a sentence.
+    pub message: String,
+    /// The option that hid the record.
+    pub hidden_by: Option<&'static str>,
+    /// Its place among all candidates, from 1.
+    pub rank: Option<usize>,
+    pub score: Option<f32>,
+    /// The score of the last result that was returned.
+    pub needed: Option<f32>,
+    pub explanation: Option<Explanation>,
+}
+
+impl Why {
+    fn new(reason: Reason, message: String) -> Self {
+        let returned = reason == Reason::Returned;
+        Self {
+            returned,
+            reason,
+            message,
+            hidden_by: None,
+            rank: None,
+            score: None,
+            needed: None,
+            explanation: None,
+        }
+    }
+}
+
+impl Engine {
+    pub(crate) fn why(&self, args: WhyArgs, data: &[u8]) -> Result<Why> {
+        let options = args.options.unwrap_or_default();
+        let limit = check_limit(options.limit, 10)?;
+        let recall = self.recall(options.asked(&args.query, &args.embedded, data), limit)?;
+        let Some(entry) = self.index.find(&args.id) else {
+            return Ok(Why::new(
+                Reason::NotStored,
+                "No record has this id. It was never added, or was erased.".into(),
+            ));
+        };
+        if let Some(option) = recall.view.hidden_by(entry) {
+            let message = match option {
+                "exclude" => "It is excluded, or is part of the query itself.".into(),
+                "role" => "System messages are recalled only when the filter names their role.".into(),
+                "ended" => "The fact no longer holds. `ended` or `asOf` shows it.".into(),
+                "status" => {
+                    "It is not a fact in its own right: it is undecided, a repeat, or was reverted.".into()
+                }
+                _ => format!("The search's `{option}` hides it."),
+            };
+            return Ok(Why { hidden_by: Some(option), ..Why::new(Reason::Hidden, message) });
+        }
+        let ranking = &recall.ranking;
+        let Some(position) = ranking.ranked.iter().position(|ranked| ranked.found.entry.seq == entry.seq)
+        else {
+            let waits = self.expects_vectors && self.index.unembedded.contains(&entry.seq);
+            let cause = if waits { "It has no vector yet, and its words" } else { "Its words and meaning" };
+            return Ok(Why::new(
+                Reason::NoMatch,
+                format!("{cause} are not among the nearest to the query's."),
+            ));
+        };
+        let (ranked, rank) = (&ranking.ranked[position], position + 1);
+        let verdict = match position < limit {
+            true => Why::new(Reason::Returned, format!("It came back as result {rank}.")),
+            false => Why::new(Reason::Outranked, format!("It ranks {rank}, and the limit is {limit}.")),
+        };
+        Ok(Why {
+            rank: Some(rank),
+            score: Some(ranked.score()),
+            needed: ranking.top(limit).last().map(|last| last.score()),
+            explanation: Some(ranked.signals.explain(&ranking.weights.relevance)),
+            ..verdict
+        })
+    }
+}
