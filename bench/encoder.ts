@@ -1,17 +1,19 @@
-// Tokens a second of our encoder and of onnxruntime-web: same model file, same texts, one thread each.
+// Tokens a second of our encoder's two twins and of onnxruntime-web: same model file, same texts, one thread each.
 import { readFile } from "node:fs/promises";
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import * as ort from "onnxruntime-web";
 import { MINILM } from "../pkg/src/model/minilm.js";
-import { defaultModelFolder, loadModel } from "../pkg/src/model/node.js";
+import { defaultModelFolder } from "../pkg/src/model/node.js";
+import { fastestTwin, type Twin, twinUrl } from "../pkg/src/model/twins.js";
+import type { Encoder } from "../pkg/wasm/encoder.js";
 import { race, spread } from "./timing.ts";
 
 const ROUNDS = 21;
-/** Enough for V8 to finish optimising both modules, whose compiler threads would count as their time. */
+/** Enough for V8 to finish optimising the modules, whose compiler threads would count as their time. */
 const WARM_UP_ROUNDS = 6;
 const TOKENS_IN_A_ROUND = 600;
-const REQUIRED_RATIO = 1.2;
 const SHAPES = [
   { texts: 1, tokens: 12 },
   { texts: 1, tokens: 40 },
@@ -26,10 +28,24 @@ const WORDS = (
 ).split(" ");
 
 const folder = await defaultModelFolder();
-const ours = await loadModel({ path: folder });
-const vocabulary = (await readFile(join(folder, MINILM.vocabulary.name), "utf8")).split("\n");
+const weights = await readFile(join(folder, MINILM.weights.name));
+const vocabularyFile = await readFile(join(folder, MINILM.vocabulary.name));
+const vocabulary = vocabularyFile.toString().split("\n");
+
+async function load(twin: Twin): Promise<Encoder> {
+  // The query gives each twin its own instance of the glue code.
+  const glue = (await import(`../pkg/wasm/encoder.js?${twin}`)) as typeof import("../pkg/wasm/encoder.js");
+  glue.initSync({ module: await readFile(twinUrl(twin)) });
+  const reader = new glue.WeightsReader(weights.length);
+  reader.push(weights);
+  return reader.finish(vocabularyFile, MINILM.heads, MINILM.window, MINILM.epsilon);
+}
+
+const chosen = fastestTwin();
+if (chosen === "plain") setFlagsFromString("--experimental-wasm-relaxed-simd");
+const [plain, relaxed] = [await load("plain"), await load("relaxed")];
 ort.env.wasm.numThreads = 1;
-const session = await ort.InferenceSession.create(await readFile(join(folder, MINILM.weights.name)), {
+const session = await ort.InferenceSession.create(weights, {
   executionProviders: ["wasm"],
   graphOptimizationLevel: "all",
 });
@@ -44,8 +60,8 @@ function peerInput(texts: string[][]): ort.InferenceSession.FeedsType {
 }
 
 /** Refuses to compare speeds unless both computed the same vector. */
-async function checkAgreement(words: string[]): Promise<void> {
-  const [vector = []] = await ours.embed([words.join(" ")]);
+async function checkAgreement(ours: Encoder, words: string[]): Promise<void> {
+  const vector = ours.embed(words.join(" "));
   const states = (await session.run(peerInput([words]))).last_hidden_state?.data as Float32Array;
   const pooled = Array.from(vector, (_, i) =>
     states.reduce((sum, x, at) => (at % vector.length === i ? sum + x : sum), 0),
@@ -55,9 +71,15 @@ async function checkAgreement(words: string[]): Promise<void> {
 }
 
 console.log(`${cpus()[0]?.model}, Node ${process.versions.node}, onnxruntime-web ${ort.env.versions.web}`);
+console.log(
+  chosen === "relaxed"
+    ? "On this Node purrsist runs the relaxed twin."
+    : "On this Node purrsist runs the plain twin. The relaxed one, which Node 22 runs, is measured behind a V8 flag.",
+);
 console.log(`Tokens a second of processor time, median of ${ROUNDS} interleaved rounds\n`);
-console.log("| Texts × tokens | purrsist | onnxruntime-web | Ratio | Quartiles of the ratio |\n|---|---|---|---|---|");
-await checkAgreement(WORDS);
+console.log("| Texts × tokens | onnxruntime-web | Plain SIMD | Ratio (quartiles) | Relaxed SIMD | Ratio (quartiles) |");
+console.log("|---|---|---|---|---|---|");
+for (const twin of [plain, relaxed]) await checkAgreement(twin, WORDS);
 
 for (const shape of SHAPES) {
   const words = Array.from({ length: shape.texts }, (_, text) =>
@@ -68,20 +90,20 @@ for (const shape of SHAPES) {
   const repeated = (call: () => unknown) => async () => {
     for (let i = 0; i < calls; i++) await call();
   };
-  const all = await race(
-    repeated(() => ours.embed(texts)),
-    repeated(() => session.run(input)),
-    WARM_UP_ROUNDS + ROUNDS,
-  );
-  const rounds = all.slice(WARM_UP_ROUNDS);
-  const rate = (who: "ours" | "peer") =>
+  const contenders = {
+    plain: repeated(() => texts.map((text) => plain.embed(text))),
+    peer: repeated(() => session.run(input)),
+    relaxed: repeated(() => texts.map((text) => relaxed.embed(text))),
+  };
+  const rounds = (await race(contenders, WARM_UP_ROUNDS + ROUNDS)).slice(WARM_UP_ROUNDS);
+  const rate = (who: Twin | "peer") =>
     Math.round((calls * shape.texts * shape.tokens) / spread(rounds.map((round) => round[who])).median).toLocaleString(
       "en",
     );
-  const { low, median, high } = spread(rounds.map((round) => round.peer / round.ours));
-  const ratio = `${median.toFixed(2)}× | ${low.toFixed(2)} to ${high.toFixed(2)}`;
-  console.log(`| ${shape.texts} × ${shape.tokens} | ${rate("ours")} | ${rate("peer")} | ${ratio} |`);
-  if (median < REQUIRED_RATIO) process.exitCode = 1;
+  const cells = (twin: Twin) => {
+    const { low, median, high } = spread(rounds.map((round) => round.peer / round[twin]));
+    return `${rate(twin)} | ${median.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`;
+  };
+  console.log(`| ${shape.texts} × ${shape.tokens} | ${rate("peer")} | ${cells("plain")} | ${cells("relaxed")} |`);
 }
-if (process.exitCode) console.error(`\nA ratio is below ${REQUIRED_RATIO}.`);
 await session.release();

@@ -1,4 +1,4 @@
-// Times two contenders in alternating turns, so that a busy machine slows both alike.
+// Times contenders in turns, so that a busy machine slows them all alike.
 
 export interface Spread {
   low: number;
@@ -21,15 +21,14 @@ async function seconds(work: () => unknown): Promise<number> {
   return (user + system) / 1e6;
 }
 
-/** The seconds that each took in each round. Who goes first alternates. */
-export async function race(ours: () => unknown, peer: () => unknown, rounds: number) {
-  const results: { ours: number; peer: number }[] = [];
+/** The seconds that each contender took in each round. Every other round runs in reverse order. */
+export async function race<Name extends string>(contenders: Record<Name, () => unknown>, rounds: number) {
+  const names = Object.keys(contenders) as Name[];
+  const results: Record<Name, number>[] = [];
   for (let round = 0; round < rounds; round++) {
-    results.push(
-      round % 2 === 0
-        ? { ours: await seconds(ours), peer: await seconds(peer) }
-        : { peer: await seconds(peer), ours: await seconds(ours) },
-    );
+    const times = {} as Record<Name, number>;
+    for (const name of round % 2 === 0 ? names : names.toReversed()) times[name] = await seconds(contenders[name]);
+    results.push(times);
   }
   return results;
 }

@@ -1,10 +1,12 @@
 // What the package is built from: two wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
+import { readFileSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { bringUpToDate, type Step } from "./outputs.ts";
-import { chosen, root, run, runAll, runPackage } from "./shell.ts";
+import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen } from "./toolchain.ts";
 
-function wasmModule(name: string, crate: string, sources: string[], quick: boolean): Step {
+/** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
+function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
   const profile = quick ? "quick" : "release";
   return {
     name,
@@ -13,12 +15,20 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
     variants: [profile, "release"],
     async make(staging) {
       const target = resolve(root, process.env.CARGO_TARGET_DIR || "target");
-      await cargo(["build", "-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target]);
       const built = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
-      await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
-      if (quick) return;
       const module = join(staging, `${name}_bg.wasm`);
-      await runPackage("binaryen/bin/wasm-opt", ["-O3", "--strip-debug", "--strip-producers", module, "-o", module]);
+      const compile = async (...features: string[]) => {
+        const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
+        await cargo(["build", ...args, ...features]);
+        await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
+        const optimise = ["-O3", "--strip-debug", "--strip-producers", module, "-o", module];
+        if (!quick) await runPackage("binaryen/bin/wasm-opt", optimise);
+        return readFileSync(join(staging, `${name}.js`), "utf8");
+      };
+      const twinGlue = twin && (await compile("--features", twin));
+      if (twin) renameSync(module, join(staging, `${name}_${twin}_bg.wasm`));
+      const glue = await compile();
+      if (twin && glue !== twinGlue) throw new TaskFailed(`The ${twin} feature changes the ${name}'s glue code.`);
     },
   };
 }
@@ -40,7 +50,7 @@ function typeScript(quick: boolean): Step {
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
     engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/wasm"], quick),
-    encoder: wasmModule("encoder", "purrsist-encoder-wasm", ["crate/encoder", "crate/encoder-wasm"], quick),
+    encoder: wasmModule("encoder", "purrsist-encoder-wasm", ["crate/encoder", "crate/encoder-wasm"], quick, "relaxed"),
     ts: typeScript(quick),
   };
   await runAll(chosen(steps, only).map(([name, step]) => [name, () => bringUpToDate(step)]));

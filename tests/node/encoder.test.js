@@ -4,13 +4,15 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
 import * as ort from "onnxruntime-web";
 import { Tokenizer } from "tokenizers";
 import { cacheFolder, folderCache } from "../../pkg/dist/model/folder-cache.js";
 import { readHosted } from "../../pkg/dist/model/hosted.js";
 import { hubUrl, MINILM } from "../../pkg/dist/model/minilm.js";
-import { compareKernels, initSync, WeightsReader } from "../../pkg/wasm/encoder.js";
-import { modelFolder, root } from "../support/setup.js";
+import { loadModel } from "../../pkg/dist/model/node.js";
+import { fastestTwin, twinUrl } from "../../pkg/dist/model/twins.js";
+import { modelFolder } from "../support/setup.js";
 
 const REFERENCE_TOKENIZER = {
   name: "tokenizer.json",
@@ -58,21 +60,34 @@ async function published(file) {
 
 const weights = readFileSync(join(modelFolder, MINILM.weights.name));
 const vocabulary = readFileSync(join(modelFolder, MINILM.vocabulary.name));
-const { memory } = initSync({ module: readFileSync(join(root, "pkg/wasm/encoder_bg.wasm")) });
 
-function load(bytes, chunkSize = () => 65_536) {
-  const reader = new WeightsReader(bytes.length);
-  try {
-    for (let at = 0; at < bytes.length;) reader.push(bytes.subarray(at, (at += chunkSize())));
-  } catch (error) {
-    reader.free();
-    throw error;
+// What the package loads by itself, before this process turns on the relaxed SIMD that Node 20 keeps behind a flag.
+const packaged = await loadModel({ path: modelFolder });
+const hostRunsRelaxed = WebAssembly.validate(readFileSync(twinUrl("relaxed")));
+if (!hostRunsRelaxed) setFlagsFromString("--experimental-wasm-relaxed-simd");
+
+async function start(twin) {
+  // The query gives each twin its own instance of the glue code.
+  const { compareKernels, initSync, WeightsReader } = await import(`../../pkg/wasm/encoder.js?${twin}`);
+  const { memory } = initSync({ module: readFileSync(twinUrl(twin)) });
+  function load(bytes, chunkSize = () => 65_536) {
+    const reader = new WeightsReader(bytes.length);
+    try {
+      for (let at = 0; at < bytes.length;) reader.push(bytes.subarray(at, (at += chunkSize())));
+    } catch (error) {
+      reader.free();
+      throw error;
+    }
+    return reader.finish(vocabulary, MINILM.heads, MINILM.window, MINILM.epsilon);
   }
-  return reader.finish(vocabulary, MINILM.heads, MINILM.window, MINILM.epsilon);
+  return { twin, compareKernels, load, encoder: load(weights), memoryAfterLoading: memory.buffer.byteLength };
 }
 
-const encoder = load(weights);
-const memoryAfterLoading = memory.buffer.byteLength;
+const [plain, relaxed] = [await start("plain"), await start("relaxed")];
+
+function testTwins(name, body) {
+  for (const twin of [plain, relaxed]) test(`${name} (${twin.twin} SIMD)`, (t) => body(twin, t));
+}
 
 const definition = JSON.parse(await published(REFERENCE_TOKENIZER));
 const tokenizer = Tokenizer.fromString(JSON.stringify({ ...definition, truncation: null, padding: null }));
@@ -118,7 +133,7 @@ const SCRIPTS = {
 
 for (const [name, texts] of Object.entries(SCRIPTS)) {
   test(`token ids equal those of Hugging Face's tokenizer on ${name}`, async () => {
-    for (const text of texts) assert.deepEqual([...encoder.tokenize(text)], await referenceIds(text), text);
+    for (const text of texts) assert.deepEqual([...plain.encoder.tokenize(text)], await referenceIds(text), text);
   });
 }
 
@@ -127,7 +142,7 @@ test("token ids equal the reference's for every character of the planes in use, 
   for (const page of pages) {
     const text = Array.from({ length: 256 }, (_, i) => `a${String.fromCodePoint(page * 256 + i)}b`).join(" ");
     const whole = text.toWellFormed();
-    assert.deepEqual([...encoder.tokenize(text)], await referenceIds(whole), `from U+${page.toString(16)}00`);
+    assert.deepEqual([...plain.encoder.tokenize(text)], await referenceIds(whole), `from U+${page.toString(16)}00`);
   }
 });
 
@@ -143,16 +158,17 @@ test("token ids equal the reference's on random mixtures of scripts", async () =
   ];
   for (let round = 0; round < 500; round++) {
     const text = Array.from({ length: random(60) }, () => characters[random(characters.length)]).join("");
-    assert.deepEqual([...encoder.tokenize(text)], await referenceIds(text), text);
+    assert.deepEqual([...plain.encoder.tokenize(text)], await referenceIds(text), text);
   }
 });
 
-test("vectors have a mean cosine of at least 0.99 with the fp32 model's under onnxruntime", async (t) => {
+const TEXTS = [...Object.values(SCRIPTS).flat(), ...[5, 9, 14].map((count) => CHAT.slice(0, count).join(" "))];
+
+async function fp32Vectors() {
   ort.env.wasm.numThreads = 1;
   const session = await ort.InferenceSession.create(await published(REFERENCE_WEIGHTS));
-  const passages = [5, 9, 14].map((count) => CHAT.slice(0, count).join(" "));
-  const cosines = [];
-  for (const text of [...Object.values(SCRIPTS).flat(), ...passages]) {
+  const vectors = [];
+  for (const text of TEXTS) {
     const ids = await referenceIds(text);
     const input = (values) => new ort.Tensor("int64", BigInt64Array.from(values, BigInt), [1, ids.length]);
     const { last_hidden_state: states } = await session.run({
@@ -162,17 +178,56 @@ test("vectors have a mean cosine of at least 0.99 with the fp32 model's under on
     });
     const sum = new Float64Array(384);
     states.data.forEach((value, i) => (sum[i % 384] += value));
-    cosines.push(cosine(encoder.embed(text), sum));
+    vectors.push(sum);
   }
   await session.release();
+  return vectors;
+}
+
+function agreement(t, encoder, vectors) {
+  const cosines = TEXTS.map((text, i) => cosine(encoder.embed(text), vectors[i]));
   const [mean, worst] = [cosines.reduce((a, b) => a + b) / cosines.length, Math.min(...cosines)];
   t.diagnostic(`${cosines.length} texts: mean ${mean.toFixed(4)}, worst ${worst.toFixed(4)}`);
-  // The floor for one text catches a fault that only some inputs meet. The file's 7-bit weights alone cost up to 0.02.
-  assert.ok(mean >= 0.99 && worst >= 0.97, `mean ${mean}, worst ${worst}`);
+  return { mean, worst };
+}
+
+let references;
+
+testTwins(
+  "vectors have a mean cosine of at least 0.99 with the fp32 model's under onnxruntime",
+  async ({ encoder }, t) => {
+    const { mean, worst } = agreement(t, encoder, await (references ??= fp32Vectors()));
+    // The floor for one text catches a fault that only some inputs meet. The file's 7-bit weights alone cost up to 0.02.
+    assert.ok(mean >= 0.99 && worst >= 0.97, `mean ${mean}, worst ${worst}`);
+  },
+);
+
+test("the twins' vectors for a text have a cosine of at least 0.998", (t) => {
+  const { worst } = agreement(
+    t,
+    relaxed.encoder,
+    TEXTS.map((text) => plain.encoder.embed(text)),
+  );
+  assert.ok(worst >= 0.998, `worst ${worst}`);
 });
 
-test("the SIMD kernels in the shipped wasm agree with the plain ones", () => {
+test("the package loads the relaxed twin where the host can run it, and else the plain one", () => {
+  const [expected, other] = hostRunsRelaxed ? [relaxed, plain] : [plain, relaxed];
+  const [vector] = packaged.embed([CHAT[2]]);
+  assert.deepEqual(vector, expected.encoder.embed(CHAT[2]));
+  assert.notDeepEqual(vector, other.encoder.embed(CHAT[2]));
+  assert.equal(fastestTwin(), "relaxed", "by now this process has relaxed SIMD");
+});
+
+testTwins("a vector does not depend on the texts embedded before it", ({ encoder }) => {
+  const embed = (texts) => texts.map((text) => encoder.embed(text));
+  assert.deepEqual(embed(TEXTS.toReversed()).toReversed(), embed(TEXTS));
+});
+
+testTwins("the SIMD kernels in the shipped wasm agree with the reference ones", ({ twin, compareKernels }) => {
   const allowed = { "int8 product": 0, "int16 product": 0, quantize: 0, softmax: 1, gelu: 1e-4, "layer norm": 1e-4 };
+  // Half a step: of 15 bits, or of the 87 steps that a group has in the worst case, over a length of √32.
+  allowed["rounding of a layer's input"] = twin === "plain" ? 4e-5 : 0.033;
   let inexact = false;
   for (let seed = 0; seed < 300; seed++) {
     const differences = compareKernels(seed);
@@ -184,12 +239,12 @@ test("the SIMD kernels in the shipped wasm agree with the plain ones", () => {
   assert.ok(inexact, "the build has no SIMD, and compared the plain kernels with themselves");
 });
 
-test("a text beyond the window is the mean of its windows, so its end counts", () => {
-  const [start, end] = [
+testTwins("a text beyond the window is the mean of its windows, so its end counts", ({ encoder }) => {
+  const [opening, end] = [
     "the cat sleeps on a warm sofa . ".repeat(31),
     "interest rates rose at the central bank . ".repeat(31),
   ];
-  const [first, second, whole] = [start, end, start + end].map((text) => encoder.embed(text));
+  const [first, second, whole] = [opening, end, opening + end].map((text) => encoder.embed(text));
   assert.ok(cosine(first, second) < 0.5);
   assert.ok(
     cosine(
@@ -199,25 +254,25 @@ test("a text beyond the window is the mean of its windows, so its end counts", (
   );
 });
 
-test("vectors have unit length, from the empty text to either side of the window's edge", () => {
+testTwins("vectors have unit length, from the empty text to either side of the window's edge", ({ encoder }) => {
   for (const words of [0, 1, 2, 3, 6, 7, 253, 254, 255, 509]) {
     const vector = encoder.embed("word ".repeat(words));
     assert.ok(Math.abs(dot(vector, vector) - 1) < 1e-5, `${words} words`);
   }
 });
 
-test("loading holds no second copy of the weights", () => {
+testTwins("loading holds no second copy of the weights", ({ memoryAfterLoading }) => {
   assert.ok(memoryAfterLoading < weights.length * 1.25, `${memoryAfterLoading} bytes of linear memory`);
 });
 
-test("the model is the same however its bytes are cut into chunks", () => {
+testTwins("the model is the same however its bytes are cut into chunks", ({ encoder, load }) => {
   const random = seeded(2);
   const other = load(weights, () => 1 + random(random(2) ? 4 : 2000));
   assert.deepEqual(other.embed(CHAT[2]), encoder.embed(CHAT[2]));
   other.free();
 });
 
-test("a damaged model is refused or runs, and never traps", () => {
+testTwins("a damaged model is refused or runs, and never traps", ({ load }) => {
   const random = seeded(3);
   // Most of the file is weights, where any byte is valid. Its structure lies around the names.
   const names = [];

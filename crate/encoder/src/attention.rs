@@ -1,4 +1,4 @@
-//! Multi-head self-attention over one window, in 16-bit integers on the same kernel as the linear layers.
+//! Multi-head self-attention over one window, in 16-bit integers.
 
 use crate::kernels::{CERTAIN, multiply, quantize, softmax};
 use crate::matrix::{Linear, PANEL, Rows};
@@ -50,19 +50,23 @@ impl Attention {
             // The columns that only fill the last panel get no probability.
             self.operand.bias[tokens..].fill(-1e30);
             for token in 0..tokens {
-                self.rows.set(token, &self.queries[part(token)], query_scale);
+                self.rows.set(token, &self.queries[part(token)]);
                 self.operand.weights.set_column(token, &self.keys[part(token)]);
             }
-            multiply(&self.rows, &self.operand, &mut self.scores);
+            multiply(&self.rows, query_scale, &self.operand, &mut self.scores);
 
             self.rows.reshape(tokens, padded);
             reset(&mut self.operand, padded, width, value_scale);
             for (token, scores) in self.scores.chunks_exact_mut(padded).enumerate() {
                 softmax(scores, &mut self.probabilities);
-                self.rows.set(token, &self.probabilities, 1.0 / CERTAIN);
-                self.operand.weights.set_row(token, 0, self.values[part(token)].iter().copied());
+                self.rows.set(token, &self.probabilities);
             }
-            multiply(&self.rows, &self.operand, &mut self.mixed);
+            for token in (0..tokens).step_by(2) {
+                // A row past the last token has no probability, so any values will do.
+                let next = (token + 1).min(tokens - 1);
+                self.operand.weights.set_rows(token / 2, &self.values[part(token)], &self.values[part(next)]);
+            }
+            multiply(&self.rows, 1.0 / CERTAIN, &self.operand, &mut self.mixed);
 
             for (token, mixed) in self.mixed.chunks_exact(width).enumerate() {
                 out[part(token)].copy_from_slice(mixed);

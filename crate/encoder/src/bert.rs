@@ -3,8 +3,11 @@
 //! A file format's reader builds a [`Bert`] and has checked every shape; nothing here knows of formats.
 
 use crate::attention::{Attention, Projections};
-use crate::kernels::{add_and_norm, gelu, multiply, quantize};
-use crate::matrix::{Linear, Norm, Rows};
+use crate::kernels::{Dense, Input, add_and_norm, gelu};
+use crate::matrix::Norm;
+
+/// The most tokens that go through the feed-forward layers together, so that they stay in the cache.
+const FEED_FORWARD_TOKENS: usize = 96;
 
 /// What a model's weights do not say about it.
 #[derive(Debug, Clone, Copy)]
@@ -34,13 +37,13 @@ impl Table {
 }
 
 pub(crate) struct Layer {
-    pub query: Linear<i8>,
-    pub key: Linear<i8>,
-    pub value: Linear<i8>,
-    pub merge: Linear<i8>,
+    pub query: Dense,
+    pub key: Dense,
+    pub value: Dense,
+    pub merge: Dense,
     pub attention_norm: Norm,
-    pub expand: Linear<i8>,
-    pub contract: Linear<i8>,
+    pub expand: Dense,
+    pub contract: Dense,
     pub output_norm: Norm,
 }
 
@@ -66,29 +69,9 @@ pub(crate) struct Scratch {
     input: Input,
 }
 
-/// The input of a linear layer, quantized with a scale for each token.
-#[derive(Default)]
-struct Input {
-    rows: Rows,
-    row: Vec<i16>,
-}
-
-impl Input {
-    fn set(&mut self, values: &[f32], depth: usize) {
-        // As many bits as keep a sum of `depth` products with 8-bit weights within 31 bits.
-        let limit = (i32::MAX as usize / 128 / depth).clamp(1, 32767) as f32;
-        self.rows.reshape(values.len() / depth, depth);
-        self.row.resize(depth, 0);
-        for (token, values) in values.chunks_exact(depth).enumerate() {
-            let scale = quantize(values, limit, &mut self.row);
-            self.rows.set(token, &self.row, scale);
-        }
-    }
-
-    fn apply(&self, linear: &Linear<i8>, out: &mut Vec<f32>) {
-        out.resize(self.rows.scales().len() * linear.weights.columns(), 0.0);
-        multiply(&self.rows, linear, out);
-    }
+fn apply(input: &mut Input, layer: &Dense, tokens: usize, out: &mut Vec<f32>) {
+    out.resize(tokens * layer.columns(), 0.0);
+    input.apply(layer, out);
 }
 
 impl Bert {
@@ -124,25 +107,31 @@ impl Bert {
 
     fn attend(&self, layer: &Layer, scratch: &mut Scratch) {
         let Scratch { state, update, projections, attention, input, .. } = scratch;
-        input.set(state, self.hidden);
-        input.apply(&layer.query, &mut projections.queries);
-        input.apply(&layer.key, &mut projections.keys);
-        input.apply(&layer.value, &mut projections.values);
+        let tokens = state.len() / self.hidden;
+        input.set(state, &[&layer.query, &layer.key, &layer.value]);
+        apply(input, &layer.query, tokens, &mut projections.queries);
+        apply(input, &layer.key, tokens, &mut projections.keys);
+        apply(input, &layer.value, tokens, &mut projections.values);
         update.resize(state.len(), 0.0);
         attention.run(projections, self.hidden, self.settings.heads, update);
-        input.set(update, self.hidden);
+        input.set(update, &[&layer.merge]);
         input.apply(&layer.merge, update);
         self.absorb(state, update, &layer.attention_norm);
     }
 
     fn feed_forward(&self, layer: &Layer, scratch: &mut Scratch) {
         let Scratch { state, update, expanded, input, .. } = scratch;
-        input.set(state, self.hidden);
-        input.apply(&layer.expand, expanded);
-        gelu(expanded);
-        input.set(expanded, layer.contract.weights.depth());
-        input.apply(&layer.contract, update);
-        self.absorb(state, update, &layer.output_norm);
+        let all = state.len() / self.hidden;
+        let share = all.div_ceil(all.div_ceil(FEED_FORWARD_TOKENS)).next_multiple_of(8);
+        for state in state.chunks_mut(share * self.hidden) {
+            let tokens = state.len() / self.hidden;
+            input.set(state, &[&layer.expand]);
+            apply(input, &layer.expand, tokens, expanded);
+            gelu(expanded);
+            input.set(expanded, &[&layer.contract]);
+            apply(input, &layer.contract, tokens, update);
+            self.absorb(state, update, &layer.output_norm);
+        }
     }
 
     fn absorb(&self, state: &mut [f32], update: &[f32], norm: &Norm) {

@@ -10,48 +10,51 @@ pub(crate) const TILE: usize = 4;
 /// Columns in a panel. Every width in a model is a multiple of this.
 pub(crate) const PANEL: usize = 8;
 
-/// The left operand: 16-bit activations with a scale for each row, interleaved in tiles.
+/// Eight steps of depth of each of a tile's rows. A row's part is one vector, so it is written at once.
+pub(crate) type Run = [[i16; 8]; TILE];
+/// Two steps of depth of each of a panel's columns.
+pub(crate) type Step<T> = [[T; 2]; PANEL];
+
+/// The left operand: 16-bit activations, interleaved in tiles.
 #[derive(Default)]
 pub(crate) struct Rows {
-    pairs: Vec<[[i16; 2]; TILE]>,
-    scales: Vec<f32>,
-    depth: usize,
+    runs: Vec<Run>,
+    runs_in_tile: usize,
 }
 
 impl Rows {
-    /// Gives the matrix a new shape and keeps its memory. Every row must then be `set`.
+    /// Gives the matrix a new shape and keeps its memory. Every row must then be written.
     pub fn reshape(&mut self, rows: usize, depth: usize) {
-        self.depth = depth;
-        self.scales.resize(rows, 0.0);
-        let len = rows.div_ceil(TILE) * (depth / 2);
-        if self.pairs.len() < len {
-            self.pairs.resize(len, [[0; 2]; TILE]);
+        self.runs_in_tile = depth / 8;
+        let len = rows.div_ceil(TILE) * self.runs_in_tile;
+        if self.runs.len() < len {
+            self.runs.resize(len, Run::default());
         }
     }
 
-    pub fn set(&mut self, row: usize, values: &[i16], scale: f32) {
-        let steps = self.depth / 2;
-        let tile = &mut self.pairs[row / TILE * steps..][..steps];
-        for (step, pair) in tile.iter_mut().zip(values.as_chunks().0) {
-            step[row % TILE] = *pair;
+    pub fn set(&mut self, row: usize, values: &[i16]) {
+        for (run, values) in self.tile_mut(row / TILE).iter_mut().zip(values.as_chunks().0) {
+            run[row % TILE] = *values;
         }
-        self.scales[row] = scale;
     }
 
-    pub fn scales(&self) -> &[f32] {
-        &self.scales
+    pub fn tile_mut(&mut self, index: usize) -> &mut [Run] {
+        &mut self.runs[index * self.runs_in_tile..][..self.runs_in_tile]
     }
 
-    pub fn tile(&self, index: usize) -> &[[[i16; 2]; TILE]] {
-        let steps = self.depth / 2;
-        &self.pairs[index * steps..][..steps]
+    pub fn row(&self, row: usize) -> Vec<i32> {
+        self.tile(row / TILE).iter().flat_map(|run| run[row % TILE].map(i32::from)).collect()
+    }
+
+    pub fn tile(&self, index: usize) -> &[Run] {
+        &self.runs[index * self.runs_in_tile..][..self.runs_in_tile]
     }
 }
 
 /// The right operand: 8-bit weights, or attention's 16-bit keys and values, in panels of columns.
 #[derive(Default)]
 pub(crate) struct Panels<T> {
-    steps: Vec<[[T; 2]; PANEL]>,
+    steps: Vec<Step<T>>,
     depth: usize,
     columns: usize,
 }
@@ -81,10 +84,30 @@ impl<T: Copy + Default> Panels<T> {
         }
     }
 
+    /// Writes rows `2 * step` and `2 * step + 1`.
+    pub fn set_rows(&mut self, step: usize, even: &[T], odd: &[T]) {
+        let parts = even.as_chunks::<PANEL>().0.iter().zip(odd.as_chunks::<PANEL>().0);
+        for (index, (even, odd)) in parts.enumerate() {
+            self.panel_mut(index)[step] = std::array::from_fn(|column| [even[column], odd[column]]);
+        }
+    }
+
+    /// The same matrix, with zeros that make its sides multiples of `depth` and `columns`.
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    pub fn padded(self, depth: usize, columns: usize) -> Self {
+        if self.depth.is_multiple_of(depth) && self.columns.is_multiple_of(columns) {
+            return self;
+        }
+        let mut padded = Self::default();
+        padded.reshape(self.depth.next_multiple_of(depth), self.columns.next_multiple_of(columns));
+        for index in 0..self.columns / PANEL {
+            padded.panel_mut(index)[..self.depth / 2].copy_from_slice(self.panel(index));
+        }
+        padded
+    }
+
     pub fn set_column(&mut self, column: usize, values: &[T]) {
-        let steps = self.depth / 2;
-        let panel = &mut self.steps[column / PANEL * steps..][..steps];
-        for (step, pair) in panel.iter_mut().zip(values.as_chunks().0) {
+        for (step, pair) in self.panel_mut(column / PANEL).iter_mut().zip(values.as_chunks().0) {
             step[column % PANEL] = *pair;
         }
     }
@@ -97,7 +120,19 @@ impl<T: Copy + Default> Panels<T> {
         self.columns
     }
 
-    pub fn panel(&self, index: usize) -> &[[[T; 2]; PANEL]] {
+    /// The values of `count` panels from `first` on, or of as many as there are.
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(feature = "relaxed")))]
+    pub fn values(&self, first: usize, count: usize) -> &[T] {
+        let rest = &self.steps.as_flattened().as_flattened()[first * PANEL * self.depth..];
+        &rest[..rest.len().min(count * PANEL * self.depth)]
+    }
+
+    pub fn panel_mut(&mut self, index: usize) -> &mut [Step<T>] {
+        let steps = self.depth / 2;
+        &mut self.steps[index * steps..][..steps]
+    }
+
+    pub fn panel(&self, index: usize) -> &[Step<T>] {
         let steps = self.depth / 2;
         &self.steps[index * steps..][..steps]
     }

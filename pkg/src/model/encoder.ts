@@ -4,22 +4,23 @@ import initialise, { type Encoder, type InitInput, WeightsReader } from "../../w
 import { MemoryError, messageOf, toMemoryError } from "../error.js";
 import type { Embedder } from "./embedder.js";
 import type { Model, ModelFile } from "./minilm.js";
+import { fastestTwin, twinUrl } from "./twins.js";
 
 /** Each push is copied into linear memory, which never shrinks. */
 const PUSH_BYTES = 64 * 1024;
 
 let started: Promise<unknown> | undefined;
 
-/** Instantiates the module, once. Without `binary`, it is fetched from beside its glue code. */
-export async function startEncoder(binary?: () => Promise<InitInput>): Promise<void> {
+/** Instantiates the fastest twin that the host can run, once. Without `read`, it is fetched. */
+export async function startEncoder(read: (url: URL) => InitInput | Promise<InitInput> = (url) => url): Promise<void> {
   try {
-    await (started ??= initialise(binary && { module_or_path: binary() }));
+    await (started ??= initialise({ module_or_path: read(twinUrl(fastestTwin())) }));
   } catch (cause) {
     started = undefined;
     throw new MemoryError(
       "model_unavailable",
       `Could not start the encoder: ${messageOf(cause)}. It needs WebAssembly with SIMD, and the package's ` +
-        "encoder_bg.wasm must be deployed with the app.",
+        "encoder_bg.wasm and encoder_relaxed_bg.wasm must be deployed with the app.",
       { cause },
     );
   }

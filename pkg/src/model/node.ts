@@ -12,19 +12,17 @@ import { sharedInstance } from "./instances.js";
 import { hubUrl, MINILM, type ModelFile } from "./minilm.js";
 import { type Block, verify } from "./verify.js";
 
-const binary = () => readFile(new URL("../../wasm/encoder_bg.wasm", import.meta.url));
-
 export async function loadModel(source: ModelSource, options: LoadOptions = {}): Promise<Embedder> {
   if (source !== "minilm" && "path" in source) {
     const folder = resolve(source.path);
     return sharedInstance(folder, options, async () => {
-      await startEncoder(binary);
+      await startEncoder(readFile);
       return buildEmbedder(MINILM, (file) => readLocal(folder, file));
     });
   }
   const url = source === "minilm" ? hubUrl(MINILM) : folderUrl(source.url);
   return sharedInstance(url.href, options, async (shared) => {
-    await startEncoder(binary);
+    await startEncoder(readFile);
     const cache = folderCache(cacheFolder(MINILM, url));
     return buildEmbedder(MINILM, (file) => readHosted(url, file, cache, shared));
   });

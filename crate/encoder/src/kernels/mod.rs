@@ -3,6 +3,7 @@
 //! Every slice has a length that is a multiple of 8.
 
 mod compare;
+mod dense;
 mod plain;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod simd;
@@ -14,6 +15,7 @@ use simd as active;
 
 pub(crate) use active::{add_and_norm, gelu, multiply, quantize, softmax};
 pub use compare::compare_kernels;
+pub(crate) use dense::{Dense, Input};
 
 /// The integer that stands for a probability of one in `softmax`'s output.
 pub(crate) const CERTAIN: f32 = 32767.0;

@@ -1,22 +1,28 @@
 //! The reference kernels: the same results as the SIMD ones, written to be read.
 
 use super::{CERTAIN, GELU_CUBIC, GELU_LINEAR, TINY};
-use crate::matrix::{Linear, Norm, PANEL, Rows, TILE};
+use crate::matrix::{Linear, Norm, PANEL, Panels, Rows};
 
-/// `out = rows × weights`, scaled by row and by column, plus the bias. `out` is row-major.
-pub fn multiply<T: Copy + Default + Into<i32>>(rows: &Rows, linear: &Linear<T>, out: &mut [f32]) {
-    let out_rows = out.chunks_exact_mut(linear.weights.columns());
-    for (row, (out, row_scale)) in out_rows.zip(rows.scales()).enumerate() {
-        for (column, out) in out.iter_mut().enumerate() {
-            let mut sum = 0i32;
-            for (left, right) in rows.tile(row / TILE).iter().zip(linear.weights.panel(column / PANEL)) {
-                let (a, b) = (left[row % TILE], right[column % PANEL]);
-                sum = sum
-                    .wrapping_add(i32::from(a[0]) * b[0].into())
-                    .wrapping_add(i32::from(a[1]) * b[1].into());
-            }
-            *out = sum as f32 * row_scale * linear.scales[column] + linear.bias[column];
-        }
+/// `out = row × weights`, scaled by `scale` and by column, plus the bias.
+pub fn product<T: Copy + Default + Into<i32>>(
+    row: &[i32],
+    scale: f32,
+    weights: &Panels<T>,
+    scales: &[f32],
+    bias: &[f32],
+    out: &mut [f32],
+) {
+    for (column, out) in out.iter_mut().enumerate() {
+        let weights = weights.panel(column / PANEL).iter().flat_map(|step| step[column % PANEL]);
+        let sum: i64 = row.iter().zip(weights).map(|(&a, b)| i64::from(a) * i64::from(b.into())).sum();
+        *out = sum as f32 * scale * scales[column] + bias[column];
+    }
+}
+
+/// The `product` of each of the rows, which share a scale. `out` is row-major, and says how many there are.
+pub fn multiply(rows: &Rows, scale: f32, linear: &Linear<i16>, out: &mut [f32]) {
+    for (row, out) in out.chunks_exact_mut(linear.weights.columns()).enumerate() {
+        product(&rows.row(row), scale, &linear.weights, &linear.scales, &linear.bias, out);
     }
 }
 

@@ -5,6 +5,7 @@ use super::tensor::{Tensor, UINT8};
 use super::wire::strings;
 use crate::bert::{Bert, Layer, Settings, Table};
 use crate::error::Error;
+use crate::kernels::Dense;
 use crate::matrix::{Linear, Norm, PANEL};
 
 // Field numbers of `NodeProto`, from onnx.proto.
@@ -86,13 +87,13 @@ impl Parts {
             value: self.linear(&name("attention.self.value"), hidden, Some(hidden))?,
             merge: self.linear(&name("attention.output.dense"), hidden, Some(hidden))?,
             attention_norm: self.norm(&name("attention.output.LayerNorm"), Some(hidden), epsilon)?,
-            contract: self.linear(&name("output.dense"), expand.weights.columns(), Some(hidden))?,
+            contract: self.linear(&name("output.dense"), expand.columns(), Some(hidden))?,
             output_norm: self.norm(&name("output.LayerNorm"), Some(hidden), epsilon)?,
             expand,
         })
     }
 
-    fn linear(&mut self, module: &str, depth: usize, columns: Option<usize>) -> Result<Linear<i8>, Error> {
+    fn linear(&mut self, module: &str, depth: usize, columns: Option<usize>) -> Result<Dense, Error> {
         let (_, matrix) =
             self.matrices.iter().find(|(name, _)| name == module).cloned().ok_or_else(|| unusable(module))?;
         let weights = self.take(&matrix, "_quantized")?.panels.ok_or_else(|| unusable(module))?;
@@ -104,11 +105,11 @@ impl Parts {
             return Err(unusable(module));
         }
         let len = Some(weights.columns());
-        Ok(Linear {
+        Ok(Dense::new(Linear {
             weights,
             scales: self.floats(&matrix, "_scale", len)?,
             bias: self.floats(module, ".bias", len)?,
-        })
+        }))
     }
 
     fn norm(&mut self, module: &str, len: Option<usize>, epsilon: f32) -> Result<Norm, Error> {
