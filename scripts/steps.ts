@@ -1,12 +1,28 @@
 // What the package is built from: two wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
 import { readFileSync, renameSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen } from "./toolchain.ts";
 
+/** Panic messages name source files, and those of a dependency lie in the builder's home. */
+function withoutHome(): string[] {
+  const flag = `--remap-path-prefix=${process.env.CARGO_HOME || join(homedir(), ".cargo")}=cargo`;
+  return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
+}
+
+// Inlining and ordering by use save raw bytes, but part the code that gzip would have found repeated.
+const FOR_SIZE = [
+  "--reorder-functions-by-name",
+  "-Oz",
+  "--skip-pass=reorder-functions",
+  "--skip-pass=inlining-optimizing",
+];
+
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
+  const level = name === "engine" ? FOR_SIZE : ["-O3"];
   const profile = quick ? "quick" : "release";
   return {
     name,
@@ -19,9 +35,9 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        await cargo(["build", ...args, ...features]);
+        await cargo(["build", ...args, ...features, ...(quick ? [] : withoutHome())]);
         await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
-        const optimise = ["-O3", "--strip-debug", "--strip-producers", module, "-o", module];
+        const optimise = [...level, "--strip-debug", "--strip-producers", module, "-o", module];
         if (!quick) await runPackage("binaryen/bin/wasm-opt", optimise);
         return readFileSync(join(staging, `${name}.js`), "utf8");
       };
@@ -49,8 +65,14 @@ function typeScript(quick: boolean): Step {
 /** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
-    engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/wasm"], quick),
-    encoder: wasmModule("encoder", "purrsist-encoder-wasm", ["crate/encoder", "crate/encoder-wasm"], quick, "relaxed"),
+    engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/unicode", "crate/wasm"], quick),
+    encoder: wasmModule(
+      "encoder",
+      "purrsist-encoder-wasm",
+      ["crate/encoder", "crate/unicode", "crate/encoder-wasm"],
+      quick,
+      "relaxed",
+    ),
     ts: typeScript(quick),
   };
   await runAll(chosen(steps, only).map(([name, step]) => [name, () => bringUpToDate(step)]));

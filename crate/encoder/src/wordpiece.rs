@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use purrsist_unicode::nfd;
 use unicode_categories::UnicodeCategories;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Error;
 
@@ -73,8 +73,10 @@ impl WordPiece {
 
     fn push_words(&self, text: &str, ids: &mut Vec<u32>) {
         let visible = text.chars().filter(|&c| !is_invisible(c));
-        let folded =
-            visible.nfd().filter(|c| c.is_ascii() || !c.is_mark_nonspacing()).flat_map(char::to_lowercase);
+        let folded = nfd(visible)
+            .into_iter()
+            .filter(|c| c.is_ascii() || !c.is_mark_nonspacing())
+            .flat_map(char::to_lowercase);
         let mut word = String::new();
         for c in folded {
             let stands_alone = is_punctuation(c) || is_ideograph(c);

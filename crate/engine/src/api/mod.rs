@@ -45,6 +45,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::json::{self, Fault};
 use crate::time::{Time, TimeZone};
 
 /// A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.
@@ -58,15 +59,14 @@ pub fn parse_time(input: Option<&TimeInput>, zone: &dyn TimeZone, path: &str) ->
 
 /// Parses arguments. A failure names the path of the value that is wrong.
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-        .map_err(|error| explain(&error.path().to_string(), error.inner()))
+    json::read(json).map_err(explain)
 }
 
-fn explain(path: &str, error: &serde_json::Error) -> Error {
+fn explain(Fault { path, cause }: Fault) -> Error {
     /// serde quotes the offending value, which may be a whole message.
     const LONGEST: usize = 500;
 
-    let cause = error.to_string();
+    let cause = cause.to_string();
     if cause.starts_with("recursion limit") {
         let argument = path.split('.').take(2).collect::<Vec<_>>().join(".");
         let cause = "it is nested far deeper than the limit. Flatten it.";
@@ -75,7 +75,7 @@ fn explain(path: &str, error: &serde_json::Error) -> Error {
     // The position is one in JSON that the caller never saw.
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
     let error = Error::invalid(format!("{}.", &cause[..cause.floor_char_boundary(LONGEST)]));
-    if path == "." { error } else { error.at(&path[..path.floor_char_boundary(LONGEST)]) }
+    if path.is_empty() { error } else { error.at(&path[..path.floor_char_boundary(LONGEST)]) }
 }
 
 pub fn to_json(value: &impl Serialize) -> String {

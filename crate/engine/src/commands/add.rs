@@ -10,6 +10,7 @@ use crate::api::{TimeInput, parse, parse_time};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
+use crate::json;
 use crate::limits::{self, check_name};
 use crate::record::{Body, Message, Metadata, Place, Record, Role, check_metadata, content};
 use crate::store::Transaction;
@@ -100,7 +101,7 @@ pub struct AddArgs {
 
 /// A string, a message, or an array of either.
 pub fn parse_messages(raw: &RawValue, name: &str) -> Result<Vec<MessageInput>> {
-    let items: Vec<&RawValue> = serde_json::from_str(raw.get()).unwrap_or_else(|_| vec![raw]);
+    let items: Vec<&RawValue> = json::read(raw.get()).unwrap_or_else(|_| vec![raw]);
     limits::MESSAGES.check(items.len())?;
     let message = |json: &str| match json.as_bytes().first() {
         Some(b'"') => parse(json).map(|text| MessageInput { content: Some(text), ..MessageInput::default() }),

@@ -7,6 +7,7 @@ use macro_rules_attribute::apply;
 use super::WithOptions;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::sort::Sort;
 use crate::view::read_options;
 
 read_options! {
@@ -46,7 +47,7 @@ impl Engine {
                 last_at: last.iso(),
             })
             .collect();
-        all.sort_by(|a, b| b.last_at.cmp(&a.last_at));
+        all.order_by(|a, b| b.last_at.cmp(&a.last_at));
         Ok(all)
     }
 }

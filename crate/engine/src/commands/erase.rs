@@ -10,6 +10,7 @@ use super::erasure::Erasure;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::Seq;
+use crate::sort::Gather;
 use crate::view::filter::{Filter, FilterInput, Purpose};
 use crate::view::matches_through;
 
@@ -45,7 +46,8 @@ impl Engine {
     pub(crate) async fn delete(&mut self, DeleteArgs { id, options }: DeleteArgs) -> Result<Erased> {
         // What is gone already is no error, so a retry is safe. The counts tell.
         let Some(entry) = self.index.find(&id) else { return Ok(Erased::default()) };
-        let mut chosen = BTreeSet::from([entry.seq]);
+        let mut chosen = BTreeSet::new();
+        chosen.insert(entry.seq);
         if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
             chosen.extend(self.whole_view()?.sources(fact).iter().map(|source| source.seq));
         }
@@ -57,14 +59,14 @@ impl Engine {
         if entry.role.is_none() {
             return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
         }
-        self.erase_chosen(self.index.threads.after(entry).chain([entry.seq]).collect()).await
+        self.erase_chosen(self.index.threads.after(entry).chain([entry.seq]).gather()).await
     }
 
     /// Reaches every scope, unless the filter names one.
     pub(crate) async fn forget(&mut self, args: ForgetArgs) -> Result<Erased> {
         let filter = Filter::parse(&args.filter, Purpose::Erasing, &*self.zone)?;
         let said = self.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
-        let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).collect();
+        let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).gather();
         let view = self.whole_view()?;
         for (entry, fact) in self.index.fact_entries() {
             // A fact that loses only some of its sources still has the others' word for it.

@@ -8,6 +8,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::Seq;
 use crate::limits;
+use crate::sort::keep_first;
 use crate::time::Time;
 use crate::view::read_options;
 
@@ -71,11 +72,7 @@ impl Engine {
         let mut keys: Vec<_> =
             keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
         let more = keys.len() > limit;
-        if more {
-            keys.select_nth_unstable_by(limit, order);
-            keys.truncate(limit);
-        }
-        keys.sort_unstable_by(order);
+        keep_first(&mut keys, limit, order);
 
         let records = self.records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
         Ok(Page {

@@ -10,6 +10,7 @@ use crate::llm::Prompt;
 use crate::record::derivation::Derivation;
 use crate::record::fact::Fact;
 use crate::record::{Body, Place, Record};
+use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 use crate::text;
@@ -132,7 +133,7 @@ fn supporting(claim: &[String], cited: &Value, evidence: &[Vec<String>]) -> Vec<
     };
     let sources: Vec<_> = (0..evidence.len()).filter(is_cited).filter(|n| share(*n) > 0.0).collect();
     let mut together: Vec<_> = sources.iter().flat_map(|n| evidence[*n].clone()).collect();
-    together.sort_unstable();
+    together.order();
     if support::share(claim, &together) >= SUPPORT {
         return sources;
     }

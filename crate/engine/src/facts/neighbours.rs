@@ -7,6 +7,7 @@ use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::{Entry, FactEntry};
 use crate::record::history::Status;
+use crate::sort::Sort;
 
 const MOST_NEIGHBOURS: usize = 4;
 /// Facts that share no word are neighbours from this cosine on.
@@ -50,6 +51,6 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
             (words > 0.0 || meaning >= NEAR_COSINE).then_some((words + meaning, other.seq))
         })
         .collect();
-    near.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    near.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     near.into_iter().take(MOST_NEIGHBOURS).map(|near| near.1).collect()
 }

@@ -7,8 +7,10 @@ use foldhash::HashMap;
 
 use super::entry::Entry;
 use crate::ids::Seq;
+use crate::json;
 use crate::record::Role;
 use crate::record::derivation::Derivation;
+use crate::sort::Sort;
 
 #[derive(Default)]
 pub struct Derivations {
@@ -67,7 +69,7 @@ impl Derivations {
     /// A damaged row counts as missing, so its work is done again.
     pub(super) fn put(&mut self, number: u32, row: Option<&[u8]>) {
         self.remove(number);
-        let Some(derivation) = row.and_then(|row| serde_json::from_slice::<Derivation>(row).ok()) else {
+        let Some(derivation) = row.and_then(json::decode::<Derivation>) else {
             return;
         };
         for (seq, range) in &derivation.covers {
@@ -85,7 +87,7 @@ impl Derivations {
     fn change_cover(&mut self, seq: Seq, change: impl FnOnce(&mut Vec<Range<u32>>)) {
         let covered = self.covered.entry(seq).or_default();
         change(covered);
-        covered.sort_unstable_by_key(|range| range.start);
+        covered.order_by_key(|range| range.start);
         if covered.is_empty() {
             self.covered.remove(&seq);
         }

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::Slot;
 use super::postings::{Posting, Postings};
 use super::vector::Vector;
+use crate::sort::Sort;
 use crate::text::{self, Traits};
 
 /// Words with a vector. English chat has about this many in ten million tokens; they take 12 MB.
@@ -58,7 +59,7 @@ impl Vocabulary {
             let asks = !sentences.is_empty() && sentence.contains(['?', '？']);
             text::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
         }
-        ids.sort_unstable();
+        ids.order();
         for uses in ids.chunk_by(|a, b| a >> 1 == b >> 1) {
             if let Some(word) = &mut self.words[(uses[0] >> 1) as usize] {
                 word.postings.push(Posting {

@@ -17,6 +17,7 @@ use crate::facts::extraction;
 use crate::ids::Seq;
 use crate::llm::{self, Dialect, LlmReply, Outcome, Prompt};
 use crate::record::derivation::Derivation;
+use crate::sort::{Gather, Sort};
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 use crate::text;
@@ -77,10 +78,10 @@ impl LlmLane {
 impl Engine {
     /// In the order of saying, without those of failed jobs.
     fn open_candidates(&self) -> Vec<Seq> {
-        let failed: BTreeSet<_> =
-            self.index.derivations.iter().flat_map(|(_, call)| &call.candidates).collect();
+        let failed: BTreeSet<&Seq> =
+            self.index.derivations.iter().flat_map(|(_, call)| &call.candidates).gather();
         let mut open: Vec<_> = self.index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
-        open.sort_by_key(|entry| (entry.at, entry.seq));
+        open.order_by_key(|entry| (entry.at, entry.seq));
         open.into_iter().map(|entry| entry.seq).collect()
     }
 

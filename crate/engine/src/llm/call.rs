@@ -91,7 +91,8 @@ pub enum LlmCall {
 /// The call that puts this prompt to this endpoint.
 pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall {
     let timeout_ms = endpoint.timeout_ms;
-    let mut headers = BTreeMap::from([("content-type", "application/json")]);
+    let mut headers = BTreeMap::new();
+    headers.insert("content-type", "application/json");
     let (mut body, key_header, key_prefix) = match endpoint.provider {
         Provider::Function => {
             // The function may ignore the schema that it is given.

@@ -1,5 +1,6 @@
 //! Finds the JSON in a model's reply: bare, fenced, after its thoughts, or amid prose.
 
+use crate::json;
 use serde_json::Value;
 
 const THOUGHT_TAGS: [(&str, &str); 3] =
@@ -34,7 +35,7 @@ pub(super) fn find_json(reply: &str) -> Result<Value, Missing> {
             rest = inside;
         }
     }
-    serde_json::from_slice(&longest).map_err(|_| Missing { is_unfinished: false })
+    json::decode(&longest).ok_or(Missing { is_unfinished: false })
 }
 
 fn after_thoughts(reply: &str) -> Option<&str> {

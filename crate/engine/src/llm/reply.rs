@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::failure::{self, Complaint};
 use super::json::find_json;
 use super::{Dialect, Endpoint};
+use crate::json;
 use crate::time::Time;
 
 /// What the host got for a call.
@@ -71,7 +72,7 @@ pub fn read(endpoint: &Endpoint, dialect: &mut Dialect, reply: &LlmReply, now: T
             return (failure::of_host(endpoint, *kind, message), Usage::default());
         }
     };
-    let envelope = match serde_json::from_str(body.trim_start_matches('\u{feff}')).unwrap_or_default() {
+    let envelope = match json::read(body.trim_start_matches('\u{feff}')).unwrap_or_default() {
         // Gemini wraps its errors in an array.
         Value::Array(items) => items.into_iter().next().unwrap_or_default(),
         envelope => envelope,

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::ids::Seq;
+use crate::json;
 use crate::limits;
 use crate::time::Time;
 use fact::Fact;
@@ -155,7 +156,7 @@ impl Record {
     }
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice(bytes).ok()
+        json::decode(bytes)
     }
 
     pub fn kind(&self) -> Kind {

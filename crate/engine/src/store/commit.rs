@@ -12,6 +12,7 @@ use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::Index;
+use crate::json;
 use crate::record::Record;
 
 /// Commits that the log remembers. A handle further behind loads the store again.
@@ -26,7 +27,7 @@ pub struct LogEntry {
 
 impl LogEntry {
     pub fn decode(framed: Option<Vec<u8>>) -> Option<Self> {
-        serde_json::from_slice(unframe(&framed?)?).ok()
+        json::decode(unframe(&framed?)?)
     }
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
 use crate::jobs::usage::Usage;
+use crate::json;
 
 pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 1;
@@ -47,9 +48,9 @@ impl Head {
         }
 
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        serde_json::from_slice::<Self>(bytes).ok().filter(|head| head.format == FORMAT).ok_or_else(|| {
-            match serde_json::from_slice::<Versioned>(bytes) {
-                Ok(Versioned { format }) if format > FORMAT => Error::new(
+        json::decode::<Self>(bytes).filter(|head| head.format == FORMAT).ok_or_else(|| {
+            match json::decode(bytes) {
+                Some(Versioned { format }) if format > FORMAT => Error::new(
                     Code::FormatTooNew,
                     format!("This memory has format {format}, and this version reads {FORMAT}. Upgrade purrsist."),
                 ),

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use purrsist_unicode::{decompose_canonical, is_combining_mark, nfkc};
 
 use super::languages::LANGUAGES;
+use crate::sort::Sort;
 
 /// Compatibility forms (NFKC), case, variant characters, and the accents of Latin, Greek and Cyrillic.
 pub(super) fn fold(text: &str) -> String {
@@ -15,7 +15,7 @@ pub(super) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     // NFKC would spell a trademark sign out and glue it to its word.
     let visible = text.chars().filter(|&c| !is_invisible(c)).map(|c| if c == '™' { ' ' } else { c });
-    for c in visible.nfkc() {
+    for c in nfkc(visible) {
         if c.is_ascii() {
             folded.push(c.to_ascii_lowercase());
         } else if takes_accents(c) {
@@ -37,7 +37,7 @@ pub fn fold_char(c: char) -> char {
         let pairs = LANGUAGES.iter().flat_map(|language| language.variants.split_ascii_whitespace());
         let mut pairs: Vec<_> =
             pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect();
-        pairs.sort_unstable();
+        pairs.order();
         pairs
     });
     match c {

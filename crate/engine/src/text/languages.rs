@@ -88,6 +88,7 @@ const CHINESE: Language = Language {
     stem: |_| None,
     clitics: &[],
     // Traditional characters in common use. Where several became one, all fold to it.
+    // The pairs are from the character table of OpenCC (https://github.com/BYVoid/OpenCC, Apache-2.0).
     variants: include_str!("traditional.txt"),
     abbreviations: "",
     question_starts: "",

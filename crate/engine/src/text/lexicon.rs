@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use super::languages::{LANGUAGES, Language};
 use super::words::{is_emoji, is_unspaced};
+use crate::sort::Gather;
 
 /// The entries of one list, in all languages.
 pub(super) fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item = &'static str> {
@@ -16,7 +17,7 @@ pub(super) fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item
 pub fn stem(word: &str) -> Cow<'_, str> {
     static BASES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
         let groups = entries(|language| language.irregular).filter_map(|group| group.split_once(':'));
-        groups.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).collect()
+        groups.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).gather()
     });
     let base = BASES.get(word).copied().unwrap_or(word);
     LANGUAGES.iter().find_map(|language| (language.stem)(base)).map_or(Cow::Borrowed(base), Cow::Owned)
@@ -25,7 +26,7 @@ pub fn stem(word: &str) -> Cow<'_, str> {
 /// Whether the term says nothing of a text's subject: a function word, a question word or an emoji.
 pub fn is_stop(word: &str) -> bool {
     static STOP: LazyLock<BTreeSet<&str>> =
-        LazyLock::new(|| entries(|language| language.stop_words).collect());
+        LazyLock::new(|| entries(|language| language.stop_words).gather());
     STOP.contains(word)
         || word.starts_with(is_emoji)
         || is_unspaced(word) && word.split_inclusive(|_| true).all(|character| STOP.contains(character))

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::error::{Error, Result};
 use crate::index::entry::Entry;
 use crate::limits;
+use crate::sort::Sort;
 use crate::time::{Time, TimeZone};
 
 /// A filter as the caller wrote it. `api/filter.ts` has its TypeScript type.
@@ -164,7 +165,7 @@ impl Parser<'_> {
             ("in" | "nin", Value::Array(values)) => {
                 self.refuse_empty(operator == "nin" && values.is_empty(), path)?;
                 let mut values = values.iter().map(value).collect::<Result<Vec<_>>>()?;
-                values.sort_by(|a, b| order(a.into(), b.into()));
+                values.order_by(|a, b| order(a.into(), b.into()));
                 Test::OneOf(values)
             }
             ("in" | "nin", _) => return wrong("an array"),

@@ -15,6 +15,7 @@ use crate::index::entry::{Entry, FactEntry};
 use crate::limits::check_name;
 use crate::record::history::{End, Status};
 use crate::record::{Kind, Place};
+use crate::sort::Sort;
 use crate::time::{Time, TimeZone};
 use filter::{Field, Filter, FilterInput, Purpose};
 
@@ -226,7 +227,7 @@ impl<'a> View<'a> {
         let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));
         let mut sources: Vec<_> =
             own.chain(repeated.filter(|source| self.out_of_reach(source).is_none())).collect();
-        sources.sort_by_key(|source| (source.at, source.seq));
+        sources.order_by_key(|source| (source.at, source.seq));
         sources.dedup_by_key(|source| source.seq);
         sources
     }

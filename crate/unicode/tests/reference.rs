@@ -1,0 +1,48 @@
+//! Compares this crate with `unicode-normalization`.
+
+use purrsist_unicode::{is_combining_mark, nfd, nfkc};
+use unicode_normalization::{UnicodeNormalization, char as reference};
+
+fn compare(text: &[char]) {
+    let chars = || text.iter().copied();
+    assert_eq!(nfd(chars()), chars().nfd().collect::<Vec<_>>(), "NFD of {text:?}");
+    assert_eq!(nfkc(chars()), chars().nfkc().collect::<Vec<_>>(), "NFKC of {text:?}");
+}
+
+#[test]
+fn every_code_point_is_classed_and_normalised_as_the_reference_does() {
+    for c in '\0'..=char::MAX {
+        assert_eq!(is_combining_mark(c), reference::is_combining_mark(c), "{c:?}");
+        compare(&[c]);
+        if reference::is_combining_mark(c) {
+            compare(&['a', '\u{301}', c, '\u{323}']);
+        }
+    }
+}
+
+#[test]
+fn mixtures_of_letters_their_parts_and_marks_are_normalised_as_the_reference_does() {
+    let decomposed = |c: char| [c].into_iter().nfkd().collect::<Vec<_>>();
+    let letters: Vec<_> =
+        ('\0'..'\u{ac40}').chain('\u{f900}'..'\u{1f000}').filter(|c| decomposed(*c) != [*c]).collect();
+    let marks: Vec<_> =
+        ('\0'..'\u{1f000}').filter(|c| reference::canonical_combining_class(*c) > 0).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..50_000 {
+        let mut text = Vec::new();
+        for _ in 0..random.usize(1..6) {
+            let letter = letters[random.usize(..letters.len())];
+            match random.u8(..6) {
+                0 => text.push(letter),
+                1 => text.extend(decomposed(letter)),
+                2 => text.push(marks[random.usize(..marks.len())]),
+                3 => text.push(random.char('\u{300}'..'\u{346}')),
+                4 => text.push(random.char('\u{1100}'..'\u{11c4}')),
+                _ => text.extend(decomposed(random.char('\u{ac00}'..='\u{d7a3}'))),
+            }
+        }
+        compare(&text);
+        random.shuffle(&mut text);
+        compare(&text);
+    }
+}
