@@ -65,7 +65,12 @@ function typeScript(quick: boolean): Step {
 /** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
-    engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/unicode", "crate/wasm"], quick),
+    engine: wasmModule(
+      "engine",
+      "purrsist-wasm",
+      ["crate/engine", "crate/json", "crate/text", "crate/unicode", "crate/wasm"],
+      quick,
+    ),
     encoder: wasmModule(
       "encoder",
       "purrsist-encoder-wasm",

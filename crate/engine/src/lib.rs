@@ -13,7 +13,6 @@ mod facts;
 mod ids;
 mod index;
 mod jobs;
-mod json;
 mod limits;
 mod llm;
 mod recall;
@@ -24,6 +23,8 @@ mod store;
 mod text;
 mod time;
 mod view;
+
+use purrsist_json as json;
 
 #[cfg(feature = "ts")]
 pub use api::typescript::declarations;

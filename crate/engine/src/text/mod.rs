@@ -1,26 +1,8 @@
-//! Text analysis: index terms, passages, sentences and token budgets.
-//!
-//! All of it is pure, linear in its input and the same on every host. What is known about a language is
-//! data, in `languages.rs`.
+//! What ranking reads from a text, on top of the words, passages and sentences of `purrsist-text`.
 
 mod cues;
-mod fold;
-mod languages;
-mod lexicon;
 mod names;
-mod passages;
-mod sentences;
-mod tokens;
-mod words;
-
-#[cfg(test)]
-mod tests;
 
 pub use cues::{Intent, Traits};
-pub use fold::fold_char;
-pub use lexicon::{is_negation, is_stop, stem};
 pub use names::{in_first_person, names};
-pub use passages::passages;
-pub use sentences::{is_question, sentences};
-pub use tokens::{tokens, truncate};
-pub use words::{is_unspaced, words};
+pub use purrsist_text::*;

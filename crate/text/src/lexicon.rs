@@ -1,12 +1,12 @@
 //! Questions about one term, answered from the languages' tables. Terms are as `words` gives them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
 
 use super::languages::{LANGUAGES, Language};
 use super::words::{is_emoji, is_unspaced};
-use crate::sort::Gather;
 
 /// The entries of one list, in all languages.
 pub(super) fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item = &'static str> {
@@ -15,9 +15,9 @@ pub(super) fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item
 
 /// What a word's inflections have in common. It need not be a word.
 pub fn stem(word: &str) -> Cow<'_, str> {
-    static BASES: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
+    static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
         let groups = entries(|language| language.irregular).filter_map(|group| group.split_once(':'));
-        groups.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).gather()
+        groups.flat_map(|(base, forms)| forms.split(',').map(move |form| (form, base))).collect()
     });
     let base = BASES.get(word).copied().unwrap_or(word);
     LANGUAGES.iter().find_map(|language| (language.stem)(base)).map_or(Cow::Borrowed(base), Cow::Owned)
@@ -25,8 +25,8 @@ pub fn stem(word: &str) -> Cow<'_, str> {
 
 /// Whether the term says nothing of a text's subject: a function word, a question word or an emoji.
 pub fn is_stop(word: &str) -> bool {
-    static STOP: LazyLock<BTreeSet<&str>> =
-        LazyLock::new(|| entries(|language| language.stop_words).gather());
+    static STOP: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| entries(|language| language.stop_words).collect());
     STOP.contains(word)
         || word.starts_with(is_emoji)
         || is_unspaced(word) && word.split_inclusive(|_| true).all(|character| STOP.contains(character))

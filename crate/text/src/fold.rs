@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use purrsist_unicode::{decompose_canonical, is_combining_mark, nfkc};
 
 use super::languages::LANGUAGES;
-use crate::sort::Sort;
 
 /// Compatibility forms (NFKC), case, variant characters, and the accents of Latin, Greek and Cyrillic.
 pub(super) fn fold(text: &str) -> String {
@@ -33,19 +33,16 @@ pub(super) fn fold(text: &str) -> String {
 
 /// The part of folding that maps one character to one, for callers that must keep their place in the text.
 pub fn fold_char(c: char) -> char {
-    static VARIANTS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+    static VARIANTS: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
         let pairs = LANGUAGES.iter().flat_map(|language| language.variants.split_ascii_whitespace());
-        let mut pairs: Vec<_> =
-            pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect();
-        pairs.order();
-        pairs
+        pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect()
     });
     match c {
         '\0'..='\x7f' => c.to_ascii_lowercase(),
         '！'..='～' => char::from((c as u32 - 0xfee0) as u8).to_ascii_lowercase(),
         '‘' | '’' => '\'',
         '‐' | '‑' => '-',
-        _ => VARIANTS.binary_search_by_key(&c, |pair| pair.0).map_or(c, |found| VARIANTS[found].1),
+        _ => VARIANTS.get(&c).copied().unwrap_or(c),
     }
 }
 
