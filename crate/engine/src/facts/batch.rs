@@ -34,7 +34,8 @@ impl Batch {
     pub fn plan(index: &Index, waiting: impl Iterator<Item = Seq>, size: usize, tokens: usize) -> Self {
         let mut waiting = waiting.filter_map(|seq| index.get(seq)).peekable();
         let Some(scope) = waiting.peek().map(|first| first.scope.clone()) else { return Self::default() };
-        let (mut chosen, mut room): (Vec<(&Entry, Option<Range<u32>>)>, _) = (Vec::new(), tokens);
+        let mut chosen: Vec<(&Entry, Option<Range<u32>>)> = Vec::new();
+        let mut room = tokens;
         for entry in waiting.filter(|entry| entry.scope == scope).take(size) {
             let Some(gap) = index.derivations.uncovered(entry.seq) else { continue };
             let cost = |passage: u32| usize::from(index.passage(entry.text.slots.start + passage).tokens);
