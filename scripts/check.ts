@@ -11,6 +11,7 @@ const checks: Record<string, () => Promise<void>> = {
   rustfmt: () => cargo(["fmt", "--all", "--check"]),
   clippy: () => clippy(["--all-targets"]),
   "clippy-wasm": () => clippy(["--target", WASM_TARGET]),
+  "clippy-relaxed": () => clippy(["--target", WASM_TARGET, "--features", "purrsist-encoder-wasm/relaxed"]),
   prettier: () => runPackage("prettier/bin/prettier.cjs", ["--check", "."]),
   lint: () => runPackage("oxlint/bin/oxlint", ["--deny-warnings"]),
   async types() {

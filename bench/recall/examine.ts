@@ -62,7 +62,9 @@ export async function* examine(history: History, questions: Question[], exam: Ex
 
   const memory = await remember(history.conversations, watched, facts);
   try {
-    const ours = purrsist(memory);
+    const weights = method.heldOut?.[history.id];
+    if (method.heldOut && !weights) throw new Error(`${history.id} was not in the fit, so it needs no --held-out.`);
+    const ours = purrsist(memory, weights);
     const systems: Record<string, System> = { purrsist: ours };
     if (method.baselines) {
       const { baselines } = await import("./systems/baselines.ts");
@@ -74,7 +76,7 @@ export async function* examine(history: History, questions: Question[], exam: Ex
       const row = await score(question, history, systems, suspect, method);
       const confidence = row.confidence.purrsist;
       if (exam.rebuilt.has(question) && confidence?.removed !== undefined) {
-        row.removal = { filtered: confidence.removed, rebuilt: await confidenceWithout(question, history, embedder) };
+        row.removal = { filtered: confidence.removed, rebuilt: await confidenceWithout(question, history, exam) };
         if (method.rebuild) confidence.removed = row.removal.rebuilt;
       }
       if (llm && method.llm) {
@@ -118,11 +120,11 @@ async function score(
   return row;
 }
 
-async function confidenceWithout(question: Question, history: History, embedder: CachedEmbedder): Promise<number> {
+async function confidenceWithout(question: Question, history: History, exam: Examination): Promise<number> {
   const rest = history.conversations.filter(({ id }) => !question.evidenceConversations.includes(id));
-  const memory = await remember(rest, embedder);
+  const memory = await remember(rest, exam.embedder);
   try {
-    return await purrsist(memory).confidence(asked(question), []);
+    return await purrsist(memory, exam.method.heldOut?.[history.id]).confidence(asked(question), []);
   } finally {
     await memory.close();
   }

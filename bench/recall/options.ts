@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { type Benchmark, isBenchmark } from "./datasets/index.ts";
+import { type HeldOut, readHeldOut } from "./fit/folds.ts";
 import { DEFAULT_CACHE, type Runtime } from "./vectors/embedder.ts";
 
 export const USAGE = `npm run eval -- locomo|longmemeval FILE [options]
@@ -10,6 +11,7 @@ export const USAGE = `npm run eval -- locomo|longmemeval FILE [options]
   --smoke              Ten questions, spread over the categories
   --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
   --no-baselines       purrsist alone
+  --held-out           Ranks each history with the weights that \`npm run fit\` found without it
   --vectors RUNTIME    What runs the model: native (onnxruntime, the default) or wasm (purrsist's encoder)
   --model FOLDER       A copy of the default model. Otherwise it is downloaded once
   --rebuild            Builds every history again without its evidence, instead of hiding that by a filter
@@ -35,6 +37,7 @@ export interface Method {
   baselines: boolean;
   vectors: Runtime;
   rebuild: boolean;
+  heldOut?: HeldOut | undefined;
   llm?: {
     baseUrl: string;
     model: string;
@@ -73,6 +76,7 @@ const OPTIONS = {
   vectors: text,
   model: text,
   rebuild: flag,
+  "held-out": flag,
   fresh: flag,
   out: text,
   cache: text,
@@ -93,6 +97,7 @@ export function parseOptions(args: string[]): Options {
     baselines: !values["no-baselines"],
     vectors,
     rebuild: values.rebuild ?? false,
+    heldOut: values["held-out"] ? readHeldOut(DEFAULT_CACHE) : undefined,
   };
   if (Object.keys(LLM_OPTIONS).some((name) => name in values)) {
     if (!baseUrl || !model) throw new Error("The LLM options need both --llm-url and --llm-model.");

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { cacheFolder } from "../../pkg/dist/model/folder-cache.js";
 import { hubUrl, MINILM } from "../../pkg/dist/model/minilm.js";
 import { defaultModelFolder, loadModel } from "../../pkg/dist/model/node.js";
+import { fastestTwin } from "../../pkg/dist/model/twins.js";
 import { run } from "../support/process.js";
 import { files, htmlFallback, listen } from "../support/server.js";
 import { modelFolder, temporaryFolder } from "../support/setup.js";
@@ -163,7 +164,7 @@ test("the model loads when its cache cannot be written", async (t) => {
 test("the browser's loader works with no Cache API and no WebCrypto, as on a plain HTTP page", async (t) => {
   const host = await setUp(t);
   const prelude = `Object.defineProperty(globalThis, "crypto", { value: {} });
-    (await import("./pkg/wasm/encoder.js")).initSync({ module: (await import("node:fs")).readFileSync("pkg/wasm/encoder_bg.wasm") });`;
+    (await import("./pkg/wasm/encoder.js")).initSync({ module: (await import("node:fs")).readFileSync("pkg/wasm/encoder${fastestTwin() === "relaxed" ? "_relaxed" : ""}_bg.wasm") });`;
   assert.deepEqual(await inNewProcess(host.source, { entry: "browser", prelude }), { downloads: 1, vector: expected });
   host.handle = onWeights((response) => response.end(flipped(100)));
   await assert.rejects(inNewProcess(host.source, { entry: "browser", prelude }), /SHA-256 differs/);

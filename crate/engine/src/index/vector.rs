@@ -27,16 +27,6 @@ impl Vector {
         floats.iter().all(|float| float.is_finite()).then(|| Self::new(values.collect()))
     }
 
-    pub fn mean(vectors: &[&Self]) -> Option<Self> {
-        let mut sum = vec![0.0; vectors.first()?.values.len()];
-        for vector in vectors {
-            sum.iter_mut()
-                .zip(&*vector.values)
-                .for_each(|(sum, value)| *sum += f32::from(*value) * vector.scale);
-        }
-        Self::quantize(&sum)
-    }
-
     pub fn from_bytes(bytes: &[u8]) -> Self {
         Self::new(bytes.iter().map(|byte| byte.cast_signed()).collect())
     }
@@ -66,16 +56,14 @@ use plain_dot as dot;
 fn dot(a: &[i8], b: &[i8]) -> i32 {
     use std::arch::wasm32::*;
 
-    let load = |v: &[i8; 16]| {
-        i8x16(
-            v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13], v[14],
-            v[15],
-        )
-    };
+    // Written with one load and an index, because a build for size inlines and merges next to nothing.
+    #[expect(unsafe_code)]
+    // SAFETY: the array has the 16 bytes that are read, and the load needs no alignment.
+    let load = |v: &[i8; 16]| unsafe { v128_load(v.as_ptr().cast()) };
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
     let mut sum = i32x4_splat(0);
-    for (a, b) in a.iter().zip(b) {
-        let (a, b) = (load(a), load(b));
+    for n in 0..a.len().min(b.len()) {
+        let (a, b) = (load(&a[n]), load(&b[n]));
         let low = i32x4_dot_i16x8(i16x8_extend_low_i8x16(a), i16x8_extend_low_i8x16(b));
         let high = i32x4_dot_i16x8(i16x8_extend_high_i8x16(a), i16x8_extend_high_i8x16(b));
         sum = i32x4_add(sum, i32x4_add(low, high));

@@ -67,7 +67,7 @@ impl Vocabulary {
                     count: uses.len().min(127) as u8,
                     asked: uses[0] & 1 == 1,
                 });
-                traits = traits.join(word.traits);
+                traits = traits.join(word.traits, uses[0] & 1 == 1);
             }
         }
         (ids.len(), traits)

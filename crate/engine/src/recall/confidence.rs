@@ -8,6 +8,8 @@ use super::weights::Presence;
 
 /// The results in which the answer would be.
 const LOOKED_AT: usize = 5;
+/// The weights were fitted on histories of up to about this many passages.
+const LARGEST_FITTED: usize = 1_200;
 
 pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
     let terms = &matches.terms;
@@ -21,15 +23,10 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
     Presence {
         any_base: 1.0,
         any_cosine: best(&cosine),
-        any_top_cosine: top.first().map_or(0.0, cosine),
-        any_surprise: best(&|ranked| ranked.signals.meaning),
-        any_terms: best(&|ranked| ranked.signals.terms) * terms.best_cover(),
+        any_terms: best(&|ranked| terms.cover(ranked.found.slot)) * terms.best_cover(),
         any_exact: best(&|ranked| terms.exact_cover(ranked.found.slot)),
-        any_window: best(&|ranked| ranked.signals.terms_before) * terms.best_cover(),
-        any_unknown: terms.unknown(),
+        // The more there is, the better the best match by chance alone.
+        any_size: (matches.visible.slots.len().clamp(1, LARGEST_FITTED) as f32).ln(),
         any_score: top.first().map_or(0.0, |first| first.odds),
-        any_lead: best(&|ranked| ranked.signals.said_then.max(ranked.signals.about_then)),
-        any_size: (matches.visible.slots.len() as f32 + 1.0).ln(),
-        any_words: (terms.all.len() as f32 + 1.0).ln(),
     }
 }

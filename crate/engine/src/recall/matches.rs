@@ -1,6 +1,6 @@
 //! All the ways in which a question meets the visible records, and the candidates that they propose.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::meaning::Meaning;
 use super::news::News;
@@ -11,6 +11,7 @@ use crate::ids::Seq;
 use crate::index::Slot;
 use crate::index::entry::Entry;
 use crate::record::Role;
+use crate::text::Traits;
 use crate::view::View;
 
 /// Passages that words and vectors each propose, unless more results are asked for.
@@ -21,6 +22,8 @@ const WITH_NEIGHBOURS: usize = 40;
 const SIDE_PROPOSALS: usize = 60;
 /// A passage that has all of the question's words is usually this many deviations near in meaning.
 const SURPRISE_OF_A_FULL_MATCH: f32 = 4.0;
+
+pub const PREFERENCES: [fn(Traits) -> bool; 2] = [|traits| traits.need, |traits| traits.taste];
 
 pub struct Matches<'a> {
     pub question: Question,
@@ -74,11 +77,11 @@ impl<'a> Matches<'a> {
         })
     }
 
-    pub fn candidates(&self, limit: usize, filtered: bool) -> BTreeMap<Seq, Match<'a>> {
+    pub fn candidates(&self, limit: usize, filtered: bool) -> HashMap<Seq, Match<'a>> {
         let (visible, count) = (&self.visible, limit.max(PROPOSALS));
         let by_meaning =
             self.meaning.as_ref().map(|meaning| meaning.best(visible, count)).unwrap_or_default();
-        let mut entries = BTreeMap::new();
+        let mut entries = HashMap::default();
         for proposals in [self.terms.best(visible, count), by_meaning] {
             for (rank, entry) in proposals.iter().filter_map(|found| visible.owner(found.1)).enumerate() {
                 let neighbours = (rank < WITH_NEIGHBOURS).then(|| visible.neighbours(entry));
@@ -110,7 +113,9 @@ impl<'a> Matches<'a> {
             });
         }
         if self.question.intent.advice {
-            propose(&|entry| f32::from(self.states_preference(entry)));
+            for wanted in PREFERENCES {
+                propose(&|entry| f32::from(self.stating(entry, wanted).is_some()));
+            }
         }
         // A filter that leaves only a few records has already said which are wanted.
         if filtered && visible.entries.len() <= limit {
@@ -119,8 +124,9 @@ impl<'a> Matches<'a> {
         entries.into_iter().map(|(seq, entry)| (seq, self.of(entry))).collect()
     }
 
-    pub fn states_preference(&self, entry: &Entry) -> bool {
-        entry.role.is_none_or(|role| role == Role::User)
-            && entry.text.slots.clone().any(|slot| self.visible.index.passage(slot).traits.preference)
+    /// The passage in which the user states a taste or a need.
+    pub fn stating(&self, entry: &Entry, wanted: fn(Traits) -> bool) -> Option<Slot> {
+        let states = |slot: &Slot| wanted(self.visible.index.passage(*slot).traits);
+        entry.text.slots.clone().find(states).filter(|_| entry.role.is_none_or(|role| role == Role::User))
     }
 }

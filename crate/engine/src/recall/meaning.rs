@@ -17,20 +17,19 @@ pub struct Meaning<'a> {
     index: &'a Index,
     mean: f32,
     spread: f32,
-    centre: Option<Vector>,
 }
 
 impl<'a> Meaning<'a> {
     pub fn new(query: Vector, visible: &Visible<'a>) -> Self {
         // An odd step, so that the sample does not fall on only one side of a dialogue.
         let sample = visible.slots.iter().step_by((visible.slots.len() / SAMPLE) | 1);
-        let sample: Vec<_> = sample.filter_map(|slot| visible.index.passage(*slot).vector.as_ref()).collect();
-        let cosines: Vec<_> = sample.iter().map(|vector| vector.cosine(&query)).collect();
+        let sample = sample.filter_map(|slot| visible.index.passage(*slot).vector.as_ref());
+        let cosines: Vec<_> = sample.map(|vector| vector.cosine(&query)).collect();
         let count = cosines.len() as f32 + PRIOR_COUNT;
         let mean = (cosines.iter().sum::<f32>() + PRIOR_COUNT * PRIOR_MEAN) / count;
         let squares = cosines.iter().map(|cosine| (cosine - mean).powi(2)).sum::<f32>();
         let spread = ((squares + PRIOR_COUNT * PRIOR_SPREAD.powi(2)) / count).sqrt();
-        Self { query, index: visible.index, mean, spread, centre: Vector::mean(&sample) }
+        Self { query, index: visible.index, mean, spread }
     }
 
     pub fn cosine(&self, slot: Slot) -> Option<f32> {
@@ -40,11 +39,6 @@ impl<'a> Meaning<'a> {
     /// How many standard deviations a passage is above the usual.
     pub fn surprise(&self, slot: Slot) -> Option<f32> {
         Some((self.cosine(slot)? - self.mean) / self.spread)
-    }
-
-    /// How much a passage resembles everything else in the memory.
-    pub fn typical(&self, slot: Slot) -> f32 {
-        self.index.passage(slot).vector.as_ref().zip(self.centre.as_ref()).map_or(0.0, |(a, b)| a.cosine(b))
     }
 
     /// Graphs only propose: every candidate gets its exact cosine. A graph cannot filter, so a

@@ -38,7 +38,7 @@ impl News {
     }
 
     pub fn related(&self, slot: Slot) -> f32 {
-        f32::from(self.related[slot as usize]) / 255.0
+        (f32::from(self.related[slot as usize]) / 255.0).sqrt()
     }
 
     pub fn first_uses(&self, slot: Slot) -> f32 {

@@ -10,6 +10,7 @@ use super::search::Hit;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
+use crate::sort::Sort;
 use crate::text;
 use crate::time::{Day, Time, TimeZone};
 
@@ -99,11 +100,11 @@ impl<'a> Page<'a> {
                 (quoted.entry.thread.map(|thread| (thread, quoted.entry.at.day(self.zone))), quoted)
             })
             .collect();
-        shown.sort_by_key(|(_, quoted)| (quoted.entry.at, quoted.entry.seq));
+        shown.order_by_key(|(_, quoted)| (quoted.entry.at, quoted.entry.seq));
         for (section, quoted) in &shown {
             starts.entry(*section).or_insert((quoted.entry.at, quoted.entry.seq));
         }
-        shown.sort_by_key(|(section, _)| (section.is_some(), starts[section]));
+        shown.order_by_key(|(section, _)| (section.is_some(), starts[section]));
         let mut current = None;
         for (section, quoted) in &shown {
             if current.replace(*section) != Some(*section) {

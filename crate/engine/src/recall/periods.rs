@@ -24,7 +24,7 @@ struct Period {
 pub struct Periods(Vec<Period>);
 
 impl Periods {
-    pub fn new(mentions: &[Mention], today: Day, zone: &dyn TimeZone) -> Self {
+    pub fn new(mentions: &[Mention], weight: f32, today: Day, zone: &dyn TimeZone) -> Self {
         let mut periods = Vec::new();
         for mention in mentions.iter().take(8) {
             let Days { first, last } = mention.days;
@@ -33,7 +33,7 @@ impl Periods {
             for years in 0..=if mention.yearless { EARLIER_YEARS } else { 0 } {
                 let days =
                     Days { first: first.plus_months(-12 * years), last: last.plus_months(-12 * years) };
-                let weight = if years == 0 { 1.0 } else { EARLIER_YEAR_WEIGHT };
+                let weight = weight * if years == 0 { 1.0 } else { EARLIER_YEAR_WEIGHT };
                 let slack = slack.min(10.0) + if mention.vague { 1.0 } else { 0.0 };
                 periods.push(Period {
                     days,

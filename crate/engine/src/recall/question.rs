@@ -16,14 +16,16 @@ use crate::index::vector::Vector;
 use crate::index::vocabulary::is_soft;
 use crate::jobs::embed::parse_vectors;
 use crate::record::{Role, content};
-use crate::text::{self, Intent};
-use crate::time;
+use crate::text::{self, Intent, Traits};
+use crate::time::{self, Mention};
 use crate::view::View;
 
 /// A message with fewer words of its own, such as "and the second one?", leans on the one before.
 const SELF_CONTAINED_WORDS: usize = 3;
 const EARLIER_WEIGHT: f32 = 0.4;
 const DATE_WEIGHT: f32 = 0.3;
+const WEEKDAY_WEIGHT: f32 = 0.5;
+const FRAME_WEIGHT: f32 = 0.3;
 const NAME_WEIGHT: f32 = 0.1;
 /// A pasted page is no question. Its two ends say what it is about, and where the question is.
 const MOST_WORDS: usize = 96;
@@ -119,14 +121,25 @@ impl Question {
         let mut question = Self::parse(query)?;
         view.excluded.extend(question.own_records(view.index));
         let today = view.now.day(view.zone);
-        let mentions = time::mentions(&question.gist, || today);
-        question.periods = Periods::new(&mentions, today, view.zone);
+        let mut mentions = time::mentions(&question.gist, || today);
+        // "On Monday" may be any Monday, so it stays a word, and dates nothing beside a real date.
+        let is_weekday = |mention: &Mention| {
+            let said = question.gist[mention.span.clone()].to_lowercase();
+            let last = said.strip_prefix("on ").unwrap_or(&said);
+            !last.contains(' ')
+                && last.ends_with("day")
+                && last.starts_with(&mention.days.first.weekday().to_lowercase())
+        };
+        let only_weekdays = mentions.iter().all(is_weekday);
+        mentions.retain(|mention| only_weekdays || !is_weekday(mention));
+        question.periods =
+            Periods::new(&mentions, if only_weekdays { WEEKDAY_WEIGHT } else { 1.0 }, today, view.zone);
         question.speakers = Speakers::named_in(&question.gist, view);
         let mut dating = Vec::new();
-        for mention in &mentions {
+        for mention in mentions.iter().filter(|_| !only_weekdays) {
             text::words(&question.gist[mention.span.clone()], |word| dating.push(word.to_owned()));
         }
-        // Few messages spell their own date or their own speaker, so those words say little.
+        // Few messages spell their own date or their own speaker, so those words say little. Nor does "mention".
         for word in &mut question.words {
             let (is_name, is_date) = (question.speakers.is_name(&word.text), dating.contains(&word.text));
             word.weight = word.weight.min(if is_name {
@@ -136,7 +149,9 @@ impl Question {
             } else {
                 1.0
             });
-            word.is_topic = !is_name && !is_date;
+            let is_frame = Traits::of(&word.text).frame;
+            word.weight *= if is_frame { FRAME_WEIGHT } else { 1.0 };
+            word.is_topic = !is_name && !is_date && !is_frame;
         }
         Ok(question)
     }

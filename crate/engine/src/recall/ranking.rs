@@ -5,6 +5,7 @@ use super::matches::{Match, Matches};
 use super::question::Question;
 use super::signals::Describer;
 use super::weights::{Presence, Relevance, Signals, Weights, logistic};
+use crate::sort::Sort;
 use crate::view::View;
 
 pub struct Ranked<'a> {
@@ -41,7 +42,7 @@ impl<'a> Ranking<'a> {
         let mut ranked: Vec<_> = candidates.values().map(rank).collect();
         sort(&mut ranked);
         // Each result from a conversation makes the next one from there less likely to add anything.
-        let mut ahead = vec![0.0f32; matches.visible.thread_lengths.len()];
+        let mut ahead = vec![0.0f32; matches.visible.thread_span()];
         for ranked in ranked.iter_mut().filter(|ranked| ranked.found.entry.thread.is_some()) {
             let ahead = &mut ahead[matches.visible.thread_of(ranked.found.slot)];
             ranked.signals.crowded = ahead.ln_1p();
@@ -63,5 +64,5 @@ impl<'a> Ranking<'a> {
 }
 
 fn sort(ranked: &mut [Ranked]) {
-    ranked.sort_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
+    ranked.order_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
 }

@@ -1,10 +1,12 @@
 //! Choosing what goes into a context: which records, and which passages of each.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
+use super::matches::PREFERENCES;
 use super::ranking::{Ranked, Ranking};
 use crate::ids::Seq;
 use crate::index::Slot;
+use crate::sort::Sort;
 
 /// How much a passage's length counts against it. At 1, passages would be taken by odds per token.
 const THRIFT: f32 = 0.8;
@@ -15,6 +17,9 @@ const FRAGMENT_TOKENS: u16 = 25;
 /// What another passage of a record loses in odds: this much, and more the weaker it is than the best.
 const FURTHER_PASSAGE: f32 = 1.0;
 const PER_STRENGTH: f32 = 6.0;
+/// Advice that ignores an allergy is worse than none, and "dinner" is not near "peanuts" in any index.
+/// So a request brings this many needs, and as many tastes, however weakly they match.
+const PREFERENCES_BROUGHT: usize = 3;
 const MOST_PASSAGES: usize = 12;
 /// A line's label, and a share of the headings.
 const LINE_TOKENS: f32 = 6.0;
@@ -22,7 +27,7 @@ const LINE_TOKENS: f32 = 6.0;
 /// Passages in the order in which they should get room.
 pub fn wishes<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<(&'r Ranked<'a>, Slot)> {
     let (matches, index) = (&ranking.matches, ranking.matches.visible.index);
-    let by_seq: BTreeMap<Seq, &Ranked> =
+    let by_seq: HashMap<Seq, &Ranked> =
         ranking.ranked.iter().map(|ranked| (ranked.found.entry.seq, ranked)).collect();
     let leaders = ranking.top(LEADERS.min(limit));
     let mut wishes: Vec<_> = leaders.iter().map(|ranked| (ranked, ranked.found.slot)).collect();
@@ -34,6 +39,16 @@ pub fn wishes<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<(&'r Ranked
             [before.filter(|near| is_fragment && near.text.is_question), after.filter(|_| wants_reply)];
         let needed = needed.into_iter().flatten().filter_map(|near| by_seq.get(&near.seq));
         wishes.extend(needed.map(|ranked| (*ranked, ranked.found.slot)));
+    }
+
+    if matches.question.intent.advice {
+        for wanted in PREFERENCES {
+            let stating = ranking
+                .ranked
+                .iter()
+                .filter_map(|ranked| Some((ranked, matches.stating(ranked.found.entry, wanted)?)));
+            wishes.extend(stating.take(PREFERENCES_BROUGHT));
+        }
     }
 
     let mut rest = Vec::new();
@@ -49,7 +64,7 @@ pub fn wishes<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<(&'r Ranked
             ));
         }
     }
-    rest.sort_by(|a, b| b.0.total_cmp(&a.0));
+    rest.order_by(|a, b| b.0.total_cmp(&a.0));
     wishes.extend(rest.into_iter().map(|(_, ranked, slot)| (ranked, slot)));
     wishes
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use crate::index::entry::Entry;
+use crate::sort::Sort;
 use crate::text;
 use crate::view::View;
 
@@ -47,8 +48,12 @@ impl Speakers {
                 named.push(Named { speaker: speaker.clone(), terms, position });
             }
         }
-        named.sort_by_key(|named| named.position);
+        named.order_by_key(|named| named.position);
         Self(named)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn is_name(&self, term: &str) -> bool {

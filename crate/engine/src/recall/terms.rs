@@ -2,8 +2,6 @@
 //!
 //! Frequencies are counted under the view, so a hidden record cannot move a score.
 
-use std::ops::Range;
-
 use super::question::Word;
 use super::visible::Visible;
 use crate::index::Slot;
@@ -22,6 +20,7 @@ pub struct Term {
     pub rarity: f32,
     /// How many visible passages have the word.
     pub uses: usize,
+    is_topic: bool,
     is_code: bool,
     /// For each passage, how close its closest word is.
     closeness: Vec<u8>,
@@ -48,7 +47,6 @@ pub struct Terms {
     cover: Scores,
     /// The cover by words outside of questions.
     stated_cover: Vec<f32>,
-    threads: Scores,
 }
 
 /// Scores that are read as a share of the best one.
@@ -67,47 +65,24 @@ impl Scores {
     }
 }
 
-fn rarity(among: usize, uses: usize) -> f32 {
-    ((among as f32 + 1.0) / (uses as f32 + 0.5)).ln()
-}
-
-fn saturate(times: f32, relative_length: f32) -> f32 {
-    times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * relative_length))
-}
-
 impl Terms {
     pub fn new(words: &[Word], visible: &Visible) -> Self {
-        let (slots, threads) = (visible.index.passages.len(), visible.thread_lengths.len());
-        let (mut by_passage, mut cover, mut by_thread) =
-            (vec![0.0; slots], vec![0.0; slots], vec![0.0; threads]);
-        let (mut all, mut stated_cover) = (Vec::new(), vec![0.0; slots]);
+        let slots = visible.index.passages.len();
+        let [mut keywords, mut cover, mut stated_cover] = [(); 3].map(|()| vec![0.0; slots]);
+        let mut all = Vec::new();
         for word in words {
-            let mut term = Term {
-                rarity: 0.0,
-                uses: 0,
-                is_code: word.is_topic
-                    && word.text.contains(|c: char| !c.is_alphabetic() && !matches!(c, '-' | '\'')),
-                closeness: vec![0; slots],
-                in_thread: vec![0; threads],
-            };
-            let mut stated = vec![0; slots];
-            term.match_exactly(word, visible, &mut stated, &mut by_passage, &mut by_thread);
+            let (mut term, mut stated) = (Term::new(word, visible), vec![0; slots]);
+            term.match_exactly(word, visible, &mut stated, &mut keywords);
             term.match_softly(word, visible, &mut stated);
             let unit = term.rarity / f32::from(EXACT);
-            cover.iter_mut().zip(&term.closeness).for_each(|(sum, close)| *sum += unit * f32::from(*close));
-            stated_cover.iter_mut().zip(stated).for_each(|(sum, close)| *sum += unit * f32::from(close));
+            for (sums, closeness) in [(&mut cover, &term.closeness), (&mut stated_cover, &stated)] {
+                sums.iter_mut().zip(closeness).for_each(|(sum, close)| *sum += unit * f32::from(*close));
+            }
             all.push(term);
         }
         let rarity = all.iter().map(|term| term.rarity).sum::<f32>().max(f32::MIN_POSITIVE);
         cover.iter_mut().for_each(|sum| *sum /= rarity);
-        Self {
-            all,
-            rarity,
-            stated_cover,
-            passages: Scores::new(by_passage),
-            cover: Scores::new(cover),
-            threads: Scores::new(by_thread),
-        }
+        Self { all, rarity, stated_cover, passages: Scores::new(keywords), cover: Scores::new(cover) }
     }
 
     /// A passage's BM25, as a share of the best one's.
@@ -132,11 +107,16 @@ impl Terms {
         rarity(&mut self.all.iter().filter(|term| term.is_in(slot))) / rarity(&mut self.all.iter()).max(1.0)
     }
 
-    /// The same for several runs of passages together.
-    pub fn joint_cover(&self, runs: &[Range<Slot>]) -> f32 {
-        let closest =
-            |term: &Term| runs.iter().cloned().flatten().map(|slot| term.closeness[slot as usize]).max();
+    /// The cover of several passages together.
+    pub fn joint_cover(&self, slots: &[Option<Slot>]) -> f32 {
+        let closest = |term: &Term| slots.iter().flatten().map(|slot| term.closeness[*slot as usize]).max();
         self.weighted(|term| closest(term).unwrap_or(0)) / self.cover.best
+    }
+
+    /// Whether a passage has every word of the question's topic.
+    pub fn all_in(&self, slot: Slot) -> bool {
+        let mut topic = self.all.iter().filter(|term| term.is_topic).peekable();
+        topic.peek().is_some() && topic.all(|term| term.is_in(slot))
     }
 
     /// How much of the question the best passage covers, from 0 to 1.
@@ -148,17 +128,8 @@ impl Terms {
         self.weighted(|term| if term.is_in(slot) { EXACT } else { 0 })
     }
 
-    pub fn thread_keywords(&self, thread: ThreadId) -> f32 {
-        self.threads.share(thread)
-    }
-
     pub fn thread_cover(&self, thread: ThreadId) -> f32 {
         self.weighted(|term| term.in_thread[thread as usize])
-    }
-
-    /// The share of the question for which the memory has no word at all.
-    pub fn unknown(&self) -> f32 {
-        self.all.iter().map(|term| term.rarity * (1.0 - term.closest())).sum::<f32>() / self.rarity
     }
 
     fn weighted(&self, closeness: impl Fn(&Term) -> u8) -> f32 {
@@ -173,39 +144,36 @@ impl Terms {
 }
 
 impl Term {
-    fn match_exactly(
-        &mut self,
-        word: &Word,
-        visible: &Visible,
-        stated: &mut [u8],
-        by_passage: &mut [f32],
-        by_thread: &mut [f32],
-    ) {
-        let (mut found, mut thread_uses) = (Vec::new(), vec![0u32; by_thread.len()]);
+    fn new(word: &Word, visible: &Visible) -> Self {
+        let is_plain = |c: char| c.is_alphabetic() || matches!(c, '-' | '\'');
+        Self {
+            rarity: 0.0,
+            uses: 0,
+            is_topic: word.is_topic,
+            is_code: word.is_topic && !word.text.chars().all(is_plain),
+            closeness: vec![0; visible.index.passages.len()],
+            in_thread: vec![0; visible.thread_span()],
+        }
+    }
+
+    fn match_exactly(&mut self, word: &Word, visible: &Visible, stated: &mut [u8], keywords: &mut [f32]) {
+        let mut found = Vec::new();
         let postings = visible.index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter());
         // `closeness` holds the counts until they are scored.
-        for Posting { slot, count: times, asked } in postings.filter(|posting| visible.has(posting.slot)) {
-            if !asked {
-                stated[slot as usize] = EXACT;
-            }
+        for Posting { slot, count, asked } in postings.filter(|posting| visible.has(posting.slot)) {
             let uses = &mut self.closeness[slot as usize];
             found.extend((*uses == 0).then_some(slot));
-            *uses = uses.saturating_add(times);
-            thread_uses[visible.thread_of(slot)] += u32::from(times);
+            *uses = uses.saturating_add(count);
+            stated[slot as usize] |= if asked { 0 } else { EXACT };
+            self.in_thread[visible.thread_of(slot)] = EXACT;
         }
         self.uses = found.len();
-        self.rarity = word.weight * rarity(visible.slots.len(), found.len());
+        self.rarity = word.weight * ((visible.slots.len() as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
         for slot in found {
-            let times = std::mem::replace(&mut self.closeness[slot as usize], EXACT);
+            let count = f32::from(std::mem::replace(&mut self.closeness[slot as usize], EXACT));
             let length = f32::from(visible.index.passage(slot).words) / visible.mean_passage_length;
-            by_passage[slot as usize] += self.rarity * saturate(times.into(), length);
-        }
-        let in_threads =
-            word.weight * rarity(visible.thread_count, thread_uses.iter().filter(|uses| **uses > 0).count());
-        for (thread, uses) in thread_uses.into_iter().enumerate().filter(|(_, uses)| *uses > 0) {
-            let length = visible.thread_lengths[thread] as f32 / visible.mean_thread_length;
-            by_thread[thread] += in_threads * saturate(uses as f32, length);
-            self.in_thread[thread] = EXACT;
+            keywords[slot as usize] +=
+                self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
         }
     }
 

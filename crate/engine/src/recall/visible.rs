@@ -3,6 +3,7 @@
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::{Index, Slot};
+use crate::sort::keep_first;
 use crate::view::View;
 
 const HIDDEN: u32 = u32::MAX;
@@ -12,10 +13,6 @@ pub struct Visible<'a> {
     /// In the order of writing, which is the same for every handle.
     pub entries: Vec<&'a Entry>,
     pub slots: Vec<Slot>,
-    /// The words in each thread. The last place stands for the records that are in none.
-    pub thread_lengths: Vec<u32>,
-    pub thread_count: usize,
-    pub mean_thread_length: f32,
     pub mean_passage_length: f32,
     /// For each passage, its thread or `HIDDEN`.
     threads: Vec<u32>,
@@ -26,29 +23,21 @@ impl<'a> Visible<'a> {
         let index = view.index;
         let entries: Vec<_> = view.entries().filter(|entry| !entry.text.slots.is_empty()).collect();
         let (mut slots, mut threads) = (Vec::new(), vec![HIDDEN; index.passages.len()]);
-        let mut thread_lengths = vec![0u32; index.threads.span() + 1];
+        let mut words = 0u64;
         for entry in &entries {
-            let thread = entry.thread.unwrap_or(index.threads.span() as u32);
             for slot in entry.text.slots.clone() {
                 slots.push(slot);
-                threads[slot as usize] = thread;
-                thread_lengths[thread as usize] += u32::from(index.passage(slot).words);
+                threads[slot as usize] = entry.thread.unwrap_or(index.threads.span() as u32);
+                words += u64::from(index.passage(slot).words);
             }
         }
-        let words = thread_lengths.iter().map(|length| u64::from(*length)).sum::<u64>() as f32;
-        let thread_count = thread_lengths.iter().filter(|length| **length > 0).count();
-        let [mean_thread_length, mean_passage_length] =
-            [thread_count, slots.len()].map(|count| (words / count as f32).max(1.0));
-        Self {
-            index,
-            entries,
-            slots,
-            thread_lengths,
-            thread_count,
-            mean_thread_length,
-            mean_passage_length,
-            threads,
-        }
+        let mean_passage_length = (words as f32 / slots.len() as f32).max(1.0);
+        Self { index, entries, slots, mean_passage_length, threads }
+    }
+
+    /// One more than the highest thread. The last stands for the records that are in none.
+    pub fn thread_span(&self) -> usize {
+        self.index.threads.span() + 1
     }
 
     pub fn has(&self, slot: Slot) -> bool {
@@ -80,11 +69,7 @@ impl<'a> Visible<'a> {
             let record = |slot| self.index.passage(slot).record;
             b.0.total_cmp(&a.0).then_with(|| record(b.1).cmp(&record(a.1))).then(a.1.cmp(&b.1))
         };
-        if scored.len() > count {
-            scored.select_nth_unstable_by(count, order);
-            scored.truncate(count);
-        }
-        scored.sort_unstable_by(order);
+        keep_first(&mut scored, count, order);
         scored
     }
 }

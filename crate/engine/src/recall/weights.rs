@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use macro_rules_attribute::apply;
 
 use crate::error::{Error, Result};
+use crate::sort::Gather;
 
 /// Shares are summed as integers of this unit, so a score does not depend on the order of adding.
 const UNIT: f32 = 4_096.0;
@@ -41,7 +42,7 @@ pub trait Signals: Default {
         let pairs = self.values().zip(weights.values()).filter(|(value, _)| value.1 != 0.0);
         pairs
             .map(|((name, value), (_, weight))| (name.to_owned(), Share { value, share: value * weight }))
-            .collect()
+            .gather()
     }
 }
 
@@ -69,44 +70,35 @@ signals! {
         base,
         meaning,
         keywords,
-        terms,
-        terms_before,
-        terms_after,
-        before,
-        after,
-        two_before,
-        two_after,
+        exact,
+        complete,
+        codes,
+        stated,
+        related,
+        window,
         answers,
-        conversation_keywords,
+        follows,
+        two_before,
+        after,
+        repeats,
         conversation_terms,
         conversation_best,
-        conversation_rank,
+        crowded,
         speaker,
         assistant,
+        user_asked,
         assistant_asked,
         said_then,
         about_then,
         dated,
-        has_date,
-        counted,
         recent,
-        length,
-        question,
-        asked,
-        personal,
+        counted,
         preference,
+        personal,
+        question,
         opening,
-        feedback,
-        stated,
- codes,
- exact,
- related,
- first_uses,
- names,
- crowded,
-        typical,
-        novelty,
-        local_best,
+        first_uses,
+        names,
     }
 }
 
@@ -115,16 +107,10 @@ signals! {
     Presence {
         any_base,
         any_cosine,
-        any_top_cosine,
-        any_surprise,
         any_terms,
         any_exact,
-        any_window,
-        any_unknown,
         any_score,
-        any_lead,
         any_size,
-        any_words,
     }
 }
 

@@ -8,6 +8,10 @@ use super::{fold_char, is_unspaced, stem, words};
 struct Cues {
     /// The question is about what the assistant said,
     assistant: &'static str,
+    /// about the asker,
+    asker: &'static str,
+    /// about what was said next,
+    next: &'static str,
     /// about the present,
     latest: &'static str,
     /// about a beginning,
@@ -20,10 +24,14 @@ struct Cues {
     advice: &'static str,
     /// unless it also looks back.
     recollection: &'static str,
+    /// Single terms that belong to the asking rather than to the answer.
+    frame: &'static str,
     /// Single terms by which speakers talk of themselves,
     own: &'static str,
-    /// of a taste or a need,
-    preference: &'static str,
+    /// of a taste,
+    taste: &'static str,
+    /// of a need that advice must respect,
+    need: &'static str,
     /// or count.
     numbers: &'static str,
 }
@@ -33,6 +41,9 @@ const TABLES: [Cues; 2] = [
         assistant: "did_you didn't_you have_you had_you you_*ed you_said you_told you_gave you_wrote you_made
             you_sent you_came you_had you_were your_suggestion* your_recommendation* your_advice your_answer*
             your_repl* your_idea* your_list your_move we_discussed we_talked assistant",
+        asker: "i my myself",
+        next: "came_after come_after comes_after came_next followed what_next next_move reply replied respond*
+            say_after said_after answer_to answered",
         latest: "now nowadays currently current presently latest most_recent* these_days still anymore
             at_the_moment so_far newest last_time",
         earliest: "first earliest initially initial originally original at_the_start",
@@ -41,23 +52,30 @@ const TABLES: [Cues; 2] = [
         advice: "recommend recommendation* suggest suggestion* tips advice ideas should_i help_me plan_a plan_my
             what_can_i how_can_i how_do_i give_me find_me any_good do_you_think",
         recollection: "did was were had remind remember recall ago earlier previous*",
+        frame: "name called mention say tell remember remind recall kind type sort ago conversation chat earlier
+            previous previously discuss talk know currently",
         own: "i my me mine myself we our",
-        preference: "love prefer favorite favourite hate dislike enjoy allergic allergy intolerant intolerance
-            vegan vegetarian pescatarian diabetic avoid fan afraid phobia diet halal kosher",
+        taste: "love prefer favorite favourite hate dislike enjoy avoid fan",
+        need: "allergic allergy intolerant intolerance vegan vegetarian pescatarian diabetic diabetes coeliac celiac
+            halal kosher pregnant sober phobia afraid wheelchair asthma",
         numbers: "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred
             thousand dozen twice couple second third",
     },
     Cues {
         assistant: "你推荐的 你推荐过 你推荐了 你说 你提到 你提过 你建议的 你建议过 你给我的 你给的 你写的 你告诉 你列
             你之前 你上次 你当时 你的建议 你的回答 你的推荐",
+        asker: "我说 我的 我提 我有 我在 我是 我去 我买 我最",
+        next: "之后是 下一步 接下来 后面是 回复 回应",
         latest: "现在 目前 如今 最新 最近一次 眼下 当前 还在",
         earliest: "第一次 最早 最初 起初 一开始 原来 首次",
         when: "什么时候 何时 哪天 哪一天 几号 几月 哪年 哪一年 多久 多长时间",
         amount: "多少 几 多久 多大 多远 总共 一共",
         advice: "推荐 建议 帮我 怎么办 应该 有什么好 主意",
         recollection: "过 了 之前 上次 当时 记得 推荐的 建议的",
+        frame: "名字 记得 提到 说过 告诉 之前",
         own: "我 咱",
-        preference: "喜欢 最爱 讨厌 偏爱 过敏 素食 吃素 不吃 忌口 害怕 爱吃 爱好",
+        taste: "喜欢 最爱 讨厌 偏爱 爱吃 爱好",
+        need: "过敏 素食 吃素 不吃 忌口 害怕 怀孕 清真 戒酒",
         numbers: "两 二 三 四 五 六 七 八 九 十 百 千 万",
     },
 ];
@@ -66,6 +84,8 @@ const TABLES: [Cues; 2] = [
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Intent {
     pub assistant: bool,
+    pub asker: bool,
+    pub next: bool,
     pub latest: bool,
     pub earliest: bool,
     pub when: bool,
@@ -93,6 +113,8 @@ impl Intent {
         let assistant = has(|cues| cues.assistant);
         Self {
             assistant,
+            asker: has(|cues| cues.asker),
+            next: has(|cues| cues.next),
             latest: has(|cues| cues.latest),
             earliest: has(|cues| cues.earliest),
             when: has(|cues| cues.when),
@@ -121,7 +143,9 @@ fn fits(term: &str, pattern: &str) -> bool {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Traits {
     pub own: bool,
-    pub preference: bool,
+    pub taste: bool,
+    pub need: bool,
+    pub frame: bool,
     pub number: bool,
 }
 
@@ -135,16 +159,21 @@ impl Traits {
         let inflects = |cue: &str| cue.bytes().take(3).eq(term.bytes().take(3)) && stem(cue) == base;
         Self {
             own: listed(|cues| cues.own, &|cue| cue == term),
-            preference: listed(|cues| cues.preference, &inflects),
+            taste: listed(|cues| cues.taste, &inflects),
+            need: listed(|cues| cues.need, &inflects),
+            frame: listed(|cues| cues.frame, &|cue| cue == base || inflects(cue)),
             number: term.starts_with(|c: char| c.is_ascii_digit())
                 || listed(|cues| cues.numbers, &|cue| cue == term),
         }
     }
 
-    pub fn join(self, other: Self) -> Self {
+    /// Adds a term's traits. One that is only asked about states no preference.
+    pub fn join(self, other: Self, asked: bool) -> Self {
         Self {
             own: self.own | other.own,
-            preference: self.preference | other.preference,
+            taste: self.taste | (other.taste && !asked),
+            need: self.need | other.need,
+            frame: false,
             number: self.number | other.number,
         }
     }
@@ -173,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_preference_is_known_in_any_inflection() {
-        assert!(["loved", "allergies", "过敏"].iter().all(|term| Traits::of(term).preference));
-        assert!(!Traits::of("lorry").preference);
+        assert!(Traits::of("loved").taste && Traits::of("allergies").need && Traits::of("过敏").need);
+        assert!(!Traits::of("lorry").taste);
     }
 }

@@ -1,0 +1,8 @@
+// npm run fit -- LOCOMO_FILE LONGMEMEVAL_FILE
+import { installPeers } from "./peers.ts";
+import { build } from "./steps.ts";
+
+// Optimisation changes speed alone, so a quick build gives the same figures.
+await build({ only: ["engine", "encoder"], quick: true });
+await installPeers();
+await import("../bench/recall/fit/main.ts");
