@@ -35,6 +35,11 @@ export class Memory {
     return this.#call("add", { messages, options });
   }
 
+  /** Writes a fact directly, with no LLM. */
+  remember(text: string, options?: T.RememberOptions): Promise<T.Item> {
+    return this.#call("remember", { text, options });
+  }
+
   /** Finds the messages and facts that best answer the query. */
   search(query: T.Query, options?: T.SearchOptions): Promise<T.SearchResult> {
     return this.#call("search", { query, options });
@@ -64,9 +69,34 @@ export class Memory {
     return this.#call("conversations", { options });
   }
 
+  /** The people, places and things that facts name. */
+  entities(options?: T.GraphOptions): Promise<T.Entity[]> {
+    return this.#call("entities", { options });
+  }
+
+  /** The entities, and the dated relations between them. */
+  graph(options?: T.GraphOptions): Promise<T.Graph> {
+    return this.#call("graph", { options });
+  }
+
   /** Changes a record. What was derived from it is derived again. */
   update(id: string, changes: T.Changes): Promise<T.Item> {
     return this.#call("update", { id, changes });
+  }
+
+  /** Ends a fact. `revert` brings it back. */
+  retire(id: string): Promise<T.Item> {
+    return this.#call("retire", { id });
+  }
+
+  /** Who changed the record, when, why and from which message, the oldest change first. */
+  history(id: string): Promise<T.HistoryEntry[]> {
+    return this.#call("history", { id });
+  }
+
+  /** Undoes one change, or all since a revision. It removes no message, and is itself a change. */
+  revert(options: T.RevertOptions): Promise<T.Reverted> {
+    return this.#call("revert", { options });
   }
 
   /** Erases this message and the rest of its conversation. */
@@ -97,6 +127,21 @@ export class Memory {
   /** Like `idle`, and queued LLM work is sent now and finished. */
   async flush(): Promise<void> {
     await this.#call("flush");
+  }
+
+  /** The LLM jobs that were given up. */
+  failed(): Promise<T.FailedJob[]> {
+    return this.#call("failed");
+  }
+
+  /** Queues the failed jobs again. */
+  retry(): Promise<T.Retried> {
+    return this.#call("retry");
+  }
+
+  /** Erases what the LLM derived and queues every message again, as for a better model. */
+  rebuildFacts(): Promise<T.Erased> {
+    return this.#call("rebuildFacts");
   }
 
   stats(): Promise<Stats> {
