@@ -16,7 +16,7 @@ const CANDIDATES = 100;
 /** LongMemEval's sample has a thirteenth of LoCoMo's questions, so each counts for more. */
 const IMPORTANCE: Record<Benchmark, number> = { locomo: 1, longmemeval: 8 };
 /** The benchmarks hardly ask for these, so they keep the weights that the tests of their cases need. */
-const SET_BY_HAND = ["assistant", "codes", "complete", "crowded", "follows", "preference", "recent"];
+const SET_BY_HAND = ["fact", "inherited", "linked", "outdated", "retold", "assistant", "codes", "complete", "crowded", "follows", "preference", "recent"];
 
 const SMALL_MEMORIES = [3, 30];
 

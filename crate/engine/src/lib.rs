@@ -10,6 +10,7 @@ mod commands;
 mod engine;
 mod error;
 mod facts;
+mod graph;
 mod ids;
 mod index;
 mod jobs;

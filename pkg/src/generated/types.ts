@@ -43,6 +43,11 @@ export type Filter = {
   not?: Filter | readonly Filter[];
 };
 
+/**
+ * Who made a change: the app or its user, the LLM, or the engine by a rule that needed no call.
+ */
+export type Actor = "user" | "model" | "engine";
+
 export type AddOptions = { conversation?: string,
 /**
  * When the messages were said. By default, now.
@@ -216,9 +221,20 @@ export type DeleteOptions = {
 sources?: boolean, };
 
 /**
+ * A fact as a triple. Its ends are entities' names, and its dates are the fact's.
+ */
+export type Edge = { subject: string, relation: string, object: string, fact: string, validFrom: string, validTo?: string, };
+
+/**
  * Why a fact ended.
  */
 export type Ending = "updated" | "contradicted" | "retired";
+
+export type Entity = { name: string, aliases: Array<string>,
+/**
+ * The ids of the facts that name it.
+ */
+facts: Array<string>, };
 
 /**
  * How many records were erased, derived ones included.
@@ -230,10 +246,88 @@ export type Erased = { messages: number, facts: number, };
  */
 export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unsupported" | "internal";
 
+export type FailedJob = { job: JobKind,
+/**
+ * The ids of the records that it was about.
+ */
+records: Array<string>, error: Failure, };
+
 /**
  * Why a command failed.
  */
 export type Failure = { code: ErrorCode, message: string, };
+
+export type Graph = {
+/**
+ * The most often named first.
+ */
+entities: Array<Entity>, edges: Array<Edge>, };
+
+export type GraphOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, and all that was derived from it.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * Only this entity, by a name or an alias, and those near it.
+ */
+around?: string,
+/**
+ * How many facts away from `around`. By default, 1.
+ */
+depth?: number, };
+
+export type HistoryAction = "add" | "repeat" | "confirm" | "supersede" | "retire" | "edit" | "revert";
+
+export type HistoryEntry = {
+/**
+ * What `revert` takes. Adding a message has none: only `delete` undoes that.
+ */
+change?: number, revision: number, at: string, by: Actor, action: HistoryAction, reason: string,
+/**
+ * The ids of the messages that led to it.
+ */
+sources: Array<string>,
+/**
+ * The id of the other fact that it involved.
+ */
+other?: string, before?: Replaced, reverted: boolean, };
 
 export type Hit = {
 /**
@@ -277,7 +371,7 @@ sources?: Array<string>, validFrom?: string, validTo?: string,
  */
 ending?: Ending,
 /**
- * The id of the fact that took this one's place.
+ * The id of the fact that took this one's place. A message has it when something that it states was superseded.
  */
 supersededBy?: string, category?: string,
 /**
@@ -318,7 +412,7 @@ sources?: Array<string>, validFrom?: string, validTo?: string,
  */
 ending?: Ending,
 /**
- * The id of the fact that took this one's place.
+ * The id of the fact that took this one's place. A message has it when something that it states was superseded.
  */
 supersededBy?: string, category?: string,
 /**
@@ -326,7 +420,9 @@ supersededBy?: string, category?: string,
  */
 immutable?: boolean, expiresAt?: string, };
 
-export type Kind = "message" | "fact";
+export type JobKind = "extract" | "arbitrate" | "summarize";
+
+export type Kind = "message" | "fact" | "summary";
 
 export type Lane = "embed" | "llm" | "graph";
 
@@ -418,7 +514,19 @@ batchSize?: number,
 /**
  * A smaller batch is sent after this long without a new message. By default, two minutes.
  */
-quietMs?: number, };
+quietMs?: number,
+/**
+ * Your own guidance on what to extract.
+ */
+instructions?: string,
+/**
+ * The names by which facts are sorted.
+ */
+categories?: Array<string>,
+/**
+ * Once a cap is reached, work waits for the next day in the user's time zone.
+ */
+maxCallsPerDay?: number, maxTokensPerDay?: number, };
 
 /**
  * Tokens are the endpoint's own figures where it gives them, and estimates where it does not.
@@ -489,6 +597,50 @@ export type Provider = "openai" | "anthropic" | "function";
 export type Query = string | MessageInput | readonly (string | MessageInput)[];
 
 export type Reason = "returned" | "not_stored" | "hidden" | "no_match" | "outranked";
+
+export type RememberOptions = {
+/**
+ * Your own id, which makes the call safe to repeat.
+ */
+id?: string,
+/**
+ * The LLM cannot end this fact.
+ */
+immutable?: boolean, expiresAt?: TimeInput,
+/**
+ * Since when it is true. By default, now.
+ */
+at?: TimeInput, scope?: string, conversation?: string, place?: Place, metadata?: object, category?: string, };
+
+/**
+ * The values that an edit replaced.
+ */
+export type Replaced = { text?: string, metadata?: Record<string, unknown>, immutable?: boolean, };
+
+export type Retried = { jobs: number, };
+
+/**
+ * Give `change` or `since`.
+ */
+export type RevertOptions = {
+/**
+ * One change, as `history` numbers it.
+ */
+change?: number,
+/**
+ * Every change after this revision, as `stats` gives it. Messages that were added stay.
+ */
+since?: number,
+/**
+ * Undoes it in this record alone: to bring an old fact back, and keep the new one too.
+ */
+id?: string, };
+
+export type Reverted = {
+/**
+ * The revert's own number, unless there was nothing to undo.
+ */
+change?: number, records: number, };
 
 export type Role = "user" | "assistant" | "system" | "developer" | "tool";
 

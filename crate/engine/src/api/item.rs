@@ -38,7 +38,7 @@ pub struct Item {
     pub valid_to: Option<String>,
     /// Why a fact ended.
     pub ending: Option<Ending>,
-    /// The id of the fact that took this one's place.
+    /// The id of the fact that took this one's place. A message has it when something that it states was superseded.
     pub superseded_by: Option<String>,
     pub category: Option<String>,
     /// The LLM cannot end this fact.
@@ -73,6 +73,9 @@ impl Item {
         };
         if let Some(fact) = &entry.fact {
             item.describe_fact(view, fact);
+        } else {
+            let successor = view.facts_of(entry).into_iter().find_map(|fact| view.current_successor(fact));
+            item.superseded_by = successor.map(|successor| successor.id.to_string());
         }
         item
     }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::commands::{add, conversations, erase, read, stats, update};
+use crate::commands::{
+    add, conversations, derive_again, erase, history, read, remember, revert, stats, update,
+};
 use crate::recall::{context, question, search, why};
-use crate::{facts, jobs, llm};
+use crate::{facts, graph, jobs, llm};
 
 struct Declarations {
     config: Config,
@@ -50,6 +52,14 @@ pub fn declarations() -> String {
         context::ContextOptions,
         context::Context,
         why::Why,
+        remember::RememberOptions,
+        history::HistoryEntry,
+        revert::RevertOptions,
+        revert::Reverted,
+        derive_again::FailedJob,
+        derive_again::Retried,
+        graph::read::GraphOptions,
+        graph::read::Graph,
         facts::settings::LlmSettings,
         jobs::NextJob,
         jobs::lease::Lane,

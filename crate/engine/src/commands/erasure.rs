@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
+
 use super::erase::Erased;
 use crate::engine::Engine;
 use crate::error::Result;
@@ -35,20 +37,32 @@ impl Erasure {
             self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.standing.repeats);
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
         let mut doomed = self.chosen.clone();
-        loop {
-            let before = doomed.len();
+        let mut written: HashMap<u32, Vec<Seq>> = HashMap::default();
+        for entry in index.facts.iter().chain(index.summaries.keys()).filter_map(|seq| index.get(*seq)) {
+            entry
+                .derivation
+                .into_iter()
+                .for_each(|number| written.entry(number).or_default().push(entry.seq));
+        }
+        for seq in self.chosen.iter().chain(&self.rewritten) {
+            doomed.extend(index.stated_in(*seq).map(|fact| fact.seq));
+        }
+        // A call sees only what earlier calls wrote, so one pass in their order finds everything.
+        for (number, derivation) in index.derivations.iter() {
             let goes = |seq: Seq| doomed.contains(&seq) || self.rewritten.contains(&seq);
-            let tainted = index.derivations.iter().filter(|(_, derivation)| derivation.inputs().any(goes));
-            self.derivations.extend(tainted.map(|(number, _)| number));
-            let derived = index.fact_entries().filter(|(_, fact)| {
-                fact.stored.derivation.is_some_and(|number| self.derivations.contains(&number))
-                    || fact.stored.sources.iter().copied().any(goes)
-            });
-            doomed.extend(derived.map(|(entry, _)| entry.seq).collect::<Vec<_>>());
-            if doomed.len() == before {
-                return doomed;
+            if self.derivations.contains(&number) || derivation.inputs().any(goes) {
+                self.derivations.insert(number);
+                doomed.extend(written.remove(&number).into_iter().flatten());
             }
         }
+        // Where a receipt is damaged, nobody knows what the call saw.
+        let intact: HashSet<_> = index.derivations.iter().map(|(number, _)| number).collect();
+        if !doomed.is_empty() || !self.rewritten.is_empty() {
+            doomed.extend(
+                written.into_iter().filter(|(number, _)| !intact.contains(number)).flat_map(|(_, seqs)| seqs),
+            );
+        }
+        doomed
     }
 }
 

@@ -2,15 +2,20 @@
 
 pub mod add;
 pub mod conversations;
+pub mod derive_again;
 pub mod erase;
 pub mod erasure;
+pub mod history;
 pub mod read;
+pub mod remember;
+pub mod revert;
 pub mod stats;
 pub mod update;
 mod user;
 
 use serde::Deserialize;
 
+use crate::api::item::Item;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
@@ -42,6 +47,11 @@ impl Engine {
                 format!("There is no record with the id {id:?}. It may have been erased."),
             )
         })
+    }
+
+    /// A record as a call that names it returns it.
+    pub(crate) fn item(&self, record: &Record) -> Result<Item> {
+        Ok(Item::with_content(&self.whole_view()?, self.entry(&record.id)?, record))
     }
 
     /// Reads records. One that another handle has just erased or rewritten is left out.

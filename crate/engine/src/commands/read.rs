@@ -55,7 +55,7 @@ impl Engine {
     pub(crate) async fn get(&mut self, ById { id }: ById) -> Result<Option<Item>> {
         let Some(seq) = self.index.find(&id).map(|entry| entry.seq) else { return Ok(None) };
         let record = self.required_record(seq).await?;
-        Ok(Some(Item::with_content(&self.whole_view()?, self.entry(&id)?, &record)))
+        self.item(&record).map(Some)
     }
 
     pub(crate) async fn list(&self, args: WithOptions<ListOptions>) -> Result<Page> {

@@ -95,7 +95,9 @@ impl Engine {
                 format!("{count} damaged records were left out. The rest are intact."),
             )
         });
+        let capped = self.over_cap(1).filter(|_| self.pending_llm_count() > 0);
         let all = [
+            (Source::Llm, capped.as_ref()),
             (Source::Storage, damage.as_ref()),
             (Source::Llm, self.jobs.llm.obstacle()),
             (Source::Llm, last_failure),

@@ -41,6 +41,9 @@ impl Engine {
         let seq = self.entry(&id)?.seq;
         let mut record = self.required_record(seq).await?;
         let content = match (&record.body, text) {
+            (Body::Summary(_), _) => {
+                return Err(Error::invalid("A summary cannot be edited. Edit its messages, or delete it."));
+            }
             (Body::Message(_), _) if immutable.is_some() => {
                 return Err(Error::invalid(
                     "immutable: only a fact can be pinned. No model can change a message.",
@@ -67,7 +70,7 @@ impl Engine {
             self.erase(erasure, &mut transaction).await?;
             self.commit(transaction).await?;
         }
-        Ok(Item::with_content(&self.whole_view()?, self.entry(&id)?, &record))
+        self.item(&record)
     }
 
     /// Gives a record new values, and returns whether any differed.
@@ -88,6 +91,7 @@ impl Engine {
                 before.content = swap(&mut message.content, values.content);
                 message.muted.retain(|_| before.content.is_none());
             }
+            Body::Summary(_) => {}
             Body::Fact(fact) => {
                 let text = values.content.and_then(|content| content.as_str().map(str::to_owned));
                 before.content = swap(&mut fact.text, text).map(Into::into);

@@ -8,7 +8,7 @@ use crate::index::entry::Entry;
 use crate::sort::Sort;
 
 /// A line's JSON around its text.
-const LINE_TOKENS: usize = 24;
+pub const LINE_TOKENS: usize = 24;
 /// Of a message that is only there to be understood against, the model sees this much.
 pub const CONTEXT_TOKENS: usize = 60;
 /// Messages shown before the first new one of a conversation. Later ones get the one that they answer.
@@ -48,7 +48,12 @@ impl Batch {
             let context_cost = |near: &&Entry| {
                 LINE_TOKENS + CONTEXT_TOKENS.min(index.passage(near.text.slots.start).tokens.into())
             };
-            let mut spent = LINE_TOKENS + context.iter().map(context_cost).sum::<usize>();
+            let summary = super::summary::before(index, entry).filter(|_| starts_thread);
+            let summary_cost = summary
+                .iter()
+                .flat_map(|summary| summary.text.slots.clone())
+                .map(|slot| LINE_TOKENS + usize::from(index.passage(slot).tokens));
+            let mut spent = LINE_TOKENS + context.iter().map(context_cost).chain(summary_cost).sum::<usize>();
             let mut end = gap.start;
             while end < gap.end && (spent + cost(end) <= room || (chosen.is_empty() && end == gap.start)) {
                 spent += cost(end);
@@ -59,8 +64,13 @@ impl Batch {
             }
             room = room.saturating_sub(spent);
             chosen.retain(|(other, _)| other.seq != entry.seq);
-            chosen
-                .extend(context.into_iter().map(|near| (near, None)).chain([(entry, Some(gap.start..end))]));
+            chosen.extend(
+                summary
+                    .into_iter()
+                    .chain(context)
+                    .map(|near| (near, None))
+                    .chain([(entry, Some(gap.start..end))]),
+            );
         }
         let first_of_thread =
             |entry: &Entry| chosen.iter().position(|(other, _)| other.thread == entry.thread);
@@ -95,6 +105,6 @@ impl Batch {
     }
 }
 
-fn is_context(entry: &Entry) -> bool {
+pub fn is_context(entry: &Entry) -> bool {
     !entry.withheld && !entry.text.slots.is_empty() && entry.role.is_some_and(|role| !role.instructs())
 }

@@ -8,5 +8,7 @@ pub mod batch;
 mod decision;
 pub mod extraction;
 mod neighbours;
+pub mod prompt;
 pub mod settings;
+pub mod summary;
 pub mod support;

@@ -26,6 +26,13 @@ pub struct LlmSettings {
     pub batch_size: Option<usize>,
     /// A smaller batch is sent after this long without a new message. By default, two minutes.
     pub quiet_ms: Option<u32>,
+    /// Your own guidance on what to extract.
+    pub instructions: Option<String>,
+    /// The names by which facts are sorted.
+    pub categories: Option<Vec<String>>,
+    /// Once a cap is reached, work waits for the next day in the user's time zone.
+    pub max_calls_per_day: Option<u32>,
+    pub max_tokens_per_day: Option<u32>,
 }
 
 pub struct Settings {
@@ -33,6 +40,10 @@ pub struct Settings {
     pub prompt_tokens: usize,
     pub batch_size: usize,
     pub quiet_ms: i64,
+    pub instructions: Option<String>,
+    pub categories: Vec<String>,
+    pub max_calls_per_day: u64,
+    pub max_tokens_per_day: u64,
 }
 
 impl Settings {
@@ -48,12 +59,23 @@ impl Settings {
             prompt_tokens: given.prompt_tokens.unwrap_or(2_800),
             batch_size: given.batch_size.unwrap_or(20),
             quiet_ms: given.quiet_ms.unwrap_or(120_000).into(),
+            instructions: given.instructions,
+            categories: given.categories.unwrap_or_default(),
+            max_calls_per_day: given.max_calls_per_day.map_or(u64::MAX, u64::from),
+            max_tokens_per_day: given.max_tokens_per_day.map_or(u64::MAX, u64::from),
         };
         settings.endpoint.check()?;
         if settings.prompt_tokens < FEWEST_PROMPT_TOKENS {
             return Err(Error::invalid(format!(
                 "llm.promptTokens: it must be at least {FEWEST_PROMPT_TOKENS}."
             )));
+        }
+        let added =
+            settings.instructions.iter().chain(&settings.categories).map(|words| crate::text::tokens(words));
+        if added.sum::<usize>() > settings.prompt_tokens / 5 {
+            return Err(Error::invalid(
+                "llm.instructions: with the categories, they take over a fifth of `promptTokens`. Raise it.",
+            ));
         }
         if settings.batch_size == 0 {
             return Err(Error::invalid("llm.batchSize: it must be at least 1."));

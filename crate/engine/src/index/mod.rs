@@ -19,7 +19,7 @@ use foldhash::HashMap;
 
 use crate::ids::{Seq, hash};
 use crate::record::history::Status;
-use crate::record::{Metadata, Record};
+use crate::record::{Body, Metadata, Record};
 use crate::store::table::{Row, Table};
 use crate::text;
 use crate::time::{self, TimeZone};
@@ -38,6 +38,10 @@ pub struct Index {
     entries: Vec<Option<Box<Entry>>>,
     ids: HashMap<Rc<str>, Seq>,
     pub facts: BTreeSet<Seq>,
+    /// Each message with each fact that it is a source of.
+    stated: BTreeSet<(Seq, Seq)>,
+    /// Each summary, and the last message that it covers.
+    pub summaries: BTreeMap<Seq, Seq>,
     pub passages: Vec<Passage>,
     pub vocabulary: Vocabulary,
     pub threads: Threads,
@@ -77,6 +81,11 @@ impl Index {
 
     pub fn fact_entries(&self) -> impl Iterator<Item = (&Entry, &FactEntry)> {
         self.facts.iter().filter_map(|seq| Some((self.get(*seq)?, self.fact(*seq)?)))
+    }
+
+    /// The facts, in any standing, that were extracted from a message.
+    pub fn stated_in(&self, message: Seq) -> impl Iterator<Item = &Entry> {
+        self.stated.range((message, Seq(0))..=(message, Seq(u32::MAX))).filter_map(|pair| self.get(pair.1))
     }
 
     /// The extracted facts that wait for arbitration.
@@ -164,12 +173,19 @@ impl Index {
             places: record.places.as_slice().into(),
             metadata: self.share_metadata(seq, metadata),
             withheld: message.is_some_and(|message| message.withheld),
+            derivation: record.derivation(),
+            changes: record.history.iter().map(|event| (event.change, event.revision)).collect(),
             bytes: bytes as u32,
             text,
             fact: record.fact().map(|fact| Box::new(FactEntry::new(fact, &record.history))),
         };
-        if entry.fact.is_some() {
-            self.facts.insert(seq);
+        match &record.body {
+            Body::Fact(fact) => {
+                self.facts.insert(seq);
+                self.stated.extend(fact.sources.iter().map(|source| (*source, seq)));
+            }
+            Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
+            Body::Message(_) => {}
         }
         self.derivations.enqueue(&entry);
         self.ids.insert(entry.id.clone(), seq);
@@ -184,7 +200,9 @@ impl Index {
         let first = self.passages.len() as Slot;
         for range in text::passages(&text) {
             let passage = &text[range];
-            let (words, traits) = self.vocabulary.add(self.passages.len() as Slot, passage);
+            // A fact is also found by its triples and its entities' other names.
+            let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
+            let (words, traits) = self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
             let [words, tokens] =
                 [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
             self.passages.push(Passage {
@@ -231,6 +249,8 @@ impl Index {
             self.ids.remove(&entry.id);
         }
         self.facts.remove(&seq);
+ self.summaries.remove(&seq);
+ for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) { self.stated.remove(&(*source, seq)); }
         self.threads.leave(&entry);
         self.derivations.dequeue(seq);
         Some(entry)

@@ -14,6 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::facts::arbitration::Hearing;
 use crate::facts::batch::Batch;
 use crate::facts::extraction;
+use crate::facts::summary::Digest;
 use crate::ids::Seq;
 use crate::llm::{self, Dialect, LlmReply, Outcome, Prompt};
 use crate::record::derivation::Derivation;
@@ -32,6 +33,7 @@ const VECTORS_POLL_MS: i64 = 50;
 enum Job {
     Extract(Batch),
     Arbitrate(Hearing),
+    Summarize(Digest),
 }
 
 impl Job {
@@ -40,14 +42,7 @@ impl Job {
         match self {
             Self::Extract(batch) => batch.covers().map(|cover| cover.0).collect(),
             Self::Arbitrate(hearing) => hearing.candidates(),
-        }
-    }
-
-    /// The field of the reply that holds its list.
-    fn list_name(&self) -> &'static str {
-        match self {
-            Self::Extract(_) => "facts",
-            Self::Arbitrate(_) => "decisions",
+            Self::Summarize(digest) => digest.seqs().pop().into_iter().collect(),
         }
     }
 }
@@ -70,6 +65,11 @@ pub struct LlmLane {
 }
 
 impl LlmLane {
+    pub fn forget_failures(&mut self) {
+        self.backoff.succeed();
+        self.unreported = None;
+    }
+
     pub fn obstacle(&self) -> Option<&Error> {
         self.backoff.obstacle()
     }
@@ -124,7 +124,16 @@ impl Engine {
             .is_some_and(|ms| flush || begun || ms <= 0 || waiting().nth(settings.batch_size - 1).is_some());
         // In a backlog, candidates gather until they fill a call.
         if due && candidates.len() < CASES / 2 {
-            let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead());
+            let first = waiting().next().and_then(|seq| index.get(seq));
+            let digest = first
+                .and_then(|first| Digest::plan(index, first, settings.prompt_tokens))
+                .map(Job::Summarize);
+            if let Some(job) =
+                digest.filter(|job| !job.subjects().iter().any(|seq| lane.deferred.contains(seq)))
+            {
+                return Ok(Plan::Ask(job));
+            }
+            let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead(settings));
             return Ok(Plan::Ask(Job::Extract(Batch::plan(
                 index,
                 waiting(),
@@ -157,7 +166,14 @@ impl Engine {
         let prompt = match &job {
             Job::Extract(batch) => self.extraction_prompt(batch).await?,
             Job::Arbitrate(hearing) => self.arbitration_prompt(hearing).await?,
+            Job::Summarize(digest) => {
+                self.summary_prompt(digest, self.llm.as_ref().map_or(0, |llm| llm.prompt_tokens)).await?
+            }
         };
+        if let Some(error) = self.over_cap(text::tokens(&prompt.system) + text::tokens(&prompt.user)) {
+            let tomorrow = self.now.day(&*self.zone).plus(1).start(&*self.zone);
+            return Ok(NextJob::Blocked { error, ms: Some(tomorrow.0 - self.now.0) });
+        }
         let last = job.subjects().into_iter().max().map_or(0, |seq| seq.0 + 1);
         if matches!(job, Job::Extract(_)) && last > self.head.extraction_due {
             let mut transaction = self.holding(Lane::Llm);
@@ -191,17 +207,11 @@ impl Engine {
         let unchanged = match &job {
             Job::Extract(batch) => batch.is_unchanged(&self.index),
             Job::Arbitrate(hearing) => hearing.is_unchanged(&self.index),
+            Job::Summarize(digest) => digest.is_unchanged(&self.index),
         };
         let ended = match &outcome {
             _ if !unchanged => Ended::Done,
-            Outcome::Json(json) => match json.as_array().or(json[job.list_name()].as_array()) {
-                Some(list) => self.apply_reply(&job, list, &mut transaction).await.map(|()| Ended::Done)?,
-                None => self.fail(
-                    &job,
-                    &format!("The model's JSON has no {:?} list.", job.list_name()),
-                    &mut transaction,
-                ),
-            },
+            Outcome::Json(json) => self.apply_reply(&job, json, &mut transaction).await?,
             Outcome::TooLong(_) if job.subjects().len() > 1 => Ended::Shrink,
             Outcome::TooLong(cause) | Outcome::Unusable(cause) => self.fail(&job, cause, &mut transaction),
             Outcome::Adjusted | Outcome::Unavailable { .. } | Outcome::Denied(_) => Ended::Unanswered,
@@ -211,11 +221,27 @@ impl Engine {
         Ok(())
     }
 
-    async fn apply_reply(&mut self, job: &Job, list: &[Value], transaction: &mut Transaction) -> Result<()> {
-        match job {
-            Job::Extract(batch) => self.apply_extraction(batch, list, transaction).await,
-            Job::Arbitrate(hearing) => self.apply_hearing(hearing, list, transaction).await,
+    async fn apply_reply(&mut self, job: &Job, json: &Value, transaction: &mut Transaction) -> Result<Ended> {
+        let field = match job {
+            Job::Extract(_) => "facts",
+            Job::Arbitrate(_) => "decisions",
+            Job::Summarize(_) => "summary",
+        };
+        match (job, if json.is_array() { json } else { &json[field] }) {
+            (Job::Extract(batch), Value::Array(facts)) => {
+                self.apply_extraction(batch, facts, transaction).await?
+            }
+            (Job::Arbitrate(hearing), Value::Array(decisions)) => {
+                self.apply_hearing(hearing, decisions, transaction).await?
+            }
+            (Job::Summarize(digest), Value::String(summary)) => {
+                self.apply_summary(digest, summary, transaction)
+            }
+            _ => {
+                return Ok(self.fail(job, &format!("The model's JSON has no usable {field:?}."), transaction));
+            }
         }
+        Ok(Ended::Done)
     }
 
     /// After its last try a job gets a receipt that says so, and the queue moves on.
@@ -228,6 +254,7 @@ impl Engine {
         match job {
             Job::Extract(batch) => receipt.covers = batch.covers().collect(),
             Job::Arbitrate(hearing) => receipt.candidates = hearing.candidates(),
+            Job::Summarize(digest) => receipt.shown = digest.seqs(),
         }
         let number = transaction.head.take_number();
         transaction.put(Row(Table::Derivation, number), to_json(&receipt).into_bytes());
@@ -256,7 +283,11 @@ impl LlmLane {
         if self.backoff.learn(outcome, now) {
             self.deferred.extend(job.subjects());
         }
-        let half = Some(job.subjects().len().div_ceil(2));
+        let half = if matches!(job, Job::Summarize(_)) {
+            self.shrunk
+        } else {
+            Some(job.subjects().len().div_ceil(2))
+        };
         match ended {
             // Growing back step by step finds the size that this model can answer.
             Ended::Done => {

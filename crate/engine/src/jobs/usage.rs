@@ -3,6 +3,8 @@
 use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Engine;
+use crate::error::{Code, Error};
 use crate::llm::{self, Outcome};
 use crate::text;
 use crate::time::Day;
@@ -51,5 +53,23 @@ impl Usage {
             sum.input_tokens = sum.input_tokens.saturating_add(call.input_tokens);
             sum.output_tokens = sum.output_tokens.saturating_add(call.output_tokens);
         }
+    }
+}
+
+impl Engine {
+    /// Why a call with a prompt of this size may not be made today, if it may not.
+    pub(crate) fn over_cap(&self, prompt_tokens: usize) -> Option<Error> {
+        let (settings, today) = (self.llm.as_ref()?, self.head.usage.on(self.now.day(&*self.zone)));
+        let tokens =
+            today.input_tokens.saturating_add(today.output_tokens).saturating_add(prompt_tokens as u64);
+        let caps = [
+            ("maxCallsPerDay", today.calls >= settings.max_calls_per_day),
+            ("maxTokensPerDay", tokens > settings.max_tokens_per_day),
+        ];
+        let (cap, _) = caps.into_iter().find(|(_, reached)| *reached)?;
+        Some(Error::new(
+            Code::LlmCapped,
+            format!("llm.{cap} is reached. The work waits for tomorrow, or for a higher cap."),
+        ))
     }
 }

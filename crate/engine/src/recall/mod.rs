@@ -7,6 +7,7 @@
 mod absence;
 mod confidence;
 pub mod context;
+mod links;
 mod matches;
 mod meaning;
 mod news;
@@ -19,6 +20,7 @@ pub mod search;
 mod selection;
 mod signals;
 mod speakers;
+mod succession;
 mod terms;
 mod visible;
 pub mod weights;

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::quote::quote;
 use super::search::Hit;
+use crate::api::item::Item;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
@@ -33,6 +34,11 @@ pub struct Page<'a> {
     room: usize,
     quoted: BTreeMap<Seq, Quoted<'a>>,
     headings: BTreeSet<Option<(ThreadId, Day)>>,
+}
+
+fn who(item: &Item) -> String {
+    let who = item.speaker.as_deref().unwrap_or(item.role.map_or(item.kind.as_str(), |role| role.as_str()));
+    format!("{who}{}", if item.superseded_by.is_some() { " (some of this has changed since)" } else { "" })
 }
 
 fn heading(day: Day) -> String {
@@ -120,10 +126,12 @@ impl Quoted<'_> {
     fn label(&self, zone: &dyn TimeZone) -> String {
         let item = &self.hit.item;
         match &self.entry.fact {
-            Some(fact) => format!("since {}", fact.stored.valid_from.day(zone)),
-            None => {
-                item.speaker.as_deref().or(item.role.map(|role| role.as_str())).unwrap_or_default().to_owned()
+            Some(fact) if item.valid_to.is_some() => {
+                let until = fact.standing.end.map_or(String::new(), |end| end.at.day(zone).to_string());
+                format!("from {} until {until}", fact.stored.valid_from.day(zone))
             }
+            Some(fact) => format!("since {}", fact.stored.valid_from.day(zone)),
+            None => who(item),
         }
     }
 

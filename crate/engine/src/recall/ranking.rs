@@ -1,10 +1,13 @@
-//! Puts the candidates in order.
+//! Puts the candidates in order: each by its own signals, then in the light of the others.
 
-use super::confidence;
+use foldhash::{HashMap, HashSet};
+
 use super::matches::{Match, Matches};
 use super::question::Question;
 use super::signals::Describer;
 use super::weights::{Presence, Relevance, Signals, Weights, logistic};
+use super::{confidence, links, succession};
+use crate::ids::Seq;
 use crate::sort::Sort;
 use crate::view::View;
 
@@ -33,23 +36,20 @@ pub struct Ranking<'a> {
 impl<'a> Ranking<'a> {
     pub fn new(question: Question, view: &View<'a>, limit: usize, weights: Weights) -> Self {
         let matches = Matches::new(question, view);
-        let candidates = matches.candidates(limit, view.is_filtered());
-        let describer = Describer::new(&matches, &candidates);
-        let rank = |found: &Match<'a>| {
-            let signals = describer.describe(*found);
-            Ranked { found: *found, odds: signals.weigh(&weights.relevance), signals }
-        };
-        let mut ranked: Vec<_> = candidates.values().map(rank).collect();
-        sort(&mut ranked);
-        // Each result from a conversation makes the next one from there less likely to add anything.
-        let mut ahead = vec![0.0f32; matches.visible.thread_span()];
-        for ranked in ranked.iter_mut().filter(|ranked| ranked.found.entry.thread.is_some()) {
-            let ahead = &mut ahead[matches.visible.thread_of(ranked.found.slot)];
-            ranked.signals.crowded = ahead.ln_1p();
-            ranked.odds = ranked.signals.weigh(&weights.relevance);
-            *ahead += 1.0;
+        let mut candidates = matches.candidates(limit, view.is_filtered());
+        let links = links::walk(&matches, &mut candidates);
+        let outdated = succession::successors(&matches, view, &mut candidates);
+        let describer = Describer::new(&matches, view, &candidates, &links);
+        let describe =
+            |found: &Match<'a>| Ranked { found: *found, signals: describer.describe(*found), odds: 0.0 };
+        let mut ranked: Vec<_> = candidates.values().map(describe).collect();
+        weigh(&mut ranked, &weights);
+        mark_redundant(&mut ranked, view, matches.visible.thread_span());
+        weigh(&mut ranked, &weights);
+        if !outdated.is_empty() {
+            mark_succession(&mut ranked, &outdated);
+            weigh(&mut ranked, &weights);
         }
-        sort(&mut ranked);
         let presence = confidence::presence(&matches, &ranked);
         Self { matches, ranked, weights, presence }
     }
@@ -63,6 +63,41 @@ impl<'a> Ranking<'a> {
     }
 }
 
-fn sort(ranked: &mut [Ranked]) {
+fn weigh(ranked: &mut [Ranked], weights: &Weights) {
+    ranked.iter_mut().for_each(|ranked| ranked.odds = ranked.signals.weigh(&weights.relevance));
     ranked.order_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
+}
+
+/// A result adds less after others from its conversation, and little after its own fact or source.
+fn mark_redundant(ranked: &mut [Ranked], view: &View, threads: usize) {
+    let (mut ahead, mut told) = (vec![0.0f32; threads], HashSet::default());
+    for Ranked { found: Match { entry, .. }, signals, .. } in ranked {
+        let said = entry
+            .fact
+            .as_ref()
+            .map(|fact| view.sources(fact))
+            .filter(|sources| !sources.is_empty())
+            .unwrap_or_else(|| vec![*entry]);
+        let is_news = said.iter().filter(|message| told.insert(message.seq)).count() > 0;
+        signals.retold = f32::from(!is_news);
+        if let Some(thread) = said[0].thread {
+            signals.crowded = ahead[thread as usize].ln_1p();
+            ahead[thread as usize] += f32::from(is_news);
+        }
+    }
+}
+
+/// An outdated record lends its odds to its heirs, the fact before its sources, and steps behind them.
+fn mark_succession(ranked: &mut [Ranked], outdated: &[(Seq, Vec<Seq>)]) {
+    let position: HashMap<_, _> =
+        ranked.iter().enumerate().map(|(n, ranked)| (ranked.found.entry.seq, n)).collect();
+    for (seq, heirs) in outdated {
+        ranked[position[seq]].signals.outdated = 1.0;
+        let best = heirs.iter().chain([seq]).map(|seq| ranked[position[seq]].odds).fold(f32::MIN, f32::max);
+        for (n, heir) in heirs.iter().enumerate() {
+            let heir = &mut ranked[position[heir]];
+            heir.signals.inherited =
+                heir.signals.inherited.max(best - heir.odds + if n == 0 { 0.1 } else { 0.0 });
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! Describing each candidate by the signals that ranking weighs.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::links::Link;
 use super::matches::{Match, Matches};
 use super::weights::Relevance;
 use crate::ids::Seq;
@@ -9,6 +10,7 @@ use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
 use crate::record::Role;
 use crate::time::Time;
+use crate::view::View;
 
 /// Candidates at least this strong, next to the best, are rival statements: their dates say what is
 /// early and what is late.
@@ -18,7 +20,9 @@ const OPENING: usize = 8;
 
 pub struct Describer<'m, 'a> {
     matches: &'m Matches<'a>,
+    view: &'m View<'a>,
     candidates: &'m HashMap<Seq, Match<'a>>,
+    links: &'m HashMap<Seq, Link<'a>>,
     strongest: f32,
     thread_best: HashMap<ThreadId, f32>,
     rival_times: Vec<Time>,
@@ -26,18 +30,31 @@ pub struct Describer<'m, 'a> {
     complete: usize,
 }
 
+/// A fact stands in its conversation where its first source does.
+fn said<'a>(view: &View<'a>, entry: &'a Entry) -> &'a Entry {
+    entry.fact.as_ref().and_then(|fact| view.sources(fact).first().copied()).unwrap_or(entry)
+}
+
 impl<'m, 'a> Describer<'m, 'a> {
-    pub fn new(matches: &'m Matches<'a>, candidates: &'m HashMap<Seq, Match<'a>>) -> Self {
+    pub fn new(
+        matches: &'m Matches<'a>,
+        view: &'m View<'a>,
+        candidates: &'m HashMap<Seq, Match<'a>>,
+        links: &'m HashMap<Seq, Link<'a>>,
+    ) -> Self {
         let strongest = candidates.values().map(|found| found.strength).fold(0.1, f32::max);
         let mut thread_best = HashMap::default();
-        for (thread, found) in candidates.values().filter_map(|found| Some((found.entry.thread?, found))) {
+        for (thread, found) in
+            candidates.values().filter_map(|found| Some((said(view, found.entry).thread?, found)))
+        {
             let best = thread_best.entry(thread).or_default();
             *best = found.strength.max(*best);
         }
         let rivals = candidates.values().filter(|found| found.strength > strongest * RIVAL);
         let rival_times = rivals.map(|found| found.entry.at).collect();
-        let complete = candidates.values().filter(|found| matches.terms.all_in(found.slot)).count();
-        Self { matches, candidates, strongest, thread_best, rival_times, complete }
+        let complete = candidates.values().filter(|found| matches.terms.all_in(found.slot));
+        let complete = complete.map(|found| said(view, found.entry).seq).collect::<HashSet<_>>().len();
+        Self { matches, view, candidates, links, strongest, thread_best, rival_times, complete }
     }
 
     fn found(&self, entry: &'a Entry) -> Match<'a> {
@@ -55,12 +72,15 @@ impl<'m, 'a> Describer<'m, 'a> {
 
     pub fn describe(&self, found: Match<'a>) -> Relevance {
         let Matches { question, visible, terms, news, .. } = self.matches;
-        let (Match { entry, slot, .. }, intent) = (found, question.intent);
+        let (entry, slot, intent) = (said(self.view, found.entry), found.slot, question.intent);
+        let (is_fact, link) = (found.entry.fact.is_some(), self.links.get(&found.entry.seq));
+        let in_words = visible.get(entry.seq).map_or(found, |source| self.found(source));
         let passage = visible.index.passage(slot);
         let [before, after] =
             visible.neighbours(entry).map(|side| side.map(|near| near.map(|near| self.found(near))));
         let strength = |near: Option<Match>| near.map_or(0.0, |near| near.strength / self.strongest);
-        let thread = |signal: &dyn Fn(ThreadId) -> f32| entry.thread.map_or(0.0, signal);
+        // A record in no conversation is its own.
+        let own_best = found.strength / self.strongest;
         let likeness = |near: &Match| {
             Some(passage.vector.as_ref()?.cosine(visible.index.passage(near.slot).vector.as_ref()?))
         };
@@ -76,17 +96,24 @@ impl<'m, 'a> Describer<'m, 'a> {
             codes: terms.codes(slot),
             stated: terms.stated_cover(slot),
             related: news.related(slot),
-            window: terms.joint_cover(&[Some(found), before[0], before[1]].map(|near| Some(near?.slot))),
+            window: terms.joint_cover(
+                &[Some(found), Some(in_words), link.and_then(|link| link.from), before[0], before[1]]
+                    .map(|near| Some(near?.slot)),
+            ),
             answers: strength(before[0].filter(|near| near.entry.text.is_question)),
             follows: f32::from(intent.next) * strength(before[0]).powi(2),
             two_before: strength(before[1]),
             after: strength(after[0]),
             repeats: before.iter().flatten().filter_map(likeness).fold(0.0, f32::max),
-            conversation_terms: thread(&|thread| terms.thread_cover(thread)),
-            conversation_best: thread(&|thread| {
-                self.thread_best.get(&thread).map_or(0.0, |best| best / self.strongest)
-            }),
-            crowded: 0.0,
+            conversation_terms: entry
+                .thread
+                .map_or(terms.cover(slot) * terms.best_cover(), |thread| terms.thread_cover(thread)),
+            conversation_best: entry
+                .thread
+                .and_then(|thread| self.thread_best.get(&thread))
+                .map_or(own_best, |best| best / self.strongest),
+            fact: f32::from(is_fact),
+            linked: link.map_or(0.0, |link| link.pull),
             speaker,
             assistant: f32::from(is_assistant && !intent.assistant),
             user_asked: f32::from(is_assistant && !intent.assistant && intent.asker),
@@ -101,13 +128,16 @@ impl<'m, 'a> Describer<'m, 'a> {
             },
             counted: f32::from(intent.amount && passage.traits.number),
             preference: f32::from(
-                intent.advice && self.matches.stating(entry, |traits| traits.taste || traits.need).is_some(),
+                intent.advice
+                    && self.matches.stating(found.entry, |traits| traits.taste || traits.need).is_some(),
             ),
-            personal: f32::from(passage.traits.own),
-            question: f32::from(entry.text.is_question),
+            personal: f32::from(passage.traits.own || is_fact),
+            question: f32::from(found.entry.text.is_question),
             opening: 1.0 / (1 + visible.index.threads.before(entry).take(OPENING).count()) as f32,
-            first_uses: news.first_uses(slot),
+            first_uses: news.first_uses(in_words.slot),
             names: f32::from(passage.names.min(4)).ln_1p(),
+            // The rest depend on the order, so ranking adds them.
+            ..Relevance::default()
         }
     }
 }

@@ -28,6 +28,10 @@ pub struct Derivation {
 }
 
 impl Derivation {
+    pub fn is_failed_summary(&self) -> bool {
+        self.failure.is_some() && !self.shown.is_empty()
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Seq> {
         self.covers.iter().map(|cover| cover.0).chain(self.shown.iter().chain(&self.candidates).copied())
     }

@@ -32,6 +32,18 @@ pub struct Fact {
     pub triples: Vec<Triple>,
 }
 
+impl Fact {
+    pub fn graph_words(&self) -> String {
+        let names = self.entities.iter().flat_map(|named| std::iter::once(&named.name).chain(&named.aliases));
+        let parts =
+            self.triples.iter().flat_map(|triple| [&triple.subject, &triple.relation, &triple.object]);
+        names
+            .chain(parts)
+            .filter(|part| !self.text.contains(*part))
+            .fold(String::new(), |all, part| all + " " + part)
+    }
+}
+
 /// An entity as one fact names it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {

@@ -25,6 +25,7 @@ pub type Metadata = Map<String, Value>;
 pub enum Kind {
     Message,
     Fact,
+    Summary,
 }
 
 #[apply(choice)]
@@ -41,6 +42,7 @@ impl Kind {
         match self {
             Self::Message => "message",
             Self::Fact => "fact",
+ Self::Summary => "summary",
         }
     }
 }
@@ -115,6 +117,15 @@ pub struct Record {
 pub enum Body {
     Message(Message),
     Fact(Fact),
+    Summary(Summary),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub text: String,
+    pub derivation: u32,
+    /// The last message that it covers.
+    pub through: Seq,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -163,13 +174,23 @@ impl Record {
         match self.body {
             Body::Message(_) => Kind::Message,
             Body::Fact(_) => Kind::Fact,
+ Body::Summary(_) => Kind::Summary,
         }
     }
 
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         match &self.body {
             Body::Message(message) => content::text(&message.content, &message.extras),
-            Body::Fact(fact) => fact.text.as_str().into(),
+            Body::Fact(Fact { text, .. }) | Body::Summary(Summary { text, .. }) => text.as_str().into(),
+        }
+    }
+
+    /// The LLM call that wrote it.
+    pub fn derivation(&self) -> Option<u32> {
+        match &self.body {
+            Body::Message(_) => None,
+            Body::Fact(fact) => fact.derivation,
+            Body::Summary(summary) => Some(summary.derivation),
         }
     }
 

@@ -14,6 +14,8 @@ struct Cues {
     next: &'static str,
     /// about the present,
     latest: &'static str,
+    /// about how things used to be,
+    former: &'static str,
     /// about a beginning,
     earliest: &'static str,
     /// about a time,
@@ -26,6 +28,8 @@ struct Cues {
     recollection: &'static str,
     /// Single terms that belong to the asking rather than to the answer.
     frame: &'static str,
+    /// What a fact calls the user.
+    user: &'static str,
     /// Single terms by which speakers talk of themselves,
     own: &'static str,
     /// of a taste,
@@ -46,6 +50,7 @@ const TABLES: [Cues; 2] = [
             say_after said_after answer_to answered",
         latest: "now nowadays currently current presently latest most_recent* these_days still anymore
             at_the_moment so_far newest last_time",
+        former: "used_to use_to before formerly previous* did was were had",
         earliest: "first earliest initially initial originally original at_the_start",
         when: "when how_long what_date what_day which_day which_month what_month which_year what_year what_time",
         amount: "how_many how_much how_long how_old how_often how_far what_number total",
@@ -54,6 +59,7 @@ const TABLES: [Cues; 2] = [
         recollection: "did was were had remind remember recall ago earlier previous*",
         frame: "name called mention say tell remember remind recall kind type sort ago conversation chat earlier
             previous previously discuss talk know currently",
+        user: "user i me",
         own: "i my me mine myself we our",
         taste: "love prefer favorite favourite hate dislike enjoy avoid fan",
         need: "allergic allergy intolerant intolerance vegan vegetarian pescatarian diabetic diabetes coeliac celiac
@@ -67,12 +73,14 @@ const TABLES: [Cues; 2] = [
         asker: "我说 我的 我提 我有 我在 我是 我去 我买 我最",
         next: "之后是 下一步 接下来 后面是 回复 回应",
         latest: "现在 目前 如今 最新 最近一次 眼下 当前 还在",
+        former: "以前 之前 从前 曾经 过去",
         earliest: "第一次 最早 最初 起初 一开始 原来 首次",
         when: "什么时候 何时 哪天 哪一天 几号 几月 哪年 哪一年 多久 多长时间",
         amount: "多少 几 多久 多大 多远 总共 一共",
         advice: "推荐 建议 帮我 怎么办 应该 有什么好 主意",
         recollection: "过 了 之前 上次 当时 记得 推荐的 建议的",
         frame: "名字 记得 提到 说过 告诉 之前",
+        user: "用户 用戶 使用者 我",
         own: "我 咱",
         taste: "喜欢 最爱 讨厌 偏爱 爱吃 爱好",
         need: "过敏 素食 吃素 不吃 忌口 害怕 怀孕 清真 戒酒",
@@ -87,6 +95,7 @@ pub struct Intent {
     pub asker: bool,
     pub next: bool,
     pub latest: bool,
+    pub former: bool,
     pub earliest: bool,
     pub when: bool,
     pub amount: bool,
@@ -116,6 +125,7 @@ impl Intent {
             asker: has(|cues| cues.asker),
             next: has(|cues| cues.next),
             latest: has(|cues| cues.latest),
+            former: has(|cues| cues.former) && !has(|cues| cues.latest),
             earliest: has(|cues| cues.earliest),
             when: has(|cues| cues.when),
             amount: has(|cues| cues.amount),
@@ -137,6 +147,13 @@ fn fits(term: &str, pattern: &str) -> bool {
         Some((start, end)) => term.starts_with(start) && term.ends_with(end) && term != "need",
         None => term == pattern,
     }
+}
+
+pub fn is_the_user(name: &str) -> bool {
+    TABLES
+        .iter()
+        .flat_map(|table| table.user.split_ascii_whitespace())
+        .any(|user| user.eq_ignore_ascii_case(name))
 }
 
 /// What the terms of a passage say about it.

@@ -3,6 +3,6 @@
 mod cues;
 mod names;
 
-pub use cues::{Intent, Traits};
+pub use cues::{Intent, Traits, is_the_user};
 pub use names::{in_first_person, names};
 pub use purrsist_text::*;

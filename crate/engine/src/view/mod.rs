@@ -147,7 +147,7 @@ impl<'a> View<'a> {
 
     /// The option that hides a record.
     pub fn hidden_by(&self, entry: &Entry) -> Option<&'static str> {
-        if self.options.kinds.is_some_and(|kinds| !kinds.contains(&entry.kind)) {
+        if !self.options.kinds.unwrap_or(&[Kind::Message, Kind::Fact]).contains(&entry.kind) {
             return Some("kinds");
         }
         if self.excluded.contains(&entry.seq) {
@@ -216,6 +216,25 @@ impl<'a> View<'a> {
     pub fn has_ended(&self, fact: &FactEntry) -> bool {
         self.end(fact).is_some_and(|end| self.as_of.is_none_or(|time| end.at <= time))
             || fact.stored.expires_at.is_some_and(|expiry| expiry <= self.as_of.unwrap_or(self.now))
+    }
+
+    /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.
+    pub fn facts_of(&self, message: &Entry) -> Vec<&'a Entry> {
+        let facts = self.index.stated_in(message.seq).filter_map(|entry| match entry.fact.as_ref()?.standing_at(self.known_at).status {
+            Status::Added => Some(entry),
+            Status::Merged(into) => self.index.get(into),
+            Status::Candidate | Status::Withdrawn => None,
+        });
+        facts.filter(|fact| self.out_of_reach(fact).is_none()).collect()
+    }
+
+    /// The last of the facts that have taken this one's place in turn, by this read's clocks.
+    pub fn current_successor(&self, fact: &'a Entry) -> Option<&'a Entry> {
+        let next = |entry: &&'a Entry| {
+            let end = self.end(entry.fact.as_ref()?).filter(|end| self.as_of.is_none_or(|time| end.at <= time))?;
+            self.index.get(end.successor?)
+        };
+        std::iter::successors(next(&fact), next).take(self.index.facts.len()).last()
     }
 
     /// The messages that state a fact: its own sources, then those of its repeats.

@@ -1,0 +1,73 @@
+//! `failed`, `retry` and `rebuildFacts`. Work is queued again by removing the receipt that ended it.
+
+use macro_rules_attribute::apply;
+
+use super::erase::Erased;
+use super::erasure::Erasure;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::store::table::{Row, Table};
+
+#[apply(choice)]
+pub enum JobKind {
+    Extract,
+    Arbitrate,
+    Summarize,
+}
+
+#[apply(output)]
+pub struct FailedJob {
+    pub job: JobKind,
+    /// The ids of the records that it was about.
+    pub records: Vec<String>,
+    pub error: Error,
+}
+
+#[apply(output)]
+pub struct Retried {
+    pub jobs: usize,
+}
+
+impl Engine {
+    pub(crate) fn failed(&self) -> Vec<FailedJob> {
+        let failed = self.index.derivations.iter().filter_map(|(_, call)| {
+            let error = call.failure.clone()?;
+            let job = match call.covers.is_empty() {
+                _ if call.is_failed_summary() => JobKind::Summarize,
+                true => JobKind::Arbitrate,
+                false => JobKind::Extract,
+            };
+            let records = call.inputs().filter_map(|seq| Some(self.index.get(seq)?.id.to_string())).collect();
+            Some(FailedJob { job, records, error })
+        });
+        failed.collect()
+    }
+
+    pub(crate) async fn retry(&mut self) -> Result<Retried> {
+        let (mut transaction, mut jobs) = (self.transaction(), 0);
+        for (number, _) in self.index.derivations.iter().filter(|(_, call)| call.failure.is_some()) {
+            transaction.remove(Row(Table::Derivation, number));
+            jobs += 1;
+        }
+        if jobs > 0 {
+            self.commit(transaction).await?;
+        }
+        self.jobs.llm.forget_failures();
+        Ok(Retried { jobs })
+    }
+
+    /// Facts that the app or the user wrote, edited or pinned stay, and deleted ones stay deleted.
+    pub(crate) async fn rebuild_facts(&mut self) -> Result<Erased> {
+        if self.llm.is_none() {
+            return Err(Error::invalid("Rebuilding facts needs an LLM. Open the memory with `llm`."));
+        }
+        let mut erasure = Erasure::default();
+        erasure.derivations.extend(self.index.derivations.iter().map(|(number, _)| number));
+        let mut transaction = self.transaction();
+        transaction.head.extraction_due = transaction.head.next_record;
+        let erased = self.erase(erasure, &mut transaction).await?;
+        self.commit(transaction).await?;
+        self.jobs.llm.forget_failures();
+        Ok(erased)
+    }
+}

@@ -1,0 +1,118 @@
+//! `history`: who changed a record, when, why, and on the word of which messages.
+
+use macro_rules_attribute::apply;
+
+use super::ById;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::record::history::{Action, Actor, Before, Ending, Event, in_force};
+use crate::record::{Metadata, content};
+
+#[apply(choice)]
+pub enum HistoryAction {
+    Add,
+    Repeat,
+    Confirm,
+    Supersede,
+    Retire,
+    Edit,
+    Revert,
+}
+
+#[apply(output)]
+pub struct HistoryEntry {
+    /// What `revert` takes. Adding a message has none: only `delete` undoes that.
+    pub change: Option<u32>,
+    pub revision: u32,
+    pub at: String,
+    pub by: Actor,
+    pub action: HistoryAction,
+    pub reason: &'static str,
+    /// The ids of the messages that led to it.
+    pub sources: Vec<String>,
+    /// The id of the other fact that it involved.
+    pub other: Option<String>,
+    pub before: Option<Replaced>,
+    pub reverted: bool,
+}
+
+/// The values that an edit replaced.
+#[apply(output)]
+pub struct Replaced {
+    pub text: Option<String>,
+    #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, unknown>"))]
+    pub metadata: Option<Metadata>,
+    pub immutable: Option<bool>,
+}
+
+/// The reasons are the engine's own words. A model's could quote a text that is erased later.
+fn explain(action: &Action, by: Actor) -> (HistoryAction, &'static str) {
+    match (action, by) {
+        (Action::Add, Actor::User) => (HistoryAction::Add, "It was written directly."),
+        (Action::Add, Actor::Engine) => {
+            (HistoryAction::Add, "It was extracted, and resembles no stored fact.")
+        }
+        (Action::Add, Actor::Model) => {
+            (HistoryAction::Add, "It was extracted, and no stored fact says the same.")
+        }
+        (Action::Merge { .. }, _) => (HistoryAction::Repeat, "Another fact says the same."),
+        (Action::Confirm { .. }, _) => (HistoryAction::Confirm, "It was said again."),
+        (Action::Close { ending: Ending::Updated, .. }, _) => {
+            (HistoryAction::Supersede, "A later statement gave a new value.")
+        }
+        (Action::Close { ending: Ending::Contradicted, .. }, _) => {
+            (HistoryAction::Supersede, "A later statement contradicted it.")
+        }
+        (Action::Close { ending: Ending::Retired, .. }, _) => {
+            (HistoryAction::Retire, "It was retired directly.")
+        }
+        (Action::Edit(_), _) => (HistoryAction::Edit, "It was edited."),
+        (Action::Revert { .. }, _) => (HistoryAction::Revert, "An earlier change was undone."),
+    }
+}
+
+impl Engine {
+    pub(crate) async fn history(&mut self, ById { id }: ById) -> Result<Vec<HistoryEntry>> {
+        let seq = self.entry(&id)?.seq;
+        let mut record = self.required_record(seq).await?;
+        if record.fact().is_none() {
+            let by = if record.message().is_some() { Actor::User } else { Actor::Model };
+            record.history.insert(
+                0,
+                Event { change: 0, revision: record.revision, at: record.known_at, by, action: Action::Add },
+            );
+        }
+        let standing: Vec<_> = in_force(&record.history, None).map(|event| event.change).collect();
+        let id_of = |seq: &Seq| Some(self.index.get(*seq)?.id.to_string());
+        let entry = |event: &Event| {
+            let (action, reason) = explain(&event.action, event.by);
+            let cause = match event.action {
+                Action::Add | Action::Merge { .. } => Some(seq),
+                _ => event.action.other(),
+            };
+            let sources = cause
+                .and_then(|cause| self.index.fact(cause))
+                .into_iter()
+                .flat_map(|fact| &fact.stored.sources);
+            HistoryEntry {
+                change: (event.change > 0).then_some(event.change),
+                revision: event.revision,
+                at: event.at.iso(),
+                by: event.by,
+                action,
+                reason,
+                sources: sources.filter_map(id_of).collect(),
+                other: event.action.other().as_ref().and_then(id_of),
+                before: if let Action::Edit(before) = &event.action { Some(replaced(before)) } else { None },
+                reverted: !standing.contains(&event.change),
+            }
+        };
+        Ok(record.history.iter().map(entry).collect())
+    }
+}
+
+fn replaced(Before { content, metadata, immutable }: &Before) -> Replaced {
+    let text = content.as_ref().map(|content| content::text(content, &Metadata::new()).into_owned());
+    Replaced { text, metadata: metadata.clone(), immutable: *immutable }
+}

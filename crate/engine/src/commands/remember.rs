@@ -1,0 +1,110 @@
+//! `remember` and `retire`: beginning and ending a fact directly, with no LLM.
+
+use macro_rules_attribute::apply;
+use serde::Deserialize;
+
+use super::ById;
+use crate::api::item::Item;
+use crate::api::{TimeInput, parse_time};
+use crate::engine::Engine;
+use crate::error::{Code, Error, Result};
+use crate::limits::{self, check_name};
+use crate::record::fact::Fact;
+use crate::record::history::{Action, Actor, Ending, Status};
+use crate::record::{Body, Metadata, Place, Record, check_metadata};
+
+#[apply(input)]
+pub struct RememberOptions {
+    /// Your own id, which makes the call safe to repeat.
+    pub id: Option<String>,
+    /// The LLM cannot end this fact.
+    pub immutable: Option<bool>,
+    pub expires_at: Option<TimeInput>,
+    /// Since when it is true. By default, now.
+    pub at: Option<TimeInput>,
+    pub scope: Option<String>,
+    pub conversation: Option<String>,
+    pub place: Option<Place>,
+    #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
+    pub metadata: Option<Metadata>,
+    pub category: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RememberArgs {
+    text: String,
+    options: Option<RememberOptions>,
+}
+
+impl Engine {
+    pub(crate) async fn remember(&mut self, RememberArgs { text, options }: RememberArgs) -> Result<Item> {
+        let RememberOptions { id, immutable, expires_at, at, scope, conversation, place, metadata, category } =
+            options.unwrap_or_default();
+        if text.trim().is_empty() {
+            return Err(Error::invalid("text: a fact needs some."));
+        }
+        limits::TEXT.check(text.len())?;
+        for (name, path) in
+            [(&id, "id"), (&scope, "scope"), (&conversation, "conversation"), (&category, "category")]
+        {
+            check_name(name.as_deref(), path)?;
+        }
+        check_name(place.as_ref().map(|place| place.document.as_str()), "place.document")?;
+        let metadata = metadata.unwrap_or_default();
+        check_metadata(&metadata)?;
+        let at = parse_time(at.as_ref(), &*self.zone, "at")?.unwrap_or(self.now);
+        let expires_at = parse_time(expires_at.as_ref(), &*self.zone, "expiresAt")?;
+
+        let id = id.unwrap_or_else(|| self.ids.uuid(self.now));
+        if let Some(seq) = self.index.find(&id).map(|entry| entry.seq) {
+            let stored = self.required_record(seq).await?;
+            if stored.fact().is_none_or(|fact| fact.text != text) || stored.scope != scope {
+                return Err(Error::new(
+                    Code::IdConflict,
+                    format!("The id {id:?} belongs to another record. Use a new id, or `update`."),
+                ));
+            }
+            return self.item(&stored);
+        }
+        let mut transaction = self.transaction();
+        let fact = Fact {
+            text,
+            valid_from: at,
+            expires_at,
+            immutable: immutable == Some(true),
+            category,
+            ..Fact::default()
+        };
+        let record = Record {
+            conversation,
+            scope,
+            places: place.into_iter().collect(),
+            metadata,
+            history: vec![self.event(transaction.head.take_number(), Actor::User, Action::Add)],
+            ..Record::new(id, at, self.now, transaction.head.revision, Body::Fact(fact))
+        };
+        let seq = transaction.take_seq();
+        transaction.put_record(seq, &record);
+        self.commit(transaction).await?;
+        self.item(&record)
+    }
+
+    pub(crate) async fn retire(&mut self, ById { id }: ById) -> Result<Item> {
+        let entry = self.entry(&id)?;
+        let Some(fact) = &entry.fact else {
+            return Err(Error::invalid("Only a fact can be retired. To erase a message, call `delete`."));
+        };
+        let holds = fact.standing.status == Status::Added && fact.standing.end.is_none();
+        let (seq, valid_to) = (entry.seq, self.now.max(fact.stored.valid_from));
+        let mut record = self.required_record(seq).await?;
+        if holds {
+            let mut transaction = self.transaction();
+            let close = Action::Close { ending: Ending::Retired, valid_to, successor: None };
+            record.history.push(self.event(transaction.head.take_number(), Actor::User, close));
+            transaction.put_record(seq, &record);
+            self.commit(transaction).await?;
+        }
+        self.item(&record)
+    }
+}

@@ -1,0 +1,126 @@
+//! The rolling summary, which lets extraction understand a long conversation from its last few turns.
+//!
+//! It is refreshed just before an extraction needs it, so a conversation that has ended costs nothing.
+//! Older summaries are kept: each is an input of the next, which is how erasing finds what saw a message.
+
+use serde_json::json;
+
+use super::batch::{LINE_TOKENS, is_context};
+use crate::api::to_json;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::index::entry::Entry;
+use crate::llm::Prompt;
+use crate::record::derivation::Derivation;
+use crate::record::{Body, Place, Record, Summary};
+use crate::store::Transaction;
+use crate::store::table::{Row, Table};
+use crate::text;
+
+const INSTRUCTIONS: &str = include_str!("summary.txt");
+/// A summary is refreshed when this many messages have followed it.
+const BEHIND: usize = 40;
+/// A longer summary is cut, so that it fits one passage and every prompt.
+const SUMMARY_TOKENS: usize = 200;
+/// The least of a message that is worth showing.
+const SHORTEST_LINE: usize = 16;
+
+/// What one call summarises: the last summary, if there is one, then messages. Each has its version.
+#[derive(Clone)]
+pub struct Digest(Vec<(Seq, u32)>);
+
+/// The latest summary of what came before a message in its conversation.
+pub fn before<'a>(index: &'a Index, message: &Entry) -> Option<&'a Entry> {
+    let earlier = index.summaries.iter().filter_map(|(seq, through)| {
+        let last = index.get(*through).filter(|last| last.thread == message.thread)?;
+        Some(((last.at, last.seq), index.get(*seq)?)).filter(|(key, _)| *key < (message.at, message.seq))
+    });
+    earlier.max_by_key(|(key, _)| *key).map(|(_, summary)| summary)
+}
+
+impl Digest {
+    /// The summary that is due before this message is extracted from, if one is.
+    pub fn plan(index: &Index, message: &Entry, tokens: usize) -> Option<Self> {
+        let gave_up = |call: &Derivation| {
+            call.is_failed_summary()
+                && call
+                    .inputs()
+                    .last()
+                    .and_then(|seq| index.get(seq))
+                    .is_some_and(|last| last.thread == message.thread)
+        };
+        let previous = before(index, message);
+        let through = previous.and_then(|summary| index.summaries.get(&summary.seq));
+        let since = index.threads.before(message).take_while(|seq| Some(seq) != through);
+        let mut since: Vec<_> =
+            since.filter_map(|seq| index.get(seq)).filter(|entry| is_context(entry)).collect();
+        if since.len() < BEHIND || index.derivations.iter().any(|(_, call)| gave_up(call)) {
+            return None;
+        }
+        since.reverse();
+        since.truncate(room(tokens) / (LINE_TOKENS + SHORTEST_LINE));
+        Some(Self(previous.into_iter().chain(since).map(|entry| (entry.seq, entry.version)).collect()))
+    }
+
+    pub fn seqs(&self) -> Vec<Seq> {
+        self.0.iter().map(|input| input.0).collect()
+    }
+
+    pub fn is_unchanged(&self, index: &Index) -> bool {
+        self.0.iter().all(|(seq, version)| index.get(*seq).is_some_and(|entry| entry.version == *version))
+            && !index.summaries.values().any(|through| self.0.last().is_some_and(|last| last.0 == *through))
+    }
+}
+
+fn room(tokens: usize) -> usize {
+    tokens.saturating_sub(text::tokens(INSTRUCTIONS) + SUMMARY_TOKENS + 100)
+}
+
+impl Engine {
+    pub(crate) async fn summary_prompt(&mut self, digest: &Digest, tokens: usize) -> Result<Prompt> {
+        let records = self.required_records(&digest.seqs()).await?;
+        let each = (room(tokens) / records.len().max(1)).saturating_sub(LINE_TOKENS);
+        let previous = records.first().filter(|first| first.message().is_none()).map(Record::text);
+        let lines = records.iter().filter_map(|record| {
+            let message = record.message()?;
+            let who = message.speaker.as_deref().unwrap_or(message.role.as_str());
+            Some(format!(
+                "{} {}: {}",
+                record.at.day(&*self.zone),
+                text::truncate(who, 8),
+                text::truncate(&record.text(), each)
+            ))
+        });
+        Ok(Prompt {
+            system: INSTRUCTIONS.into(),
+            examples: Vec::new(),
+            user:
+                json!({ "summary": previous.unwrap_or_default(), "conversation": lines.collect::<Vec<_>>() })
+                    .to_string(),
+            schema: crate::api::parse(
+                r#"{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],"additionalProperties":false}"#,
+            )?,
+            max_tokens: 500,
+        })
+    }
+
+    pub(crate) fn apply_summary(&mut self, digest: &Digest, summary: &str, transaction: &mut Transaction) {
+        let inputs: Vec<_> = digest.0.iter().filter_map(|input| self.index.get(input.0)).collect();
+        let Some(last) = inputs.last() else { return };
+        let derivation = transaction.head.take_number();
+        let text = text::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
+        let body = Body::Summary(Summary { text, derivation, through: last.seq });
+        let record = Record {
+            conversation: last.conversation.as_deref().map(str::to_owned),
+            scope: last.scope.as_deref().map(str::to_owned),
+            places: Place::furthest(inputs.iter().flat_map(|input| &input.places)),
+            ..Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body)
+        };
+        let seq = transaction.take_seq();
+        transaction.put_record(seq, &record);
+        let receipt = Derivation { shown: digest.seqs(), ..Derivation::default() };
+        transaction.put(Row(Table::Derivation, derivation), to_json(&receipt).into_bytes());
+    }
+}

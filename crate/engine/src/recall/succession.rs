@@ -1,0 +1,59 @@
+//! Following changes: what the user no longer holds ranks below what took its place.
+
+use foldhash::{HashMap, HashSet};
+
+use super::matches::{Match, Matches};
+use crate::ids::Seq;
+use crate::index::entry::Entry;
+use crate::view::View;
+
+/// Each outdated candidate, with the visible records that say what holds now. Those join the candidates.
+pub fn successors<'a>(
+    matches: &Matches<'a>,
+    view: &View<'a>,
+    candidates: &mut HashMap<Seq, Match<'a>>,
+) -> Vec<(Seq, Vec<Seq>)> {
+    let (question, index) = (&matches.question, view.index);
+    if index.facts.is_empty()
+        || question.intent.earliest
+        || question.intent.former
+        || !question.periods.is_empty()
+    {
+        return Vec::new();
+    }
+    // An ended fact is hidden, so the question's words are looked up in it directly.
+    let worded: Vec<HashSet<_>> = (question.words.iter().filter(|word| word.is_topic))
+        .map(|word| index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter()))
+        .map(|postings| {
+            postings
+                .filter_map(|posting| index.passage(posting.slot).record)
+                .filter(|seq| index.fact(*seq).is_some())
+                .collect()
+        })
+        .collect();
+    let fit = |fact: &Entry| {
+        let cosine = matches
+            .meaning
+            .as_ref()
+            .zip(fact.text.slots.clone().next())
+            .and_then(|(meaning, slot)| meaning.cosine(slot));
+        cosine.unwrap_or(0.0) + worded.iter().filter(|facts| facts.contains(&fact.seq)).count() as f32
+    };
+    let mut outdated = Vec::new();
+    for found in candidates.values() {
+        // A message may state several things. It is outdated only in the one that is asked about.
+        let stated = if found.entry.fact.is_some() { vec![found.entry] } else { view.facts_of(found.entry) };
+        let asked = stated.into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b)));
+        let Some(current) = asked.and_then(|fact| view.current_successor(fact)) else { continue };
+        let sources = current.fact.iter().flat_map(|fact| view.sources(fact));
+        let heirs = std::iter::once(current).chain(sources).filter(|heir| heir.seq != found.entry.seq);
+        outdated.push((
+            found.entry.seq,
+            heirs.filter_map(|heir| Some(matches.visible.get(heir.seq)?.seq)).collect::<Vec<_>>(),
+        ));
+    }
+    for heir in outdated.iter().flat_map(|outdated| &outdated.1).filter_map(|seq| index.get(*seq)) {
+        candidates.entry(heir.seq).or_insert_with(|| matches.of(heir));
+    }
+    outdated
+}
