@@ -1,6 +1,7 @@
 // The package's three functions, given the host that does their work.
 
 import { toMemoryError } from "./error.js";
+import { Listeners } from "./events.js";
 import { lendApp } from "./host/app.js";
 import type { Host } from "./host/host.js";
 import { Memory } from "./memory.js";
@@ -29,16 +30,21 @@ export function createApi(host: () => Host): Api {
     openMemory: (options) =>
       explained(async () => {
         const [settings, parts] = parseOpenOptions(options);
+        const listeners = new Listeners();
+        if (parts.onProgress) listeners.add("progress", parts.onProgress);
         hold(parts.store, 1);
         try {
-          const connection = await host().open(settings, lendApp(parts));
-          return new Memory({
-            call: (op, args) => connection.call(op, args),
-            async close() {
-              await connection.close();
-              if (hold(parts.store, -1) === 0) await parts.store?.close?.();
+          const connection = await host().open(settings, lendApp(parts, listeners));
+          return new Memory(
+            {
+              call: (op, args) => connection.call(op, args),
+              async close() {
+                await connection.close();
+                if (hold(parts.store, -1) === 0) await parts.store?.close?.();
+              },
             },
-          });
+            listeners,
+          );
         } catch (error) {
           hold(parts.store, -1);
           throw error;

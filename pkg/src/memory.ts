@@ -3,6 +3,7 @@
 
 import { decodeResult, encodeArguments } from "./arguments.js";
 import { MemoryError, toMemoryError } from "./error.js";
+import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
 
 /** A way to one user's engine: in this thread, in a worker, or further off. */
@@ -24,9 +25,11 @@ const asyncDispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.f
 /** One user's memory. Get one from `openMemory`. */
 export class Memory {
   readonly #connection: Connection;
+  readonly #listeners: Listeners;
   #closing: Promise<void> | undefined;
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, listeners: Listeners) {
+    this.#listeners = listeners;
     this.#connection = connection;
   }
 
@@ -146,6 +149,16 @@ export class Memory {
 
   stats(): Promise<Stats> {
     return this.#call("stats");
+  }
+
+  /** Follows changes, progress or background failures. Returns the function that stops following. */
+  on<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): () => void {
+    this.#listeners.add(type, listener);
+    return () => this.off(type, listener);
+  }
+
+  off<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): void {
+    this.#listeners.remove(type, listener);
   }
 
   /** Waits for calls in flight. Background work stops, and goes on when the memory is next opened. */

@@ -3,18 +3,10 @@
 
 import { encodeArguments } from "./arguments.js";
 import { MemoryError } from "./error.js";
+import type { Progress } from "./events.js";
 import type { LlmSettings } from "./generated/types.js";
-import type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
+import type { Embedder, ModelSource } from "./model/embedder.js";
 import type { Store } from "./store/store.js";
-
-/** `done` of `total` messages and facts have their vectors. */
-export interface IndexProgress {
-  stage: "index";
-  done: number;
-  total: number;
-}
-
-export type Progress = ModelProgress | IndexProgress;
 
 /** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
 export type LlmFunction = (request: {
@@ -31,6 +23,11 @@ export interface LlmEndpoint extends Omit<LlmSettings, "provider"> {
   fetch?: typeof fetch | undefined;
 }
 
+/** An app's own model, with the settings that do not concern HTTP. */
+export interface LlmWithFunction extends Omit<LlmSettings, (typeof HTTP_ONLY)[number]> {
+  complete: LlmFunction;
+}
+
 export interface StorageOptions {
   /** Default: IndexedDB in a browser, SQLite under ./.purrsist in Node. */
   storage?: "memory" | { path: string } | Store | undefined;
@@ -42,7 +39,7 @@ export interface OpenOptions extends StorageOptions {
   /** Default: "minilm". `false` searches by keywords alone. */
   embedder?: ModelSource | "multilingual" | Embedder | false | undefined;
   /** With an LLM, facts are extracted in the background. */
-  llm?: LlmEndpoint | LlmFunction | undefined;
+  llm?: LlmEndpoint | LlmFunction | LlmWithFunction | undefined;
   /** An IANA name such as "Asia/Shanghai". Default: the host's. */
   timeZone?: string | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
@@ -58,7 +55,6 @@ export interface Settings {
   /** For the engine, which checks it. Never holds the key. */
   llm: object | undefined;
   timeZone: string | undefined;
-  reportsProgress: boolean;
 }
 
 export interface AppParts {
@@ -69,6 +65,7 @@ export interface AppParts {
 }
 
 const MAX_USER_LENGTH = 1024;
+const HTTP_ONLY = ["provider", "baseUrl", "model", "apiKey", "fetch", "extraBody"] as const;
 
 export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const given = fields(options, "options", ["user", "storage", "embedder", "llm", "timeZone", "onProgress"]);
@@ -79,7 +76,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const [embedder, ownEmbedder] = parseEmbedder(given.embedder);
   const [llm, ownLlm] = parseLlm(given.llm);
   return [
-    { user: parseUser(user), storage, embedder, llm, timeZone, reportsProgress: onProgress !== undefined },
+    { user: parseUser(user), storage, embedder, llm, timeZone },
     { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
   ];
 }
@@ -135,15 +132,27 @@ function parseEmbedder(embedder: unknown = "minilm"): [Settings["embedder"], Emb
 function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
   if (llm === undefined) return [undefined];
   if (typeof llm === "function") return [{ provider: "function" }, llm as LlmFunction];
-  if (!isObject(llm) || llm.provider === "function") invalid("llm must be { provider, model, … } or a function.");
+  if (!isObject(llm) || llm.provider === "function") {
+    invalid("llm must be { provider, model, … }, { complete, … } or a function.");
+  }
+  if (llm.complete !== undefined) {
+    const { complete, ...rest } = llm;
+    if (typeof complete !== "function") invalid("llm.complete must be a function that returns the reply's text.");
+    const stray = HTTP_ONLY.find((name) => rest[name] !== undefined);
+    if (stray) invalid(`llm.${stray} is for an endpoint. Leave it out, or leave out llm.complete.`);
+    return [plainSettings({ ...rest, provider: "function" }), complete.bind(llm) as LlmFunction];
+  }
   const { apiKey, fetch, ...rest } = llm;
   if (!["undefined", "string", "function"].includes(typeof apiKey)) {
     invalid("llm.apiKey must be a string or a function that returns one.");
   }
   if (fetch !== undefined && typeof fetch !== "function") invalid("llm.fetch must be a function.");
   if (isUrl(rest.baseUrl)) rest.baseUrl = absolute(rest.baseUrl);
-  const { llm: settings } = JSON.parse(encodeArguments({ llm: rest })) as { llm: object };
-  return [settings, { apiKey, fetch } as LlmEndpoint];
+  return [plainSettings(rest), { apiKey, fetch } as LlmEndpoint];
+}
+
+function plainSettings(llm: object): object {
+  return (JSON.parse(encodeArguments({ llm })) as { llm: object }).llm;
 }
 
 /** Resolves against the page, because a worker would resolve against its own script. */

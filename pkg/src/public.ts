@@ -2,6 +2,7 @@
 
 export { MemoryError } from "./error.js";
 export { MemoryStore } from "./store/memory.js";
+export type { Change, FactsProgress, IndexProgress, Listener, MemoryEvents, Progress } from "./events.js";
 export type {
   AddOptions,
   AddResult,
@@ -35,5 +36,5 @@ export type {
 } from "./generated/types.js";
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
-export type { IndexProgress, LlmEndpoint, LlmFunction, OpenOptions, Progress, StorageOptions } from "./options.js";
+export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Batch, Entry, Range, Store, Write } from "./store/store.js";

@@ -2,7 +2,7 @@
 
 import init from "../../wasm/engine.js";
 import { MemoryError } from "../error.js";
-import type { Peers, Platform } from "../host/platform.js";
+import type { Peers, Platform, Written } from "../host/platform.js";
 import { graphBuilder } from "../jobs/graph.js";
 import type { GraphOutcome } from "../jobs/graph.js";
 import { loadModel } from "../model/browser.js";
@@ -39,10 +39,10 @@ export const browserPlatform: Platform = {
   peers: otherTabs,
 };
 
-function otherTabs(user: string, onChange: () => void): Peers {
+function otherTabs(user: string, onWrite: (written: Written) => void): Peers {
   const name = `purrsist:${user}`;
   const channel = typeof BroadcastChannel === "undefined" ? undefined : new BroadcastChannel(name);
-  channel?.addEventListener("message", onChange);
+  channel?.addEventListener("message", ({ data }: MessageEvent<Written>) => onWrite(data));
   return {
     async exclusively(work) {
       let began = false;
@@ -57,7 +57,7 @@ function otherTabs(user: string, onChange: () => void): Peers {
         return work();
       }
     },
-    announce: () => channel?.postMessage(null),
+    announce: (written) => channel?.postMessage(written),
     close: () => channel?.close(),
   };
 }

@@ -34,7 +34,7 @@ function borrow(id: number): App {
     embed: across("embed"),
     callLlm: across("callLlm"),
     abortLlm: across("abortLlm"),
-    progress: across("progress"),
+    tell: across("tell"),
   };
 }
 

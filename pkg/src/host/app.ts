@@ -1,13 +1,14 @@
-// The app's own store, embedder, LLM and progress callback, as the engine's host calls them.
+// The app's own store, embedder, LLM and listeners, as the engine's host calls them.
 //
 // Every method takes and returns plain data, so these stay on the page, with the API key, while the
 // engine runs in a worker.
 
 import { MemoryError, toMemoryError } from "../error.js";
+import type { Listeners, Notice } from "../events.js";
 import type { LlmCall, LlmReply } from "../generated/types.js";
 import { callLlm } from "../jobs/llm-call.js";
 import { packVectors } from "../jobs/vectors.js";
-import type { AppParts, Progress } from "../options.js";
+import type { AppParts } from "../options.js";
 import type { Batch, Entry, Range, Store } from "../store/store.js";
 
 export interface App {
@@ -19,10 +20,10 @@ export interface App {
   callLlm(call: LlmCall): Promise<LlmReply>;
   /** Aborts the LLM call in flight, for good. */
   abortLlm(): Promise<void>;
-  progress(progress: Progress): Promise<void>;
+  tell(notice: Notice): Promise<void>;
 }
 
-export function lendApp({ store, embedder, llm, onProgress }: AppParts): App {
+export function lendApp({ store, embedder, llm }: AppParts, listeners?: Listeners): App {
   const closing = new AbortController();
   const withStore = async <Result>(use: (store: Store) => Promise<Result> | Result) => {
     try {
@@ -55,7 +56,7 @@ export function lendApp({ store, embedder, llm, onProgress }: AppParts): App {
     },
     callLlm: (call) => callLlm(call, llm!, closing.signal),
     abortLlm: async () => closing.abort(),
-    progress: async (progress) => onProgress?.(progress),
+    tell: async (notice) => listeners?.tell(notice),
   };
 }
 

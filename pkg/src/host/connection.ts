@@ -1,13 +1,14 @@
 // An open memory in the engine's thread. Most ops go straight to the engine; the few here need the host too.
 
+import type { Notice } from "../events.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background } from "../jobs/background.js";
 import { Embedding } from "../jobs/embedding.js";
-import type { Progress, Settings } from "../options.js";
+import type { Settings } from "../options.js";
 import type { Storage } from "../store/store.js";
 import type { App } from "./app.js";
 import type { Engine } from "./engine.js";
-import type { Platform } from "./platform.js";
+import type { Platform, Written } from "./platform.js";
 
 interface Parts {
   engine: Engine;
@@ -22,14 +23,14 @@ export class LocalConnection implements Connection {
   readonly #storage: Storage;
   readonly #embedding: Embedding | undefined;
   readonly #background: Background;
+  readonly #tell: (notice: Notice) => void;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
   constructor({ engine, settings, app, platform, storage }: Parts) {
     const { signal } = this.#closing;
-    // A callback that throws is the app's trouble, and must not stop the indexing.
-    const report = (progress: Progress) => void (signal.aborted || app.progress(progress).catch(() => {}));
-    const shared = { engine, app, platform, signal, report: settings.reportsProgress ? report : undefined };
+    this.#tell = (notice) => void (signal.aborted || app.tell(notice).catch(() => {}));
+    const shared = { engine, app, platform, signal, tell: this.#tell };
     this.#engine = engine;
     this.#storage = storage;
     this.#embedding = settings.embedder ? new Embedding(settings.embedder, shared) : undefined;
@@ -58,8 +59,8 @@ export class LocalConnection implements Connection {
     return call.finally(() => this.#calls.delete(call));
   }
 
-  /** Another handle has written. */
-  wake(): void {
+  writtenElsewhere(written: Written): void {
+    if (written === "records") this.#tell({ type: "change", event: { origin: "elsewhere" } });
     this.#background.wake();
   }
 
@@ -73,8 +74,9 @@ export class LocalConnection implements Connection {
   async #run(op: string, args: string, data?: Uint8Array): Promise<string> {
     const { json, changed } = await this.#engine.run(op, args, data);
     if (changed) {
-      this.#engine.announce();
-      this.wake();
+      this.#engine.announce("records");
+      this.#background.wake();
+      this.#tell({ type: "change", event: { origin: "call", method: op } });
     }
     return json;
   }

@@ -3,7 +3,7 @@
 import { EngineHandle, onPanic } from "../../wasm/engine.js";
 import { isPlainError, MemoryError, messageOf, revive, toMemoryError } from "../error.js";
 import type { Batch, Range, Store } from "../store/store.js";
-import type { Peers } from "./platform.js";
+import type { Peers, Written } from "./platform.js";
 
 export interface Output {
   json: string;
@@ -16,7 +16,21 @@ type Request = { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: Rang
 type Step = Request | ({ type: "done" } & Output);
 
 /** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */
-const READS = new Set(["search", "context", "why", "queryTexts", "get", "list", "conversations", "stats", "exists"]);
+const READS = new Set([
+  "search",
+  "context",
+  "why",
+  "queryTexts",
+  "get",
+  "list",
+  "conversations",
+  "history",
+  "entities",
+  "graph",
+  "failed",
+  "stats",
+  "exists",
+]);
 const NO_DATA = new Uint8Array();
 
 let lastPanic: string | undefined;
@@ -59,8 +73,8 @@ export class Engine {
   }
 
   /** Tells other tabs that there is something new. */
-  announce(): void {
-    this.#peers?.announce();
+  announce(written: Written): void {
+    this.#peers?.announce(written);
   }
 
   /** Closes after the commands that were already asked for. */

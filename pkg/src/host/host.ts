@@ -9,7 +9,7 @@ import type { Storage, Store } from "../store/store.js";
 import type { App } from "./app.js";
 import { LocalConnection } from "./connection.js";
 import { Engine } from "./engine.js";
-import type { Peers, Platform } from "./platform.js";
+import type { Peers, Platform, Written } from "./platform.js";
 import { zoneOffsets } from "./time-zone.js";
 
 export interface Host {
@@ -32,8 +32,8 @@ export function localHost(platform: Platform): Host {
     return platform.storage(setting === "default" ? undefined : setting.path);
   }
 
-  const join = (setting: StorageSetting, user: string, onChange = () => {}) =>
-    setting === "default" ? platform.peers?.(user, onChange) : undefined;
+  const join = (setting: StorageSetting, user: string, onWrite: (written: Written) => void = () => {}) =>
+    setting === "default" ? platform.peers?.(user, onWrite) : undefined;
 
   return {
     async open(settings, app) {
@@ -44,8 +44,8 @@ export function localHost(platform: Platform): Host {
         handle.free();
         throw error;
       });
-      let wake = () => {};
-      const peers = join(settings.storage, settings.user, () => wake());
+      let connection: LocalConnection | undefined;
+      const peers = join(settings.storage, settings.user, (written) => connection?.writtenElsewhere(written));
       const engine = new Engine(handle, store, peers);
       try {
         await engine.run("open");
@@ -53,8 +53,7 @@ export function localHost(platform: Platform): Host {
         await engine.close();
         throw error;
       }
-      const connection = new LocalConnection({ engine, settings, app, platform, storage });
-      wake = () => connection.wake();
+      connection = new LocalConnection({ engine, settings, app, platform, storage });
       return connection;
     },
 
@@ -70,7 +69,7 @@ export function localHost(platform: Platform): Host {
 
     async deleteUser(user, setting, app) {
       const stores = await (await prepare(setting, app)).existing(user).catch(storageFailed);
-      const destroy = (engine: Engine) => engine.run("destroy").then(() => engine.announce());
+      const destroy = (engine: Engine) => engine.run("destroy").then(() => engine.announce("records"));
       await onEach(stores, destroy, () => join(setting, user));
     },
   };

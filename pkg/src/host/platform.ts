@@ -16,13 +16,16 @@ export interface Platform {
   buildGraph?(input: Uint8Array, signal: AbortSignal): Promise<Uint8Array>;
   /** Lets the event loop turn once. */
   nextTask(): Promise<void>;
-  /** Joins the other handles on this user's default storage. `onChange` tells of their writes. */
-  peers?(user: string, onChange: () => void): Peers;
+  /** Joins the other handles on this user's default storage. `onWrite` tells of their writes. */
+  peers?(user: string, onWrite: (written: Written) => void): Peers;
 }
+
+/** What a commit held: something that an app can read, or only vectors and their graphs. */
+export type Written = "records" | "indexes";
 
 /** Other handles on the same store. Both methods only save work: the commit's guard keeps writes safe. */
 export interface Peers {
   exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
-  announce(): void;
+  announce(written: Written): void;
   close(): void;
 }

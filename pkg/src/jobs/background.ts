@@ -2,10 +2,11 @@
 
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
-import type { LlmReply, NextJob } from "../generated/types.js";
+import type { Failure, LlmReply, NextJob, Stats } from "../generated/types.js";
 import type { Embedding, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
+import { Tally } from "./tally.js";
 import { every, keepingAlive, unlessAborted } from "./waiting.js";
 
 type LaneName = "embed" | "llm" | "graph";
@@ -27,19 +28,21 @@ export class Background {
   #embeddingStuck = false;
   /** The lanes that may hold a lease: the engine keeps one from a job until the lane next has none. */
   readonly #leased = new Set<LaneName>();
-  /** Since the backlog was last empty. */
-  #indexing = { done: 0, total: 0 };
+  readonly #indexing = this.#tally("index");
+  readonly #deriving = this.#tally("facts");
+  /** What the app was last told of each lane's trouble. It is told once, however often the lane tries again. */
+  readonly #troubles = new Map<LaneName, string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
     const { embedding, hasLlm, platform, signal, app } = parts;
     if (embedding) {
-      this.#lanes.embed = new Lane(() => this.#embedTurn(embedding), signal);
-      if (platform.buildGraph) this.#lanes.graph = new Lane(() => this.#graphTurn(), signal);
+      this.#start("embed", () => this.#embedTurn(embedding));
+      if (platform.buildGraph) this.#start("graph", () => this.#graphTurn());
     }
     if (hasLlm) {
       const vectors = () => embedding !== undefined && !this.#embeddingStuck;
-      this.#lanes.llm = new Lane((flush) => this.#turn("llm", { flush, vectors: vectors() }), signal);
+      this.#start("llm", (flush) => this.#turn("llm", { flush, vectors: vectors() }));
       signal.addEventListener("abort", () => void app.abortLlm().catch(() => {}));
     }
   }
@@ -68,6 +71,10 @@ export class Background {
     for (const lane of this.#leased) await this.#release(lane);
   }
 
+  #start(lane: LaneName, turn: (awaited: boolean) => Promise<Turn>): void {
+    this.#lanes[lane] = new Lane(turn, (error) => this.#reportTrouble(lane, error), this.#parts.signal);
+  }
+
   async #drainIndexes(): Promise<void> {
     await this.#lanes.embed?.drain();
     await this.#lanes.graph?.drain();
@@ -78,7 +85,7 @@ export class Background {
       await unlessAborted(embedding.loaded(), this.#parts.signal);
       const turn = await this.#turn("embed");
       this.#noteStuck(turn.status === "blocked");
-      if (turn.status === "idle") this.#reportIndexing(0);
+      if (turn.status === "idle") this.#indexing.note(0);
       return turn;
     } catch (error) {
       this.#noteStuck(true);
@@ -109,6 +116,12 @@ export class Background {
     const next = await engine.run("nextJob", JSON.stringify({ lane, ...options }));
     const job = JSON.parse(next.json) as NextJob;
     this.#leased.delete(lane);
+    // Facts that need no call are decided on the way to the next job.
+    if (next.changed) this.#written(lane);
+    if (job.status === "idle") {
+      this.#troubles.delete(lane);
+      if (lane === "llm") this.#deriving.note(0);
+    }
     if (job.status === "idle" || job.status === "wait") return job;
     if (job.status === "blocked") return { ...job, error: new MemoryError(job.error.code, job.error.message) };
 
@@ -117,14 +130,18 @@ export class Background {
     const stopRenewing = every(RENEW_MS, () => void engine.ask("renewJob", { lane }).catch(() => {}));
     try {
       signal.throwIfAborted();
+      const before = lane === "llm" ? await engine.ask<Stats>("stats") : undefined;
+      if (before) this.#deriving.note(before.pending.llm);
       const { reply, data } = await unlessAborted(this.#perform(job, next.data), signal).finally(stopRenewing);
-      await engine.run("finishJob", encodeArguments({ lane, reply }), data);
+      const { changed } = await engine.run("finishJob", encodeArguments({ lane, reply }), data);
+      if (changed) this.#written(lane);
+      if (before) this.#reviewCall(before, await engine.ask<Stats>("stats"));
+      else this.#troubles.delete(lane);
     } catch (error) {
       stopRenewing();
       await this.#release(lane);
       throw error;
     }
-    engine.announce();
     this.wake(lane);
     return { status: "worked" };
   }
@@ -133,7 +150,7 @@ export class Background {
     const { app, embedding, platform, signal, callsInFlight } = this.#parts;
     switch (job.status) {
       case "embed":
-        this.#reportIndexing(job.pending);
+        this.#indexing.note(job.pending);
         return {
           data: await embedding!.embedPassages(job.texts, async () => {
             await platform.nextTask();
@@ -153,10 +170,27 @@ export class Background {
     await this.#parts.engine.ask("dropJob", { lane }).catch(() => {});
   }
 
-  #reportIndexing(pending: number): void {
-    const total = Math.max(this.#indexing.total, this.#indexing.done + pending);
-    const done = total - pending;
-    if (total > 0) this.#parts.report?.({ stage: "index", done, total });
-    this.#indexing = pending > 0 ? { done, total } : { done: 0, total: 0 };
+  #written(lane: LaneName): void {
+    this.#parts.engine.announce(lane === "llm" ? "records" : "indexes");
+    if (lane === "llm") this.#parts.tell({ type: "change", event: { origin: "background" } });
+  }
+
+  /** A job that is given up does not stop its lane, so only the counts show it. */
+  #reviewCall(before: Stats, after: Stats): void {
+    const errors = after.errors.filter(({ source }) => source === "llm");
+    const givenUp = after.failed > before.failed ? errors.at(-1) : undefined;
+    const lasts = errors.some(({ message }) => message === this.#troubles.get("llm"));
+    if (givenUp || !lasts) this.#troubles.delete("llm");
+    if (givenUp) this.#reportTrouble("llm", givenUp);
+  }
+
+  #reportTrouble(lane: LaneName, { code, message }: Failure): void {
+    const isNews = ![...this.#troubles.values()].includes(message);
+    this.#troubles.set(lane, message);
+    if (isNews) this.#parts.tell({ type: "error", event: { code, message } });
+  }
+
+  #tally(stage: "index" | "facts"): Tally {
+    return new Tally((count) => this.#parts.tell({ type: "progress", event: { stage, ...count } }));
   }
 }

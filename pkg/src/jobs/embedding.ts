@@ -1,10 +1,11 @@
 // One memory's embedder: loading it, telling the engine which it is, and turning texts into vectors.
 
 import { MemoryError, toMemoryError } from "../error.js";
+import type { Notice, Progress } from "../events.js";
 import type { App } from "../host/app.js";
 import type { Engine } from "../host/engine.js";
 import type { Platform } from "../host/platform.js";
-import type { Progress, Settings } from "../options.js";
+import type { Settings } from "../options.js";
 import { packVectors } from "./vectors.js";
 import { keepingAlive, later } from "./waiting.js";
 
@@ -14,7 +15,7 @@ export interface Surroundings {
   platform: Platform;
   /** Aborts when the memory closes. */
   signal: AbortSignal;
-  report: ((progress: Progress) => void) | undefined;
+  tell: (notice: Notice) => void;
 }
 
 type Source = Exclude<Settings["embedder"], false>;
@@ -110,14 +111,15 @@ export class Embedding {
   }
 
   async #connect(onDownload: () => void): Promise<void> {
-    const { engine, app, platform, signal, report } = this.#around;
+    const { engine, app, platform, signal, tell } = this.#around;
     const source = this.#source;
     if (isOwn(source)) {
       await engine.ask("useEmbedder", source);
       this.#embed = (texts) => app.embed(texts);
       return;
     }
-    const model = await platform.loadModel(source, { onProgress: report, onDownload, signal });
+    const onProgress = (event: Progress) => tell({ type: "progress", event });
+    const model = await platform.loadModel(source, { onProgress, onDownload, signal });
     await engine.ask("useEmbedder", { id: model.id, dimensions: model.dimensions });
     this.#embed = async (texts) => packVectors(await model.embed(texts), texts.length, model.dimensions);
   }

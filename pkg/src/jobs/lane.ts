@@ -24,6 +24,7 @@ export class Lane {
   /** Resolves once the signal has aborted and the last turn has ended. */
   readonly stopped: Promise<void>;
   readonly #turn: (awaited: boolean) => Promise<Turn>;
+  readonly #onError: (error: MemoryError) => void;
   readonly #signal: AbortSignal;
   readonly #waiters = new Set<Waiter>();
   #woken = false;
@@ -31,7 +32,8 @@ export class Lane {
   #rest: { end(): void; sleeps: boolean } | undefined;
 
   /** A turn that throws is tried again after a pause that grows, or when someone drains the lane. */
-  constructor(turn: (awaited: boolean) => Promise<Turn>, signal: AbortSignal) {
+  constructor(turn: (awaited: boolean) => Promise<Turn>, onError: (error: MemoryError) => void, signal: AbortSignal) {
+    this.#onError = onError;
     this.#turn = turn;
     this.#signal = signal;
     signal.addEventListener("abort", () => this.#rest?.end());
@@ -107,6 +109,7 @@ export class Lane {
   }
 
   #settle(waiters: Waiter[], error: MemoryError | undefined): void {
+    if (error) this.#onError(error);
     for (const waiter of waiters) {
       this.#waiters.delete(waiter);
       if (error) waiter.reject(error);

@@ -1,0 +1,77 @@
+// What a memory tells its app, and the listeners that hear it. They stay in the app's thread.
+
+import { MemoryError } from "./error.js";
+import type { PlainError } from "./error.js";
+import type { ModelProgress } from "./model/embedder.js";
+
+/** `done` of `total` messages and facts have their vectors. */
+export interface IndexProgress {
+  stage: "index";
+  done: number;
+  total: number;
+}
+
+/** The LLM has dealt with `done` of `total` records. The total grows as messages yield facts to decide. */
+export interface FactsProgress {
+  stage: "facts";
+  done: number;
+  total: number;
+}
+
+export type Progress = ModelProgress | IndexProgress | FactsProgress;
+
+/**
+ * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work, or
+ * another tab or handle.
+ */
+export type Change = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
+
+/** What each event's listener is given. */
+export interface MemoryEvents {
+  change: Change;
+  progress: Progress;
+  error: MemoryError;
+}
+
+export type Listener<Type extends keyof MemoryEvents> = (event: MemoryEvents[Type]) => unknown;
+
+/** An event as plain data, which can cross from a worker. */
+export type Notice =
+  { type: "change"; event: Change } | { type: "progress"; event: Progress } | { type: "error"; event: PlainError };
+
+export class Listeners {
+  readonly #sets = new Map(["change", "progress", "error"].map((type) => [type, new Set<Listener<never>>()]));
+
+  add<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): void {
+    this.#setFor(type, listener).add(listener);
+  }
+
+  remove<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): void {
+    this.#setFor(type, listener).delete(listener);
+  }
+
+  tell(notice: Notice): void {
+    const event = notice.type === "error" ? new MemoryError(notice.event.code, notice.event.message) : notice.event;
+    const listeners = this.#sets.get(notice.type)!;
+    // A copy, so that a listener that adds listeners cannot keep this loop going.
+    for (const listener of Array.from(listeners)) {
+      if (listeners.has(listener)) void hear(listener, event as never);
+    }
+  }
+
+  #setFor(type: unknown, listener: unknown): Set<Listener<never>> {
+    const listeners = this.#sets.get(type as string);
+    if (!listeners) throw new MemoryError("invalid_argument", 'The event must be "change", "progress" or "error".');
+    if (typeof listener !== "function") throw new MemoryError("invalid_argument", "The listener must be a function.");
+    return listeners;
+  }
+}
+
+/** A listener that throws or rejects is the app's trouble. It is logged, and stops nothing. */
+async function hear(listener: Listener<never>, event: never): Promise<void> {
+  try {
+    await listener(event);
+  } catch (thrown) {
+    console.error("A listener of a purrsist memory failed:", thrown);
+  }
+}
