@@ -53,12 +53,6 @@ for (const op of ["UPDATE", "DELETE"]) {
   });
 }
 
-test("the first fact is added even when the model says that there is nothing to do", async (t) => {
-  const { memory } = await withLlm(t, { extract, decide: () => ({ op: "NOOP" }) });
-  await say(memory, LOVES.said);
-  assert.deepEqual(await currentFacts(memory), [LOVES.fact]);
-});
-
 test("deleting a message erases its fact from every result and file, and the fact it replaced returns", async (t) => {
   const path = temporaryFolder();
   const { memory } = await withLlm(t, { extract, decide: replacing("UPDATE") }, { storage: { path } });

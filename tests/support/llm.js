@@ -91,7 +91,7 @@ export async function scriptedLlm(script = {}) {
     if (script.status) return reply(script.status, { error: { message: "The script refuses this call" } });
 
     const scripted = JSON.stringify(answers[call.kind](call.task, script));
-    const instead = (await script.intercept?.(call, scripted)) ?? {};
+    const instead = (await script.intercept?.(call, scripted)) || {};
     if (instead.hangUp) return response.destroy();
     if (instead.status) {
       return reply(instead.status, instead.body ?? { error: { message: "Not now" } }, instead.headers);
