@@ -3,6 +3,7 @@
 import type { History, Question } from "./datasets/index.ts";
 import { type Answer, answer } from "./llm/answer.ts";
 import type { Llm } from "./llm/client.ts";
+import { replayObservations } from "./llm/replay.ts";
 import { asked, measure, MEASURES } from "./measures.ts";
 import { diagnose, type Miss, type Suspect } from "./misses.ts";
 import type { Method } from "./options.ts";
@@ -60,7 +61,8 @@ export async function* examine(history: History, questions: Question[], exam: Ex
       ? { llm: { ...llm.endpoint, model: method.llm.model, fetch: llm.fetch }, signal: llm.signal }
       : undefined;
 
-  const memory = await remember(history.conversations, watched, facts);
+  const replay = method.observations ? await replayObservations(history) : undefined;
+  const memory = await remember(history.conversations, watched, replay ?? facts).finally(() => replay?.close());
   try {
     const weights = method.heldOut?.[history.id];
     if (method.heldOut && !weights) throw new Error(`${history.id} was not in the fit, so it needs no --held-out.`);

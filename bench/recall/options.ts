@@ -12,6 +12,7 @@ export const USAGE = `npm run eval -- locomo|longmemeval FILE [options]
   --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
   --no-baselines       purrsist alone
   --held-out           Ranks each history with the weights that \`npm run fit\` found without it
+  --observations       Adds LoCoMo's \`observation\` entries as facts, through a scripted endpoint
   --vectors RUNTIME    What runs the model: native (onnxruntime, the default) or wasm (purrsist's encoder)
   --model FOLDER       A copy of the default model. Otherwise it is downloaded once
   --rebuild            Builds every history again without its evidence, instead of hiding that by a filter
@@ -37,6 +38,7 @@ export interface Method {
   baselines: boolean;
   vectors: Runtime;
   rebuild: boolean;
+  observations?: boolean | undefined;
   heldOut?: HeldOut | undefined;
   llm?: {
     baseUrl: string;
@@ -77,6 +79,7 @@ const OPTIONS = {
   model: text,
   rebuild: flag,
   "held-out": flag,
+  observations: flag,
   fresh: flag,
   out: text,
   cache: text,
@@ -97,6 +100,7 @@ export function parseOptions(args: string[]): Options {
     baselines: !values["no-baselines"],
     vectors,
     rebuild: values.rebuild ?? false,
+    observations: values.observations,
     heldOut: values["held-out"] ? readHeldOut(DEFAULT_CACHE) : undefined,
   };
   if (Object.keys(LLM_OPTIONS).some((name) => name in values)) {

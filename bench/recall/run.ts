@@ -59,10 +59,10 @@ export async function run({ method, file, model, fresh, out, cache, budget }: Op
   return !stopped;
 }
 
-function toRebuild(histories: History[], { rebuild, llm }: Method): Set<Question> {
+function toRebuild(histories: History[], { rebuild, llm, observations }: Method): Set<Question> {
   if (rebuild) return new Set(histories.flatMap(({ questions }) => questions));
   // A second memory would have other facts, and would cost as much as the first.
-  if (llm?.facts) return new Set();
+  if (llm?.facts || observations) return new Set();
   return new Set(histories.flatMap(({ questions }) => questions.find(canLoseEvidence) ?? []).slice(0, REMOVAL_SAMPLE));
 }
 

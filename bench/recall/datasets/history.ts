@@ -40,6 +40,8 @@ export interface History {
   /** The oldest first. */
   conversations: Conversation[];
   questions: Question[];
+  /** Facts that the authors noted, by the text of the message that states them. */
+  observations?: Map<string, string[]>;
 }
 
 /**

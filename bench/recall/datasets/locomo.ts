@@ -5,6 +5,8 @@ import { type Conversation, expect, type History, opaqueId, type Question } from
 interface Sample {
   sample_id: string;
   conversation: Record<string, string | Turn[] | undefined>;
+  /** By session, then by speaker: a fact and the label of its turn. */
+  observation?: Record<string, Record<string, [string, string | string[]][]>>;
   qa: { question: string; answer?: string | number; evidence?: string[]; category: number }[];
 }
 
@@ -58,7 +60,15 @@ export function parseLocomo(samples: unknown[]): History[] {
         evidenceConversations: [...new Set(turns.map((turn) => turn.conversation))],
       };
     });
-    return { id, conversations, questions };
+    const texts = new Map(
+      conversations.flatMap(({ messages }) => messages.map((said) => [said.id, said.content.trim()])),
+    );
+    const observations = new Map<string, string[]>();
+    for (const [fact, turns] of Object.values(sample.observation ?? {}).flatMap((by) => Object.values(by).flat())) {
+      const text = texts.get(labelled.get(labels(String(turns))[0] ?? "")?.message ?? "");
+      if (text) observations.set(text, [...(observations.get(text) ?? []), fact]);
+    }
+    return { id, conversations, questions, ...(observations.size > 0 && { observations }) };
   });
 }
 

@@ -8,6 +8,7 @@ import { remember } from "../remember.ts";
 import { cachedEmbedder, DEFAULT_CACHE } from "../vectors/embedder.ts";
 import { writeHeldOut } from "./folds.ts";
 import { type Case, fitPresence, fitRanking, type Ranking, type Row, score, type Weights } from "./optimise.ts";
+import { paraphrases } from "./paraphrases.ts";
 
 const WEIGHTS = new URL("../../../crate/engine/src/recall/weights.json", import.meta.url);
 const FOLDS = 5;
@@ -16,7 +17,20 @@ const CANDIDATES = 100;
 /** LongMemEval's sample has a thirteenth of LoCoMo's questions, so each counts for more. */
 const IMPORTANCE: Record<Benchmark, number> = { locomo: 1, longmemeval: 8 };
 /** The benchmarks hardly ask for these, so they keep the weights that the tests of their cases need. */
-const SET_BY_HAND = ["fact", "inherited", "linked", "outdated", "retold", "assistant", "codes", "complete", "crowded", "follows", "preference", "recent"];
+const SET_BY_HAND = [
+  "fact",
+  "inherited",
+  "linked",
+  "outdated",
+  "retold",
+  "assistant",
+  "codes",
+  "complete",
+  "crowded",
+  "follows",
+  "preference",
+  "recent",
+];
 
 const SMALL_MEMORIES = [3, 30];
 
@@ -35,6 +49,8 @@ const samples = Object.entries({ locomo, longmemeval }).flatMap(([benchmark, fil
     importance: IMPORTANCE[benchmark as Benchmark],
   })),
 );
+// They belong to no fold, so every fit has them. Their order says nothing, so ranking is fitted without them.
+const own: Sample = { history: paraphrases(), fold: FOLDS + 1, importance: 12 };
 const embedder = cachedEmbedder();
 const current = JSON.parse(readFileSync(WEIGHTS, "utf8")) as Weights;
 const byHand = Object.fromEntries(SET_BY_HAND.map((name) => [name, current[name] ?? 0]));
@@ -42,10 +58,10 @@ const presenceNames = Object.keys(current).filter((name) => name.startsWith("any
 const rankingNames = Object.keys(current).filter((name) => ![...presenceNames, ...SET_BY_HAND, "base"].includes(name));
 
 /** Asks every answerable question, and keeps what comes of it with the question's fold. */
-async function collect<T>(ask: (memory: Memory, question: Question, sample: Sample) => Promise<T[]>) {
+async function collect<T>(from: Sample[], ask: (memory: Memory, question: Question, sample: Sample) => Promise<T[]>) {
   const all: { fold: number; item: T }[] = [];
-  for (const [n, sample] of samples.entries()) {
-    if (process.stderr.isTTY) process.stderr.write(`\rHistory ${n + 1} of ${samples.length} `);
+  for (const [n, sample] of from.entries()) {
+    if (process.stderr.isTTY) process.stderr.write(`\rHistory ${n + 1} of ${from.length} `);
     const memory = await remember(sample.history.conversations, embedder);
     for (const question of sample.history.questions.filter((q) => q.answerable && q.evidence.length > 0)) {
       all.push(...(await ask(memory, question, sample)).map((item) => ({ fold: sample.fold, item })));
@@ -66,7 +82,7 @@ const named = (names: string[], weights: Float64Array): Weights =>
 /** Each fold's weights, and last, those of all the data. */
 const eachFold = (fit: (without: number) => Weights) => Array.from({ length: FOLDS + 1 }, (_, fold) => fit(fold));
 
-const rankings = await collect<Ranking>(async (memory, { text, now, evidence }, { importance }) => {
+const rankings = await collect<Ranking>(samples, async (memory, { text, now, evidence }, { importance }) => {
   const { results } = await memory.search(text, { now, limit: CANDIDATES, explain: true, weights: current });
   const rows = (wanted: boolean) =>
     results.filter((hit) => evidence.includes(hit.id) === wanted).map((hit) => row(rankingNames, hit.explanation));
@@ -82,7 +98,7 @@ const relevance = eachFold((without) => {
   return { base, ...named(rankingNames, weights), ...byHand };
 });
 
-const cases = await collect<Case>(async (memory, question, { history, fold, importance }) => {
+const cases = await collect<Case>([...samples, own], async (memory, question, { history, fold, importance }) => {
   const { text, now, evidence, evidenceConversations } = question;
   const others = history.conversations.filter(({ id }) => !evidenceConversations.includes(id));
   const said = others.flatMap(({ messages }) => messages.filter(({ role }) => role === "user").map(({ id }) => id));
@@ -100,7 +116,12 @@ const cases = await collect<Case>(async (memory, question, { history, fold, impo
   const found: Case[] = [];
   for (const [present, removed, weight] of views) {
     for (const filter of [present, removed]) {
-      const { explanation } = await memory.search(text, { now, filter, explain: true, weights: relevance[fold]! });
+      const { explanation } = await memory.search(text, {
+        now,
+        filter,
+        explain: true,
+        weights: relevance[Math.min(fold, FOLDS)]!,
+      });
       found.push({ ...row(presenceNames, explanation), present: filter === present, weight });
     }
   }
