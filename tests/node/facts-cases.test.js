@@ -77,15 +77,16 @@ test("a model cannot end a fact that has nothing to do with the news, though the
 
 test("a decision with an unknown id or no operation harms nothing, and the others apply", async (t) => {
   const hives = { said: "I keep bees in three hives on the roof.", fact: "User keeps bees in three hives on the roof" };
+  // With two known facts, there is no telling which one a faulty decision meant.
+  const honey = { said: "I sell honey from my bees.", fact: "User sells honey from bees", at: BEES.at };
   for (const faulty of [{ op: "DELETE", id: "no-such-id" }, { op: "UPDATE", id: 99 }, {}]) {
-    const script = story(hives);
+    const script = story(hives, honey);
     const { llm, memory } = await withLlm(t, script);
-    await say(memory, LEEDS);
-    await say(memory, BEES);
+    for (const statement of [LEEDS, BEES, honey]) await say(memory, statement);
     script.decide = (news) => (news.text === hives.fact ? faulty : story().decide(news));
     await say(memory, { said: [hives, PORTO].map(({ said }) => ({ content: said })), at: PORTO.at });
     assert.equal(llm.calls.at(-1).task.cases.length, 2);
-    assert.deepEqual(await facts(memory), [BEES.fact, hives.fact, PORTO.fact].toSorted());
+    assert.deepEqual(await facts(memory), [BEES.fact, honey.fact, hives.fact, PORTO.fact].toSorted());
   }
 });
 

@@ -141,7 +141,14 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     const verdicts = histories.flat().filter(({ by }) => by !== "user");
     for (const change of new Set(verdicts.map((entry) => entry.change))) {
       const undone = await reopened.revert({ change });
-      assert.notDeepEqual(await standing(reopened), derived, `change ${change} is undone`);
+      for (const [n, { id }] of derived.entries()) {
+        if (!histories[n].some((entry) => entry.change === change)) continue;
+        assert.ok((await reopened.history(id)).every((entry) => entry.change !== change || entry.reverted));
+      }
+      // A message can confirm one fact twice, and stays its source when one of the two is undone.
+      if (verdicts.some((entry) => entry.change === change && entry.action !== "confirm")) {
+        assert.notDeepEqual(await standing(reopened), derived, `change ${change} is undone`);
+      }
       await reopened.revert({ change: undone.change });
       assert.deepEqual(await standing(reopened), derived, `change ${change} is made again`);
     }

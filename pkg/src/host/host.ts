@@ -44,8 +44,8 @@ export function localHost(platform: Platform): Host {
         handle.free();
         throw error;
       });
-      let connection: LocalConnection | undefined;
-      const peers = join(settings.storage, settings.user, (written) => connection?.writtenElsewhere(written));
+      let onWrite = (_: Written) => {};
+      const peers = join(settings.storage, settings.user, (written) => onWrite(written));
       const engine = new Engine(handle, store, peers);
       try {
         await engine.run("open");
@@ -53,7 +53,8 @@ export function localHost(platform: Platform): Host {
         await engine.close();
         throw error;
       }
-      connection = new LocalConnection({ engine, settings, app, platform, storage });
+      const connection = new LocalConnection({ engine, settings, app, platform, storage });
+      onWrite = (written) => connection.writtenElsewhere(written);
       return connection;
     },
 
