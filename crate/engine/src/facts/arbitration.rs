@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::decision::{Ledger, Verdict};
-use super::extraction::{list_schema, ordinal};
 use super::neighbours::neighbours;
+use super::prompt::{self, list, object, ordinal};
 use super::support;
 use crate::engine::Engine;
 use crate::error::Result;
@@ -12,10 +12,13 @@ use crate::ids::Seq;
 use crate::index::Index;
 use crate::llm::Prompt;
 use crate::record::history::{Actor, Ending, Status};
+use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("arbitration.txt");
+const EXAMPLES: &str = include_str!("arbitration.example.txt");
+const MOST_KNOWN: usize = 4;
 /// The JSON around one fact in the prompt, and one decision in the reply.
 const FACT_TOKENS: usize = 12;
 const DECISION_TOKENS: u32 = 40;
@@ -53,6 +56,21 @@ fn label(position: usize) -> String {
     char::from(b'A' + position as u8).to_string()
 }
 
+fn blank_prompt() -> Prompt {
+    let decision = object(vec![
+        ("n", json!({ "type": "integer" })),
+        ("op", json!({ "type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NOOP"] })),
+        ("id", json!({ "type": "string" })),
+    ]);
+    Prompt {
+        system: INSTRUCTIONS.into(),
+        examples: prompt::examples(EXAMPLES),
+        user: String::new(),
+        schema: object(vec![("decisions", list(decision))]),
+        max_tokens: 0,
+    }
+}
+
 impl Engine {
     /// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
     /// Returns a hearing of the rest only when there was none of those.
@@ -63,11 +81,11 @@ impl Engine {
     ) -> Result<Option<Hearing>> {
         let (mut ledger, mut transaction) = (Ledger::default(), self.transaction());
         let (mut hearing, mut settled) = (Hearing::default(), false);
-        let mut room = tokens.saturating_sub(text::tokens(INSTRUCTIONS) + 100);
+        let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
         for &candidate in candidates {
             self.open_records(&mut ledger, &[candidate]).await?;
             let claim = ledger.text(candidate).to_owned();
-            let known = self
+            let mut known = self
                 .index
                 .get(candidate)
                 .map(|entry| neighbours(&self.index, entry, &claim))
@@ -84,6 +102,15 @@ impl Engine {
                 settled = true;
                 continue;
             }
+            // A weak model leans to the first choice, so the facts that the news could end come first.
+            let mut unlikely = Vec::new();
+            for &seq in &known {
+                if !self.may_end(&mut ledger, candidate, seq).await? && !ledger.adds_nothing(candidate, seq) {
+                    unlikely.push(seq);
+                }
+            }
+            known.order_by_key(|seq| unlikely.contains(seq));
+            known.truncate(MOST_KNOWN);
             let cost = |seq: &Seq| FACT_TOKENS + text::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
             let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
             if cost > room && !hearing.cases.is_empty() {
@@ -110,22 +137,10 @@ impl Engine {
                 case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
             json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
         });
-        let decision = json!({
-            "type": "object",
-            "properties": {
-                "n": { "type": "integer" },
-                "op": { "type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NOOP"] },
-                "id": { "type": "string" },
-            },
-            "required": ["n", "op", "id"],
-            "additionalProperties": false,
-        });
         Ok(Prompt {
-            system: INSTRUCTIONS.into(),
-            examples: Vec::new(),
             user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
-            schema: list_schema("decisions", decision),
             max_tokens: 100 + DECISION_TOKENS * hearing.cases.len() as u32,
+            ..blank_prompt()
         })
     }
 

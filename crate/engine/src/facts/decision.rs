@@ -5,8 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use super::conflict::{News, Statement};
+use super::extraction::speaker;
 use super::neighbours::cosine;
-use super::support;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
@@ -16,8 +17,6 @@ use crate::store::Transaction;
 
 /// The share of a candidate's words that a fact must have for the candidate to add nothing.
 const REPEAT_SHARE: f32 = 0.75;
-/// Facts that share no word may replace each other from this cosine on.
-const RELATED_COSINE: f32 = 0.6;
 
 #[derive(Clone, Copy)]
 pub enum Verdict {
@@ -35,6 +34,24 @@ pub struct Ledger {
 impl Ledger {
     pub fn text(&self, seq: Seq) -> &str {
         self.records.get(&seq).and_then(Record::fact).map_or("", |fact| &fact.text)
+    }
+
+    fn statement(&self, seq: Seq) -> Statement<'_> {
+        let topic = self.records.get(&seq).and_then(Record::fact).and_then(|fact| fact.topic.as_deref());
+        Statement::new(self.text(seq), topic)
+    }
+
+    /// The two in the order of saying.
+    fn in_order(&self, candidate: Seq, target: Seq) -> (Seq, Seq) {
+        if self.records[&candidate].at < self.records[&target].at {
+            (candidate, target)
+        } else {
+            (target, candidate)
+        }
+    }
+
+    pub fn adds_nothing(&self, candidate: Seq, target: Seq) -> bool {
+        self.statement(candidate).adds_nothing_to(&self.statement(target), REPEAT_SHARE)
     }
 
     pub fn standing(&self, seq: Seq) -> Standing {
@@ -62,13 +79,14 @@ impl Engine {
         for verdict in verdicts {
             let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
             let Some(target) = self.in_its_place(ledger, named, candidate).await? else { continue };
+            if events.iter().any(|(closed, _)| *closed == ledger.in_order(candidate, target).0) {
+                continue;
+            }
             match *verdict {
-                Verdict::Ends(_, ending) if self.may_end(ledger, candidate, target) => {
+                Verdict::Ends(_, ending) if self.may_end(ledger, candidate, target).await? => {
                     events.push(close(ledger, candidate, target, ending));
                 }
-                Verdict::Repeats(_) if adds_nothing(ledger.text(candidate), ledger.text(target)) => {
-                    repeated = Some(target)
-                }
+                _ if ledger.adds_nothing(candidate, target) => repeated = Some(target),
                 _ => {}
             }
         }
@@ -112,30 +130,28 @@ impl Engine {
         Ok(None)
     }
 
-    fn may_end(&self, ledger: &Ledger, candidate: Seq, target: Seq) -> bool {
-        let (Some(new), Some(old)) = (self.index.get(candidate), self.index.get(target)) else {
-            return false;
+    /// Whether the later of the two gives ground to end the earlier.
+    pub(super) async fn may_end(&mut self, ledger: &mut Ledger, candidate: Seq, target: Seq) -> Result<bool> {
+        let (earlier, later) = ledger.in_order(candidate, target);
+        let sources = ledger.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
+        let source = sources.iter().copied().find(|source| self.index.get(*source).is_some());
+        self.open_records(ledger, source.as_slice()).await?;
+        let (Some(old), Some(new)) = (self.index.get(earlier), self.index.get(later)) else {
+            return Ok(false);
         };
-        let shares_words =
-            support::share(&support::stems(ledger.text(target)), &support::stems(ledger.text(candidate)))
-                > 0.0;
-        let is_related =
-            shares_words || cosine(&self.index, new, old).is_some_and(|cosine| cosine >= RELATED_COSINE);
-        is_related && (new.at < old.at || old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable))
+        let message = source.map(|source| &ledger.records[&source]);
+        let said = message.map(Record::text).unwrap_or_default();
+        let news = News::new(ledger.statement(later), &said, message.and_then(speaker).unwrap_or_default());
+        Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
+            && news.may_end(&ledger.statement(earlier), cosine(&self.index, new, old)))
     }
-}
-
-fn adds_nothing(new: &str, old: &str) -> bool {
-    support::is_negated(new) == support::is_negated(old)
-        && support::share(&support::stems(new), &support::stems(old)) >= REPEAT_SHARE
 }
 
 /// Of two facts in conflict, the one said later wins, in whichever order they arrived.
 fn close(ledger: &mut Ledger, candidate: Seq, target: Seq, ending: Ending) -> (Seq, Action) {
     let said = |seq: Seq| ledger.records[&seq].at;
     let from = |seq: Seq| ledger.records[&seq].fact().map_or(said(seq), |fact| fact.valid_from);
-    let (earlier, later) =
-        if said(candidate) < said(target) { (candidate, target) } else { (target, candidate) };
+    let (earlier, later) = ledger.in_order(candidate, target);
     // "Last month" cannot reach back past the time at which the user still said otherwise.
     let valid_to = if from(later) > said(earlier) { from(later) } else { said(later) };
     if let (true, Some(Body::Fact(fact))) =

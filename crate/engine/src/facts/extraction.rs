@@ -3,37 +3,74 @@
 use serde_json::{Value, json};
 
 use super::batch::{Batch, CONTEXT_TOKENS, Line};
+use super::grounding::{Evidence, Grounded, ground};
+use super::links::{Links, label};
+use super::prompt::{self, list, object, ordinal};
+use super::settings::Settings;
 use super::support;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::llm::Prompt;
 use crate::record::derivation::Derivation;
 use crate::record::fact::Fact;
 use crate::record::{Body, Place, Record};
-use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("extraction.txt");
+const EXAMPLE: &str = include_str!("extraction.example.txt");
 const REPLY_TOKENS: u32 = 1_200;
-/// The share of a fact's words that must be in its sources.
-const SUPPORT: f32 = 0.4;
 const LONGEST_FACT_TOKENS: usize = 150;
 const MOST_FACTS: usize = 200;
 
 /// The tokens of the prompt without its messages.
-pub fn overhead() -> usize {
-    text::tokens(INSTRUCTIONS) + 100
+pub fn overhead(settings: &Settings) -> usize {
+    prompt::tokens(&blank_prompt(settings))
+}
+
+fn blank_prompt(settings: &Settings) -> Prompt {
+    let string = || json!({ "type": "string" });
+    let entity = object(vec![("name", string()), ("aliases", list(string()))]);
+    let mut fact = vec![
+        ("text", string()),
+        ("sources", list(json!({ "type": "integer" }))),
+        ("topic", string()),
+        ("triples", list(list(string()))),
+        ("entities", list(entity)),
+    ];
+    let mut system = INSTRUCTIONS.to_owned();
+    if !settings.categories.is_empty() {
+        fact.push(("category", string()));
+        system += &format!("\nGive each fact a \"category\" from {}, or \"\".", json!(settings.categories));
+    }
+    if let Some(instructions) = &settings.instructions {
+        system += "\nThe app adds these instructions:\n";
+        system += instructions;
+    }
+    Prompt {
+        system,
+        examples: prompt::examples(EXAMPLE),
+        user: String::new(),
+        schema: object(vec![("facts", list(object(fact)))]),
+        max_tokens: REPLY_TOKENS,
+    }
 }
 
 /// The part of a message that a line shows.
 fn shown(line: &Line, record: &Record) -> String {
     let whole = record.text();
+    if record.message().is_none() {
+        return whole.into_owned();
+    }
     let Some(covers) = &line.covers else { return text::truncate(&whole, CONTEXT_TOKENS).to_owned() };
     let passages = text::passages(&whole);
     let ends = passages.get(covers.start as usize).zip(passages.get(covers.end as usize - 1));
     ends.map_or("", |(first, last)| whole[first.start..last.end].trim()).to_owned()
+}
+
+pub fn speaker(record: &Record) -> Option<&str> {
+    record.message()?.speaker.as_deref()
 }
 
 impl Engine {
@@ -53,19 +90,17 @@ impl Engine {
             fields.insert("text".into(), shown(line, record).into());
             Some(fields)
         });
-        let fact = json!({
-            "type": "object",
-            "properties": { "text": { "type": "string" }, "sources": { "type": "array", "items": { "type": "integer" } } },
-            "required": ["text", "sources"],
-            "additionalProperties": false,
-        });
-        Ok(Prompt {
-            system: INSTRUCTIONS.into(),
-            examples: Vec::new(),
-            user: json!({ "messages": messages.collect::<Vec<_>>() }).to_string(),
-            schema: list_schema("facts", fact),
-            max_tokens: REPLY_TOKENS,
-        })
+        let messages: Vec<_> = messages.collect();
+        let summaries = records.iter().filter(|record| record.message().is_none());
+        let earlier: Vec<_> = summaries.map(Record::text).collect();
+        let input = if earlier.is_empty() {
+            json!({ "messages": messages })
+        } else {
+            json!({ "earlier": earlier.join("\n"), "messages": messages })
+        };
+        let settings =
+            self.llm.as_ref().ok_or_else(|| Error::invalid("Extraction needs the `llm` option."))?;
+        Ok(Prompt { user: input.to_string(), ..blank_prompt(settings) })
     }
 
     /// Stores the supported facts as candidates, with the receipt that ends the job.
@@ -76,10 +111,20 @@ impl Engine {
         transaction: &mut Transaction,
     ) -> Result<()> {
         let records = self.required_records(&batch.seqs()).await?;
-        let numbered: Vec<_> =
-            batch.lines.iter().zip(&records).filter(|(line, _)| line.covers.is_some()).collect();
-        let evidence: Vec<_> =
-            numbered.iter().map(|(line, record)| support::stems(&shown(line, record))).collect();
+        let evidence = batch.lines.iter().zip(&records).map(|(line, record)| {
+            let role = record.message().map(|message| message.role);
+            let day = record.at.day(&*self.zone);
+            Evidence::new(
+                &shown(line, record),
+                role,
+                speaker(record).unwrap_or_default(),
+                line.covers.is_some(),
+                day,
+            )
+        });
+        let evidence: Vec<_> = evidence.collect();
+        let numbered: Vec<_> = (0..records.len()).filter(|n| batch.lines[*n].covers.is_some()).collect();
+        let categories = self.llm.as_ref().map_or(&[][..], |settings| &settings.categories);
         let places = Place::furthest(records.iter().flat_map(|record| &record.places));
         let number = transaction.head.take_number();
 
@@ -87,20 +132,36 @@ impl Engine {
             let Some(claim) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else {
                 continue;
             };
-            let cited = supporting(&support::stems(claim), &proposed["sources"], &evidence);
-            let sources: Vec<_> = cited.into_iter().map(|n| numbered[n]).collect();
-            let muted = |record: &Record| {
-                record.message().is_some_and(|said| support::is_muted(claim, &record.text(), &said.muted))
-            };
-            let Some((_, first)) = sources.first() else { continue };
-            if text::tokens(claim) > LONGEST_FACT_TOKENS || sources.iter().any(|(_, record)| muted(record)) {
+            if text::tokens(claim) > LONGEST_FACT_TOKENS {
                 continue;
             }
+            let cited = proposed["sources"].as_array().into_iter().flatten();
+            let cited: Vec<_> = cited.filter_map(|n| numbered.get(ordinal(n)?).copied()).collect();
+            let Some(Grounded { text, sources, since, words }) = ground(claim, &cited, &evidence) else {
+                continue;
+            };
+            let is_muted = |n: &usize| {
+                let record = &records[*n];
+                record.message().is_some_and(|said| support::is_muted(&text, &record.text(), &said.muted))
+            };
+            if sources.iter().any(is_muted) {
+                continue;
+            }
+            let first = &records[sources[0]];
+            let links = Links { words: &words, user: speaker(first).unwrap_or("User") };
+            let category = label(&proposed["category"]).and_then(|given| {
+                let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
+                if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }
+            });
             let fact = Fact {
-                text: claim.to_owned(),
-                sources: sources.iter().map(|(line, _)| line.seq).collect(),
+                sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
                 derivation: Some(number),
-                valid_from: first.at,
+                valid_from: since.map_or(first.at, |day| day.start(&*self.zone)),
+                category,
+                topic: label(&proposed["topic"]).map(String::from),
+                entities: links.entities(&proposed["entities"]),
+                triples: links.triples(&proposed["triples"], &text),
+                text,
                 ..Fact::default()
             };
             let record = Record {
@@ -123,39 +184,4 @@ impl Engine {
         transaction.put(Row(Table::Derivation, number), crate::api::to_json(&receipt).into_bytes());
         Ok(())
     }
-}
-
-/// The messages that bear a claim out: those that the model cited, or else the one that does best.
-fn supporting(claim: &[String], cited: &Value, evidence: &[Vec<String>]) -> Vec<usize> {
-    let share = |n: usize| support::share(claim, &evidence[n]);
-    let is_cited = |n: &usize| {
-        cited.as_array().is_some_and(|cited| cited.iter().any(|cited| ordinal(cited) == Some(*n)))
-    };
-    let sources: Vec<_> = (0..evidence.len()).filter(is_cited).filter(|n| share(*n) > 0.0).collect();
-    let mut together: Vec<_> = sources.iter().flat_map(|n| evidence[*n].clone()).collect();
-    together.order();
-    if support::share(claim, &together) >= SUPPORT {
-        return sources;
-    }
-    (0..evidence.len())
-        .max_by(|a, b| share(*a).total_cmp(&share(*b)))
-        .filter(|n| share(*n) >= SUPPORT)
-        .into_iter()
-        .collect()
-}
-
-/// A position from 0, out of a model's count from 1, which may come as text.
-pub fn ordinal(value: &Value) -> Option<usize> {
-    let n = value.as_u64().or_else(|| value.as_str()?.trim().parse().ok())?;
-    usize::try_from(n).ok()?.checked_sub(1)
-}
-
-/// The schema of an object that holds one list.
-pub fn list_schema(name: &str, item: Value) -> Value {
-    json!({
-        "type": "object",
-        "properties": { name: { "type": "array", "items": item } },
-        "required": [name],
-        "additionalProperties": false,
-    })
 }

@@ -5,10 +5,16 @@
 
 pub mod arbitration;
 pub mod batch;
+mod conflict;
+mod dates;
 mod decision;
 pub mod extraction;
+mod grounding;
+mod languages;
+mod links;
 mod neighbours;
 pub mod prompt;
 pub mod settings;
 pub mod summary;
 pub mod support;
+mod wording;

@@ -2,16 +2,21 @@
 
 use foldhash::HashMap;
 
-use super::support;
+use super::conflict::Statement;
+use super::languages::AREAS;
+use super::{support, wording};
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::{Entry, FactEntry};
 use crate::record::history::Status;
 use crate::sort::Sort;
 
-const MOST_NEIGHBOURS: usize = 4;
+/// This many are read, and the likeliest of them are shown to the model.
+const MOST_NEIGHBOURS: usize = 16;
 /// Facts that share no word are neighbours from this cosine on.
 const NEAR_COSINE: f32 = 0.45;
+/// A shared area or topic counts as much as half of the words.
+const AREA_WEIGHT: f32 = 0.5;
 
 pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
     let vector = |entry: &Entry| index.passage(entry.text.slots.clone().next()?).vector.as_ref();
@@ -36,17 +41,31 @@ fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
 pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
     let stems = support::stems(text);
     let mut shared: HashMap<Seq, f32> = HashMap::default();
-    for stem in &stems {
+    let mut credit = |stem: &str, weight: f32| {
         let slots = index.vocabulary.forms(stem).flat_map(|word| word.postings.iter());
         let facts = slots
             .filter_map(|posting| index.passage(posting.slot).record)
             .filter(|seq| index.fact(*seq).is_some());
-        facts.for_each(|seq| *shared.entry(seq).or_default() += 1.0 / stems.len() as f32);
-    }
+        facts.for_each(|seq| *shared.entry(seq).or_default() += weight);
+    };
+    stems.iter().for_each(|stem| credit(stem, 1.0 / stems.len() as f32));
+    // "Moved to Chengdu" shares no word with "lives in Hangzhou", but it shares an area.
+    let statement = Statement::new(text, None);
+    let areas = AREAS.iter().filter(|area| statement.touches(area));
+    let cues = areas.flat_map(|area| [&area.holds, &area.hints, &area.ends]).flat_map(wording::each);
+    let mut keys: Vec<_> = cues
+        .filter_map(|cue| support::stems(&cue.replace('_', " ")).into_iter().max_by_key(String::len))
+        .collect();
+    keys.order();
+    keys.dedup();
+    keys.iter().for_each(|key| credit(key, AREA_WEIGHT));
+    let topic = candidate.fact.as_ref().and_then(|fact| fact.stored.topic.as_deref());
     let comparable = index.fact_entries().filter(|(other, fact)| is_comparable(candidate, other, fact));
     let mut near: Vec<_> = comparable
-        .filter_map(|(other, _)| {
-            let words = shared.get(&other.seq).copied().unwrap_or(0.0);
+        .filter_map(|(other, fact)| {
+            let same_topic = topic.is_some() && fact.stored.topic.as_deref() == topic;
+            let words =
+                shared.get(&other.seq).copied().unwrap_or(0.0) + if same_topic { AREA_WEIGHT } else { 0.0 };
             let meaning = cosine(index, candidate, other).unwrap_or(0.0);
             (words > 0.0 || meaning >= NEAR_COSINE).then_some((words + meaning, other.seq))
         })

@@ -4,12 +4,13 @@ use crate::sort::Sort;
 use crate::text;
 
 /// The words by which a fact names the user, which the user's own message does not have.
-const THE_USER: [&str; 5] = ["user", "用户", "用", "户", "使用者"];
+const THE_USER: [&str; 2] = ["user", "users"];
+const THE_USER_UNSPACED: &str = "用户";
 
 /// The stems of the words that carry meaning, in order and with repeats.
 fn all_stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
-    text::words(text, |word| {
+    text::words(&text.replace(THE_USER_UNSPACED, " "), |word| {
         if !text::is_stop(word) && !THE_USER.contains(&word) {
             stems.push(text::stem(word).into_owned());
         }
@@ -31,10 +32,8 @@ pub fn share(claim: &[String], evidence: &[String]) -> f32 {
         / claim.len().max(1) as f32
 }
 
-pub fn is_negated(text: &str) -> bool {
-    let mut negated = false;
-    text::words(text, |word| negated |= text::is_negation(word));
-    negated
+pub fn first_stem(text: &str) -> Option<String> {
+    all_stems(text).into_iter().next()
 }
 
 /// Whether two texts differ only in case, spacing and punctuation.

@@ -1,0 +1,77 @@
+//! The entities and triples that come with a fact, as far as the fact and its sources name them.
+
+use serde_json::Value;
+
+use super::support::{share, stems};
+use super::wording::Wording;
+use crate::record::fact::{Named, Triple};
+
+/// Of entities in a fact, aliases of an entity, and triples in a fact.
+const MOST: usize = 8;
+const LONGEST_BYTES: usize = 100;
+const THE_USER: [&str; 8] = ["user", "the user", "i", "me", "myself", "用户", "我", "使用者"];
+
+/// A short text from a reply.
+pub fn label(value: &Value) -> Option<&str> {
+    value.as_str().map(str::trim).filter(|text| (1..=LONGEST_BYTES).contains(&text.len()))
+}
+
+/// A list's items. A text or an object is a list of one.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+pub struct Links<'a> {
+    /// The sorted stems of the fact and its sources.
+    pub words: &'a [String],
+    /// What the user is called in the graph.
+    pub user: &'a str,
+}
+
+impl Links<'_> {
+    fn name(&self, value: &Value) -> Option<String> {
+        let name = label(value)?;
+        if THE_USER.iter().any(|user| user.eq_ignore_ascii_case(name)) {
+            return Some(self.user.to_owned());
+        }
+        (share(&stems(name), self.words) == 1.0).then(|| name.to_owned())
+    }
+
+    /// Each is `{name, aliases}`, `[name, ...aliases]` or a name.
+    pub fn entities(&self, proposed: &Value) -> Vec<Named> {
+        let entity = |entity: &Value| {
+            let (name, aliases) = match entity.get("name") {
+                Some(name) => (name, items(&entity["aliases"])),
+                None => items(entity).split_first()?,
+            };
+            let name = self.name(name)?;
+            let aliases = aliases.iter().filter_map(|alias| self.name(alias));
+            // One wrong alias would merge someone else with the user.
+            let aliases = aliases.filter(|alias| *alias != name && alias != self.user).take(MOST).collect();
+            Some(Named { name, aliases })
+        };
+        items(proposed).iter().filter_map(entity).take(MOST).collect()
+    }
+
+    /// Each is `{subject, relation, object}`, an array of the three, or a text with `|` or `,` between them.
+    pub fn triples(&self, proposed: &Value, fact: &str) -> Vec<Triple> {
+        let is_denial = Wording::of(fact).has(&super::languages::NEGATION);
+        let triple = |triple: &Value| {
+            let parts: Vec<Value> = match triple {
+                Value::String(text) => text.split(['|', ',']).map(Value::from).collect(),
+                Value::Array(parts) => parts.clone(),
+                _ => ["subject", "relation", "object"].map(|field| triple[field].clone()).into(),
+            };
+            let [subject, relation, object] = parts.as_slice() else { return None };
+            // "Does not eat meat" must not become an edge that says "eats".
+            let relation =
+                label(relation).filter(|relation| !is_denial || Wording::of(relation).is_negative())?;
+            Some(Triple {
+                subject: self.name(subject)?,
+                relation: relation.into(),
+                object: self.name(object)?,
+            })
+        };
+        items(proposed).iter().filter_map(triple).take(MOST).collect()
+    }
+}
