@@ -1,0 +1,30 @@
+// What the library knows about a book, and how a position in one is numbered.
+
+export interface Book {
+  /** From the file's bytes, so that the same file is the same book on every device. */
+  id: string;
+  title: string;
+  author: string;
+  language?: string;
+  format: "epub" | "text";
+  cover?: Blob;
+  addedAt: number;
+  lastReadAt?: number;
+  /** The page that was open last. */
+  cfi?: string;
+  /** How far through the book that page is, from 0 to 1. */
+  fraction: number;
+  /** The furthest position that has been on the screen. */
+  furthest: number;
+}
+
+/** More than the UTF-16 length of any section that the reader accepts. */
+const SECTION_SPAN = 1e7;
+
+export function positionOf(section: number, offset: number): number {
+  return section * SECTION_SPAN + offset;
+}
+
+export function splitPosition(position: number): { section: number; offset: number } {
+  return { section: Math.floor(position / SECTION_SPAN), offset: position % SECTION_SPAN };
+}
