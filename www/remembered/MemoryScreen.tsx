@@ -1,0 +1,3 @@
+export function MemoryScreen() {
+  return <div class="screen" />;
+}
