@@ -1,0 +1,54 @@
+// The reader's one memory. It is opened on first use, and again whenever the LLM settings change.
+import { signal } from "@preact/signals";
+import { type Memory, openMemory, type Progress } from "purrsist";
+import { endpoint } from "../settings/endpoint.ts";
+
+export const memory = signal<Memory | undefined>(undefined);
+/** Rises whenever records may have changed, so that a view can read them again. */
+export const memoryVersion = signal(0);
+export const progress = signal<Progress | undefined>(undefined);
+
+let opening: Promise<Memory> | undefined;
+
+export function getMemory(): Promise<Memory> {
+  return opening ?? reopen();
+}
+
+function reopen(): Promise<Memory> {
+  const attempt = open(opening);
+  opening = attempt;
+  // A failure is not kept: the next caller tries again.
+  attempt.catch(() => {
+    if (opening === attempt) opening = undefined;
+  });
+  return attempt;
+}
+
+async function open(previous: Promise<Memory> | undefined): Promise<Memory> {
+  // Closed first, so that no more is sent to an endpoint that the reader has just replaced.
+  await previous?.then((old) => old.close()).catch(() => {});
+  memory.value = undefined;
+  const llm = endpoint.peek();
+  const opened = await openMemory({
+    user: "reader",
+    embedder: { url: "model/" },
+    llm: llm && { ...llm, apiKey: llm.apiKey || undefined },
+    onProgress: (event) => (progress.value = event),
+  });
+  opened.on("change", () => memoryVersion.value++);
+  memory.value = opened;
+  memoryVersion.value++;
+  return opened;
+}
+
+endpoint.subscribe(() => {
+  if (opening) void reopen();
+});
+
+// Extraction that was given up for want of a network gets another turn.
+addEventListener("online", () => {
+  memory
+    .peek()
+    ?.retry()
+    .catch((error) => console.error(error));
+});
