@@ -44,7 +44,7 @@ export function localHost(platform: Platform): Host {
         handle.free();
         throw error;
       });
-      let onWrite = (_: Written) => {};
+      let onWrite: (written: Written) => void = () => {};
       const peers = join(settings.storage, settings.user, (written) => onWrite(written));
       const engine = new Engine(handle, store, peers);
       try {
