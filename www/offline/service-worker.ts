@@ -1,0 +1,77 @@
+// Keeps one whole version of the app in a cache, and serves it with or without a network.
+// The model is left alone: the package checks and caches it, and a copy here would double it.
+// The build transpiles this file by itself, so it can import nothing.
+
+/** Written above this code by the build. `files` maps each path to its integrity hash. */
+declare const BUILD: { version: string; entry: string; files: Record<string, string> };
+
+// TypeScript cannot load its worker library beside the DOM's.
+interface WorkerEvent {
+  data: unknown;
+  request: Request;
+  waitUntil(work: Promise<unknown>): void;
+  respondWith(response: Promise<Response>): void;
+}
+const worker = self as unknown as {
+  registration: ServiceWorkerRegistration;
+  clients: { claim(): Promise<void>; matchAll(options: { includeUncontrolled: true }): Promise<{ url: string }[]> };
+  skipWaiting(): Promise<void>;
+  addEventListener(type: string, listener: (event: WorkerEvent) => void): void;
+};
+
+const HOME = worker.registration.scope;
+/** Two copies of the app may share an origin, and with it the caches. */
+const PREFIX = `inglenook ${HOME} `;
+const CACHE = PREFIX + BUILD.version;
+
+worker.addEventListener("install", (event) => event.waitUntil(store()));
+worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
+
+worker.addEventListener("message", (event) => {
+  if (event.data === "take over") event.waitUntil(worker.skipWaiting());
+  if (event.data === "opened") event.waitUntil(dropOtherVersions());
+});
+
+worker.addEventListener("fetch", (event) => {
+  const { request } = event;
+  const address = request.url.replace(/[?#].*/s, "");
+  if (request.method !== "GET" || !address.startsWith(HOME)) return;
+  const path = address.slice(HOME.length);
+  if (path === "" || path === "index.html") event.respondWith(serve(HOME, request));
+  else if (path.startsWith("assets/") || Object.hasOwn(BUILD.files, path)) event.respondWith(serve(address, request));
+});
+
+/** All or nothing: a host that is halfway through a release must not replace a version that works. */
+async function store(): Promise<void> {
+  // A host may add to a page as it serves it, so the page is known by its script and not by a hash.
+  const page = await fetch(HOME, { cache: "no-cache" });
+  if (!page.ok || !(await page.clone().text()).includes(BUILD.entry))
+    throw new Error("The page is of another version.");
+  const cache = await caches.open(CACHE);
+  await cache.addAll(
+    Object.entries(BUILD.files).map(
+      // A name under assets/ holds its content's hash, so the copy that the page has just fetched will do.
+      ([path, integrity]) =>
+        new Request(path, { integrity, cache: path.startsWith("assets/") ? "default" : "no-cache" }),
+    ),
+  );
+  await cache.put(HOME, page);
+}
+
+/** A tab that still runs an earlier version finds its files in that version's cache. */
+async function serve(address: string, request: Request): Promise<Response> {
+  const stored = await caches
+    .match(address, { cacheName: CACHE, ignoreVary: true })
+    .then((own) => own ?? (address === HOME ? undefined : caches.match(address, { ignoreVary: true })))
+    .catch(() => undefined);
+  return stored ?? fetch(request);
+}
+
+/** Only when the tab that has just opened is alone, and no newer version is on its way. */
+async function dropOtherVersions(): Promise<void> {
+  const tabs = await worker.clients.matchAll({ includeUncontrolled: true });
+  const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+  const { installing, waiting } = worker.registration;
+  if (installing || waiting || tabs.filter(({ url }) => url.startsWith(HOME)).length > 1) return;
+  await Promise.all(others.map((name) => caches.delete(name)));
+}

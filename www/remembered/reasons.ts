@@ -1,0 +1,66 @@
+// Puts the signals of a search's `explain` into plain words. Signals that a reader would not tell apart are summed.
+import type { Hit } from "purrsist";
+import { words } from "./words.ts";
+
+type Key = keyof typeof words.reasons;
+
+const SIGNALS: Partial<Record<Key, string[]>> = {
+  meaning: ["meaning"],
+  words: ["keywords", "exact", "complete", "codes", "stated"],
+  related: ["related"],
+  window: ["window"],
+  neighbours: ["follows", "two_before", "after"],
+  answers: ["answers"],
+  conversation: ["conversation_terms", "conversation_best"],
+  repeats: ["repeats"],
+  crowded: ["crowded"],
+  fact: ["fact"],
+  linked: ["linked"],
+  retold: ["retold"],
+  outdated: ["outdated"],
+  inherited: ["inherited"],
+  speaker: ["speaker", "assistant_asked"],
+  assistant: ["assistant", "user_asked"],
+  time: ["said_then", "about_then"],
+  dated: ["dated"],
+  order: ["recent"],
+  counted: ["counted"],
+  preference: ["preference"],
+  personal: ["personal"],
+  question: ["question"],
+  opening: ["opening"],
+  firstUses: ["first_uses"],
+  names: ["names"],
+};
+const KEY_OF = new Map(Object.entries(SIGNALS).flatMap(([key, names]) => names.map((name) => [name, key as Key])));
+
+/** These hold of nearly every result, or whatever the question, so they make a poor summary. */
+const BACKGROUND = new Set<Key>(["conversation", "window", "opening", "firstUses", "names", "personal", "other"]);
+/** A smaller share moves a score by about one point in a hundred at most. */
+const SLIGHT = 0.08;
+
+export interface Reason {
+  text: string;
+  /** Negative when it counts against the result. */
+  share: number;
+  telling: boolean;
+}
+
+/** The strongest reason for the result first, and the strongest against it last. */
+export function reasonsFor({ explanation = {} }: Hit): Reason[] {
+  const sums = new Map<Key, number>();
+  for (const [name, { share }] of Object.entries(explanation)) {
+    // Every result starts from the same base.
+    if (name === "base") continue;
+    const key = KEY_OF.get(name) ?? "other";
+    sums.set(key, (sums.get(key) ?? 0) + share);
+  }
+  return [...sums]
+    .filter(([, share]) => Math.abs(share) >= SLIGHT)
+    .toSorted(([, a], [, b]) => b - a)
+    .map(([key, share]) => ({
+      text: words.reasons[key === "meaning" && share < 0 ? "farMeaning" : key],
+      share,
+      telling: share > 0 && !BACKGROUND.has(key),
+    }));
+}
