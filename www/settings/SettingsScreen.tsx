@@ -1,1 +1,150 @@
-export const SettingsScreen = () => null;
+// The settings screen: the endpoint's form, its test, and what is kept and sent.
+import { useSignal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { Cat, type Mood } from "../cat/Cat.tsx";
+import { type Endpoint, endpoint, type Fault, faultOf, saveEndpoint } from "./endpoint.ts";
+import { presetOf, presets } from "./presets.ts";
+import { testEndpoint } from "./stream.ts";
+import type { Trouble } from "./trouble.ts";
+import { words } from "./words.ts";
+import "./settings.css";
+
+interface Outcome {
+  mood: Mood;
+  message: string;
+  detail?: string;
+  fault?: Fault;
+}
+
+const FIELDS = { address: "baseUrl", model: "model", key: "apiKey" } as const;
+
+export function SettingsScreen() {
+  const saved = endpoint.value;
+  const service = useSignal((saved && presetOf(saved)?.name) ?? "");
+  const form = useSignal(saved);
+  const outcome = useSignal<Outcome | undefined>(undefined);
+  const testing = useRef<AbortController>(undefined);
+  useEffect(() => () => testing.current?.abort(), []);
+
+  function show(next: Outcome | undefined) {
+    testing.current?.abort();
+    outcome.value = next;
+    if (next?.fault) document.getElementById(`settings-${next.fault}`)?.focus();
+  }
+
+  function choose(name: string) {
+    const preset = presets.find((candidate) => candidate.name === name);
+    service.value = name;
+    show(undefined);
+    if (saved && presetOf(saved) === preset) form.value = saved;
+    // The key is left behind, so that one service is never sent another's.
+    else form.value = preset && { provider: preset.provider, baseUrl: preset.baseUrl, model: preset.model, apiKey: "" };
+  }
+
+  /** The form as it would be saved, or `undefined` after pointing at what is wrong with it. */
+  function checked({ provider, baseUrl, model, apiKey }: Endpoint): Endpoint | undefined {
+    const trimmed = { provider, baseUrl: baseUrl.trim(), model: model.trim(), apiKey: apiKey.trim() };
+    const fault = faultOf(trimmed);
+    if (fault) show({ mood: "puzzled", message: words.faults[fault], fault });
+    return fault ? undefined : trimmed;
+  }
+
+  function save(event: Event) {
+    event.preventDefault();
+    const next = form.value && checked(form.value);
+    if (form.value && !next) return;
+    try {
+      saveEndpoint(next);
+      show({ mood: "happy", message: next ? words.saved : words.removed });
+    } catch {
+      show({ mood: "puzzled", message: words.notSaved });
+    }
+  }
+
+  async function test() {
+    const candidate = form.value && checked(form.value);
+    if (!candidate) return;
+    show({ mood: "thinking", message: words.testing });
+    const { signal } = (testing.current = new AbortController());
+    const reminder = JSON.stringify(candidate) === JSON.stringify(saved) ? "" : ` ${words.saveToUse}`;
+    const result = await testEndpoint(candidate, signal).then(
+      (): Outcome => ({ mood: "happy", message: words.works(candidate.model) + reminder }),
+      ({ message, detail }: Trouble): Outcome => ({ mood: "puzzled", message, detail }),
+    );
+    if (!signal.aborted) show(result);
+  }
+
+  const field = (values: Endpoint, name: Fault) => (
+    <div class="field">
+      <label for={`settings-${name}`}>{words[name]}</label>
+      <input
+        id={`settings-${name}`}
+        {...(name === "key" ? { type: "password", "aria-describedby": "settings-key-hint" } : { type: "text" })}
+        value={values[FIELDS[name]]}
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck={false}
+        aria-invalid={outcome.value?.fault === name}
+        onInput={(event) => {
+          form.value = { ...values, [FIELDS[name]]: event.currentTarget.value };
+          show(undefined);
+        }}
+      />
+      {name === "key" && <small id="settings-key-hint">{words.keyHint}</small>}
+    </div>
+  );
+
+  return (
+    <div class="screen settings">
+      <h1 tabIndex={-1}>{words.title}</h1>
+      <div class="settings-columns">
+        <form class="card settings-form" aria-labelledby="settings-heading" onSubmit={save}>
+          <div class="settings-intro">
+            <Cat mood={outcome.value?.mood ?? "idle"} size={76} />
+            <div>
+              <h2 id="settings-heading">{words.heading}</h2>
+              <p>{words.intro}</p>
+            </div>
+          </div>
+          <div class="field">
+            <label for="settings-service">{words.service}</label>
+            <select id="settings-service" value={service.value} onChange={(event) => choose(event.currentTarget.value)}>
+              <option value="">{words.none}</option>
+              {presets.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+            {!form.value && <small>{words.noneHint}</small>}
+          </div>
+          {form.value && [field(form.value, "address"), field(form.value, "model"), field(form.value, "key")]}
+          <div>
+            <div class="settings-actions">
+              <button class="button primary">{words.save}</button>
+              {form.value && (
+                <button type="button" class="button" onClick={test}>
+                  {words.test}
+                </button>
+              )}
+            </div>
+            <div role="status" class={`settings-outcome settings-${outcome.value?.mood ?? "idle"}`}>
+              {outcome.value && <p>{outcome.value.message}</p>}
+              {outcome.value?.detail && (
+                <small>
+                  {words.serverSaid} <q>{outcome.value.detail}</q>
+                </small>
+              )}
+            </div>
+          </div>
+        </form>
+        <div class="settings-privacy">
+          {words.privacy.map(({ heading, text }) => (
+            <section key={heading}>
+              <h2>{heading}</h2>
+              <p>{text}</p>
+            </section>
+          ))}
+        </div>
+      </div>
+    </div>
+  );
+}

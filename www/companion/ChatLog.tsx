@@ -1,0 +1,110 @@
+// The chat so far. Turns from later chapters are tucked away, as they are from the cat.
+import { useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { hrefOf, type Reading } from "../app/state.ts";
+import { splitPosition } from "../books/book.ts";
+import { Cat } from "../cat/Cat.tsx";
+import { endpoint } from "../settings/endpoint.ts";
+import { chat, depth, reply, soughtTurn, trouble } from "./conversation.ts";
+import { turnElementId, TurnView } from "./TurnView.tsx";
+import { words } from "./words.ts";
+
+/** Within this many pixels of the end, the log follows what arrives. */
+const NEAR_END = 48;
+const SETTINGS = hrefOf({ name: "settings" });
+
+export function ChatLog({ page }: { page: Reading }) {
+  const log = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const revealed = useSignal(false);
+  const loaded = chat.value?.book === page.book.id ? chat.value : undefined;
+  const all = loaded?.turns ?? [];
+  // By section, not by page: a page's end moves whenever the text reflows.
+  const { section } = splitPosition(page.position);
+  const turns = all.filter(({ item }) => revealed.value || splitPosition(item.place?.position ?? 0).section <= section);
+  const pending = reply.value?.book === page.book.id ? reply.value : undefined;
+  const arriving = pending && !all.some(({ item }) => item.id === pending.id);
+  const last = turns.at(-1)?.item;
+
+  useEffect(() => void (revealed.value = false), [section]);
+
+  useLayoutEffect(() => {
+    if (pending) following.current = true;
+  }, [pending?.id]);
+
+  useLayoutEffect(() => {
+    if (!following.current || !log.current) return;
+    // A reply of quotations arrives whole, so it is read from its top.
+    const top =
+      !arriving && !trouble.value && last?.metadata.quoting && document.getElementById(turnElementId(last.id));
+    log.current.scrollTop = top ? top.offsetTop - 2 * NEAR_END : log.current.scrollHeight;
+  }, [last?.id, pending?.text, arriving, trouble.value]);
+
+  const sought = soughtTurn.value;
+  useEffect(() => {
+    if (!sought || !all.some(({ item }) => item.id === sought)) return;
+    const element = document.getElementById(turnElementId(sought));
+    if (!element) return void (revealed.value = true);
+    following.current = false;
+    element.scrollIntoView({ block: "center" });
+    element.focus({ preventScroll: true });
+    soughtTurn.value = undefined;
+  });
+
+  return (
+    <div
+      ref={log}
+      class="chat-log"
+      role="log"
+      // A reply is announced once, when it is whole.
+      aria-live="off"
+      aria-label={words.log}
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        following.current = scrollHeight - scrollTop - clientHeight < NEAR_END;
+      }}
+    >
+      {loaded?.more && (
+        <button class="chip" onClick={() => (depth.value = Math.min(depth.value * 2, 10_000))}>
+          {words.earlier}
+        </button>
+      )}
+      {loaded && turns.length === 0 && !pending && (
+        <div class="companion-empty">
+          <Cat mood="happy" size={88} />
+          <h3>{words.hello}</h3>
+          <p>{words.empty}</p>
+          {!endpoint.value && (
+            <p>
+              {words.quotesOnly} <a href={SETTINGS}>{words.connect}</a>
+            </p>
+          )}
+        </div>
+      )}
+      {turns.map((turn) => (
+        <TurnView key={turn.item.id} turn={turn} />
+      ))}
+      {arriving && (
+        <article class="turn turn-cat" aria-label={words.name} aria-busy="true">
+          {pending.text ? <p dir="auto">{pending.text}</p> : <small>{words.thinking}</small>}
+        </article>
+      )}
+      {trouble.value && (
+        <p class="chat-trouble" role="alert">
+          {trouble.value.message} <a href={SETTINGS}>{words.checkSettings}</a>
+        </p>
+      )}
+      {turns.length < all.length && (
+        <button
+          class="chip"
+          onClick={() => {
+            revealed.value = true;
+            log.current?.focus();
+          }}
+        >
+          {words.tucked(all.length - turns.length)}
+        </button>
+      )}
+    </div>
+  );
+}

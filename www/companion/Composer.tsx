@@ -1,0 +1,78 @@
+// Where the reader writes to the cat.
+import { signal, useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Reading } from "../app/state.ts";
+import { CloseButton } from "./CloseButton.tsx";
+import { ask, attached, reply } from "./conversation.ts";
+import { report } from "./report.ts";
+import { words } from "./words.ts";
+
+/** Outlives the panel, so that closing it loses no words. */
+const draft = signal("");
+
+export const COMPOSER_ID = "companion-message";
+
+export function Composer({ page }: { page: Reading }) {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const announcement = useSignal("");
+  const quote = attached.value;
+  useLayoutEffect(() => {
+    if (quote) input.current?.focus();
+  }, [quote]);
+
+  function submit(event: Event) {
+    event.preventDefault();
+    const written = draft.value;
+    if (reply.value || !written.trim()) return;
+    announcement.value = words.thinking;
+    ask(written.trim(), page, () => (draft.value = draft.value.replace(written, ""))).then(
+      (text) => (announcement.value = text),
+      report,
+    );
+  }
+
+  return (
+    <form class="composer" onSubmit={submit}>
+      {quote && (
+        <div class="composer-quote">
+          <blockquote id="companion-quote" class="excerpt" dir="auto">
+            {quote.text}
+          </blockquote>
+          <CloseButton
+            label={words.dropQuote}
+            onClick={() => {
+              attached.value = undefined;
+              input.current?.focus();
+            }}
+          />
+        </div>
+      )}
+      <textarea
+        ref={input}
+        id={COMPOSER_ID}
+        class="field"
+        rows={1}
+        dir="auto"
+        enterkeyhint="send"
+        aria-label={words.message}
+        aria-describedby={quote && "companion-quote"}
+        placeholder={quote ? words.placeholderQuote : words.placeholder}
+        value={draft.value}
+        onInput={(event) => (draft.value = event.currentTarget.value)}
+        // While composing, Enter picks a character in an input method.
+        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)}
+      />
+      {/* One button for both, so that it keeps the focus. */}
+      <button
+        type="button"
+        class={`button ${reply.value ? "" : "primary"}`}
+        onClick={(event) => (reply.value ? reply.value.stop() : submit(event))}
+      >
+        {reply.value ? words.stop : words.send}
+      </button>
+      <span class="visually-hidden" role="status">
+        {announcement.value}
+      </span>
+    </form>
+  );
+}

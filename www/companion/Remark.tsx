@@ -1,0 +1,69 @@
+// What the cat says unasked: a welcome after a break, or an earlier thought that fits the page.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import type { Item } from "purrsist";
+import type { Reading } from "../app/state.ts";
+import { CloseButton } from "./CloseButton.tsx";
+import { reply } from "./conversation.ts";
+import { findEcho } from "./echo.ts";
+import { report } from "./report.ts";
+import { Source } from "./Source.tsx";
+import { welcomeBack } from "./welcome.ts";
+import { words } from "./words.ts";
+
+export interface Remark {
+  text: string;
+  memory?: Item;
+}
+
+/** A page that is only leafed past gets no remark. */
+const DWELL_MS = 2500;
+
+/** The remark for this page, and a way to dismiss it. Turning the page or writing to the cat dismisses it too. */
+export function useRemark(page: Reading): [Remark | undefined, () => void] {
+  const welcome = useSignal<Remark | undefined>(undefined);
+  const echo = useSignal<Remark | undefined>(undefined);
+  const dismiss = () => (welcome.value = echo.value = undefined);
+
+  useEffect(() => {
+    let current = true;
+    welcomeBack(page).then((remark) => current && (welcome.value = remark), report);
+    return () => void (current = false);
+  }, []);
+
+  useEffect(() => {
+    let current = true;
+    const look = async () => {
+      const memory = welcome.value ? undefined : await findEcho(page, () => current);
+      if (memory) echo.value = { text: words.echo, memory };
+    };
+    const timer = setTimeout(() => look().catch(report), DWELL_MS);
+    const since = performance.now();
+    return () => {
+      current = false;
+      clearTimeout(timer);
+      echo.value = undefined;
+      // A book that has just opened may still be settling on its page.
+      if (performance.now() - since > DWELL_MS) welcome.value = undefined;
+    };
+  }, [page.position]);
+
+  const answering = reply.value !== undefined;
+  useEffect(() => void (answering && dismiss()), [answering]);
+
+  return [welcome.value ?? echo.value, dismiss];
+}
+
+export function RemarkView({ remark, dismiss }: { remark: Remark | undefined; dismiss: () => void }) {
+  return (
+    <div role="status" class="remark">
+      {remark && (
+        <>
+          <p>{remark.text}</p>
+          {remark.memory && <Source item={remark.memory} />}
+          <CloseButton label={words.dismiss} onClick={dismiss} />
+        </>
+      )}
+    </div>
+  );
+}

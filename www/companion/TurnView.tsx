@@ -1,0 +1,45 @@
+// One stored turn of the chat, with the memories that it drew on.
+import type { Turn } from "./conversation.ts";
+import { detail } from "./records.ts";
+import { Source } from "./Source.tsx";
+import { words } from "./words.ts";
+
+export const turnElementId = (id: string) => `turn-${id}`;
+
+export function TurnView({ turn: { item, used } }: { turn: Turn }) {
+  const mine = item.role !== "assistant";
+  const quote = detail(item, "quote");
+  const sources = used.length > 0 && (
+    <ul class="sources" aria-label={words.found}>
+      {used.map((source) => (
+        <li key={source.id}>
+          <Source item={source} />
+        </li>
+      ))}
+    </ul>
+  );
+  return (
+    <article
+      id={turnElementId(item.id)}
+      class={`turn ${mine ? "turn-mine" : "turn-cat"}`}
+      tabIndex={-1}
+      aria-label={mine ? words.you : words.name}
+    >
+      {quote && (
+        <blockquote class="excerpt" dir="auto">
+          {quote}
+        </blockquote>
+      )}
+      <p dir="auto">{item.text}</p>
+      {item.metadata.cut === true && <small>{words.cut}</small>}
+      {item.metadata.quoting
+        ? sources
+        : sources && (
+            <details>
+              <summary>{words.used(used.length)}</summary>
+              {sources}
+            </details>
+          )}
+    </article>
+  );
+}

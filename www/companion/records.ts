@@ -1,0 +1,51 @@
+// How the reader's chats and marks sit in the memory, and how they are read back.
+import type { Item, ListOptions } from "purrsist";
+import { getMemory } from "../app/memory.ts";
+import type { Reading } from "../app/state.ts";
+import type { words } from "./words.ts";
+
+export type Sort = keyof typeof words.sorts;
+
+export const chatOf = (book: string) => `chat:${book}`;
+
+export const placeOf = ({ book, position }: Reading) => ({ document: book.id, position });
+
+/** The metadata that every record of the reader has. */
+export const whereabouts = ({ book, chapter }: Reading) => ({ book: book.id, title: book.title, chapter });
+
+/** An import can bring any metadata, so each field is checked as it is read. */
+export function detail(item: Item, field: "title" | "chapter" | "cfi" | "quote"): string | undefined {
+  const value = item.metadata[field];
+  return typeof value === "string" && value ? value : undefined;
+}
+
+export function sortOf({ kind, role, metadata }: Item): Sort {
+  if (kind === "document") return "passage";
+  if (kind !== "message") return "fact";
+  if (metadata.type === "highlight" || metadata.type === "note") return metadata.type;
+  return role === "assistant" ? "replied" : "said";
+}
+
+export async function listAll(options: ListOptions): Promise<Item[]> {
+  const memory = await getMemory();
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await memory.list({ ...options, limit: 1000, cursor });
+    items.push(...page.items);
+    cursor = page.cursor;
+  } while (cursor);
+  return items;
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length
+    ? text
+    : `${text
+        .slice(0, length)
+        .replace(/[\uD800-\uDBFF]$/, "")
+        .trimEnd()}…`;
+}
+
+/** A message that only asks: it holds no thought worth quoting back. */
+export const onlyAsks = (text: string) => /^[^.!。！\n]*[?？؟]\s*$/u.test(text);

@@ -1,0 +1,49 @@
+// How a streamed chat is asked for and read, in OpenAI's protocol and in Anthropic's.
+import type { Endpoint } from "./endpoint.ts";
+
+export interface Prompt {
+  system: string;
+  messages: { role: "user" | "assistant"; content: string }[];
+}
+
+/** One event of a stream, or the whole reply of a server that does not stream. */
+export interface Payload {
+  error?: unknown;
+  type?: string;
+  delta?: { text?: string };
+  content?: { text?: string }[];
+  choices?: { delta?: { content?: string }; message?: { content?: string }; finish_reason?: string }[];
+}
+
+interface Protocol {
+  /** The same rule as the memory's, so that one address serves both. */
+  path(base: string): string;
+  headers(apiKey: string): Record<string, string>;
+  body(prompt: Prompt): object;
+  text(payload: Payload): string | undefined;
+  ends(payload: Payload): boolean;
+}
+
+/** Anthropic requires a limit. Replies are asked to be far shorter. */
+const MAX_TOKENS = 2048;
+
+export const protocols: Record<Endpoint["provider"], Protocol> = {
+  openai: {
+    path: (base) => `${base.replace(/\/chat\/completions$/, "")}/chat/completions`,
+    headers: (apiKey): Record<string, string> => (apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
+    body: ({ system, messages }) => ({ messages: [{ role: "system", content: system }, ...messages] }),
+    text: ({ choices }) => (choices?.[0]?.delta ?? choices?.[0]?.message)?.content,
+    ends: ({ choices }) => Boolean(choices?.[0]?.finish_reason),
+  },
+  anthropic: {
+    path: (base) => `${base.replace(/\/v1(\/messages)?$/, "")}/v1/messages`,
+    headers: (apiKey) => ({
+      ...(apiKey && { "x-api-key": apiKey }),
+      "anthropic-version": "2023-06-01",
+      "anthropic-dangerous-direct-browser-access": "true",
+    }),
+    body: (prompt) => ({ ...prompt, max_tokens: MAX_TOKENS }),
+    text: ({ delta, content }) => delta?.text ?? content?.map((block) => block.text ?? "").join(""),
+    ends: ({ type }) => type === "message_stop",
+  },
+};

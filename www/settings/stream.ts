@@ -1,0 +1,86 @@
+// One streamed call to the endpoint.
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import type { Endpoint } from "./endpoint.ts";
+import { type Payload, type Prompt, protocols } from "./protocols.ts";
+import { noAnswer, refusal, Trouble } from "./trouble.ts";
+
+/** Long enough for a local server to load its model. */
+const SILENCE_MS = 120_000;
+
+/** Yields the reply in pieces, and ends early when `stop` is aborted. Every failure is a `Trouble`. */
+export async function* streamReply(endpoint: Endpoint, prompt: Prompt, stop: AbortSignal): AsyncGenerator<string> {
+  const protocol = protocols[endpoint.provider];
+  const call = new AbortController();
+  let timer = setTimeout(() => call.abort(), SILENCE_MS);
+  try {
+    const response = await send(endpoint, prompt, AbortSignal.any([stop, call.signal]));
+    let ended = !isStream(response);
+    for await (const data of eventsOf(response)) {
+      clearTimeout(timer);
+      timer = setTimeout(() => call.abort(), SILENCE_MS);
+      if (data === "[DONE]") return;
+      const payload = parse(data);
+      if (payload.error) throw refusal(response.status, data, endpoint.apiKey);
+      ended ||= protocol.ends(payload);
+      const text = protocol.text(payload);
+      if (text && typeof text === "string") yield text;
+    }
+    if (!ended) throw new Trouble("broken");
+  } catch (error) {
+    if (stop.aborted) return;
+    if (call.signal.aborted) throw new Trouble("silent");
+    throw error instanceof Trouble ? error : new Trouble("broken");
+  } finally {
+    clearTimeout(timer);
+    call.abort();
+  }
+}
+
+async function send({ provider, baseUrl, model, apiKey }: Endpoint, prompt: Prompt, signal: AbortSignal) {
+  const protocol = protocols[provider];
+  const url = new URL(baseUrl);
+  url.pathname = protocol.path(url.pathname.replace(/\/+$/, ""));
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", ...protocol.headers(apiKey) },
+    body: JSON.stringify({ model, stream: true, ...protocol.body(prompt) }),
+    credentials: "omit",
+    // Following a redirect could hand the key to another site.
+    redirect: "manual",
+    signal,
+  }).catch(async () => {
+    throw await noAnswer(url, signal);
+  });
+  if (response.type === "opaqueredirect") throw new Trouble("address");
+  if (!response.ok) throw refusal(response.status, await response.text(), apiKey);
+  return response;
+}
+
+const isStream = (response: Response) => response.headers.get("content-type")?.includes("text/event-stream") ?? false;
+
+async function* eventsOf(response: Response): AsyncGenerator<string> {
+  if (!response.body || !isStream(response)) return yield await response.text();
+  // Read by hand, because Safari cannot iterate a stream.
+  const events = response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  for (let next = await events.read(); !next.done; next = await events.read()) {
+    if (next.value.data) yield next.value.data;
+  }
+}
+
+function parse(data: string): Payload {
+  try {
+    return Object(JSON.parse(data)) as Payload;
+  } catch {
+    throw new Trouble("address");
+  }
+}
+
+/** Resolves at the model's first word. */
+export async function testEndpoint(endpoint: Endpoint, stop: AbortSignal): Promise<void> {
+  const prompt: Prompt = { system: "Answer in one word.", messages: [{ role: "user", content: "Hello." }] };
+  for await (const piece of streamReply(endpoint, prompt, stop)) if (piece.trim()) return;
+  throw new Trouble("silent");
+}
