@@ -5,6 +5,7 @@ import { decodeResult, encodeArguments } from "./arguments.js";
 import { MemoryError, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
+import { exportStream, type ImportSource, readText } from "./transfer.js";
 
 /** A way to one user's engine: in this thread, in a worker, or further off. */
 export interface Connection {
@@ -36,6 +37,20 @@ export class Memory {
   /** Stores messages. Resolves when they are durable and keywords find them. */
   add(messages: string | T.MessageInput | readonly T.MessageInput[], options?: T.AddOptions): Promise<T.AddResult> {
     return this.#call("add", { messages, options });
+  }
+
+  /** Stores a book or an article, whole or a few sections at a time. It is searched only when `kinds` asks. */
+  addDocument(
+    document: string,
+    sections: string | readonly T.Section[],
+    options?: T.DocumentOptions,
+  ): Promise<T.DocumentResult> {
+    return this.#call("addDocument", { document, sections, options });
+  }
+
+  /** Says where the user is reading, so that the passages around there get their vectors first. */
+  async focus(place: T.Place): Promise<void> {
+    await this.#call("focus", { place });
   }
 
   /** Writes a fact directly, with no LLM. */
@@ -145,6 +160,16 @@ export class Memory {
   /** Erases what the LLM derived and queues every message again, as for a better model. */
   rebuildFacts(): Promise<T.Erased> {
     return this.#call("rebuildFacts");
+  }
+
+  /** Everything but the vectors, as JSON Lines. */
+  export(): ReadableStream<Uint8Array> {
+    return exportStream((cursor) => this.#call("export", { cursor }));
+  }
+
+  /** Adds what an export holds and this memory does not. Records that were erased here stay erased. */
+  async import(source: ImportSource): Promise<T.ImportResult> {
+    return this.#call("import", { text: await readText(source) });
   }
 
   stats(): Promise<Stats> {

@@ -13,7 +13,12 @@ export type {
   ConversationsOptions,
   DeleteOptions,
   Entity,
+  DocumentOptions,
+  DocumentResult,
   Erased,
+  ImportResult,
+  Place,
+  Section,
   ErrorCode,
   FailedJob,
   Filter,
@@ -38,3 +43,4 @@ export type { Memory, Stats } from "./memory.js";
 export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
+export type { ImportSource } from "./transfer.js";

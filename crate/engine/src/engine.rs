@@ -11,6 +11,7 @@ use crate::index::Index;
 use crate::index::graph::SEGMENT_SIZE;
 use crate::jobs::Jobs;
 use crate::limits;
+use crate::record::Place;
 use crate::run::{Port, Run};
 use crate::store::head::{Head, Model};
 use crate::time::{Time, TimeZone};
@@ -58,6 +59,8 @@ pub struct Engine {
     pub(crate) model: Option<Model>,
     pub(crate) llm: Option<Settings>,
     pub(crate) segment_size: usize,
+    /// Where the user is reading. The passages around it get their vectors first.
+    pub(crate) focus: Option<Place>,
 
     pub(crate) index: Index,
     pub(crate) jobs: Jobs,
@@ -86,6 +89,7 @@ impl Engine {
             model: None,
             llm: config.llm.map(Settings::new).transpose()?,
             segment_size: config.segment_size.unwrap_or(SEGMENT_SIZE).max(2),
+            focus: None,
             index: Index::default(),
             jobs: Jobs::new(ids.token()),
             ids,
@@ -124,12 +128,16 @@ impl Engine {
             "exists" => return reply(self.exists().await?),
             "destroy" => return reply(self.destroy().await?),
             "useEmbedder" => return reply(self.use_embedder(command.args()?)?),
+            "focus" => return reply(command.args().map(|args| self.focus(args))?),
             _ => self.catch_up().await?,
         }
         match op.as_str() {
             "open" => reply(()),
             "add" => reply(self.add(command.args()?).await?),
             "queryTexts" => reply(self.query_texts(command.args()?)?),
+            "addDocument" => reply(self.add_document(command.args()?).await?),
+            "export" => reply(self.export(command.args()?).await?),
+            "import" => reply(self.import(command.args()?).await?),
             "search" => reply(self.search(command.args()?, data).await?),
             "context" => reply(self.context(command.args()?, data).await?),
             "why" => reply(self.why(command.args()?, data)?),

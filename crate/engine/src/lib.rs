@@ -23,6 +23,7 @@ mod sort;
 mod store;
 mod text;
 mod time;
+mod transfer;
 mod view;
 
 use purrsist_json as json;

@@ -15,6 +15,8 @@ const fn limit(most: usize, unit: &'static str, cure: &'static str) -> Limit {
 }
 
 pub const TEXT: Limit = limit(1 << 20, "bytes of text", "Split it into several messages");
+pub const DOCUMENT: Limit =
+    limit(16 << 20, "bytes of a document in one call", "Add a few sections at a time");
 pub const CONTENT: Limit = limit(32 << 20, "bytes of content", "Refer to large attachments by URL");
 pub const CONTENT_DEPTH: Limit = limit(64, "levels of content", "Pass deeply nested data as a string");
 pub const METADATA: Limit = limit(64 << 10, "bytes of metadata", "Keep large values in the content");

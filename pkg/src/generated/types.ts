@@ -126,7 +126,7 @@ scope?: string,
  */
 allScopes?: boolean,
 /**
- * Hides what lies further on in this document, and all that was derived from it.
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
  */
 upTo?: Place,
 /**
@@ -190,7 +190,7 @@ scope?: string,
  */
 allScopes?: boolean,
 /**
- * Hides what lies further on in this document, and all that was derived from it.
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
  */
 upTo?: Place,
 /**
@@ -220,6 +220,18 @@ export type DeleteOptions = {
  */
 sources?: boolean, };
 
+export type DocumentOptions = {
+/**
+ * What `context` calls the document. It is kept as `metadata.title`.
+ */
+title?: string, metadata?: object, scope?: string, };
+
+export type DocumentResult = { passages: number,
+/**
+ * How many of them were not stored yet.
+ */
+added: number, };
+
 /**
  * A fact as a triple. Its ends are entities' names, and its dates are the fact's.
  */
@@ -239,12 +251,18 @@ facts: Array<string>, };
 /**
  * How many records were erased, derived ones included.
  */
-export type Erased = { messages: number, facts: number, };
+export type Erased = { messages: number, facts: number,
+/**
+ * Passages of documents. Absent when there were none.
+ */
+documents?: number, };
 
 /**
  * The kind of a failure. Codes never change their meaning.
  */
 export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unsupported" | "internal";
+
+export type ExportPage = { lines: string, cursor?: string, };
 
 export type FailedJob = { job: JobKind,
 /**
@@ -281,7 +299,7 @@ scope?: string,
  */
 allScopes?: boolean,
 /**
- * Hides what lies further on in this document, and all that was derived from it.
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
  */
 upTo?: Place,
 /**
@@ -351,6 +369,10 @@ at: string,
  */
 knownAt: string, conversation?: string, role?: Role, speaker?: string, scope?: string, place?: Place,
 /**
+ * Where a document's passage starts. Its `place` is where it ends.
+ */
+start?: number,
+/**
  * A fact has its first source's, under its own.
  */
 metadata: Record<string, unknown>,
@@ -380,7 +402,12 @@ supersededBy?: string, category?: string,
 immutable?: boolean, expiresAt?: string, };
 
 /**
- * A message or a fact. Times are ISO 8601 text.
+ * Counts of records. Those that are here already, or were erased here, are skipped.
+ */
+export type ImportResult = { imported: number, skipped: number, };
+
+/**
+ * A message, a fact, a summary or a passage of a document. Times are ISO 8601 text.
  */
 export type Item = { id: string, kind: Kind, text: string,
 /**
@@ -391,6 +418,10 @@ at: string,
  * When it was stored.
  */
 knownAt: string, conversation?: string, role?: Role, speaker?: string, scope?: string, place?: Place,
+/**
+ * Where a document's passage starts. Its `place` is where it ends.
+ */
+start?: number,
 /**
  * A fact has its first source's, under its own.
  */
@@ -422,7 +453,7 @@ immutable?: boolean, expiresAt?: string, };
 
 export type JobKind = "extract" | "arbitrate" | "summarize";
 
-export type Kind = "message" | "fact" | "summary";
+export type Kind = "message" | "fact" | "summary" | "document";
 
 export type Lane = "embed" | "llm" | "graph";
 
@@ -444,7 +475,7 @@ scope?: string,
  */
 allScopes?: boolean,
 /**
- * Hides what lies further on in this document, and all that was derived from it.
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
  */
 upTo?: Place,
 /**
@@ -662,7 +693,7 @@ scope?: string,
  */
 allScopes?: boolean,
 /**
- * Hides what lies further on in this document, and all that was derived from it.
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
  */
 upTo?: Place,
 /**
@@ -712,6 +743,16 @@ pending: number,
  */
 explanation?: { [key in string]: Share }, };
 
+export type Section = { text: string,
+/**
+ * The position of its first character. Each further UTF-16 unit is one more.
+ */
+position: number,
+/**
+ * Laid over the call's.
+ */
+metadata?: object, };
+
 /**
  * One signal's part in a score.
  */
@@ -727,7 +768,11 @@ export type Stats = { messages: number,
 /**
  * The facts that hold now, and those that were superseded or retired.
  */
-facts: number, endedFacts: number, conversations: number, passages: number,
+facts: number, endedFacts: number, conversations: number,
+/**
+ * The passages of documents, and those of all records.
+ */
+documents: number, passages: number,
 /**
  * The passages that have a vector.
  */

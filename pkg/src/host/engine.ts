@@ -20,6 +20,8 @@ const READS = new Set([
   "search",
   "context",
   "why",
+  "focus",
+  "export",
   "queryTexts",
   "get",
   "list",

@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 
 use crate::index::entry::{Entry, FactEntry};
 use crate::record::history::Ending;
-use crate::record::{Kind, Metadata, Place, Record, Role};
+use crate::record::{Body, Kind, Metadata, Place, Record, Role};
 use crate::view::View;
 
-/// A message or a fact. Times are ISO 8601 text.
+/// A message, a fact, a summary or a passage of a document. Times are ISO 8601 text.
 #[apply(output)]
 pub struct Item {
     pub id: String,
@@ -23,6 +23,8 @@ pub struct Item {
     pub speaker: Option<String>,
     pub scope: Option<String>,
     pub place: Option<Place>,
+    /// Where a document's passage starts. Its `place` is where it ends.
+    pub start: Option<f64>,
     /// A fact has its first source's, under its own.
     #[cfg_attr(feature = "ts", ts(type = "Record<string, unknown>"))]
     pub metadata: Metadata,
@@ -60,6 +62,7 @@ impl Item {
             scope: record.scope.clone(),
             place: record.places.first().cloned(),
             metadata: record.metadata.clone(),
+            start: if let Body::Document(excerpt) = &record.body { Some(excerpt.start) } else { None },
             content: None,
             extras: None,
             sources: None,

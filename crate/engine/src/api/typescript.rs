@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::commands::{
-    add, conversations, derive_again, erase, history, read, remember, revert, stats, update,
+    add, conversations, derive_again, documents, erase, history, read, remember, revert, stats, update,
 };
 use crate::recall::{context, question, search, why};
-use crate::{facts, graph, jobs, llm};
+use crate::{facts, graph, jobs, llm, transfer};
 
 struct Declarations {
     config: Config,
@@ -52,6 +52,11 @@ pub fn declarations() -> String {
         context::ContextOptions,
         context::Context,
         why::Why,
+        documents::Section,
+        documents::DocumentOptions,
+        documents::DocumentResult,
+        transfer::export::ExportPage,
+        transfer::import::ImportResult,
         remember::RememberOptions,
         history::HistoryEntry,
         revert::RevertOptions,

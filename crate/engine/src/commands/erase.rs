@@ -26,6 +26,8 @@ pub struct DeleteOptions {
 pub struct Erased {
     pub messages: usize,
     pub facts: usize,
+    /// Passages of documents. Absent when there were none.
+    pub documents: Option<usize>,
 }
 
 #[derive(Deserialize)]

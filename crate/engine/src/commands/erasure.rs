@@ -86,6 +86,9 @@ impl Engine {
                     hash(entry.id.as_bytes()).to_le_bytes().to_vec(),
                 );
             }
+            if entry.kind == Kind::Document {
+                *erased.documents.get_or_insert(0) += 1;
+            }
             erased.messages += usize::from(entry.kind == Kind::Message);
             erased.facts +=
                 usize::from(entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added));

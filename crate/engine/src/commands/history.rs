@@ -77,7 +77,7 @@ impl Engine {
         let seq = self.entry(&id)?.seq;
         let mut record = self.required_record(seq).await?;
         if record.fact().is_none() {
-            let by = if record.message().is_some() { Actor::User } else { Actor::Model };
+            let by = if record.derivation().is_some() { Actor::Model } else { Actor::User };
             record.history.insert(
                 0,
                 Event { change: 0, revision: record.revision, at: record.known_at, by, action: Action::Add },

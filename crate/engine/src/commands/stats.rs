@@ -15,6 +15,8 @@ pub struct Stats {
     pub facts: usize,
     pub ended_facts: usize,
     pub conversations: usize,
+    /// The passages of documents, and those of all records.
+    pub documents: usize,
     pub passages: usize,
     /// The passages that have a vector.
     pub vectors: usize,
@@ -73,6 +75,7 @@ impl Engine {
             facts: facts().filter(|fact| fact.end.is_none()).count(),
             ended_facts: facts().filter(|fact| fact.end.is_some()).count(),
             conversations: names.len(),
+            documents: index.entries().filter(|entry| entry.kind == Kind::Document).count(),
             passages: passages().count(),
             vectors,
             segments: index.segments.len(),

@@ -44,6 +44,9 @@ impl Engine {
             (Body::Summary(_), _) => {
                 return Err(Error::invalid("A summary cannot be edited. Edit its messages, or delete it."));
             }
+            (Body::Document(_), _) => {
+                return Err(Error::invalid("A document cannot be edited. Forget it, and add it again."));
+            }
             (Body::Message(_), _) if immutable.is_some() => {
                 return Err(Error::invalid(
                     "immutable: only a fact can be pinned. No model can change a message.",
@@ -91,7 +94,7 @@ impl Engine {
                 before.content = swap(&mut message.content, values.content);
                 message.muted.retain(|_| before.content.is_none());
             }
-            Body::Summary(_) => {}
+            Body::Summary(_) | Body::Document(_) => {}
             Body::Fact(fact) => {
                 let text = values.content.and_then(|content| content.as_str().map(str::to_owned));
                 before.content = swap(&mut fact.text, text).map(Into::into);

@@ -185,7 +185,7 @@ impl Index {
                 self.stated.extend(fact.sources.iter().map(|source| (*source, seq)));
             }
             Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
-            Body::Message(_) => {}
+            Body::Message(_) | Body::Document(_) => {}
         }
         self.derivations.enqueue(&entry);
         self.ids.insert(entry.id.clone(), seq);
@@ -202,7 +202,8 @@ impl Index {
             let passage = &text[range];
             // A fact is also found by its triples and its entities' other names.
             let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
-            let (words, traits) = self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
+            let (words, traits) =
+                self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
             let [words, tokens] =
                 [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
             self.passages.push(Passage {
@@ -249,8 +250,10 @@ impl Index {
             self.ids.remove(&entry.id);
         }
         self.facts.remove(&seq);
- self.summaries.remove(&seq);
- for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) { self.stated.remove(&(*source, seq)); }
+        self.summaries.remove(&seq);
+        for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) {
+            self.stated.remove(&(*source, seq));
+        }
         self.threads.leave(&entry);
         self.derivations.dequeue(seq);
         Some(entry)

@@ -1,7 +1,8 @@
 //! Threads: the messages that follow one another, in order.
 //!
 //! A thread is a conversation within a scope. Messages with no conversation form one thread for
-//! each exchange, so that unrelated notes never count as each other's neighbours.
+//! each exchange, so that unrelated notes never count as each other's neighbours. A document
+//! has one for each section.
 
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 
 use super::entry::Entry;
 use crate::ids::Seq;
-use crate::record::Record;
+use crate::record::{Body, Record};
 use crate::time::Time;
 
 pub type ThreadId = u32;
@@ -35,7 +36,10 @@ pub struct Threads {
 
 impl Threads {
     pub fn join(&mut self, seq: Seq, record: &Record) -> Option<ThreadId> {
-        let exchange = record.message()?.exchange;
+        let exchange = match &record.body {
+            Body::Document(excerpt) => Some(excerpt.section),
+            _ => record.message()?.exchange,
+        };
         let name = Name { scope: record.scope.clone(), conversation: record.conversation.clone(), exchange };
         let id = *self.ids.entry(name).or_insert_with_key(|name| {
             self.threads.push(Some(Thread { name: name.clone(), members: BTreeSet::new() }));

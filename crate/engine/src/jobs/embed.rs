@@ -8,9 +8,11 @@ use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::embedded::Stamp;
+use crate::index::entry::Entry;
 use crate::index::vector::Vector;
 use crate::limits;
-use crate::record::Record;
+use crate::record::{Kind, Record};
+use crate::sort::keep_first;
 use crate::store::head::Model;
 use crate::store::table::{Row, Table};
 use crate::text;
@@ -85,7 +87,7 @@ impl Engine {
         }
 
         let (mut job, mut count) = (EmbedJob::default(), 0);
-        for entry in self.index.unembedded.iter().rev().filter_map(|seq| self.index.get(*seq)) {
+        for entry in self.most_wanted() {
             job.records.push((entry.seq, entry.version, entry.text.slots.len()));
             count += entry.text.slots.len();
             if count >= PASSAGES {
@@ -102,6 +104,27 @@ impl Engine {
         let texts = texts.collect();
         self.jobs.embed = Some(job);
         Ok(NextJob::Embed { texts, pending: self.index.unembedded.len() })
+    }
+
+    /// The newest of what was said, then the passages of documents that are nearest to the reader.
+    fn most_wanted(&self) -> Vec<&Entry> {
+        let waiting = || self.index.unembedded.iter().filter_map(|seq| self.index.get(*seq));
+        let said: Vec<_> =
+            waiting().rev().filter(|entry| entry.kind != Kind::Document).take(PASSAGES).collect();
+        if !said.is_empty() {
+            return said;
+        }
+        let distance = |entry: &Entry| match (&self.focus, entry.places.first()) {
+            (Some(focus), Some(place)) if focus.document == place.document => {
+                // What lies ahead cannot be asked about yet.
+                let ahead = place.position - focus.position;
+                if ahead > 0.0 { ahead * 4.0 } else { -ahead }
+            }
+            _ => f64::MAX,
+        };
+        let mut passages: Vec<_> = waiting().collect();
+        keep_first(&mut passages, PASSAGES, |a, b| distance(a).total_cmp(&distance(b)));
+        passages
     }
 
     pub(super) async fn finish_embed_job(&mut self, data: &[u8]) -> Result<()> {

@@ -24,7 +24,7 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
         any_base: 1.0,
         any_cosine: best(&cosine),
         any_terms: best(&|ranked| terms.cover(ranked.found.slot)) * terms.best_cover(),
-        any_exact: best(&|ranked| terms.exact_cover(ranked.found.slot)),
+        any_complete: best(&|ranked| ranked.signals.complete),
         // The more there is, the better the best match by chance alone.
         any_size: (matches.visible.slots.len().clamp(1, LARGEST_FITTED) as f32).ln(),
         any_score: top.first().map_or(0.0, |first| first.odds),

@@ -10,7 +10,6 @@ use super::question::QueryArgs;
 use super::ranking::Ranking;
 use super::search::{Hit, Outlook, search_options};
 use super::selection::wishes;
-use crate::api::to_json;
 use crate::commands::read::check_limit;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -92,7 +91,7 @@ fn preamble(ranking: &Ranking, today: Day, budget: usize) -> (String, Vec<String
             _ => {}
         }
         if !absent.is_empty() {
-            let terms: Vec<_> = absent.iter().map(|term| super::quote::defuse(&to_json(term))).collect();
+            let terms: Vec<_> = absent.iter().map(|term| super::quote::inline(term)).collect();
             lines.push(format!("Nothing stored mentions {}.\n", terms.join(" or ")));
         }
     }

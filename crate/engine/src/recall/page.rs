@@ -1,21 +1,22 @@
 //! The text of a context, filled a passage at a time within its budget.
 //!
-//! Facts come first. Messages follow by conversation, in the order of time, under their dates.
+//! Facts come first, then passages of documents in reading order. Messages follow
+//! by conversation, in the order of time, under their dates.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::quote::quote;
+use super::quote::{inline, quote};
 use super::search::Hit;
 use crate::api::item::Item;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
+use crate::record::Kind;
 use crate::sort::Sort;
 use crate::text;
-use crate::time::{Day, Time, TimeZone};
+use crate::time::{Day, TimeZone};
 
-const FACTS_HEADING: &str = "[Facts]\n";
 const GAP: &str = "…";
 /// A passage is cut to fit only if this much of it would be left.
 const SHORTEST_CUT: usize = 12;
@@ -33,7 +34,7 @@ pub struct Page<'a> {
     zone: &'a dyn TimeZone,
     room: usize,
     quoted: BTreeMap<Seq, Quoted<'a>>,
-    headings: BTreeSet<Option<(ThreadId, Day)>>,
+    headings: BTreeSet<Section<'a>>,
 }
 
 fn who(item: &Item) -> String {
@@ -41,8 +42,31 @@ fn who(item: &Item) -> String {
     format!("{who}{}", if item.superseded_by.is_some() { " (some of this has changed since)" } else { "" })
 }
 
-fn heading(day: Day) -> String {
-    format!("[{} {day}]\n", day.weekday())
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section<'a> {
+    Facts,
+    /// Its title, or else its name.
+    Document(&'a str),
+    Conversation(ThreadId, Day),
+}
+
+impl<'a> Section<'a> {
+    fn of(entry: &'a Entry, zone: &dyn TimeZone) -> Self {
+        let title = entry.metadata.as_ref().and_then(|metadata| metadata.get("title")?.as_str());
+        match (entry.kind, entry.places.first(), entry.thread) {
+            (Kind::Document, Some(place), _) => Self::Document(title.unwrap_or(&place.document)),
+            (_, _, Some(thread)) => Self::Conversation(thread, entry.at.day(zone)),
+            _ => Self::Facts,
+        }
+    }
+
+    fn heading(self) -> String {
+        match self {
+            Self::Facts => "[Facts]\n".into(),
+            Self::Document(title) => format!("[From {}]\n", inline(text::truncate(title, 24))),
+            Self::Conversation(_, day) => format!("[{} {day}]\n", day.weekday()),
+        }
+    }
 }
 
 impl<'a> Page<'a> {
@@ -67,16 +91,13 @@ impl<'a> Page<'a> {
         self.quoted.get(&seq).is_some_and(|quoted| quoted.cost > 0)
     }
 
-    fn section(&self, entry: &Entry) -> Option<(ThreadId, Day)> {
-        entry.thread.map(|thread| (thread, entry.at.day(self.zone)))
-    }
-
     /// Adds a passage if there is room. The first of all is cut to fit rather than left out: `focus`
     /// then says how well each of its sentences matches.
     pub fn show(&mut self, seq: Seq, passage: usize, focus: &dyn Fn(&str) -> usize) {
-        let Some(section) = self.quoted.get(&seq).map(|quoted| self.section(quoted.entry)) else { return };
-        let title = section.map_or(FACTS_HEADING.into(), |(_, day)| heading(day));
-        let opening = if self.headings.contains(&section) { 0 } else { text::tokens(&title) };
+        let Some(section) = self.quoted.get(&seq).map(|quoted| Section::of(quoted.entry, self.zone)) else {
+            return;
+        };
+        let opening = if self.headings.contains(&section) { 0 } else { text::tokens(&section.heading()) };
         let Some(quoted) = self.quoted.get_mut(&seq).filter(|quoted| passage < quoted.passages.len()) else {
             return;
         };
@@ -99,22 +120,21 @@ impl<'a> Page<'a> {
     }
 
     pub fn finish(self, text: &mut String) -> Vec<Hit> {
-        let mut starts: BTreeMap<_, (Time, Seq)> = BTreeMap::new();
         let shown = self.quoted.into_values().filter(|quoted| quoted.cost > 0);
-        let mut shown: Vec<_> = shown
-            .map(|quoted| {
-                (quoted.entry.thread.map(|thread| (thread, quoted.entry.at.day(self.zone))), quoted)
-            })
-            .collect();
-        shown.order_by_key(|(_, quoted)| (quoted.entry.at, quoted.entry.seq));
-        for (section, quoted) in &shown {
-            starts.entry(*section).or_insert((quoted.entry.at, quoted.entry.seq));
-        }
-        shown.order_by_key(|(section, _)| (section.is_some(), starts[section]));
+        let mut shown: Vec<_> = shown.map(|quoted| (Section::of(quoted.entry, self.zone), quoted)).collect();
+        shown.order_by_key(|(section, Quoted { entry, .. })| match section {
+            Section::Facts => (0, entry.at.0),
+            Section::Document(_) => (1, entry.places[0].position as i64),
+            Section::Conversation(..) => (2, entry.at.0),
+        });
+        // Each section stands where its first record does.
+        let mut starts = BTreeMap::new();
+        shown.iter().enumerate().for_each(|(n, (section, _))| _ = starts.entry(*section).or_insert(n));
+        shown.order_by_key(|(section, _)| starts[section]);
         let mut current = None;
         for (section, quoted) in &shown {
             if current.replace(*section) != Some(*section) {
-                text.push_str(&section.map_or(FACTS_HEADING.into(), |(_, day)| heading(day)));
+                text.push_str(&section.heading());
             }
             text.push_str(&quoted.line);
         }

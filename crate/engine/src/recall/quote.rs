@@ -10,7 +10,12 @@ pub fn quote(label: &str, text: &str) -> String {
     defuse(&format!("> {}: {}\n", label.replace(LINE_BREAKS, " "), lines.join("\n>  ")))
 }
 
+/// A name or a term, in quotation marks, for the middle of a line of our own.
+pub fn inline(text: &str) -> String {
+    defuse(&crate::api::to_json(&text.replace(LINE_BREAKS, " ")))
+}
+
 /// Breaks what could close a tag that an app wrapped the context in, or open a chat template's turn.
-pub fn defuse(text: &str) -> String {
+fn defuse(text: &str) -> String {
     text.replace("</", "<\\/").replace("<|", "<\\|")
 }

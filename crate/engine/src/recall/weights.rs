@@ -113,7 +113,7 @@ signals! {
         any_base,
         any_cosine,
         any_terms,
-        any_exact,
+        any_complete,
         any_score,
         any_size,
     }

@@ -26,6 +26,7 @@ pub enum Kind {
     Message,
     Fact,
     Summary,
+    Document,
 }
 
 #[apply(choice)]
@@ -42,7 +43,8 @@ impl Kind {
         match self {
             Self::Message => "message",
             Self::Fact => "fact",
- Self::Summary => "summary",
+            Self::Summary => "summary",
+            Self::Document => "document",
         }
     }
 }
@@ -118,6 +120,16 @@ pub enum Body {
     Message(Message),
     Fact(Fact),
     Summary(Summary),
+    Document(Excerpt),
+}
+
+/// One passage of a document. The record's place is where it ends.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub text: String,
+    pub start: f64,
+    /// The first passage of its section.
+    pub section: Seq,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -174,21 +186,24 @@ impl Record {
         match self.body {
             Body::Message(_) => Kind::Message,
             Body::Fact(_) => Kind::Fact,
- Body::Summary(_) => Kind::Summary,
+            Body::Summary(_) => Kind::Summary,
+            Body::Document(_) => Kind::Document,
         }
     }
 
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         match &self.body {
             Body::Message(message) => content::text(&message.content, &message.extras),
-            Body::Fact(Fact { text, .. }) | Body::Summary(Summary { text, .. }) => text.as_str().into(),
+            Body::Fact(Fact { text, .. })
+            | Body::Summary(Summary { text, .. })
+            | Body::Document(Excerpt { text, .. }) => text.as_str().into(),
         }
     }
 
     /// The LLM call that wrote it.
     pub fn derivation(&self) -> Option<u32> {
         match &self.body {
-            Body::Message(_) => None,
+            Body::Message(_) | Body::Document(_) => None,
             Body::Fact(fact) => fact.derivation,
             Body::Summary(summary) => Some(summary.derivation),
         }

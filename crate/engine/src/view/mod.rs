@@ -35,7 +35,7 @@ macro_rules! read_options {
                 pub scope: Option<String>,
                 /// Sees every scope, for a screen on which the user manages their memory.
                 pub all_scopes: Option<bool>,
-                /// Hides what lies further on in this document, and all that was derived from it.
+                /// Hides what lies further on in this document, all that was derived from it, and other documents.
                 pub up_to: Option<crate::record::Place>,
                 /// Ids to leave out.
                 pub exclude: Option<Vec<String>>,
@@ -186,10 +186,11 @@ impl<'a> View<'a> {
     fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
         let ViewOptions { scope, all_scopes, up_to, .. } = self.options;
         let beyond = |limit: &Place| {
-            entry
-                .places
-                .iter()
-                .any(|place| place.document == limit.document && place.position > limit.position)
+            // Nothing says how far another document has been read, so all of it is beyond.
+            entry.places.iter().any(|place| match place.document == limit.document {
+                true => place.position > limit.position,
+                false => entry.kind == Kind::Document,
+            })
         };
         let began = entry.fact.as_ref().map_or(entry.at, |fact| fact.stored.valid_from);
         if !all_scopes && entry.scope.is_some() && entry.scope.as_deref() != scope {
@@ -220,10 +221,12 @@ impl<'a> View<'a> {
 
     /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.
     pub fn facts_of(&self, message: &Entry) -> Vec<&'a Entry> {
-        let facts = self.index.stated_in(message.seq).filter_map(|entry| match entry.fact.as_ref()?.standing_at(self.known_at).status {
-            Status::Added => Some(entry),
-            Status::Merged(into) => self.index.get(into),
-            Status::Candidate | Status::Withdrawn => None,
+        let facts = self.index.stated_in(message.seq).filter_map(|entry| {
+            match entry.fact.as_ref()?.standing_at(self.known_at).status {
+                Status::Added => Some(entry),
+                Status::Merged(into) => self.index.get(into),
+                Status::Candidate | Status::Withdrawn => None,
+            }
         });
         facts.filter(|fact| self.out_of_reach(fact).is_none()).collect()
     }
@@ -231,7 +234,8 @@ impl<'a> View<'a> {
     /// The last of the facts that have taken this one's place in turn, by this read's clocks.
     pub fn current_successor(&self, fact: &'a Entry) -> Option<&'a Entry> {
         let next = |entry: &&'a Entry| {
-            let end = self.end(entry.fact.as_ref()?).filter(|end| self.as_of.is_none_or(|time| end.at <= time))?;
+            let end =
+                self.end(entry.fact.as_ref()?).filter(|end| self.as_of.is_none_or(|time| end.at <= time))?;
             self.index.get(end.successor?)
         };
         std::iter::successors(next(&fact), next).take(self.index.facts.len()).last()
