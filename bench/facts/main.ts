@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { type LlmEndpoint, type Memory, openMemory } from "../../pkg/src/node.js";
 import { modelFolder } from "../../scripts/model.ts";
 import { play, tell } from "./play.ts";
-import { keepingReplies } from "./replies.ts";
+import { givingFacts, keepingReplies } from "./replies.ts";
 import { SETS } from "./scenarios.ts";
 
 const USAGE = `npm run eval:facts -- --url BASE_URL --model NAME [options]
@@ -13,13 +13,14 @@ const USAGE = `npm run eval:facts -- --url BASE_URL --model NAME [options]
   --body JSON       More fields for each request, such as '{"temperature":0}'
   --set NAME        ${Object.keys(SETS).join(" or ")}. By default, both
   --first N         Only the first N scenarios
+  --only STEP       arbitration: the scenario's own fact is the extraction's reply
   --replies FOLDER  Keeps replies there, and uses them again`;
 
 const text = { type: "string" } as const;
 const { values } = parseArgs({
-  options: { url: text, model: text, provider: text, body: text, set: text, first: text, replies: text },
+  options: { url: text, model: text, provider: text, body: text, set: text, first: text, replies: text, only: text },
 });
-const { url, model, provider = "openai", body = "{}", set, first, replies } = values;
+const { url, model, provider = "openai", body = "{}", set, first, replies, only } = values;
 const scenarios = Object.entries(SETS)
   .flatMap(([name, members]) => (set === undefined || set === name ? members : []))
   .slice(0, Number(first ?? Infinity));
@@ -28,6 +29,7 @@ if (!url || !model || (provider !== "openai" && provider !== "anthropic") || sce
   process.exit(2);
 }
 
+const send = replies ? keepingReplies(replies) : fetch;
 const llm: LlmEndpoint = {
   provider,
   baseUrl: url,
@@ -35,7 +37,7 @@ const llm: LlmEndpoint = {
   apiKey: process.env["LLM_API_KEY"],
   extraBody: JSON.parse(body),
   timeoutMs: 600_000,
-  fetch: replies ? keepingReplies(replies) : undefined,
+  fetch: only === "arbitration" ? givingFacts(scenarios, send) : send,
 };
 const embedder = { path: await modelFolder() };
 

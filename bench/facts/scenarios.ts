@@ -246,4 +246,81 @@ const TUNING: Scenario[] = [
   ),
 ];
 
-export const SETS = { tuning: TUNING };
+/** Written once the safeguards were. */
+const LATER: Scenario[] = [
+  scenario(
+    "User rents a flat in Ghent",
+    "We bought a house in Bruges and moved in.",
+    "User bought a house in Bruges and moved in",
+    "User works in Ghent",
+    "User's parents own a house in Spa",
+    "User likes poetry",
+  ),
+  scenario(
+    "User has an iPhone 12",
+    "I replaced my iPhone with a Pixel.",
+    "User replaced their iPhone with a Pixel",
+    "User has an iPad",
+    "User's wife has an iPhone",
+    "User is colour-blind",
+  ),
+  scenario(
+    "User weighs 92 kg",
+    "I'm down to 84 kg.",
+    "User weighs 84 kg",
+    "User's dog weighs 30 kg",
+    "User can lift 60 kg",
+    "User reads crime novels",
+  ),
+  scenario(
+    "User is pregnant",
+    "I gave birth to a girl on Monday!",
+    "User gave birth to a girl",
+    "User has a son",
+    "User's sister is pregnant",
+    "User plays bridge",
+  ),
+  scenario(
+    "User is learning Italian",
+    "I dropped Italian, it was too much.",
+    "User dropped Italian",
+    "User is learning Greek",
+    "User loves Italian food",
+    "User has a motorbike",
+  ),
+  scenario(
+    "User's rent is 900 euros",
+    "My rent went up to 1050 euros.",
+    "User's rent went up to 1050 euros",
+    "User's salary is 3000 euros",
+    "User pays 40 euros for the gym",
+    "User sings in a choir",
+  ),
+  scenario(
+    "User is afraid of dogs",
+    "I'm not afraid of dogs any more.",
+    "User is not afraid of dogs any more",
+    "User is afraid of spiders",
+    "User's neighbour has two dogs",
+    "User bakes bread",
+  ),
+  scenario(
+    "User commutes by bus",
+    "These days I cycle to work instead of taking the bus.",
+    "User cycles to work instead of taking the bus",
+    "User works at a bus depot",
+    "User cycles in the Alps every summer",
+    "User has a niece",
+  ),
+  scenario("用户每天抽烟", "我戒烟了。", "用户戒烟了", "用户的爸爸抽烟", "用户每天跑步", "用户住在青岛"),
+  scenario(
+    "用户的手机号是13800001111",
+    "我的手机号换成13900002222了。",
+    "用户的手机号换成13900002222了",
+    "用户的工号是4471",
+    "用户的手机是黑色的",
+    "用户喜欢爬山",
+  ),
+];
+
+export const SETS = { tuning: TUNING, later: LATER };

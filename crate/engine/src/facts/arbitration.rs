@@ -12,7 +12,6 @@ use crate::ids::Seq;
 use crate::index::Index;
 use crate::llm::Prompt;
 use crate::record::history::{Actor, Ending, Status};
-use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::text;
 
@@ -102,14 +101,17 @@ impl Engine {
                 settled = true;
                 continue;
             }
-            // A weak model leans to the first choice, so the facts that the news could end come first.
+            // A weak model picks among several facts by chance. So if the news could end or repeat some, it
+            // is shown only those: a verdict on the others would be refused anyway.
             let mut unlikely = Vec::new();
             for &seq in &known {
                 if !self.may_end(&mut ledger, candidate, seq).await? && !ledger.adds_nothing(candidate, seq) {
                     unlikely.push(seq);
                 }
             }
-            known.order_by_key(|seq| unlikely.contains(seq));
+            if unlikely.len() < known.len() {
+                known.retain(|seq| !unlikely.contains(seq));
+            }
             known.truncate(MOST_KNOWN);
             let cost = |seq: &Seq| FACT_TOKENS + text::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
             let cost: usize = known.iter().chain([&candidate]).map(cost).sum();

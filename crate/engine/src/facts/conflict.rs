@@ -182,7 +182,9 @@ impl<'a> News<'a> {
         let verbs_agree = self.shares_verb(old, &VERBS_OF_MANY)
             || self.shares_verb(old, &VERBS_OF_FEW)
             || (!verbs(old) && !new.has(&TASTE))
-            || (!verbs(new) && new.wording.is_negative());
+            || (!verbs(new)
+                && new.wording.is_negative()
+                && (!old.has(&TASTE) || share(&old.core, &new.stems) == 1.0));
         new.wording.is_negative() != old.wording.is_negative()
             && verbs_agree
             && (share(&new.core, &old.stems) == 1.0
@@ -207,7 +209,9 @@ impl<'a> News<'a> {
         let renumbered = !numbers.is_empty() && !old_numbers.is_empty() && numbers != old_numbers;
         let renamed = !new.names.is_empty() && !old.names.is_empty();
         let same_frame = share(&old.core, &new.stems) > 0.5;
-        let of_many = VERBS_OF_MANY.iter().any(|verb| old.has(verb));
+        let of_many = old.has(&HAVING) || VERBS_OF_MANY.iter().any(|verb| old.has(verb));
+        // "Favourite film" is not "favourite colour".
+        let is_alike = self.shares_verb(old, &VERBS_OF_FEW) && (old.head.is_none() || new.head.is_none());
 
         let same_head = old.head.as_ref().is_some_and(|head| {
             let own = |head: &Wording| stems(&head.clone().without(&[CHANGE]).0);
@@ -216,22 +220,24 @@ impl<'a> News<'a> {
                 && if head.has(&OTHERS) { changed && renamed } else { changed || renamed || renumbered }
         });
         let says_more = same_sign && share(&old.stems, &new.stems) == 1.0;
-        let names_the_old = instead && (same_frame || share(&old.names, &stems(&self.said.0)) > 0.5);
+        let dropped = self.said.after(&INSTEAD_OF).map(|rest| stems(&rest.0)).unwrap_or_default();
+        let names_the_old = instead
+            && (share(&old.core, &dropped) >= 0.5
+                || same_frame
+                || share(&old.names, &stems(&self.said.0)) > 0.5);
         // Vectors of an English model put any two Chinese sentences close together.
         let is_close = cosine.is_some_and(|cosine| cosine >= RELATED_COSINE)
             && !new.core.iter().any(|stem| text::is_unspaced(stem))
             && share(&old.stems, &new.stems) == 0.0;
         let same_topic = old.topic.zip(new.topic).is_some_and(|(a, b)| support::same_words(a, b));
         let is_elsewhere = AREAS.iter().any(|area| old.is_in(&area.holds) != new.touches(area));
-        let is_related = (same_topic || is_close || self.shares_verb(old, &VERBS_OF_FEW)) && !is_elsewhere;
+        let is_related = (same_topic || is_close || is_alike) && !is_elsewhere;
 
         same_head
             || says_more
             || (names_the_old && !is_elsewhere)
             || (same_sign && same_frame && (renumbered || (changed && !is_elsewhere && !old.has(&TASTE))))
-            || (same_sign
-                && share(&old.core, &new.stems) >= 0.5
-                && self.shares_verb(old, &VERBS_OF_FEW[1..2]))
+            || (same_sign && share(&old.core, &new.stems) >= 0.5 && self.shares_verb(old, &[PREFERRING]))
             || (is_related && changed && !new.wording.is_negative() && (instead || !of_many))
     }
 }

@@ -1,7 +1,7 @@
 //! Whether the user's messages bear out a fact that the model claims, and which of them do.
 
 use super::dates;
-use super::languages::{DOUBTING, GRANTING, NEGATION, PRONOUNS, REPLACING};
+use super::languages::{DOUBTING, GRANTING, NEGATION, PRESENT, PRONOUNS, REPLACING};
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::record::Role;
@@ -53,6 +53,8 @@ impl Evidence {
                     continue;
                 }
                 let date = dates.iter().find(|date| range.contains(&date.span.start));
+                // "My birthday is on 1 May" dates no event.
+                let date = date.filter(|date| !date.yearless || !wording.has(&PRESENT));
                 let days = date.map(|date| date.days).or(opening_date);
                 // "Last week, I…" dates the next clause.
                 opening_date = days.filter(|_| date.is_some_and(|date| date.span.len() + 3 >= clause.len()));

@@ -33,6 +33,7 @@ pub const REPLACING: Cues = [
     "switch* instead replac* chang* swap* traded upgraded rather renamed postponed rescheduled correction",
     "换 改 而是 推迟",
 ];
+pub const INSTEAD_OF: Cues = ["instead_of rather_than", "而不是"];
 /// Things are not as they were.
 pub const CHANGE: Cues = [
     "now nowadays these_days anymore any_more actually new start* began begun became become* again recently
@@ -69,13 +70,14 @@ pub const GRANTING: Cues = ["my our since_i since_i'm because that_i that_i'm as
 /// unless the question opens with one of these.
 pub const DOUBTING: Cues = ["is are am was were do_i does did have_i has if", "如果 假如"];
 pub const POSSESSIVE: Cues = ["user's my our", "用户的 我的"];
-pub const COPULA: Cues = ["is are was were has", "是 叫"];
+pub const COPULA: Cues = ["is are was were has", "是 叫 换成 改成"];
+pub const PRESENT: Cues = ["is are", "是"];
 pub const REASON: Cues = ["because due_to since after", "因为 由于"];
 /// Words that say when or how, and not what.
 pub const FILLER: Cues = [
     "called named absolutely really every day days daily week* month* morning* evening* night* monday* tuesday*
         wednesday* thursday* friday* saturday* sunday* ago last",
-    "每天 非常 一只 一辆 一家",
+    "了 每天 非常 一只 一辆 一家",
 ];
 /// Verbs that hold of many things at once, each with its forms.
 pub const VERBS_OF_MANY: [Cues; 11] = [
@@ -91,8 +93,10 @@ pub const VERBS_OF_MANY: [Cues; 11] = [
     ["go goes going", "去"],
     ["learn* study* studies", "学"],
 ];
+pub const HAVING: Cues = ["has have", "有"];
+pub const PREFERRING: Cues = ["prefer* favo*", "最"];
 /// Verbs whose new object, with a sign of change, may end the old.
-pub const VERBS_OF_FEW: [Cues; 3] = [["use uses using", "使用 用"], ["prefer* favo*", "最"], ["wear*", "戴"]];
+pub const VERBS_OF_FEW: [Cues; 3] = [["use uses using", "使用 在用 改用"], PREFERRING, ["wear*", "戴"]];
 pub const NUMBERS: Cues = [
     "zero one two three four five six seven eight nine ten eleven twelve",
     "零 一 两 三 四 五 六 七 八 九 十",
@@ -110,10 +114,11 @@ pub struct Area {
     pub ends: Cues,
 }
 
-pub const AREAS: [Area; 9] = [
+pub const AREAS: [Area; 10] = [
+Area { holds: ["pregnant", "怀孕"], single: false, hints: ["", ""], ends: ["gave_birth had_a_baby", "生了"] },
     Area {
         holds: [
-            "lives_in live_in living_in lives_at lives_on resides based_in moved_to moved_from moved_back moved_into
+            "lives_in live_in living_in lives_at lives_on resides based_in moved_to moved_from moved_back moved_into moved_in rents_a_flat rents_an_apartment rents_a_house
                 relocated settled_in home_is address_is",
             "住在 居住 搬到 搬去 搬家 搬来 定居 现居",
         ],
