@@ -5,10 +5,7 @@ import type { Book } from "../books/book.ts";
 export type { Book };
 
 export type Route =
-  | { name: "library" }
-  | { name: "read"; book: string }
-  | { name: "memory"; id?: string }
-  | { name: "settings" };
+  { name: "library" } | { name: "read"; book: string } | { name: "memory"; id?: string } | { name: "settings" };
 
 export interface Reading {
   book: Book;

@@ -1,0 +1,39 @@
+// Takes files that are dropped anywhere on the app.
+import { signal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { addFiles } from "./adding.ts";
+import { words } from "./words.ts";
+
+const dragging = signal(false);
+
+/** A book's frame calls this too, since its events do not reach the page. */
+export function noticeDrag(event: DragEvent): void {
+  if (event.dataTransfer?.types.includes("Files")) dragging.value = true;
+}
+
+export function DropZone() {
+  useEffect(() => {
+    addEventListener("dragenter", noticeDrag);
+    return () => removeEventListener("dragenter", noticeDrag);
+  }, []);
+
+  function drop(event: DragEvent) {
+    event.preventDefault();
+    dragging.value = false;
+    void addFiles([...(event.dataTransfer?.files ?? [])]);
+  }
+
+  if (!dragging.value) return null;
+  const leave = () => (dragging.value = false);
+  return (
+    <div
+      class="drop-zone"
+      onDragOver={(event) => event.preventDefault()}
+      onDragLeave={leave}
+      onPointerMove={leave}
+      onDrop={drop}
+    >
+      <p>{words.drop}</p>
+    </div>
+  );
+}

@@ -1,0 +1,223 @@
+// Drives foliate's renderer, and says what is on the screen in the reader's own terms: offsets, chapters and CFIs.
+import type { EPUB, Target } from "foliate-js/epub.js";
+import { fromRange, joinIndir } from "foliate-js/epubcfi.js";
+import { Paginator } from "foliate-js/paginator.js";
+import { splitPosition } from "../books/book.ts";
+import { type Chapter, type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
+import { SectionText } from "../books/section-text.ts";
+import { chosenStyle, defaultStyle, MARK } from "./page-style.ts";
+
+/** A section that is in a frame. */
+export interface Frame {
+  index: number;
+  doc: Document;
+  text: SectionText;
+  starts: ChapterStart[];
+  style: Element;
+}
+
+export interface Page {
+  frame: Frame;
+  start: number;
+  end: number;
+  cfi: string;
+  chapter?: Chapter;
+  /** How much of the book lies before the end of this page. */
+  fraction: number;
+}
+
+interface Relocation {
+  index: number;
+  range: Range | null;
+  fraction?: number;
+  size?: number;
+}
+
+export interface ViewListener {
+  frame(frame: Frame): void;
+  page(page: Page): void;
+}
+
+const LAYOUT = { margin: "20px", gap: "7%", "max-inline-size": "640px", "max-block-size": "1100px" };
+/** Turns that may wait while a section loads. More would run on after the reader has stopped pressing. */
+const WAITING_TURNS = 4;
+
+export class BookView {
+  readonly contents: Chapter[];
+  readonly rightToLeft: boolean;
+  page?: Page;
+  readonly #epub: EPUB;
+  readonly #renderer: Paginator;
+  readonly #listener: ViewListener;
+  readonly #frames = new WeakMap<Document, Frame>();
+  #marks: string[] = [];
+  #relocation?: Relocation;
+  #moves: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+  #closed = false;
+
+  static async create(epub: EPUB, listener: ViewListener): Promise<BookView> {
+    const fixed = epub.rendition?.layout === "pre-paginated";
+    const Renderer = fixed ? (await import("foliate-js/fixed-layout.js")).FixedLayout : Paginator;
+    return new BookView(epub, new Renderer(), listener);
+  }
+
+  private constructor(epub: EPUB, renderer: Paginator, listener: ViewListener) {
+    this.#epub = epub;
+    this.#renderer = renderer;
+    this.#listener = listener;
+    this.contents = contentsOf(epub);
+    this.rightToLeft = epub.dir === "rtl";
+    for (const [name, value] of Object.entries(LAYOUT)) renderer.setAttribute(name, value);
+    renderer.addEventListener("load", (event) => this.#adopt((event as CustomEvent).detail));
+    renderer.addEventListener("relocate", (event) => {
+      this.#relocation = (event as CustomEvent<Relocation>).detail;
+      // While a section loads, the renderer passes through pages that nobody sees. They must not count as read.
+      if (this.#waiting === 0) this.#announce();
+    });
+    renderer.open(epub);
+  }
+
+  get element(): HTMLElement {
+    return this.#renderer;
+  }
+
+  get frames(): Frame[] {
+    return this.#renderer.getContents().flatMap(({ doc }) => (doc && this.#frames.get(doc)) ?? []);
+  }
+
+  get moving(): boolean {
+    return this.#waiting > 0;
+  }
+
+  #adopt({ doc, index }: { doc: Document; index: number }): void {
+    const root = doc.documentElement;
+    root.lang ||= root.getAttribute("xml:lang") ?? [this.#epub.metadata.language].flat()[0] ?? "";
+    const [before, style] = [doc.createElement("style"), doc.createElement("style")];
+    if (this.#renderer instanceof Paginator) before.textContent = defaultStyle();
+    style.textContent = this.#style();
+    doc.head?.prepend(before);
+    doc.head?.append(style);
+    const text = new SectionText(doc);
+    const frame = { index, doc, text, style, starts: chapterStarts(this.contents, index, doc, text) };
+    this.#frames.set(doc, frame);
+    this.#drawMarks(frame);
+    this.#listener.frame(frame);
+  }
+
+  #announce(): void {
+    if (this.#closed || !this.#relocation) return;
+    const { index, range, fraction = 0, size = 1 } = this.#relocation;
+    const frame = this.frames.find((shown) => shown.index === index);
+    if (!frame || (range && range.startContainer.ownerDocument !== frame.doc)) return;
+    const [start, end] = range ? frame.text.offsetsOf(range) : [0, frame.text.text.length];
+    // A chapter that opens on this page names it.
+    const opening = frame.starts.slice(1).find(({ offset }) => offset >= start - 1 && offset < end);
+    const { chapter } = opening ?? frame.starts.findLast(({ offset }) => offset <= start) ?? {};
+    const within = Number.isFinite(fraction + size) ? fraction + size : 1;
+    const cfi = this.cfiOf(frame, range);
+    this.page = { frame, start, end, cfi, chapter, fraction: this.#fractionAt(index, within) };
+    this.#listener.page(this.page);
+  }
+
+  #fractionAt(index: number, within: number): number {
+    let [read, total] = [0, 0];
+    for (const [n, { size, linear }] of this.#epub.sections.entries()) {
+      if (linear === "no") continue;
+      total += size;
+      if (n <= index) read += n < index ? size : size * within;
+    }
+    return total > 0 ? Math.min(1, Number((read / total).toFixed(6))) : 0;
+  }
+
+  /** The renderer drops a move that comes during another, so they take turns here. */
+  #move(move: () => Promise<void>): Promise<void> {
+    this.#waiting++;
+    const moved = this.#moves
+      .then(() => (this.#closed ? undefined : move()))
+      .finally(() => {
+        this.#waiting--;
+        this.#announce();
+      });
+    this.#moves = moved.catch(() => {});
+    return moved;
+  }
+
+  async turn(step: 1 | -1): Promise<void> {
+    if (this.#waiting > WAITING_TURNS) return;
+    await this.#move(() => (step > 0 ? this.#renderer.next() : this.#renderer.prev()));
+  }
+
+  /** With no target, shows the first page. An anchor that cannot be found is the start of its section. */
+  show(target?: Target): Promise<void> {
+    const first = this.#epub.sections.findIndex(({ linear }) => linear !== "no");
+    const index = target?.index ?? Math.max(0, first);
+    return this.#move(() => this.#renderer.goTo({ index, anchor: (doc) => anchorIn(doc, target) }));
+  }
+
+  cfiOf({ index }: Frame, range: Range | null): string {
+    const section = this.#epub.sections[index]!.cfi;
+    return range ? joinIndir(section, fromRange(range)) : section;
+  }
+
+  /** A CFI may come from an imported memory, so it may be anything. */
+  targetOfCfi(cfi: string): Target | undefined {
+    try {
+      const target = this.#epub.resolveCFI(cfi);
+      return this.#epub.sections[target.index] && target;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** A position is where something ends, so its page is the one with the last letter before it. */
+  targetOfPosition(position: number): Target | undefined {
+    const { section, offset } = splitPosition(position);
+    const anchor = (doc: Document) => {
+      const text = this.#frames.get(doc)?.text;
+      const end = text?.text.slice(0, offset).trimEnd().length ?? 0;
+      return text?.rangeOf(end - 1, end) ?? 0;
+    };
+    return this.#epub.sections[section] && { index: section, anchor };
+  }
+
+  #style(): string {
+    return chosenStyle(!(this.#renderer instanceof Paginator));
+  }
+
+  restyle(): void {
+    const css = this.#style();
+    for (const { style } of this.frames) style.textContent = css;
+  }
+
+  setMarks(cfis: string[]): void {
+    this.#marks = cfis;
+    for (const frame of this.frames) this.#drawMarks(frame);
+  }
+
+  #drawMarks({ doc, index }: Frame): void {
+    const host = doc.defaultView;
+    if (!host?.Highlight) return;
+    const highlight = new host.Highlight();
+    for (const cfi of this.#marks) {
+      const target = this.targetOfCfi(cfi);
+      const anchor = target?.index === index && anchorIn(doc, target);
+      if (typeof anchor === "object" && "collapsed" in anchor) highlight.add(anchor);
+    }
+    host.CSS.highlights.set(MARK, highlight);
+  }
+
+  close(): void {
+    this.#closed = true;
+    if (this.#renderer.getContents().length > 0) this.#renderer.destroy();
+    this.#renderer.remove();
+  }
+}
+
+function anchorIn(doc: Document, target?: Target): Range | Element | number {
+  try {
+    return target?.anchor?.(doc) ?? 0;
+  } catch {
+    return 0;
+  }
+}
