@@ -164,7 +164,7 @@ impl Engine {
 }
 
 fn read_decision(decision: &Value, case: &Case) -> Option<Verdict> {
-    let id = decision["id"].as_str().unwrap_or_default().trim();
+    let id = if decision["id"].is_null() { "" } else { decision["id"].as_str()?.trim() };
     let target = match case.known.as_slice() {
         [only] if id.is_empty() => *only,
         known => *known.iter().enumerate().find(|(n, _)| label(*n).eq_ignore_ascii_case(id))?.1,
