@@ -12,6 +12,9 @@ function withoutHome(): string[] {
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
+// At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
+const SMALL_INLINING = ["-C", "llvm-args=-inline-threshold=12"];
+
 // Inlining and ordering by use save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
   "--reorder-functions-by-name",
@@ -35,7 +38,8 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        await cargo(["build", ...args, ...features, ...(quick ? [] : withoutHome())]);
+        const linking = name === "engine" && !quick ? SMALL_INLINING : [];
+        await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
         await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
         const optimise = [...level, "--strip-debug", "--strip-producers", module, "-o", module];
         if (!quick) await runPackage("binaryen/bin/wasm-opt", optimise);
