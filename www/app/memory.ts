@@ -41,14 +41,18 @@ async function open(previous: Promise<Memory> | undefined): Promise<Memory> {
   return opened;
 }
 
+/** Sends what waits for the LLM now, without the usual pause. It stays queued if that fails, and `stats` says why. */
+export function catchUp(): void {
+  if (!endpoint.peek()) return;
+  getMemory()
+    .then((opened) => opened.flush())
+    .catch(() => {});
+}
+
 endpoint.subscribe(() => {
-  if (opening) void reopen();
+  if (!opening) return;
+  void reopen();
+  catchUp();
 });
 
-// Extraction that was given up for want of a network gets another turn.
-addEventListener("online", () => {
-  memory
-    .peek()
-    ?.retry()
-    .catch((error) => console.error(error));
-});
+addEventListener("online", catchUp);

@@ -35,8 +35,8 @@ export function ChatLog({ page }: { page: Reading }) {
   useLayoutEffect(() => {
     if (!following.current || !log.current) return;
     // A reply of quotations arrives whole, so it is read from its top.
-    const top =
-      !arriving && !trouble.value && last?.metadata.quoting && document.getElementById(turnElementId(last.id));
+    const quoted = !arriving && !trouble.value && last?.metadata.quoting === true;
+    const top = quoted && document.getElementById(turnElementId(last.id));
     log.current.scrollTop = top ? top.offsetTop - 2 * NEAR_END : log.current.scrollHeight;
   }, [last?.id, pending?.text, arriving, trouble.value]);
 

@@ -1,6 +1,6 @@
 // The cat on the reading screen: its button, its remarks and its panel.
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { memoryVersion } from "../app/memory.ts";
+import { catchUp, memoryVersion } from "../app/memory.ts";
 import { companionOpen, type Reading, reading } from "../app/state.ts";
 import { splitPosition } from "../books/book.ts";
 import { Cat } from "../cat/Cat.tsx";
@@ -31,6 +31,7 @@ function BookCompanion({ page }: { page: Reading }) {
     () => () => {
       showMarks([]);
       trouble.value = undefined;
+      catchUp();
     },
     [],
   );

@@ -95,7 +95,7 @@ export function SettingsScreen() {
   );
 
   return (
-    <div class="screen settings">
+    <main class="screen settings">
       <h1 tabIndex={-1}>{words.title}</h1>
       <div class="settings-columns">
         <form class="card settings-form" aria-labelledby="settings-heading" onSubmit={save}>
@@ -145,6 +145,6 @@ export function SettingsScreen() {
           ))}
         </div>
       </div>
-    </div>
+    </main>
   );
 }

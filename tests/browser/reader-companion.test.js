@@ -1,0 +1,278 @@
+// The reader's companion, as a visitor meets it: the production build in Chromium, with a scripted endpoint.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openTab } from "../support/browser.js";
+import { scriptedChat } from "../support/chat.js";
+import { offlineReady, useReader } from "../support/reader.js";
+import { listen } from "../support/server.js";
+
+const reader = useReader();
+
+const OPENAI = "Another OpenAI-compatible server";
+const ANTHROPIC = "Another Anthropic-compatible server";
+
+const BOOK = `# The Orchard
+
+Maud Ferris kept the orchard alone. She grafted quinces in March and trusted nobody with her pruning knife.
+
+Her lodger, Edwin Sale, was a piano tuner who paid his rent in coins and never spoke of his family.
+
+# The Frost
+
+A late frost came in May. Maud lit braziers under the trees all night to save the blossom from the cold.
+
+# The Cellar
+
+Edwin Sale was the poisoner. He had hidden the arsenic inside the metronome.
+`;
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const replies = (page) => page.getByRole("article", { name: "Quire" });
+
+async function startChat(t, script) {
+  const chat = await scriptedChat(script);
+  t.after(chat.close);
+  return chat;
+}
+
+async function fillSettings(page, { baseUrl, model, apiKey }, service = OPENAI) {
+  await page.getByRole("link", { name: "Settings", exact: true }).click();
+  await page.getByLabel("Service").selectOption(service);
+  await page.getByLabel("Address").fill(baseUrl);
+  await page.getByLabel("Model").fill(model);
+  await page.getByLabel("API key").fill(apiKey);
+}
+
+/** Opens the reader on the first chapter of `BOOK`, connected to `chat` if there is one. */
+async function startReading(t, chat, service) {
+  const page = await reader.open(t);
+  if (chat) {
+    await fillSettings(page, chat.settings, service);
+    await button(page, "Save").click();
+    await page.getByRole("link", { name: "Library" }).click();
+  }
+  await page.getByRole("link", { name: /The Green Pencil/ }).waitFor();
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "Quinces.txt", mimeType: "text/plain", buffer: Buffer.from(BOOK) });
+  await inChapter(page, "The Orchard");
+  await page.getByText(/^Indexing/).waitFor({ state: "hidden" });
+  return page;
+}
+
+const inChapter = (page, name) => page.locator(".reader-chapter", { hasText: name }).waitFor();
+
+async function turnTo(page, chapter) {
+  await button(page, "Contents").click();
+  await page.getByRole("dialog").getByRole("button", { name: chapter }).click();
+  await inChapter(page, chapter);
+}
+
+/** Selects the page's nth sentence, of which the heading is the first, and acts on it. All by keyboard. */
+async function withSentence(page, nth, action) {
+  await button(page, "Contents").focus();
+  for (let step = 0; step < nth; step++) await page.keyboard.press("s");
+  await page.getByRole("group", { name: "Selected passage" }).getByRole("button", { name: action }).press("Enter");
+}
+
+async function writeNote(page, nth, text) {
+  await withSentence(page, nth, "Note");
+  await page.getByRole("textbox", { name: "Your note" }).fill(text);
+  await page.keyboard.press("Control+Enter");
+  await page.getByRole("dialog", { name: "Note" }).waitFor({ state: "hidden" });
+}
+
+async function send(page, text) {
+  const field = page.getByRole("textbox", { name: "Message to Quire" });
+  await field.or(button(page, "Talk to Quire")).waitFor();
+  if (!(await field.isVisible())) await button(page, "Talk to Quire").press("Enter");
+  await field.fill(text);
+  await field.press("Enter");
+}
+
+/** Sends a message and returns the finished reply. */
+async function say(page, text) {
+  await send(page, text);
+  await page.getByRole("article", { name: "You" }).filter({ hasText: text }).waitFor();
+  await button(page, "Send").waitFor();
+  return replies(page).last();
+}
+
+async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    assert.ok(tries < 1200, `It never came true: ${condition}`);
+    await sleep(50);
+  }
+}
+
+async function assertAccessible(page) {
+  await page.evaluate(readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8"));
+  const { violations } = await page.evaluate(() => window.axe.run({ iframes: false }));
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`),
+    [],
+  );
+}
+
+test("what was highlighted and said is recalled offline, after the reader was closed", async (t) => {
+  const chat = await startChat(t, { reply: () => "A lovely <b>memory</b> to have." });
+  const first = await startReading(t, chat);
+  const profile = first.context();
+  await withSentence(first, 3, "Highlight");
+  const reply = await say(first, "My grandmother made jam from her own fruit trees.");
+  assert.match(await reply.innerText(), /A lovely <b>memory<\/b> to have\./);
+  await offlineReady(first);
+  const url = first.url();
+  await first.close();
+  await chat.close();
+
+  await profile.setOffline(true);
+  await profile.clock.setSystemTime(Date.now() + 3 * 24 * 3_600_000);
+  const page = await openTab(profile, url);
+  const welcome = page.getByRole("status").filter({ hasText: "Welcome back" });
+  assert.match(await welcome.innerText(), /3 days ago, in “The Orchard”.*My grandmother made jam/s);
+
+  // It shares no word with the message, so only the stored model can find it.
+  const recalled = await say(page, "Which relative cooked preserves?");
+  assert.match(await recalled.innerText(), /We are offline, so I answer by quoting/);
+  await assertAccessible(page);
+  await recalled.getByRole("button", { name: /You said.*My grandmother made jam/ }).click();
+  await page.locator("article:focus", { hasText: "My grandmother made jam" }).waitFor();
+
+  await page.getByRole("tab", { name: "Chat" }).press("ArrowRight");
+  await page.getByRole("list", { name: "Marks" }).getByText("She grafted quinces in March").waitFor();
+  await assertAccessible(page);
+});
+
+test("nothing from further on reaches a prompt, and the book's words never become a fact", async (t) => {
+  const chat = await startChat(t, {
+    reply: ({ question }) => (question.includes("shocked") ? "Yes, the tuner was the villain." : "Purr."),
+    // A model that takes whatever it is shown for a fact about the user.
+    extract: ({ text }) => [`The user said: ${text}`],
+  });
+  const page = await startReading(t, chat);
+  await say(page, "I once took piano lessons from a lodger.");
+  await turnTo(page, "The Cellar");
+  await withSentence(page, 2, "Highlight");
+  await writeNote(page, 3, "Edwin fooled me completely.");
+  await withSentence(page, 3, "Ask Quire");
+  await say(page, "I am shocked that Edwin is a murderer.");
+  assert.match(chat.chats.at(-1).question, /arsenic inside the metronome/);
+
+  // Leaving the book sends what waits for extraction.
+  await page.getByRole("link", { name: "Library" }).click();
+  await until(() => chat.background.some(({ prompt }) => prompt.includes("murderer")));
+  await page.getByRole("link", { name: "What I remember" }).click();
+  await page.getByText("The user said: I am shocked").first().waitFor();
+  for (const { prompt } of chat.background) assert.doesNotMatch(prompt, /poisoner|arsenic|quinces in March|villain/);
+
+  await page.getByRole("link", { name: "Library" }).click();
+  await page.getByRole("link", { name: /Quinces/ }).click();
+  await inChapter(page, "The Cellar");
+  await say(page, "Who is Edwin Sale, and what do I think of him?");
+  const later = ["poisoner", "arsenic", "murderer", "villain", "fooled", "The user said: I am shocked", "The Cellar"];
+  for (const words of later) assert.ok(chat.chats.at(-1).prompt.includes(words), `At the end it has "${words}".`);
+
+  await turnTo(page, "The Frost");
+  const reply = await say(page, "Who is Edwin Sale again, and what do I think of him?");
+  const { prompt } = chat.chats.at(-1);
+  for (const words of later) assert.ok(!prompt.includes(words), `Earlier on it lacks "${words}".`);
+  for (const words of ["piano tuner", "piano lessons", "braziers"]) assert.ok(prompt.includes(words), words);
+  assert.doesNotMatch(await page.getByRole("log").innerText(), /murderer/);
+
+  await reply.getByText(/Drew on/).click();
+  await reply.getByRole("button", { name: /Passage.*piano tuner/ }).click();
+  await inChapter(page, "The Orchard");
+  await button(page, "Go back").click();
+  await inChapter(page, "The Frost");
+});
+
+test("with no model the cat quotes, offers a thought that fits the page, and extracts once it has one", async (t) => {
+  const page = await startReading(t);
+  await writeNote(page, 2, "One cold night in spring killed all the blossom on my apple trees.");
+  await writeNote(page, 3, "I must renew my passport before the summer.");
+  const reply = await say(page, "What is the lodger's job?");
+  assert.match(await reply.innerText(), /I have no language model, so I answer by quoting.*piano tuner/s);
+  assert.doesNotMatch(await reply.innerText(), /poisoner/);
+
+  await page.keyboard.press("Escape");
+  await page.locator(":focus[aria-label='Talk to Quire']").waitFor();
+  await turnTo(page, "The Frost");
+  assert.match(await page.getByRole("status").filter({ hasText: "reminds me" }).innerText(), /my apple trees/);
+
+  const chat = await startChat(t);
+  await page.getByRole("link", { name: "Library" }).click();
+  await fillSettings(page, chat.settings);
+  await button(page, "Save").click();
+  await until(() => chat.background.some(({ prompt }) => prompt.includes("passport")));
+});
+
+test("a reply streams in Anthropic's protocol and can be stopped, and a failed call falls back to quoting", async (t) => {
+  const script = {
+    async *reply({ closed }) {
+      yield "She keeps an orchard, 果园";
+      await closed;
+    },
+  };
+  const chat = await startChat(t, script);
+  const page = await startReading(t, chat, ANTHROPIC);
+  await send(page, "Who is Maud?");
+  await replies(page).getByText("She keeps an orchard, 果园").waitFor();
+  await button(page, "Stop").click();
+  await chat.chats[0].closed;
+  await replies(page).filter({ hasText: "She keeps an orchard" }).getByText("Stopped before the end.").waitFor();
+  assert.match(chat.chats[0].body.system, /You are Quire/);
+
+  script.cors = false;
+  const reply = await say(page, "Who grafted the quinces?");
+  assert.match(await reply.innerText(), /did not answer, so I answer by quoting.*Maud Ferris/s);
+  assert.match(await page.getByRole("alert").innerText(), /CORS/);
+});
+
+test("the test button tells a wrong key, model or address from CORS and from a server that is down", async (t) => {
+  const chat = await startChat(t);
+  const withoutCors = await startChat(t, { cors: false });
+  const down = await listen(() => {});
+  await down.close();
+  const page = await reader.open(t);
+  const outcome = page.getByRole("main").getByRole("status");
+
+  async function verdict(changes, service) {
+    await fillSettings(page, { ...chat.settings, ...changes }, service);
+    await button(page, "Test connection").click();
+    return outcome.filter({ hasText: /./, hasNotText: "Asking the model" }).innerText();
+  }
+
+  for (const service of [OPENAI, ANTHROPIC]) {
+    assert.match(await verdict({}, service), /It works/);
+    const refused = await verdict({ apiKey: "wrong-key" }, service);
+    assert.match(refused, /refused the API key.*Incorrect key/s);
+    assert.doesNotMatch(refused, /wrong-key/);
+    assert.match(await verdict({ model: "missing" }, service), /does not offer that model/);
+  }
+  assert.match(await verdict({ baseUrl: `${chat.settings.baseUrl}/nowhere` }), /no chat API at that address/);
+  assert.match(await verdict({ baseUrl: withoutCors.settings.baseUrl }), new RegExp(`CORS.*${reader.server.url}`));
+  assert.match(await verdict({ baseUrl: down.url }), /Nothing answered/);
+  assert.match(await verdict({ baseUrl: "not an address" }), /must start with http/);
+  await assertAccessible(page);
+});
+
+test("the key stays with its service, and choosing none erases it", async (t) => {
+  const chat = await startChat(t);
+  const page = await reader.open(t);
+  const stored = () => page.evaluate(() => JSON.stringify(localStorage));
+  await fillSettings(page, chat.settings);
+  await button(page, "Save").click();
+  await page.reload();
+  assert.equal(await page.getByLabel("API key").inputValue(), chat.settings.apiKey);
+  assert.ok((await stored()).includes(chat.settings.apiKey));
+
+  await page.getByLabel("Service").selectOption(ANTHROPIC);
+  assert.equal(await page.getByLabel("API key").inputValue(), "");
+  await page.getByLabel("Service").selectOption("");
+  await button(page, "Save").click();
+  assert.ok(!(await stored()).includes(chat.settings.apiKey));
+});
