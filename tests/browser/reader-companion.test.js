@@ -166,6 +166,7 @@ test("nothing from further on reaches a prompt, and the book's words never becom
   await page.getByRole("link", { name: "Library" }).click();
   await until(() => chat.background.some(({ prompt }) => prompt.includes("murderer")));
   await page.getByRole("link", { name: "What I remember" }).click();
+  await page.getByRole("tab", { name: "Facts" }).click();
   await page.getByText("The user said: I am shocked").first().waitFor();
   for (const { prompt } of chat.background) assert.doesNotMatch(prompt, /poisoner|arsenic|quinces in March|villain/);
 
@@ -173,9 +174,10 @@ test("nothing from further on reaches a prompt, and the book's words never becom
   await page.getByRole("link", { name: /Quinces/ }).click();
   await inChapter(page, "The Cellar");
   await say(page, "Who is Edwin Sale, and what do I think of him?");
-  const later = ["poisoner", "arsenic", "murderer", "villain", "fooled", "The user said: I am shocked", "The Cellar"];
+  const later = ["poisoner", "arsenic", "murderer", "villain", "fooled", "The user said: Edwin", "The Cellar"];
   for (const words of later) assert.ok(chat.chats.at(-1).prompt.includes(words), `At the end it has "${words}".`);
 
+  await withSentence(page, 2, "Ask Quire");
   await turnTo(page, "The Frost");
   const reply = await say(page, "Who is Edwin Sale again, and what do I think of him?");
   const { prompt } = chat.chats.at(-1);
@@ -190,6 +192,40 @@ test("nothing from further on reaches a prompt, and the book's words never becom
   await inChapter(page, "The Frost");
 });
 
+test("a chat about an earlier book is recalled in the next, and a click goes back to it", async (t) => {
+  const chat = await startChat(t);
+  const page = await startReading(t, chat);
+  await say(page, "Stories about lonely gardeners always move me.");
+  await page.getByRole("link", { name: "Library" }).click();
+  await page.getByRole("link", { name: /The Green Pencil/ }).click();
+  const reply = await say(page, "Which stories move me?");
+  assert.match(chat.chats.at(-1).prompt, /Quinces.*lonely gardeners/);
+  assert.doesNotMatch(chat.chats.at(-1).prompt, /Maud/);
+
+  await reply.getByText(/Drew on/).click();
+  await reply.getByRole("button", { name: /You said · Quinces/ }).click();
+  await inChapter(page, "The Orchard");
+  await page.locator("article:focus", { hasText: "lonely gardeners" }).waitFor();
+});
+
+test("a note can be edited, and removing it takes it out of the replies that quoted it", async (t) => {
+  const page = await startReading(t);
+  await writeNote(page, 2, "She reminds me of my aunt.");
+  await button(page, "Talk to Quire").click();
+  await page.getByRole("tab", { name: /Marks/ }).click();
+  await button(page, "Edit").click();
+  await page.getByRole("textbox", { name: "Your note" }).fill("She reminds me of my godmother.");
+  await button(page, "Save note").click();
+  await page.getByRole("tab", { name: "Chat" }).click();
+  assert.match(await (await say(page, "Who does she remind me of?")).innerText(), /godmother/);
+
+  await page.getByRole("tab", { name: /Marks/ }).click();
+  await button(page, "Remove").click();
+  await page.getByText("No marks yet").waitFor();
+  await page.getByRole("tab", { name: "Chat" }).click();
+  await replies(page).filter({ hasNotText: "godmother" }).waitFor();
+});
+
 test("with no model the cat quotes, offers a thought that fits the page, and extracts once it has one", async (t) => {
   const page = await startReading(t);
   await writeNote(page, 2, "One cold night in spring killed all the blossom on my apple trees.");
@@ -201,7 +237,8 @@ test("with no model the cat quotes, offers a thought that fits the page, and ext
   await page.keyboard.press("Escape");
   await page.locator(":focus[aria-label='Talk to Quire']").waitFor();
   await turnTo(page, "The Frost");
-  assert.match(await page.getByRole("status").filter({ hasText: "reminds me" }).innerText(), /my apple trees/);
+  await page.getByRole("button", { name: "This reminds me" }).press("Enter");
+  await page.locator("button:focus", { hasText: "my apple trees" }).waitFor();
 
   const chat = await startChat(t);
   await page.getByRole("link", { name: "Library" }).click();

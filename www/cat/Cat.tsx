@@ -34,10 +34,10 @@ export function Cat({ mood = "idle", size = 64 }: { mood?: Mood; size?: number }
       <path class="cat-ribbon cat-tail" d="M82 105c22 1 32-14 31-35l-1-19-6.5 7-6.5-6 1 19c0 14-5 21-18 21z" />
       <path
         class="cat-coat"
-        d="M20 48l1-29q.5-6 6-3l19 14q8-1.5 16 0l8-7 19 8v18c5 7 8 16 8 25 0 23-18 34-43 34S11 97 11 74c0-10 3-19 9-26z"
+        d="M20 48l1-29q.5-6 6-3l19 14q8-1.5 16 0l11-10 17 9-1 19c5 7 8 16 8 25 0 23-18 34-43 34S11 97 11 74c0-10 3-19 9-26z"
       />
       <path class="cat-shade" d="M27 25l12 9q-7 3-12 8z" />
-      <path class="cat-cream" d="M70 23l19 8-16 11z" />
+      <path class="cat-fold" d="M73 21l16 8-13 11z" />
       <path class="cat-shade" d="M36 106c0-14 8-22 18-22s18 8 18 22q-18 4-36 0z" />
       <path class="cat-cream" d="M33 108c0-9 16-9 16 0zM59 108c0-9 16-9 16 0z" />
       <Eyes mood={mood} />

@@ -2,7 +2,6 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { catchUp, memoryVersion } from "../app/memory.ts";
 import { companionOpen, type Reading, reading } from "../app/state.ts";
-import { splitPosition } from "../books/book.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { attached, depth, loadChat, reply, trouble } from "./conversation.ts";
 import { loadMarks, showMarks } from "./marks.ts";
@@ -30,13 +29,15 @@ function BookCompanion({ page }: { page: Reading }) {
   useEffect(
     () => () => {
       showMarks([]);
-      trouble.value = undefined;
+      trouble.value = attached.value = undefined;
       catchUp();
     },
     [],
   );
-  // A passage from another chapter may lie further on, so it does not follow the reader there.
-  useEffect(() => () => void (attached.value = undefined), [splitPosition(page.position).section]);
+  // The passage does not follow the reader back to a page before its own.
+  useLayoutEffect(() => {
+    if (attached.value && page.position <= attached.value.pageStart) attached.value = undefined;
+  }, [page.position]);
 
   useLayoutEffect(() => {
     if (wasOpen.current && !open) button.current?.focus();

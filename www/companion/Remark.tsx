@@ -1,8 +1,8 @@
 // What the cat says unasked: a welcome after a break, or an earlier thought that fits the page.
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Item } from "purrsist";
-import type { Reading } from "../app/state.ts";
+import { companionOpen, type Reading } from "../app/state.ts";
 import { CloseButton } from "./CloseButton.tsx";
 import { reply } from "./conversation.ts";
 import { findEcho } from "./echo.ts";
@@ -14,6 +14,8 @@ import { words } from "./words.ts";
 export interface Remark {
   text: string;
   memory?: Item;
+  /** It covers none of the page until it is asked for. */
+  quiet?: boolean;
 }
 
 /** A page that is only leafed past gets no remark. */
@@ -35,7 +37,7 @@ export function useRemark(page: Reading): [Remark | undefined, () => void] {
     let current = true;
     const look = async () => {
       const memory = welcome.value ? undefined : await findEcho(page, () => current);
-      if (memory) echo.value = { text: words.echo, memory };
+      if (memory) echo.value = { text: words.echo, memory, quiet: true };
     };
     const timer = setTimeout(() => look().catch(report), DWELL_MS);
     const since = performance.now();
@@ -55,14 +57,25 @@ export function useRemark(page: Reading): [Remark | undefined, () => void] {
 }
 
 export function RemarkView({ remark, dismiss }: { remark: Remark | undefined; dismiss: () => void }) {
+  const unfolded = useSignal<Remark | undefined>(undefined);
+  const card = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+ if (unfolded.value) card.current?.querySelector("button")?.focus();
+}, [unfolded.value]);
+  const folded = remark?.quiet && unfolded.value !== remark && !companionOpen.value;
   return (
-    <div role="status" class="remark">
-      {remark && (
-        <>
+    <div role="status">
+      {folded && (
+        <button class="chip remark-chip" onClick={() => (unfolded.value = remark)}>
+          {remark.text}
+        </button>
+      )}
+      {remark && !folded && (
+        <div ref={card} class="remark">
           <p>{remark.text}</p>
           {remark.memory && <Source item={remark.memory} />}
           <CloseButton label={words.dismiss} onClick={dismiss} />
-        </>
+        </div>
       )}
     </div>
   );

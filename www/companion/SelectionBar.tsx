@@ -4,6 +4,7 @@ import { clearSelection, companionOpen, type Reading, reading, type Selection, s
 import { attached, tab } from "./conversation.ts";
 import { addNote, highlight } from "./marks.ts";
 import { NoteForm } from "./NoteForm.tsx";
+import { startOf } from "./records.ts";
 import { report } from "./report.ts";
 import { words } from "./words.ts";
 import "./marks.css";
@@ -52,7 +53,7 @@ export function SelectionBar() {
       {action(words.highlight, () => highlight(page, passage).catch(report))}
       {action(words.note, () => (noting.value = { page, passage }))}
       {action(words.ask, () => {
-        attached.value = passage;
+        attached.value = { ...passage, pageStart: startOf(page) };
         tab.value = "chat";
         companionOpen.value = true;
       })}

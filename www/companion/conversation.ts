@@ -20,7 +20,7 @@ export const chat = signal<{ book: string; turns: Turn[]; more: boolean } | unde
 export const reply = signal<{ id: string; book: string; text: string; stop(): void } | undefined>(undefined);
 export const trouble = signal<Trouble | undefined>(undefined);
 /** The passage that the next message is about. */
-export const attached = signal<Selection | undefined>(undefined);
+export const attached = signal<(Selection & { pageStart: number }) | undefined>(undefined);
 /** The turn that a click on a memory asked to see. */
 export const soughtTurn = signal<string | undefined>(undefined);
 export const tab = signal<"chat" | "marks">("chat");

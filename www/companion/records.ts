@@ -10,6 +10,9 @@ export const chatOf = (book: string) => `chat:${book}`;
 
 export const placeOf = ({ book, position }: Reading) => ({ document: book.id, position });
 
+/** Near enough: the text is quoted without its runs of white space. */
+export const startOf = ({ position, pageText }: Reading) => Math.max(0, position - pageText.length);
+
 /** The metadata that every record of the reader has. */
 export const whereabouts = ({ book, chapter }: Reading) => ({ book: book.id, title: book.title, chapter });
 

@@ -46,8 +46,8 @@ export const words = {
   },
   welcome: (when: string, chapter: string) =>
     `Welcome back. You were last here ${when}${chapter ? `, in “${chapter}”` : ""}.`,
-  lastSaid: "The last thing you said was:",
-  echo: "This page reminds me of something.",
+  lastSaid: "You last said:",
+  echo: "This reminds me…",
   dismiss: "Dismiss",
   selected: "Selected passage",
   highlight: "Highlight",

@@ -26,6 +26,11 @@ export function SettingsScreen() {
   const testing = useRef<AbortController>(undefined);
   useEffect(() => () => testing.current?.abort(), []);
 
+  const status = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (outcome.value) status.current?.scrollIntoView({ block: "nearest" });
+  }, [outcome.value]);
+
   function show(next: Outcome | undefined) {
     testing.current?.abort();
     outcome.value = next;
@@ -126,7 +131,7 @@ export function SettingsScreen() {
                 </button>
               )}
             </div>
-            <div role="status" class={`settings-outcome settings-${outcome.value?.mood ?? "idle"}`}>
+            <div ref={status} role="status" class={`settings-outcome settings-${outcome.value?.mood ?? "idle"}`}>
               {outcome.value && <p>{outcome.value.message}</p>}
               {outcome.value?.detail && (
                 <small>
