@@ -36,7 +36,7 @@ declare module "foliate-js/epub.js" {
     toc?: TocItem[] | null;
     dir?: string | null;
     metadata: { title?: Localized; author?: Contributor | Contributor[]; language?: string | string[] };
-    rendition?: { layout?: string };
+    rendition?: { layout?: string; spread?: string };
     resources: { getItemByHref(href: string): { mediaType: string } | undefined };
     /** Raises "data" with each resource, before it is given a URL. */
     transformTarget: EventTarget;

@@ -1,6 +1,6 @@
 export const words = {
   title: "Library",
-  lead: "Your books stay on this device.",
+  lead: "Kept on this device.",
   add: "Add a book",
   adding: "Adding…",
   file: "Book file",

@@ -9,7 +9,8 @@ const STORING = 0.1;
 export function IndexProgress({ stored }: { stored: ReadonlySignal<number> }) {
   const latest = progress.value;
   const embedding = latest?.stage === "index" && latest.done < latest.total;
-  if (stored.value === 1 && !embedding) return null;
+  const awaitingModel = latest?.stage === "download" && latest.loaded < latest.total;
+  if (stored.value === 1 && !embedding && !awaitingModel) return null;
   const embedded = embedding && stored.value === 1 ? latest.done / latest.total : 0;
   return (
     <span class="reader-indexing" title={words.indexingHint}>

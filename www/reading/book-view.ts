@@ -39,6 +39,8 @@ export interface ViewListener {
 }
 
 const LAYOUT = { margin: "20px", gap: "7%", "max-inline-size": "640px", "max-block-size": "1100px" };
+/** The renderer would stack two tiers of vertical text on a phone, with lines too short to read well. */
+const NARROW = matchMedia("(max-width: 40rem)");
 /** Turns that may wait while a section loads. More would run on after the reader has stopped pressing. */
 const WAITING_TURNS = 4;
 
@@ -58,6 +60,8 @@ export class BookView {
 
   static async create(epub: EPUB, listener: ViewListener): Promise<BookView> {
     const fixed = epub.rendition?.layout === "pre-paginated";
+    // One page at a time: of a spread, the renderer reports the right-hand page whichever is shown.
+    if (fixed) epub.rendition = { ...epub.rendition, spread: "none" };
     const Renderer = fixed ? (await import("foliate-js/fixed-layout.js")).FixedLayout : Paginator;
     return new BookView(epub, new Renderer(), listener);
   }
@@ -69,6 +73,8 @@ export class BookView {
     this.contents = contentsOf(epub);
     this.rightToLeft = epub.dir === "rtl";
     for (const [name, value] of Object.entries(LAYOUT)) renderer.setAttribute(name, value);
+    this.#fitColumns();
+    NARROW.addEventListener("change", this.#fitColumns);
     renderer.addEventListener("load", (event) => this.#adopt((event as CustomEvent).detail));
     renderer.addEventListener("relocate", (event) => {
       this.#relocation = (event as CustomEvent<Relocation>).detail;
@@ -89,6 +95,8 @@ export class BookView {
   get moving(): boolean {
     return this.#waiting > 0;
   }
+
+  readonly #fitColumns = () => this.#renderer.setAttribute("max-column-count", NARROW.matches ? "1" : "2");
 
   #adopt({ doc, index }: { doc: Document; index: number }): void {
     const root = doc.documentElement;
@@ -209,6 +217,7 @@ export class BookView {
 
   close(): void {
     this.#closed = true;
+    NARROW.removeEventListener("change", this.#fitColumns);
     if (this.#renderer.getContents().length > 0) this.#renderer.destroy();
     this.#renderer.remove();
   }

@@ -11,7 +11,7 @@ export function defaultStyle(): string {
     /* The generic family lets the browser choose the face, and so the glyph forms, for the language. */
     :where(:lang(zh), :lang(ja), :lang(ko)):where(html, [lang]) { font-family: serif; line-height: 1.85; }
     :where(p:lang(zh), p:lang(ja)) { text-align: justify; line-break: strict; }
-    p { orphans: 2; widows: 2; }
+    p { hyphens: auto; }
     pre { white-space: pre-wrap; }`;
 }
 

@@ -134,7 +134,7 @@ export class Visit {
       lastReadAt: book.lastReadAt,
       furthest: this.#furthest,
     };
-    if (this.#turnsOwed <= 0) keepPlace(book.id, place).catch(() => notify(words.notKept));
+    keepPlace(book.id, place).catch(() => notify(words.notKept));
   }
 
   #listenTo(frame: Frame, view: BookView, epub: EPUB, host: HTMLElement): void {
