@@ -51,6 +51,11 @@ function update({ waiting }: ServiceWorkerRegistration): void {
   waiting.postMessage("take over");
 }
 
+/** The package caches each file of the model under its address, once it has checked it. The weights come last. */
+export async function modelStored(): Promise<boolean> {
+  return (await globalThis.caches?.match("model/onnx/model_quantized.onnx").catch(() => undefined)) !== undefined;
+}
+
 /** Opening the memory starts the download. If the line drops, `idle` starts it again. */
 function fetchModel(): void {
   const retry = async () => {

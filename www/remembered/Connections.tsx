@@ -10,6 +10,7 @@ import { words } from "./words.ts";
 const USER = "User";
 const LABEL_LENGTH = 16;
 const PAGE = 60;
+const ARROW = "url(#memory-arrow)";
 
 const shown = (name: string) => (name === USER ? words.graph.you : name);
 
@@ -104,8 +105,27 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
           aria-label={words.graph.picture(layout.nodes.length, layout.links.length)}
           viewBox={`0 0 ${width} ${layout.height}`}
         >
-          {layout.links.map(({ source, target }, index) => (
-            <line key={index} x1={source.x} y1={source.y} x2={target.x} y2={target.y} />
+          <marker
+            id="memory-arrow"
+            markerUnits="userSpaceOnUse"
+            markerWidth="8"
+            markerHeight="8"
+            refX="18"
+            refY="4"
+            orient="auto-start-reverse"
+          >
+            <path d="M0 0l8 4-8 4z" />
+          </marker>
+          {layout.links.map(({ source, target, mutual }, index) => (
+            <line
+              key={index}
+              x1={source.x}
+              y1={source.y}
+              x2={target.x}
+              y2={target.y}
+              marker-start={mutual ? ARROW : undefined}
+              marker-end={ARROW}
+            />
           ))}
           {layout.links.map(({ source, target, relations }, index) => (
             <text key={index} class="memory-relation" x={(source.x + target.x) / 2} y={(source.y + target.y) / 2 + 4}>

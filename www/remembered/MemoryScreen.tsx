@@ -47,7 +47,7 @@ export function MemoryScreen() {
     if (now.name === "memory" && now.id === id) navigate({ name: "memory" });
   };
   return (
-    <div class="screen memory-screen">
+    <main class="screen memory-screen">
       <h1>{words.title}</h1>
       <p class="memory-lead">{words.lead}</p>
       <div class="memory-tabs" role="tablist" aria-label={words.title} onKeyDown={moveBetweenTabs}>
@@ -70,6 +70,6 @@ export function MemoryScreen() {
         <View />
       </div>
       {id && <RecordDialog key={id} id={id} onClose={close} />}
-    </div>
+    </main>
   );
 }

@@ -1,9 +1,10 @@
 // One record in full, with all that a reader can do to it: edit, pin, end, undo and forget.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistoryEntry, Item, Memory } from "purrsist";
+import { Dialog } from "../app/Dialog.tsx";
 import { goTo, notify } from "../app/state.ts";
 import { bookOf, dayOf, field, hasEnded, typeOf } from "./describe.ts";
-import { ConfirmForgetting, Dialog, Origin, Problem, RecordLink, Waiting } from "./parts.tsx";
+import { ConfirmForgetting, Origin, Problem, RecordLink, Waiting } from "./parts.tsx";
 import { itemsOf, useAction, useRead } from "./reads.ts";
 import { words } from "./words.ts";
 
@@ -25,7 +26,7 @@ export function RecordDialog({ id, onClose }: { id: string; onClose: () => void 
   const { data, error } = useRead((memory) => readRecord(memory, id), [id]);
   const title = data ? words.types[typeOf(data.item)] : data === null ? words.record.gone : words.loading;
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog class="memory-dialog" title={title} onClose={onClose}>
       {data === undefined && <Waiting error={error} />}
       {data === null && <p>{words.record.goneHint}</p>}
       {data && isUnread(data.item) && <p>{words.record.unread}</p>}

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Stats } from "purrsist";
 import { progress } from "../app/memory.ts";
-import { appStored } from "../offline/register.ts";
+import { appStored, modelStored } from "../offline/register.ts";
 import { sizeOf } from "./describe.ts";
 import { Waiting } from "./parts.tsx";
 import { useRead } from "./reads.ts";
@@ -11,13 +11,13 @@ import { words } from "./words.ts";
 /** No event tells that the model has loaded, or that the site has grown. */
 const POLL_MS = 2000;
 
-function modelState({ errors, model }: Stats): string {
+function modelState({ errors, model }: Stats, stored: boolean): string {
   const now = progress.value;
   if (errors.some(({ source }) => source === "embedder")) return words.storage.modelMissing;
   if (now?.stage === "download" && now.loaded < now.total) {
     return words.storage.modelDownloading(Math.floor((100 * now.loaded) / now.total));
   }
-  return model ? words.storage.modelReady : words.storage.modelLoading;
+  return stored || model ? words.storage.modelReady : words.storage.modelLoading;
 }
 
 export function Storage() {
@@ -27,6 +27,7 @@ export function Storage() {
   const { data, error } = useRead(
     async (memory) => ({
       stats: await memory.stats(),
+      hasModel: await modelStored(),
       estimate: await navigator.storage?.estimate?.().catch(() => undefined),
       kept: await navigator.storage?.persisted?.().catch(() => false),
     }),
@@ -62,7 +63,7 @@ export function Storage() {
             <dt>{words.storage.app}</dt>
             <dd>{words.storage.appStates[appStored.value]}</dd>
             <dt>{words.storage.model}</dt>
-            <dd>{modelState(data.stats)}</dd>
+            <dd>{modelState(data.stats, data.hasModel)}</dd>
           </dl>
           <p role="status">
             {data.kept ? words.storage.kept : refused ? words.storage.refused : words.storage.notKept}

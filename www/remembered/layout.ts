@@ -12,6 +12,8 @@ export interface Link {
   source: Node;
   target: Node;
   relations: string[];
+  /** Some relation runs from the target to the source as well. */
+  mutual: boolean;
 }
 
 /** Room for half a label at the sides, and for one under the lowest name. */
@@ -32,8 +34,10 @@ export function layOut(names: string[], edges: Graph["edges"], width: number) {
     const [source, target] = [byName.get(subject), byName.get(object)];
     if (!source || !target || source === target) continue;
     const key = JSON.stringify([subject, object].toSorted());
-    if (!pairs.has(key)) pairs.set(key, { source, target, relations: [] });
-    pairs.get(key)!.relations.push(relation);
+    if (!pairs.has(key)) pairs.set(key, { source, target, relations: [], mutual: false });
+    const link = pairs.get(key)!;
+    link.relations.push(relation);
+    link.mutual ||= link.source !== source;
   }
   const links = [...pairs.values()];
 

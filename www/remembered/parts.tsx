@@ -1,7 +1,7 @@
 // The small pieces that every part of this screen is made of.
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Item, Memory } from "purrsist";
+import { Dialog } from "../app/Dialog.tsx";
 import { hrefOf } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { dayOf, field, hasEnded, titleOf, typeOf } from "./describe.ts";
@@ -54,28 +54,6 @@ export function RecordLink({ item, text = item.text }: { item: Item; text?: stri
     <a class={`memory-text memory-${typeOf(item)}`} href={hrefOfRecord(item.id)} dir="auto">
       <span>{text}</span>
     </a>
-  );
-}
-
-/** A modal that is open for as long as it is rendered. The browser keeps the focus in it, and gives it back. */
-export function Dialog({ title, onClose, children }: { title: string; onClose: () => void } & Children) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const heading = useId();
-  useLayoutEffect(() => {
-    const element = dialog.current!;
-    element.showModal();
-    return () => element.close();
-  }, []);
-  return (
-    <dialog ref={dialog} class="memory-dialog" aria-labelledby={heading} onClose={onClose}>
-      <header>
-        <h2 id={heading}>{title}</h2>
-        <button type="button" class="button quiet" onClick={onClose}>
-          {words.close}
-        </button>
-      </header>
-      {children}
-    </dialog>
   );
 }
 

@@ -52,7 +52,9 @@ export function reasonsFor({ explanation = {} }: Hit): Reason[] {
   for (const [name, { share }] of Object.entries(explanation)) {
     // Every result starts from the same base.
     if (name === "base") continue;
-    const key = KEY_OF.get(name) ?? "other";
+    let key = KEY_OF.get(name) ?? "other";
+    // The keyword signals also count words that only stand for the question's, as "sister" does for "family".
+    if (key === "words" && !explanation.exact) key = "related";
     sums.set(key, (sums.get(key) ?? 0) + share);
   }
   return [...sums]

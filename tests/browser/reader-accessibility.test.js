@@ -1,0 +1,134 @@
+// axe-core on every screen of the reader, in the light theme and the dark.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import axe from "axe-core";
+import { DESKTOP, PHONE, useReader } from "../support/reader.js";
+import { importPast, rows, search, showTab } from "../support/remembered.js";
+
+const reader = useReader();
+
+/** The serious and critical findings. A book's own markup, in its frames, is its publisher's. */
+async function findings(page) {
+  // Through the debugger, which the page's Content-Security-Policy does not bind.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() =>
+    window.axe.run({ iframes: false, preload: false, resultTypes: ["violations"] }),
+  );
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+}
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+async function tourEmptyMemory(page, look) {
+  await page.getByRole("link", { name: "What I remember" }).click();
+  for (const [tab, text] of [
+    ["Memories", "Nothing yet"],
+    ["Facts", "No facts yet"],
+    ["Connections", "No connections yet"],
+  ]) {
+    await showTab(page, tab);
+    await look(`empty ${tab}`, page.getByText(text));
+  }
+}
+
+async function tourFullMemory(page, look) {
+  await importPast(page);
+  await look("Storage", button(page, "Forget A Year of Salt"));
+  await showTab(page, "Memories");
+  await look("Memories", rows(page));
+  await search(page, "sister bees");
+  await page.getByText("Why number 1?").click();
+  await look("search", rows(page));
+  await showTab(page, "Connections");
+  await look("Connections", page.getByRole("img", { name: /^A map/ }));
+  await showTab(page, "Facts");
+  await look("Facts", rows(page));
+  await page.getByRole("link", { name: "User lives in Leeds" }).click();
+  await look("a record", button(page, "Undo: Replaced"));
+  await button(page, "Edit").click();
+  await look("editing a record", button(page, "Save"));
+  await button(page, "Cancel").click();
+  await button(page, "Forget").click();
+  await look("forgetting", button(page, "Cancel"));
+  await button(page, "Cancel").click();
+  await button(page, "Close").click();
+}
+
+async function tourSettings(page, look) {
+  await page.getByRole("link", { name: "Settings", exact: true }).click();
+  await look("settings", page.getByLabel("Service"));
+  await page.getByLabel("Service").selectOption({ label: "Another OpenAI-compatible server" });
+  await button(page, "Save").click();
+  await look("settings with a fault", page.getByLabel("Address"));
+}
+
+async function tourLibrary(page, look) {
+  await page.getByRole("link", { name: "Library", exact: true }).click();
+  await page
+    .getByLabel("Book file")
+    .setInputFiles({ name: "torn.epub", mimeType: "application/epub+zip", buffer: Buffer.from("PK") });
+  await look("the library with a refusal", page.getByText("Could not add"));
+  await button(page, "Remove The Green Pencil").click();
+  await look("removing a book", button(page, "Keep"));
+  await button(page, "Keep").click();
+}
+
+async function tourReading(page, look) {
+  await page.getByRole("link", { name: /The Green Pencil/ }).click();
+  await look("a page", button(page, "Talk to Quire"));
+  await page.keyboard.press("s");
+  await look("a selection", button(page, "Highlight"));
+  await button(page, "Note").click();
+  await page.getByLabel("Your note").fill("The ferryman is hiding something.");
+  await look("writing a note", button(page, "Save note"));
+  await button(page, "Save note").click();
+  await look("a notice", page.getByText("Note saved."));
+  for (const panel of ["Contents", "Appearance"]) {
+    await button(page, panel).click();
+    await look(panel, page.getByRole("dialog"));
+    await button(page, "Close").click();
+  }
+  await button(page, "Talk to Quire").click();
+  await look("an empty chat", page.getByLabel("Message to Quire"));
+  await page.getByLabel("Message to Quire").fill("Who is the ferryman?");
+  await page.keyboard.press("Enter");
+  await look("a chat", page.getByText("I have no language model"));
+  await page.getByText(/^Marks/).click();
+  await look("marks", button(page, "Add a note on this page"));
+  await page.goto(`${reader.url}#/read/absent`);
+  await look("a missing book", page.getByText("This book cannot be opened"));
+}
+
+for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
+  test(`on a ${name}, no screen has a serious finding or scrolls sideways, light or dark`, async (t) => {
+    const page = await reader.open(t, {
+      ...device,
+      url: "about:blank",
+      serviceWorkers: "block",
+      reducedMotion: "reduce",
+    });
+    await page.context().route("**/model/**", (route) => route.abort());
+    await page.goto(reader.url);
+    const found = [];
+    async function look(screen, ready) {
+      await ready.first().waitFor();
+      for (const colorScheme of ["dark", "light"]) {
+        await page.emulateMedia({ colorScheme });
+        await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+        found.push(...(await findings(page)).map((finding) => `${screen}, ${colorScheme}: ${finding}`));
+      }
+      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+        found.push(`${screen} is too wide`);
+    }
+    await look("the library", page.getByRole("link", { name: /The Green Pencil/ }));
+    for (const tour of [tourEmptyMemory, tourFullMemory, tourSettings, tourLibrary, tourReading])
+      await tour(page, look);
+    assert.deepEqual(found, []);
+
+    // The check itself can fail.
+    await page.evaluate(() => document.body.append(document.createElement("button")));
+    assert.match((await findings(page)).join(), /button-name/);
+  });
+}

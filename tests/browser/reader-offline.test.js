@@ -1,0 +1,187 @@
+// The reader as an installed app: with no network, on a slow line, and across an update.
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { build } from "vite";
+import { openTab } from "../support/browser.js";
+import { offlineReady, useReader } from "../support/reader.js";
+import { search, showTab, storageSays } from "../support/remembered.js";
+import { files, htmlFallback, listen } from "../support/server.js";
+import { root, temporaryFolder } from "../support/setup.js";
+
+const reader = useReader();
+const WEIGHTS = "model/onnx/model_quantized.onnx";
+
+/** A host of the test's own, whose `handle` may be replaced. */
+async function visit(t, handle = reader.files) {
+  const host = { handle };
+  const server = await listen((request, response) => host.handle(request, response));
+  t.after(server.close);
+  const url = `${server.url}/reader/`;
+  return { host, server, url, page: await reader.open(t, { url: `${url}#/memory` }) };
+}
+
+const noLine = (_request, response) => response.destroy();
+
+const withoutModel = (handle) => (request, response) =>
+  (request.url.includes("/model/") ? noLine : handle)(request, response);
+
+const cached = (page) =>
+  page.evaluate(async () => {
+    const all = {};
+    for (const name of await caches.keys()) all[name] = (await (await caches.open(name)).keys()).map(({ url }) => url);
+    return all;
+  });
+
+async function remember(page, text) {
+  await showTab(page, "Facts");
+  await page.getByLabel("Something I should know").fill(text);
+  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: text }).waitFor();
+}
+
+async function openStory(page, url) {
+  await page.goto(url);
+  await page
+    .getByRole("link", { name: /The Green Pencil/ })
+    .first()
+    .click();
+  await page.getByRole("button", { name: "Talk to Quire" }).click();
+}
+
+async function say(page, text) {
+  await page.getByLabel("Message to Quire").fill(text);
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Send" }).waitFor();
+}
+
+test("after one visit it opens, reads, remembers and recalls by meaning with no network", async (t) => {
+  const { page, server, url } = await visit(t);
+  await offlineReady(page);
+  await storageSays(page, "Opens offline", "Yes");
+  await storageSays(page, "Search by meaning", /^Ready/);
+
+  const stored = Object.values(await cached(page)).flat();
+  const assets = readdirSync(join(reader.folder, "assets"));
+  assert.equal(assets.filter((name) => /^encoder.*\.wasm$/.test(name)).length, 2);
+  for (const name of assets) assert.ok(stored.includes(`${url}assets/${name}`), `${name} is not stored`);
+  assert.equal(stored.filter((address) => address.endsWith(WEIGHTS)).length, 1);
+  assert.equal(server.paths.filter((path) => path.endsWith(WEIGHTS)).length, 1);
+
+  const profile = page.context();
+  await page.close();
+  await server.close();
+  await profile.setOffline(true);
+  const later = await profile.newPage();
+  await openStory(later, url);
+  await say(later, "Our puppy chewed through two sofa cushions.");
+  await later.getByText("I’ll remember that.").first().waitFor();
+
+  await later.goto(`${url}index.html?from=launcher#/memory`);
+  await search(later, "dog destroying furniture");
+  const hit = later.getByRole("listitem").filter({ hasText: "Our puppy chewed" });
+  await hit.locator("summary").getByText("Close in meaning").waitFor();
+});
+
+test("it is usable while the model trickles in, and takes the download up again after the line drops", async (t) => {
+  const weights = readFileSync(join(reader.folder, WEIGHTS));
+  let line;
+  const { page, host, url } = await visit(t, (request, response) => {
+    if (!request.url.endsWith(WEIGHTS)) return reader.files(request, response);
+    line = response.writeHead(200, { "content-length": weights.length });
+    line.write(weights.subarray(0, weights.length / 4));
+  });
+  await storageSays(page, "Search by meaning", /Downloading, 2\d%/);
+  await storageSays(page, "Opens offline", "Yes");
+  await openStory(page, `${url}#/`);
+  await say(page, "Our puppy chewed through two sofa cushions.");
+  await page.goto(`${url}#/memory`);
+  await search(page, "cushions");
+  await page.getByText("found by their words alone").waitFor();
+  await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+
+  await page.context().setOffline(true);
+  line.destroy();
+  await storageSays(page, "Search by meaning", "has not arrived");
+  host.handle = reader.files;
+  await page.context().setOffline(false);
+  await storageSays(page, "Search by meaning", /^Ready/);
+  await search(page, "dog destroying furniture");
+  await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+});
+
+test("Chromium finds its manifest and icons fit to install", async (t) => {
+  const { page, url } = await visit(t, withoutModel(reader.files));
+  const session = await page.context().newCDPSession(page);
+  const { errors, data } = await session.send("Page.getAppManifest");
+  assert.deepEqual(errors, []);
+  const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");
+  // A test's profile is a private one, in which nothing can be installed.
+  assert.deepEqual(
+    installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"),
+    [],
+  );
+  const { icons, display } = JSON.parse(data);
+  assert.equal(display, "standalone");
+  assert.deepEqual(
+    icons.map(({ sizes }) => sizes),
+    ["192x192", "512x512", "512x512"],
+  );
+  for (const { src, sizes } of icons) {
+    const png = Buffer.from(await (await fetch(new URL(src, url))).arrayBuffer());
+    assert.equal(`${png.readUInt32BE(16)}x${png.readUInt32BE(20)}`, sizes);
+  }
+});
+
+test("an update is taken only whole and only when asked for, and keeps the memories", async (t) => {
+  const outDir = temporaryFolder();
+  const retitle = { name: "retitle", transform: (code) => code.replace("What I remember", "What I now remember") };
+  await build({
+    root: join(root, "www"),
+    logLevel: "error",
+    plugins: [retitle],
+    build: { outDir, emptyOutDir: true, copyPublicDir: false },
+  });
+  const next = files({ "/reader/": outDir });
+
+  const { page, host, url } = await visit(t, withoutModel(reader.files));
+  const title = (tab) => tab.getByRole("heading", { level: 1 }).innerText();
+  const lookForUpdate = () =>
+    page.evaluate(async () => {
+      const { installing: worker } = await (await navigator.serviceWorker.ready).update();
+      while (worker.state === "installing")
+        await new Promise((resolve) => worker.addEventListener("statechange", resolve));
+      return worker.state;
+    });
+  await offlineReady(page);
+  await remember(page, "I like sea stories");
+  const [[firstCache, firstFiles]] = Object.entries(await cached(page)).filter(([name]) =>
+    name.startsWith("inglenook"),
+  );
+
+  // A release that is half uploaded, on a host that answers for a missing file with a page.
+  host.handle = (request, response) =>
+    (/assets\/index.*\.js$/.test(request.url) ? htmlFallback : next)(request, response);
+  assert.equal(await lookForUpdate(), "redundant");
+  host.handle = next;
+  assert.equal(await lookForUpdate(), "installed");
+  const other = await openTab(page.context(), `${url}#/memory`);
+  assert.equal(await title(other), "What I remember");
+
+  host.handle = noLine;
+  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Reload" }).click()]);
+  assert.equal(await title(page), "What I now remember");
+  await showTab(page, "Facts");
+  await page.getByRole("link", { name: "I like sea stories" }).waitFor();
+  assert.equal(await title(other), "What I remember");
+  const script = firstFiles.find((address) => /assets\/index.*\.js$/.test(address));
+  assert.ok(await other.evaluate(async (address) => (await fetch(address)).ok, script));
+
+  await other.close();
+  await page.reload();
+  await page.evaluate(async (name) => {
+    while (await caches.has(name)) await new Promise((resolve) => setTimeout(resolve, 50));
+  }, firstCache);
+  assert.equal(Object.keys(await cached(page)).filter((name) => name.startsWith("inglenook")).length, 1);
+});

@@ -1,0 +1,224 @@
+// "What I remember", used as a reader would.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { scriptedLlm } from "../support/llm.js";
+import { useReader } from "../support/reader.js";
+import {
+  importFile,
+  importPast,
+  PAST_SCRIPT,
+  pastFile,
+  rows,
+  search,
+  showTab,
+  storageSays,
+  UNREAD,
+} from "../support/remembered.js";
+
+const reader = useReader();
+
+/** Without the model, unless the test is about meaning: loading it is most of a test's time. */
+async function open(t, { model = false } = {}) {
+  const page = await reader.open(t, {
+    url: "about:blank",
+    serviceWorkers: "block",
+    locale: "en-GB",
+    timezoneId: "UTC",
+  });
+  if (!model) await page.context().route("**/model/**", (route) => route.abort());
+  await page.goto(`${reader.url}#/memory`);
+  return page;
+}
+
+async function withPast(t, options) {
+  const page = await open(t, options);
+  await importPast(page);
+  return page;
+}
+
+const button = (within, name) => within.getByRole("button", { name, exact: true });
+const link = (within, name) => within.getByRole("link", { name, exact: true });
+const question = (page) => page.getByRole("dialog", { name: /^Forget/ });
+
+async function openFact(page, text) {
+  await showTab(page, "Facts");
+  await link(page, text).click();
+  return page.getByRole("dialog", { name: "Fact", exact: true });
+}
+
+test("a search finds a memory in other words, says why, and never shows unread text", async (t) => {
+  const page = await withPast(t, { model: true });
+  await storageSays(page, "Search by meaning", /^Ready/);
+  await search(page, "Which dog destroyed a book?");
+  const first = rows(page).first().filter({ hasText: "The puppy chewed my copy at <b>this</b> very page." });
+  await first.getByText("Why number 1?").click();
+  assert.match(await first.getByRole("listitem").filter({ hasText: "Close in meaning" }).innerText(), /\d\.\d for/);
+
+  await search(page, "Does the gardener poison the quince tree?");
+  await rows(page).filter({ hasText: "A tree keeps" }).locator("summary").getByText("Has your words").waitFor();
+  assert.doesNotMatch(await page.locator("body").textContent(), /poisoned|Other signs/);
+
+  await page.goto(`${reader.url}#/memory/${encodeURIComponent((await pastFile()).unreadId)}`);
+  await page.getByText("lies further on than you have read").waitFor();
+  assert.ok(!(await page.locator("body").textContent()).includes(UNREAD));
+});
+
+test("the timeline shows what replaced a fact and where it came from, and the change can be undone", async (t) => {
+  const page = await withPast(t);
+  await showTab(page, "Facts");
+  const leeds = rows(page).last();
+  assert.match(
+    await leeds.filter({ hasText: "Leeds" }).innerText(),
+    /1 Feb 2024\s+User lives in Leeds\s+Until 1 May 2025\. Replaced by User lives in Porto now\s+From I live in Leeds/,
+  );
+  assert.deepEqual(await rows(page).locator("time").allInnerTexts(), [
+    "12 Jun 2025",
+    "1 May 2025",
+    "9 Mar 2024",
+    "1 Feb 2024",
+  ]);
+
+  const dialog = await openFact(page, "User lives in Leeds");
+  await button(dialog, "Undo: Replaced").click();
+  await button(dialog, "Pin").waitFor();
+  await page.keyboard.press("Escape");
+  await leeds.getByText("Replaced by").waitFor({ state: "detached" });
+  assert.equal(await rows(page).count(), 4);
+});
+
+test("a fact is edited, pinned and ended, and each step is undone", async (t) => {
+  const page = await open(t);
+  await showTab(page, "Facts");
+  await page.getByLabel("Something I should know").fill("I like sea stories");
+  await page.keyboard.press("Enter");
+  const dialog = await openFact(page, "I like sea stories");
+
+  await button(dialog, "Edit").click();
+  await dialog.getByRole("textbox").fill("I like ghost stories");
+  await button(dialog, "Save").click();
+  await button(dialog, "Pin").click();
+  await rows(page).filter({ hasText: "ghost stories" }).getByText("Pinned").waitFor();
+  await button(dialog, "No longer true").click();
+  await rows(page).getByText("Until").waitFor();
+
+  await button(dialog, "Undo: Marked no longer true").click();
+  await button(dialog, "Unpin").waitFor();
+  await button(dialog, "Undo: Pinned").click();
+  await button(dialog, "Pin").waitFor();
+  await button(dialog, "Undo: Edited").click();
+  await rows(page).filter({ hasText: "sea stories" }).waitFor();
+  assert.doesNotMatch(await rows(page).innerText(), /ghost|Pinned|Until/);
+});
+
+test("an edited message is read again by the endpoint in settings, and its facts follow", async (t) => {
+  const llm = await scriptedLlm({
+    extract: (said) => (said.text.includes("Ghent") ? ["User lives in Ghent"] : PAST_SCRIPT.extract(said)),
+  });
+  t.after(llm.close);
+  const page = await withPast(t);
+  await page.evaluate((settings) => localStorage.setItem("inglenook.endpoint", JSON.stringify(settings)), llm.settings);
+  await page.reload();
+  await link(page, "I live in Porto now, by the river.").click();
+  await button(page, "Edit").click();
+  await page.getByRole("dialog").getByRole("textbox").fill("I live in Ghent.");
+  await button(page, "Save").click();
+  await button(page, "Undo: Edited").waitFor();
+  await button(page, "Close").click();
+  await showTab(page, "Facts");
+  await button(page, "Do it now").click();
+  await link(page, "User lives in Ghent").waitFor();
+  assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Porto/);
+});
+
+test("the graph is drawn, is told in words too, and centres on one name", async (t) => {
+  const page = await withPast(t);
+  await showTab(page, "Connections");
+  const picture = page.getByRole("img", { name: /A map of 6 names and 5 connections/ });
+  await picture.waitFor();
+  assert.deepEqual((await rows(page).allInnerTexts()).toSorted(), [
+    "Margo husband Tobias",
+    "Margo keeps bees",
+    "Tobias works at Halvorsen",
+    "You lives in Porto",
+    "You sister Margo",
+  ]);
+  await picture.locator("g", { hasText: "Halvorsen" }).locator("circle").click();
+  await link(page, "Margo keeps bees").waitFor({ state: "detached" });
+  assert.equal(await page.getByLabel("Centre on").inputValue(), "Halvorsen");
+  await link(page, "Tobias works at Halvorsen").click();
+  await page.getByRole("dialog").getByText("Margo's husband Tobias works at Halvorsen", { exact: true }).waitFor();
+});
+
+test("forgetting one thing asks first, and takes its fact with it", async (t) => {
+  const page = await withPast(t);
+  await showTab(page, "Memories");
+  const said = link(page, "Margo's husband Tobias works at Halvorsen.");
+  await said.click();
+  await button(page, "Forget").click();
+  await question(page).waitFor();
+  await page.keyboard.press("Enter");
+  await question(page).waitFor({ state: "detached" });
+  await button(page, "Close").click();
+  await storageSays(page, "Memory", "6 memories, 3 facts");
+
+  await showTab(page, "Memories");
+  await said.click();
+  await button(page, "Forget").click();
+  await button(question(page), "Forget").click();
+  await storageSays(page, "Memory", "5 memories, 2 facts");
+  await showTab(page, "Facts");
+  await link(page, "User lives in Porto now").first().waitFor();
+  assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Halvorsen/);
+});
+
+test("forgetting a book leaves the other book's memories, and an export then lacks it", async (t) => {
+  const page = await withPast(t);
+  await button(page, "Forget A Year of Salt").click();
+  await button(question(page), "Forget").click();
+  await button(page, "Forget A Year of Salt").waitFor({ state: "detached" });
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
+  const file = readFileSync(await download.path());
+  assert.doesNotMatch(file.toString(), /Porto|puppy|Halvorsen/);
+
+  const elsewhere = await open(t);
+  await importFile(elsewhere, Buffer.from("A shopping list\n"));
+  await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
+  await importFile(elsewhere, file);
+  await storageSays(elsewhere, "Memory", "3 memories");
+  await importFile(elsewhere, file);
+  await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();
+});
+
+test("the storage card gives the space used, and the browser's answer when asked to keep it", async (t) => {
+  const page = await withPast(t);
+  await storageSays(page, "With books, app and model", /[1-9].* [kM]B of .*B allowed/);
+  await button(page, "Ask it to keep my memories").click();
+  await page.getByText("The browser said no").waitFor();
+
+  const session = await page.context().newCDPSession(page);
+  const { browserContextId } = (await session.send("Target.getTargetInfo")).targetInfo;
+  const browser = await reader.browser.newBrowserCDPSession();
+  await browser.send("Browser.grantPermissions", { browserContextId, permissions: ["durableStorage"] });
+  await page.getByText("has promised to keep all this").waitFor();
+  assert.equal(await page.evaluate(() => navigator.storage.persisted()), true);
+});
+
+test("the keyboard alone reaches a fact, pins it and comes back to where it was", async (t) => {
+  const page = await withPast(t);
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await page.getByRole("tab", { name: "Storage" }).focus();
+  await press("ArrowRight", "ArrowRight");
+  await rows(page).first().getByRole("link", { name: "Halvorsen" }).first().waitFor();
+  await press("Tab", "Tab", "Tab", "Enter");
+  await button(page, "Pin").waitFor();
+  await press("Tab", "Tab", "Enter");
+  await button(page, "Unpin").waitFor();
+  assert.equal(await focused(), "Unpin");
+  await press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  assert.equal(await focused(), "Margo's husband Tobias works at Halvorsen");
+});
