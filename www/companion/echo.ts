@@ -10,7 +10,7 @@ const STRETCH = 250;
 const MOST_STRETCHES = 12;
 /**
  * The least confidence, and the least cosine of the thought itself. Set by eye, not fitted, on the first story with
- * fifteen sample thoughts: five of its 24 stretches pass, and no unrelated thought does.
+ * fifteen sample thoughts: about one stretch in five passes, once on a shared name alone.
  */
 const FITS = 0.4;
 
