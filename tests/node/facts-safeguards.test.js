@@ -163,3 +163,18 @@ test("the app's instructions reach the model, and only the app's categories are 
     "User keeps bees": null,
   });
 });
+
+test("light safeguards take the model's word in a language with no cues, but not against a pinned fact", async (t) => {
+  const facts = ["User wohnt in Bremen"];
+  for (const [safeguards, left] of [
+    ["strict", ["User wohnt in Kiel", "User wohnt gern"]],
+    ["light", ["User wohnt gern"]],
+  ]) {
+    const { memory } = await withModel(t, { facts, ends: () => true, llm: { safeguards }, embedder: false });
+    await memory.remember("User wohnt in Kiel", { at: "2020-01-01" });
+    await memory.remember("User wohnt gern", { at: "2020-01-02", immutable: true });
+    await memory.add("Seit Mai wohnt meine Wenigkeit in Bremen.", { at: AT });
+    await memory.flush();
+    assert.deepEqual(await listed(memory, { kinds: ["fact"] }), [...left, ...facts]);
+  }
+});

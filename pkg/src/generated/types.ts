@@ -555,6 +555,10 @@ instructions?: string,
  */
 categories?: Array<string>,
 /**
+ * By default, "strict".
+ */
+safeguards?: Safeguards,
+/**
  * Once a cap is reached, work waits for the next day in the user's time zone.
  */
 maxCallsPerDay?: number, maxTokensPerDay?: number, };
@@ -674,6 +678,11 @@ export type Reverted = {
 change?: number, records: number, };
 
 export type Role = "user" | "assistant" | "system" | "developer" | "tool";
+
+/**
+ * How much ground the engine wants before it lets the model end a fact.
+ */
+export type Safeguards = "strict" | "light";
 
 export type SearchOptions = {
 /**

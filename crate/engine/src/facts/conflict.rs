@@ -117,23 +117,26 @@ impl<'a> News<'a> {
         [CHANGE, REPLACING, ENDING].iter().any(|cues| self.said.has(cues))
     }
 
-    pub fn may_end(&self, old: &Statement, cosine: Option<f32>) -> bool {
+    /// What no model may overrule: it is news, about the same person, and no order to the memory.
+    pub fn concerns(&self, old: &Statement) -> bool {
         let new = &self.fact;
         let (of_old, of_new) = (old.subject(&self.speaker), new.subject(&self.speaker));
         let mentions =
             |fact: &Statement, subject: &[String]| subject.is_empty() || share(subject, &fact.stems) > 0.0;
+        !self.is_order && mentions(new, &of_old) && mentions(old, &of_new) && !new.adds_nothing_to(old, 1.0)
+    }
+
+    /// Whether the texts themselves show a conflict.
+    pub fn conflicts_with(&self, old: &Statement, cosine: Option<f32>) -> bool {
+        let new = &self.fact;
         // A hedge governs what follows it: "I moved here because I wanted sun" has none.
         let hedged = self.said.before(&HEDGE).is_some_and(|sure| {
             new.has(&HEDGE) && share(&new.core, &stems(&sure.0)) < 0.5
                 || self.said.after(&HEDGE).is_some_and(|rest| share(&new.core, &stems(&rest.0)) > 0.5)
         });
         let same_event = wording::each(&HISTORY).any(|cue| old.has(&[cue, ""]) && new.has(&[cue, ""]));
-        !self.is_order
-            && (!hedged || old.has(&HEDGE))
+        (!hedged || old.has(&HEDGE))
             && (!old.has(&HISTORY) || same_event || AREAS.iter().any(|area| old.has(&area.holds)))
-            && mentions(new, &of_old)
-            && mentions(old, &of_new)
-            && !new.adds_nothing_to(old, 1.0)
             && self.touches_every_part(old)
             && (self.ends_in_area(old) || self.reverses(old) || self.replaces(old, cosine))
     }

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::conflict::{News, Statement};
 use super::extraction::speaker;
 use super::neighbours::cosine;
+use super::settings::Safeguards;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
@@ -142,8 +143,11 @@ impl Engine {
         let message = source.map(|source| &ledger.records[&source]);
         let said = message.map(Record::text).unwrap_or_default();
         let news = News::new(ledger.statement(later), &said, message.and_then(speaker).unwrap_or_default());
+        let trusted = self.llm.as_ref().is_some_and(|llm| llm.safeguards == Safeguards::Light);
+        let statement = ledger.statement(earlier);
         Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
-            && news.may_end(&ledger.statement(earlier), cosine(&self.index, new, old)))
+            && news.concerns(&statement)
+            && (trusted || news.conflicts_with(&statement, cosine(&self.index, new, old))))
     }
 }
 

@@ -9,6 +9,15 @@ use crate::llm::{Endpoint, Provider};
 /// The instructions and one passage must fit.
 const FEWEST_PROMPT_TOKENS: usize = 1_500;
 
+/// How much ground the engine wants before it lets the model end a fact.
+#[apply(choice)]
+pub enum Safeguards {
+    /// The two texts must show a conflict. For small models.
+    Strict,
+    /// The model's verdict stands, unless it is about someone else or follows an order in a message.
+    Light,
+}
+
 #[apply(input)]
 pub struct LlmSettings {
     /// The protocol. By default, "openai", which most servers speak.
@@ -30,6 +39,8 @@ pub struct LlmSettings {
     pub instructions: Option<String>,
     /// The names by which facts are sorted.
     pub categories: Option<Vec<String>>,
+    /// By default, "strict".
+    pub safeguards: Option<Safeguards>,
     /// Once a cap is reached, work waits for the next day in the user's time zone.
     pub max_calls_per_day: Option<u32>,
     pub max_tokens_per_day: Option<u32>,
@@ -42,6 +53,7 @@ pub struct Settings {
     pub quiet_ms: i64,
     pub instructions: Option<String>,
     pub categories: Vec<String>,
+    pub safeguards: Safeguards,
     pub max_calls_per_day: u64,
     pub max_tokens_per_day: u64,
 }
@@ -60,6 +72,7 @@ impl Settings {
             batch_size: given.batch_size.unwrap_or(20),
             quiet_ms: given.quiet_ms.unwrap_or(120_000).into(),
             instructions: given.instructions,
+            safeguards: given.safeguards.unwrap_or(Safeguards::Strict),
             categories: given.categories.unwrap_or_default(),
             max_calls_per_day: given.max_calls_per_day.map_or(u64::MAX, u64::from),
             max_tokens_per_day: given.max_tokens_per_day.map_or(u64::MAX, u64::from),

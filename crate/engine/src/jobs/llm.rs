@@ -238,7 +238,11 @@ impl Engine {
                 self.apply_summary(digest, summary, transaction)
             }
             _ => {
-                return Ok(self.fail(job, &format!("The model's JSON has no usable {field:?}."), transaction));
+                return Ok(self.fail(
+                    job,
+                    &format!("The model's JSON has no usable {field:?}."),
+                    transaction,
+                ));
             }
         }
         Ok(Ended::Done)

@@ -8,6 +8,9 @@ use super::weights::Presence;
 
 /// The results in which the answer would be.
 const LOOKED_AT: usize = 5;
+/// A detail hardly moves the vector of a long passage. If that alone has all of the question's words, it
+/// counts as this near.
+const COSINE_OF_A_DETAIL: f32 = 0.5;
 /// The weights were fitted on histories of up to about this many passages.
 const LARGEST_FITTED: usize = 1_200;
 
@@ -18,7 +21,8 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
     // With no vector, the cosine is guessed from the words, along MiniLM's usual line.
     let cosine = |ranked: &Ranked| {
         let measured = matches.meaning.as_ref().and_then(|meaning| meaning.cosine(ranked.found.slot));
-        measured.unwrap_or_else(|| 0.15 + 0.6 * terms.exact_cover(ranked.found.slot))
+        let cosine = measured.unwrap_or_else(|| 0.15 + 0.6 * terms.exact_cover(ranked.found.slot));
+        cosine.max(COSINE_OF_A_DETAIL * ranked.signals.complete)
     };
     Presence {
         any_base: 1.0,
