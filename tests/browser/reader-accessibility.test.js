@@ -116,7 +116,7 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await ready.first().waitFor();
       for (const colorScheme of ["dark", "light"]) {
         await page.emulateMedia({ colorScheme });
-        await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
+        await page.locator(`html[data-theme=${colorScheme}]`).waitFor({ state: "attached" });
         found.push(...(await findings(page)).map((finding) => `${screen}, ${colorScheme}: ${finding}`));
       }
       if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
