@@ -284,6 +284,13 @@ test("a hostile book runs no script and reaches no server", async (t) => {
   assert.equal(await page.evaluate(() => window.ran), undefined);
   assert.equal(connections, 0);
   assert.ok(!reader.server.paths.includes("/reader/from-the-book"));
+
+  // The server can be reached, once the reader agrees to it.
+  await openChapter(page, "Strict");
+  await sees(page, "Strict");
+  await frameOf(page).getByText("Far link").click();
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await until(() => connections > 0);
 });
 
 /** Makes the archive's directory state another unpacked size for one file. */

@@ -39,8 +39,8 @@ export interface ViewListener {
 }
 
 const LAYOUT = { margin: "20px", gap: "7%", "max-inline-size": "640px", "max-block-size": "1100px" };
-/** The renderer would stack two tiers of vertical text on a phone, with lines too short to read well. */
-const NARROW = matchMedia("(max-width: 40rem)");
+/** In less room, two columns, or two tiers of vertical text, have lines too short to read well. */
+const TWO_COLUMNS_PX = 900;
 /** Turns that may wait while a section loads. More would run on after the reader has stopped pressing. */
 const WAITING_TURNS = 4;
 
@@ -52,6 +52,7 @@ export class BookView {
   readonly #renderer: Paginator;
   readonly #listener: ViewListener;
   readonly #frames = new WeakMap<Document, Frame>();
+  readonly #resizes = new ResizeObserver(() => this.#fitColumns());
   #marks: string[] = [];
   #relocation?: Relocation;
   #moves: Promise<unknown> = Promise.resolve();
@@ -73,8 +74,7 @@ export class BookView {
     this.contents = contentsOf(epub);
     this.rightToLeft = epub.dir === "rtl";
     for (const [name, value] of Object.entries(LAYOUT)) renderer.setAttribute(name, value);
-    this.#fitColumns();
-    NARROW.addEventListener("change", this.#fitColumns);
+    this.#resizes.observe(renderer);
     renderer.addEventListener("load", (event) => this.#adopt((event as CustomEvent).detail));
     renderer.addEventListener("relocate", (event) => {
       this.#relocation = (event as CustomEvent<Relocation>).detail;
@@ -96,7 +96,11 @@ export class BookView {
     return this.#waiting > 0;
   }
 
-  readonly #fitColumns = () => this.#renderer.setAttribute("max-column-count", NARROW.matches ? "1" : "2");
+  #fitColumns(): void {
+    const count = this.#renderer.clientWidth < TWO_COLUMNS_PX ? "1" : "2";
+    if (this.#renderer.getAttribute("max-column-count") !== count)
+      this.#renderer.setAttribute("max-column-count", count);
+  }
 
   #adopt({ doc, index }: { doc: Document; index: number }): void {
     const root = doc.documentElement;
@@ -217,7 +221,7 @@ export class BookView {
 
   close(): void {
     this.#closed = true;
-    NARROW.removeEventListener("change", this.#fitColumns);
+    this.#resizes.disconnect();
     if (this.#renderer.getContents().length > 0) this.#renderer.destroy();
     this.#renderer.remove();
   }
