@@ -56,6 +56,14 @@ async function say(page, text) {
   await page.getByRole("button", { name: "Send" }).waitFor();
 }
 
+/** That reason is given only when the model has read both the question and the memory. */
+async function recallByMeaning(page) {
+  await search(page, "dog destroying furniture");
+  const hit = page.getByRole("listitem").filter({ hasText: "Our puppy chewed" });
+  await hit.getByText("Why number 1?").click();
+  await hit.getByRole("listitem").getByText("Close in meaning").waitFor();
+}
+
 test("after one visit it opens, reads, remembers and recalls by meaning with no network", async (t) => {
   const { page, server, url } = await visit(t);
   await offlineReady(page);
@@ -79,9 +87,7 @@ test("after one visit it opens, reads, remembers and recalls by meaning with no 
   await later.getByText("I’ll remember that.").first().waitFor();
 
   await later.goto(`${url}index.html?from=launcher#/memory`);
-  await search(later, "dog destroying furniture");
-  const hit = later.getByRole("listitem").filter({ hasText: "Our puppy chewed" });
-  await hit.locator("summary").getByText("Close in meaning").waitFor();
+  await recallByMeaning(later);
 });
 
 test("it is usable while the model trickles in, and takes the download up again after the line drops", async (t) => {
@@ -100,6 +106,7 @@ test("it is usable while the model trickles in, and takes the download up again 
   await search(page, "cushions");
   await page.getByText("found by their words alone").waitFor();
   await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+  assert.equal(await page.getByText("Close in meaning").count(), 0);
 
   await page.context().setOffline(true);
   line.destroy();
@@ -107,8 +114,7 @@ test("it is usable while the model trickles in, and takes the download up again 
   host.handle = reader.files;
   await page.context().setOffline(false);
   await storageSays(page, "Search by meaning", /^Ready/);
-  await search(page, "dog destroying furniture");
-  await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+  await recallByMeaning(page);
 });
 
 test("Chromium finds its manifest and icons fit to install", async (t) => {

@@ -1,7 +1,7 @@
 // The entity graph, as a picture and as a list that says the same.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Graph } from "purrsist";
-import { layOut } from "./layout.ts";
+import { layOut, NAME_DROP } from "./layout.ts";
 import { Empty, hrefOfRecord, Waiting } from "./parts.tsx";
 import { useRead } from "./reads.ts";
 import { words } from "./words.ts";
@@ -127,16 +127,19 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
               marker-end={ARROW}
             />
           ))}
-          {layout.links.map(({ source, target, relations }, index) => (
-            <text key={index} class="memory-relation" x={(source.x + target.x) / 2} y={(source.y + target.y) / 2 + 4}>
-              {clipped([...new Set(relations)].join(", "))}
-            </text>
-          ))}
+          {layout.links.map(
+            ({ label, relations }, index) =>
+              label && (
+                <text key={index} class="memory-relation" x={label.x} y={label.y}>
+                  {clipped([...new Set(relations)].join(", "))}
+                </text>
+              ),
+          )}
           {layout.nodes.map(({ name, x, y }) => (
             <g key={name} class={name === centre ? "memory-central" : undefined} onClick={() => onChoose(name)}>
               <title>{shown(name)}</title>
               <circle cx={x} cy={y} r={name === centre ? 10 : 7} />
-              <text x={x} y={y + 25}>
+              <text x={x} y={y + NAME_DROP}>
                 {clipped(shown(name))}
               </text>
             </g>

@@ -1,11 +1,11 @@
 // The latest memories, or a search of them with the reasons for each rank.
 // Books' passages are never asked for, so nothing here can give away what is unread.
 import { useEffect, useState } from "preact/hooks";
-import type { Hit } from "purrsist";
+import { progress } from "../app/memory.ts";
 import { hrefOf } from "../app/state.ts";
 import { Empty, Origin, RecordLink, Waiting } from "./parts.tsx";
 import { latest, useRead } from "./reads.ts";
-import { reasonsFor } from "./reasons.ts";
+import { type Reason, reasonsFor } from "./reasons.ts";
 import { words } from "./words.ts";
 
 const PAGE = 30;
@@ -70,13 +70,17 @@ function Latest() {
 }
 
 function Results({ query }: { query: string }) {
+  // New vectors raise no change event, so the search is made again when the last of them is done.
+  const now = progress.value;
+  const indexed = now?.stage === "index" && now.done === now.total;
   const { data, error } = useRead(
     (memory) => memory.search(query, { kinds: ["message", "fact"], explain: true }),
-    [query],
+    [query, indexed],
   );
   if (error) return <Waiting error={error} />;
   const hits = data?.results ?? [];
-  const explained = hits.map((hit) => ({ hit, reasons: reasonsFor(hit) }));
+  const pending = hits.length > 0 && data!.pending > 0;
+  const explained = hits.map((hit) => ({ hit, reasons: reasonsFor(hit, pending) }));
   // One scale for all the results, so that their bars can be compared.
   const scale = Math.max(...explained.flatMap(({ reasons }) => reasons.map(({ share }) => Math.abs(share))));
   let verdict = words.loading;
@@ -85,14 +89,14 @@ function Results({ query }: { query: string }) {
   return (
     <>
       <p class="memory-aside" role="status">
-        {verdict} {hits.length > 0 && data!.pending > 0 && words.search.keywordsOnly}
+        {verdict} {pending && words.search.keywordsOnly}
       </p>
       <ol class="memory-list">
-        {hits.map((hit, index) => (
+        {explained.map(({ hit, reasons }, index) => (
           <li key={hit.id} class="card">
             <Origin item={hit} />
             <RecordLink item={hit} text={hit.passage} />
-            <Reasons hit={hit} rank={index + 1} scale={scale} />
+            <Reasons reasons={reasons} rank={index + 1} scale={scale} />
           </li>
         ))}
       </ol>
@@ -100,8 +104,7 @@ function Results({ query }: { query: string }) {
   );
 }
 
-function Reasons({ hit, rank, scale }: { hit: Hit; rank: number; scale: number }) {
-  const reasons = reasonsFor(hit);
+function Reasons({ reasons, rank, scale }: { reasons: Reason[]; rank: number; scale: number }) {
   return (
     <details class="memory-why">
       <summary>

@@ -2,10 +2,13 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import type { Graph } from "purrsist";
 
-export interface Node {
-  name: string;
+interface Point {
   x: number;
   y: number;
+}
+
+export interface Node extends Point {
+  name: string;
 }
 
 export interface Link {
@@ -14,6 +17,8 @@ export interface Link {
   relations: string[];
   /** Some relation runs from the target to the source as well. */
   mutual: boolean;
+  /** Where the relations are written. Absent when there is no room. */
+  label?: Point;
 }
 
 /** Room for half a label at the sides, and for one under the lowest name. */
@@ -22,6 +27,10 @@ const MARGIN = { x: 56, y: 40 };
 const ROOM = 19_000;
 const TALLEST = 620;
 const TICKS = 300;
+/** The size of a usual label. */
+const LABEL = { width: 56, height: 14 };
+/** How far under its dot the middle of a name is. */
+export const NAME_DROP = 21;
 
 /** `names` are in order of importance: those that do not fit are left out. */
 export function layOut(names: string[], edges: Graph["edges"], width: number) {
@@ -52,7 +61,25 @@ export function layOut(names: string[], edges: Graph["edges"], width: number) {
     .tick(TICKS);
   fit(nodes, "x", width);
   fit(nodes, "y", height);
+  placeLabels(nodes, links);
   return { nodes, links, height };
+}
+
+/** Each label slides along its link, from the middle outwards, until it is clear of the names and the other labels. */
+function placeLabels(nodes: Node[], links: Link[]): void {
+  const taken = nodes.flatMap(({ x, y }) => [
+    { x, y },
+    { x, y: y + NAME_DROP },
+  ]);
+  const isClear = (spot: Point) =>
+    taken.every(({ x, y }) => Math.abs(x - spot.x) > LABEL.width || Math.abs(y - spot.y) > LABEL.height);
+  for (const link of links) {
+    const { source, target } = link;
+    link.label = [0.5, 0.6, 0.4, 0.7, 0.3]
+      .map((along) => ({ x: source.x + along * (target.x - source.x), y: source.y + along * (target.y - source.y) }))
+      .find(isClear);
+    if (link.label) taken.push(link.label);
+  }
 }
 
 function fit(nodes: Node[], axis: "x" | "y", size: number): void {

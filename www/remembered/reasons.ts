@@ -35,7 +35,16 @@ const SIGNALS: Partial<Record<Key, string[]>> = {
 const KEY_OF = new Map(Object.entries(SIGNALS).flatMap(([key, names]) => names.map((name) => [name, key as Key])));
 
 /** These hold of nearly every result, or whatever the question, so they make a poor summary. */
-const BACKGROUND = new Set<Key>(["conversation", "window", "opening", "firstUses", "names", "personal", "other"]);
+const BACKGROUND = new Set<Key>([
+  "conversation",
+  "window",
+  "guessedMeaning",
+  "opening",
+  "firstUses",
+  "names",
+  "personal",
+  "other",
+]);
 /** A smaller share moves a score by about one point in a hundred at most. */
 const SLIGHT = 0.08;
 
@@ -46,8 +55,11 @@ export interface Reason {
   telling: boolean;
 }
 
-/** The strongest reason for the result first, and the strongest against it last. */
-export function reasonsFor({ explanation = {} }: Hit): Reason[] {
+/**
+ * The strongest reason for the result first, and the strongest against it last. While vectors are `pending`, the
+ * engine may have guessed the meaning from the words.
+ */
+export function reasonsFor({ explanation = {} }: Hit, pending: boolean): Reason[] {
   const sums = new Map<Key, number>();
   for (const [name, { share }] of Object.entries(explanation)) {
     // Every result starts from the same base.
@@ -55,13 +67,15 @@ export function reasonsFor({ explanation = {} }: Hit): Reason[] {
     let key = KEY_OF.get(name) ?? "other";
     // The keyword signals also count words that only stand for the question's, as "sister" does for "family".
     if (key === "words" && !explanation.exact) key = "related";
+    if (key === "meaning" && share < 0) key = "farMeaning";
+    else if (key === "meaning" && pending) key = "guessedMeaning";
     sums.set(key, (sums.get(key) ?? 0) + share);
   }
   return [...sums]
     .filter(([, share]) => Math.abs(share) >= SLIGHT)
     .toSorted(([, a], [, b]) => b - a)
     .map(([key, share]) => ({
-      text: words.reasons[key === "meaning" && share < 0 ? "farMeaning" : key],
+      text: words.reasons[key],
       share,
       telling: share > 0 && !BACKGROUND.has(key),
     }));

@@ -37,6 +37,7 @@ export const words = {
 
   reasons: {
     meaning: "Close in meaning",
+    guessedMeaning: "Looks close, going by its words",
     farMeaning: "Far off in meaning",
     words: "Has your words",
     related: "Has related words",
@@ -92,7 +93,7 @@ export const words = {
     everything: "Everything",
     picture: (names: number, links: number) =>
       `A map of ${count(names, "name")} and ${count(links, "connection")}. The list below says the same.`,
-    partial: (shown: number, all: number) => `The picture has the ${shown} most mentioned of ${all} names.`,
+    partial: (shown: number, all: number) => `The picture has the ${shown} best connected of ${all} names.`,
     list: "In words",
   },
 
