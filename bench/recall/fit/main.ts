@@ -50,7 +50,7 @@ const samples = Object.entries({ locomo, longmemeval }).flatMap(([benchmark, fil
   })),
 );
 // They belong to no fold, so every fit has them. Their order says nothing, so ranking is fitted without them.
-const own: Sample = { history: paraphrases(), fold: FOLDS + 1, importance: 12 };
+const own: Sample = { history: paraphrases(), fold: FOLDS + 1, importance: 6 };
 const embedder = cachedEmbedder();
 const current = JSON.parse(readFileSync(WEIGHTS, "utf8")) as Weights;
 const byHand = Object.fromEntries(SET_BY_HAND.map((name) => [name, current[name] ?? 0]));
