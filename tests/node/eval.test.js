@@ -113,7 +113,7 @@ test("a run stops after repeated errors of the LLM, and says what they were", as
 });
 
 test("extracted facts reach the context, and their calls count against the budget", async (t) => {
-  const fact = "The user lives in the city of Porto, Portugal.";
+  const fact = "The user has a home in the city of Porto.";
   const extractor = await scriptedLlm({ extract: factsFrom({ "I live in the city of Porto now.": fact }) });
   const { calls, args } = await reader(t);
   const both = await listen(async (request, response) => {
@@ -127,7 +127,7 @@ test("extracted facts reach the context, and their calls count against the budge
 
   const run = await evaluate(command);
   assert.equal(run.code, 0, run.stderr);
-  assert.match(calls[0].task.memories, /Porto, Portugal/);
+  assert.match(calls[0].task.memories, /has a home in the city of Porto/);
   assert.match(run.stderr, new RegExp(`LLM calls in this run: ${extractor.calls.length + 1},`));
 
   const before = extractor.calls.length;

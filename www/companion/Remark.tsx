@@ -60,8 +60,8 @@ export function RemarkView({ remark, dismiss }: { remark: Remark | undefined; di
   const unfolded = useSignal<Remark | undefined>(undefined);
   const card = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
- if (unfolded.value) card.current?.querySelector("button")?.focus();
-}, [unfolded.value]);
+    if (unfolded.value) card.current?.querySelector("button")?.focus();
+  }, [unfolded.value]);
   const folded = remark?.quiet && unfolded.value !== remark && !companionOpen.value;
   return (
     <div role="status">

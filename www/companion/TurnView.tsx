@@ -35,7 +35,9 @@ export function TurnView({ turn: { item, used } }: { turn: Turn }) {
       {item.metadata.quoting
         ? sources
         : sources && (
-            <details onToggle={({ currentTarget }) => currentTarget.open && currentTarget.scrollIntoView({ block: "nearest" })}>
+            <details
+              onToggle={({ currentTarget }) => currentTarget.open && currentTarget.scrollIntoView({ block: "nearest" })}
+            >
               <summary>{words.used(used.length)}</summary>
               {sources}
             </details>

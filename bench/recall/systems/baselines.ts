@@ -47,8 +47,8 @@ function bm25(passages: Passage[]): Scorer {
   const terms = (text: string) =>
     (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !ignored.has(word)).map(stemmer);
   const postings = new Map<string, Map<number, number>>();
-  const lengths = passages.map(({ text }, p) => {
-    const own = terms(text);
+  const lengths = passages.map(({ words }, p) => {
+    const own = terms(words);
     for (const term of own) {
       const counts = postings.get(term) ?? new Map<number, number>();
       postings.set(term, counts.set(p, (counts.get(p) ?? 0) + 1));
@@ -81,7 +81,7 @@ async function orama(
   });
   await insertMultiple(
     index,
-    passages.map(({ text, vector }, p) => ({ id: String(p), text, vector: Array.from(vector) })),
+    passages.map(({ words, vector }, p) => ({ id: String(p), text: words, vector: Array.from(vector) })),
   );
   return async (query) => {
     const vector = { property: "vector", value: await embed(query) };

@@ -6,8 +6,10 @@ import type { CachedEmbedder } from "../vectors/embedder.ts";
 export interface Passage {
   message: string;
   conversation: string;
-  /** As embedded, with the speaker's name. */
+  /** As embedded. */
   text: string;
+  /** For keywords: with the speaker's name, which the baselines have no other way to match. */
+  words: string;
   /** With its date and role, for a context. */
   line: string;
   vector: Float32Array;
@@ -33,11 +35,17 @@ export async function passagesOf(
     for (const { id: message, role, speaker, content } of messages) {
       const name = speaker ? `${speaker}: ` : "";
       for (let rest = content.trim(); rest !== "";) {
-        const whole = name + rest;
-        const text = byHead.get(whole.slice(0, HEAD))?.find((candidate) => whole.startsWith(candidate)) ?? whole;
-        const line = `${at.slice(0, 10)} ${speaker ? "" : `${role}: `}${text}\n`;
-        passages.push({ message, conversation, text, line, vector: (await embedder.embed([text]))[0]! });
-        rest = whole.slice(text.length).trimStart();
+        const text = byHead.get(rest.slice(0, HEAD))?.find((candidate) => rest.startsWith(candidate)) ?? rest;
+        const line = `${at.slice(0, 10)} ${speaker ?? role}: ${text}\n`;
+        passages.push({
+          message,
+          conversation,
+          text,
+          words: name + text,
+          line,
+          vector: (await embedder.embed([text]))[0]!,
+        });
+        rest = rest.slice(text.length).trimStart();
       }
     }
   }
