@@ -49,10 +49,10 @@ test("an app's store, embedder, fetch, key and progress callback are called on t
     await memory.add("I keep three hives of bees");
     await memory.flush();
     await memory.close();
-    return [await listUsers({ storage }), await indexedDB.databases(), [...stages], requests];
+    return [await listUsers({ storage }), await indexedDB.databases(), [...stages].toSorted(), requests];
   });
   const request = [`${site.url}/tests/support/relay/chat/completions`, "Bearer token"];
-  assert.deepEqual(seen, [["default"], [], ["index"], [request]]);
+  assert.deepEqual(seen, [["default"], [], ["facts", "index"], [request]]);
   assert.equal(page.workers().length, 1);
 });
 
