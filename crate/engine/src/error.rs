@@ -46,6 +46,11 @@ codes! {
     LlmFailed "llm_failed",
     LlmUnauthorized "llm_unauthorized",
     LlmCapped "llm_capped",
+    Unauthorized "unauthorized",
+    Forbidden "forbidden",
+    RateLimited "rate_limited",
+    NetworkFailed "network_failed",
+    NotConfigured "not_configured",
     Unsupported "unsupported",
     Internal "internal",
 }

@@ -260,7 +260,7 @@ documents?: number, };
 /**
  * The kind of a failure. Codes never change their meaning.
  */
-export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unsupported" | "internal";
+export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
 
 export type ExportPage = { lines: string, cursor?: string, };
 
