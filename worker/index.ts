@@ -1,0 +1,5 @@
+import { createHandler } from "purrsist/cloudflare";
+
+export { PurrsistDirectory, PurrsistMemory } from "purrsist/cloudflare";
+
+export default createHandler();
