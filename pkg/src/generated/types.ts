@@ -509,7 +509,11 @@ limit?: number,
 /**
  * From the page before.
  */
-cursor?: string, };
+cursor?: string,
+/**
+ * How many records to skip, for numbered pages.
+ */
+offset?: number, };
 
 /**
  * A call for the host to make.
@@ -609,7 +613,11 @@ export type Page = { items: Array<Item>,
 /**
  * Absent on the last page.
  */
-cursor?: string, };
+cursor?: string,
+/**
+ * With `offset`: how many records match, the skipped ones included.
+ */
+total?: number, };
 
 /**
  * Records that wait for background work. Work that this handle is not set up for counts as none.

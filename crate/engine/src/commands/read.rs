@@ -27,6 +27,8 @@ read_options! {
         pub limit: Option<usize>,
         /// From the page before.
         pub cursor: Option<String>,
+        /// How many records to skip, for numbered pages.
+        pub offset: Option<usize>,
     }
 }
 
@@ -35,6 +37,8 @@ pub struct Page {
     pub items: Vec<Item>,
     /// Absent on the last page.
     pub cursor: Option<String>,
+    /// With `offset`: how many records match, the skipped ones included.
+    pub total: Option<usize>,
 }
 
 pub fn check_limit(limit: Option<usize>, default: usize) -> Result<usize> {
@@ -71,13 +75,16 @@ impl Engine {
         let keys = view.entries().map(|entry| (entry.at, entry.seq));
         let mut keys: Vec<_> =
             keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
-        let more = keys.len() > limit;
-        keep_first(&mut keys, limit, order);
+        let (total, offset) = (keys.len(), options.offset.unwrap_or(0).min(keys.len()));
+        let more = total > offset + limit;
+        keep_first(&mut keys, offset + limit, order);
+        let keys = &keys[offset..];
 
         let records = self.records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
         Ok(Page {
             items: records.iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect(),
             cursor: keys.last().filter(|_| more).map(|(at, seq)| format!("{}_{}", at.0, seq.0)),
+            total: options.offset.map(|_| total),
         })
     }
 }
