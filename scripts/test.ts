@@ -1,4 +1,4 @@
-// npm test [-- [--quick] [rust] [node] [browser] [package]]
+// npm test [-- [--quick] [rust] [node] [browser] [worker] [package]]
 import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
@@ -27,6 +27,7 @@ const suites = {
   rust: () => cargo(["test", "--workspace", "--no-fail-fast"]),
   node: () => installPeers().then(() => nodeTests("node")),
   browser: () => nodeTests("browser", { browser: true }),
+  worker: () => nodeTests("worker"),
   package: () => nodeTests("package", { browser: true }),
 };
 

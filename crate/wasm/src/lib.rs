@@ -4,9 +4,21 @@
 mod engine;
 mod indexed_db;
 
+use std::alloc::System;
+
+use cap::Cap;
 use purrsist_engine::Error;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
+
+#[global_allocator]
+static HEAP: Cap<System> = Cap::new(System, usize::MAX);
+
+/// The bytes that all engines hold now. Linear memory never shrinks, so its length cannot tell.
+#[wasm_bindgen(js_name = heapBytes)]
+pub fn heap_bytes() -> usize {
+    HEAP.allocated()
+}
 
 /// Builds one segment of the vector graph. It blocks for seconds, so hosts call it in a second worker.
 #[wasm_bindgen(js_name = buildGraph)]

@@ -2,39 +2,44 @@
 
 import type { Notice } from "../events.js";
 import type { Connection, Stats } from "../memory.js";
-import { Background } from "../jobs/background.js";
-import { Embedding } from "../jobs/embedding.js";
+import { Background, type BackgroundParts } from "../jobs/background.js";
+import { Embedding, type Surroundings } from "../jobs/embedding.js";
 import type { Settings } from "../options.js";
 import type { Storage } from "../store/store.js";
 import type { App } from "./app.js";
 import type { Engine } from "./engine.js";
-import type { Platform, Written } from "./platform.js";
+import type { Written } from "./platform.js";
+
+/** What sees to the background work. */
+export type Schedule = Pick<Background, "wake" | "idle" | "flush" | "stopped">;
 
 interface Parts {
   engine: Engine;
   settings: Settings;
   app: App;
-  platform: Platform;
-  storage: Storage;
+  platform: Surroundings["platform"];
+  storage: Pick<Storage, "persisted">;
+  /** For a host where timers do not last. */
+  schedule?: (parts: BackgroundParts) => Schedule;
 }
 
 export class LocalConnection implements Connection {
   readonly #engine: Engine;
-  readonly #storage: Storage;
+  readonly #storage: Parts["storage"];
   readonly #embedding: Embedding | undefined;
-  readonly #background: Background;
+  readonly #background: Schedule;
   readonly #tell: (notice: Notice) => void;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
 
-  constructor({ engine, settings, app, platform, storage }: Parts) {
+  constructor({ engine, settings, app, platform, storage, schedule = (parts) => new Background(parts) }: Parts) {
     const { signal } = this.#closing;
     this.#tell = (notice) => void (signal.aborted || app.tell(notice).catch(() => {}));
     const shared = { engine, app, platform, signal, tell: this.#tell };
     this.#engine = engine;
     this.#storage = storage;
     this.#embedding = settings.embedder ? new Embedding(settings.embedder, shared) : undefined;
-    this.#background = new Background({
+    this.#background = schedule({
       ...shared,
       embedding: this.#embedding,
       hasLlm: settings.llm !== undefined,

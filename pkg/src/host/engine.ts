@@ -15,6 +15,8 @@ export interface Output {
 type Request = { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: Range } | { type: "commit"; batch: Batch };
 type Step = Request | ({ type: "done" } & Output);
 
+export type Handle = Pick<EngineHandle, "start" | "resume" | "free">;
+
 /** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */
 const READS = new Set([
   "search",
@@ -38,7 +40,7 @@ const NO_DATA = new Uint8Array();
 let lastPanic: string | undefined;
 
 export class Engine {
-  readonly #handle: EngineHandle;
+  readonly #handle: Handle;
   readonly #store: Store;
   readonly #peers: Peers | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -46,7 +48,7 @@ export class Engine {
   #ended: MemoryError | undefined;
 
   /** The wasm must be loaded. `store` and `peers` become the engine's to close. */
-  constructor(handle: EngineHandle, store: Store, peers?: Peers) {
+  constructor(handle: Handle, store: Store, peers?: Peers) {
     this.#handle = handle;
     this.#store = store;
     this.#peers = peers;

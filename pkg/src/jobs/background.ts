@@ -12,7 +12,7 @@ import { every, keepingAlive, unlessAborted } from "./waiting.js";
 type LaneName = "embed" | "llm" | "graph";
 type Job = Extract<NextJob, { status: LaneName }>;
 
-interface Parts extends Surroundings {
+export interface BackgroundParts extends Surroundings {
   embedding: Embedding | undefined;
   hasLlm: boolean;
   /** Resolves when the callers' present calls have ended. */
@@ -22,7 +22,7 @@ interface Parts extends Surroundings {
 const RENEW_MS = 2000;
 
 export class Background {
-  readonly #parts: Parts;
+  readonly #parts: BackgroundParts;
   readonly #lanes: Partial<Record<LaneName, Lane>> = {};
   #canBuildGraphs = true;
   #embeddingStuck = false;
@@ -33,7 +33,7 @@ export class Background {
   /** What the app was last told of each lane's trouble. It is told once, however often the lane tries again. */
   readonly #troubles = new Map<LaneName, string>();
 
-  constructor(parts: Parts) {
+  constructor(parts: BackgroundParts) {
     this.#parts = parts;
     const { embedding, hasLlm, platform, signal, app } = parts;
     if (embedding) {

@@ -12,7 +12,7 @@ import { keepingAlive, later } from "./waiting.js";
 export interface Surroundings {
   engine: Engine;
   app: App;
-  platform: Platform;
+  platform: Pick<Platform, "loadModel" | "buildGraph" | "nextTask">;
   /** Aborts when the memory closes. */
   signal: AbortSignal;
   tell: (notice: Notice) => void;

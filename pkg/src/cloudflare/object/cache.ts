@@ -1,0 +1,104 @@
+// The memories that are open in this isolate, capped by their size.
+//
+// All engines share one linear memory. It never shrinks, but what one engine frees the next one takes, so its
+// length is the most that was ever held at once. Hence room is made before a memory is read, not after.
+
+import { MemoryError } from "../../error.js";
+import { pause } from "./pause.js";
+
+/** Besides these, an isolate's 128 MB hold the model, one command's scratch space and the JavaScript heap. */
+export const CACHE_BYTES = 28_000_000;
+/** What an open memory costs outside the engine. It also bounds their number. */
+const OVERHEAD_BYTES = 64_000;
+/** How long a caller waits for room before background work must make way, and before giving up. */
+const POLITE_MS = 500;
+const PATIENCE_MS = 20_000;
+/** The runtime can reset an object in the middle of a call, which then never lets go. */
+const ABANDONED_MS = 15 * 60_000;
+
+export interface Cached {
+  bytes: number;
+  freed: boolean;
+  free(): void;
+}
+
+export interface Need<Memory> {
+  /** Stands for one instance of one object. */
+  owner: symbol;
+  /** The memory's size when it was last open. */
+  bytes: number;
+  /** How much this use may add. */
+  growth: number;
+  by: "callers" | "jobs";
+  open(): Memory;
+}
+
+interface Entry extends Record<Need<never>["by"], number> {
+  memory: Cached;
+  /** The size that it may reach while it is in use. */
+  promised: number;
+  usedAt: number;
+}
+
+/** The least recently used comes first. */
+const entries = new Map<symbol, Entry>();
+
+const weight = (entry: Entry) => Math.max(entry.memory.bytes, entry.promised) + OVERHEAD_BYTES;
+
+/** Lends the owner's memory to `use`, once there is room for it. */
+export async function withMemory<Memory extends Cached, Result>(
+  need: Need<Memory>,
+  use: (memory: Memory) => Promise<Result>,
+): Promise<Result> {
+  const { owner, by } = need;
+  const began = Date.now();
+  while (!makeRoom(need, by === "callers" && Date.now() - began > POLITE_MS)) {
+    if (Date.now() - began > PATIENCE_MS) {
+      throw new MemoryError("storage_busy", "Too many large memories are in use at once. Try again.");
+    }
+    await pause(by === "callers" ? 10 : 200);
+  }
+  const promised = sizeFor(need);
+  const entry = entries.get(owner) ?? { memory: need.open(), callers: 0, jobs: 0 };
+  const held = Object.assign(entry, { promised, usedAt: Date.now() });
+  entries.delete(owner);
+  entries.set(owner, held);
+  held[by] += 1;
+  try {
+    return await use(held.memory as Memory);
+  } finally {
+    held[by] -= 1;
+    if (held.callers + held.jobs === 0) held.promised = 0;
+  }
+}
+
+export function evict(owner: symbol): void {
+  entries.get(owner)?.memory.free();
+  entries.delete(owner);
+}
+
+function sizeFor({ owner, bytes, growth }: Need<Cached>): number {
+  const entry = entries.get(owner);
+  return Math.max((entry?.memory.bytes || bytes) + growth, entry?.promised ?? 0, bytes);
+}
+
+/** Evicts nothing unless that is enough. A memory that is larger than the cache is let in alone. */
+function makeRoom(need: Need<Cached>, overJobs: boolean): boolean {
+  for (const [owner, { memory }] of entries) if (memory.freed) entries.delete(owner);
+  const others = [...entries].filter(([owner]) => owner !== need.owner);
+  const total = others.reduce((sum, [, entry]) => sum + weight(entry), 0);
+  let excess = Math.min(total, total + sizeFor(need) + OVERHEAD_BYTES - CACHE_BYTES);
+  if (excess <= 0) return true;
+
+  const now = Date.now();
+  const unused = ([, it]: [symbol, Entry]) => it.callers + it.jobs === 0 || now - it.usedAt > ABANDONED_MS;
+  const working = others.filter((other) => overJobs && !unused(other) && other[1].callers === 0);
+  const leaving: symbol[] = [];
+  for (const [owner, entry] of [...others.filter(unused), ...working]) {
+    leaving.push(owner);
+    if ((excess -= weight(entry)) > 0) continue;
+    leaving.forEach(evict);
+    return true;
+  }
+  return false;
+}

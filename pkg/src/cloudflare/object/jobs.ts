@@ -1,0 +1,69 @@
+// Background work in slices. Elsewhere a lane is a loop that rests on timers, but an object can be dropped at any
+// rest, and a request has limited CPU time. So a slice does a bounded amount, and says when the next is due.
+
+import { encodeArguments } from "../../arguments.js";
+import { MemoryError, toMemoryError } from "../../error.js";
+import type { LlmReply, NextJob } from "../../generated/types.js";
+import type { BackgroundParts } from "../../jobs/background.js";
+
+export type Lane = "embed" | "llm";
+
+export interface Slice {
+  /** When there is more to do. With none, the lane waits for a write. */
+  dueInMs?: number | undefined;
+  /** Why the lane cannot go on. */
+  error?: MemoryError;
+  /** Whether the embedder or the LLM's endpoint served, if it was asked. */
+  served?: boolean;
+}
+
+/**
+ * Counted, because the clock stands still while code runs. A job is about a second of the built-in model's work,
+ * and one call of an LLM, which holds up the vectors of newer messages.
+ */
+const JOBS: Record<Lane, number> = { embed: 4, llm: 1 };
+
+export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolean): Promise<Slice> {
+  const { engine, embedding, hasLlm } = parts;
+  if (lane === "embed" ? !embedding : !hasLlm) return {};
+  const slice: Slice = {};
+  try {
+    if (lane === "embed") {
+      embedding!.retryLoading();
+      await embedding!.loaded();
+    } else {
+      await embedding?.readySoon();
+    }
+    const vectors = embedding !== undefined && !embedding.failure;
+    for (let done = 0; done < JOBS[lane]; done++) {
+      const next = await engine.run("nextJob", JSON.stringify({ lane, flush, vectors }));
+      const job = JSON.parse(next.json) as NextJob;
+      // Facts that need no call are decided on the way, and then want vectors.
+      if (lane === "llm" && next.changed && job.status !== "llm" && job.status !== "blocked") return { dueInMs: 0 };
+      if (job.status === "idle" || job.status === "graph") return slice;
+      if (job.status === "wait") return { ...slice, dueInMs: job.ms };
+      if (job.status === "blocked") {
+        return { ...slice, dueInMs: job.ms ?? undefined, error: new MemoryError(job.error.code, job.error.message) };
+      }
+      const { reply, data } = await perform(parts, job);
+      await engine.run("finishJob", encodeArguments({ lane, reply }), data);
+      slice.served = !reply || (reply.type === "http" && reply.status < 300);
+    }
+    return { ...slice, dueInMs: 0 };
+  } catch (thrown) {
+    const error = toMemoryError(thrown, "internal", "Background work failed");
+    // It made way for a caller, or was erased.
+    return error.code === "closed" ? { dueInMs: 0 } : { error, served: false };
+  } finally {
+    // The next slice may find another engine, which would have to wait out this one's lease.
+    await engine.ask("dropJob", { lane }).catch(() => {});
+  }
+}
+
+async function perform(
+  { app, embedding, platform, callsInFlight }: BackgroundParts,
+  job: Extract<NextJob, { status: Lane }>,
+): Promise<{ reply?: LlmReply; data?: Uint8Array }> {
+  if (job.status === "llm") return { reply: await app.callLlm(job.call) };
+  return { data: await embedding!.embedPassages(job.texts, () => platform.nextTask().then(callsInFlight)) };
+}

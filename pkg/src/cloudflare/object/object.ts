@@ -1,0 +1,181 @@
+// The Durable Object that holds one user's memory. `../client.ts` is the way to it.
+
+import { DurableObject } from "cloudflare:workers";
+import { MemoryError, type PlainError, toMemoryError } from "../../error.js";
+import type { Stats } from "../../generated/types.js";
+import { directoryOf } from "../directory.js";
+import type { Env } from "../env.js";
+import { CACHE_BYTES, evict, type Need, withMemory } from "./cache.js";
+import { type Allowance, Counters, type Spent } from "./counters.js";
+import { type Lane, runSlice, type Slice } from "./jobs.js";
+import { pause } from "./pause.js";
+import { Resident } from "./resident.js";
+import { type ObjectSettings, readSettings } from "./settings.js";
+
+/** RPC keeps only the message of what is thrown, so failures are returned. */
+export type Outcome<Value> = { value: Value } | { error: PlainError };
+
+/** The ops that can create a user, and with `update`, those that a full memory refuses. */
+const ADDS = new Set(["add", "addDocument", "remember", "import"]);
+const ERASES = new Set(["delete", "forget", "rewind", "clear"]);
+/** The room that is set aside for a write, for each character of its arguments. */
+const GROWTH = 8;
+/** The stored size is brought up to date in steps, to spare a row on most writes. */
+const SIZE_STEP = 250_000;
+/** A burst of writes rings the alarm once. */
+const GATHER_MS = 100;
+const LONGEST_BACKOFF_MS = 3_600_000;
+const MINILM_DIMENSIONS = 384;
+
+/** Bind it as `PURRSIST`. */
+export class PurrsistMemory extends DurableObject<Env> {
+  readonly #owner = Symbol();
+  readonly #counters = new Counters(this.ctx.storage.kv);
+  /** The slices of one lane take turns. */
+  readonly #lanes: Record<Lane, Promise<unknown>> = { embed: Promise.resolve(), llm: Promise.resolve() };
+  #parsed: ObjectSettings | undefined;
+  #alarmAt = Infinity;
+
+  /** Runs one op of `Memory`. Arguments and result are JSON text. */
+  call(user: string, op: string, args: string): Promise<Outcome<string>> {
+    const grows = ADDS.has(op) || op === "update";
+    return outcome(() =>
+      this.#use("callers", grows ? args.length * GROWTH : 0, async (memory) => {
+        if (grows) await this.#refuseIfFull(memory);
+        if (ADDS.has(op)) await this.#enlist(user);
+        const result = await memory.connection.call(op, args);
+        memory.erased ||= ERASES.has(op);
+        return result;
+      }),
+    );
+  }
+
+  /** One slice of `idle` or `flush`. */
+  work(op: "idle" | "flush"): Promise<Outcome<"more" | "done">> {
+    return outcome(async () => {
+      const slices = [await this.#slice("embed", false)];
+      // The LLM's work is done even when there can be no vectors.
+      if (op === "flush" && (slices[0]!.error || slices[0]!.dueInMs === undefined)) {
+        slices.push(await this.#slice("llm", true));
+      }
+      const due = slices.find(({ error, dueInMs }) => !error && dueInMs !== undefined)?.dueInMs;
+      if (due !== undefined) return pause(Math.min(due, 1000)).then(() => "more");
+      const error = slices.find((slice) => slice.error)?.error;
+      if (error) throw error;
+      return "done";
+    });
+  }
+
+  spend(counter: string, amount: number, allowance: Allowance): Promise<Outcome<Spent>> {
+    return outcome(async () => this.#counters.spend(counter, amount, allowance));
+  }
+
+  erase(user: string): Promise<Outcome<null>> {
+    return this.ctx.blockConcurrencyWhile(() =>
+      outcome(async () => {
+        evict(this.#owner);
+        this.#alarmAt = Infinity;
+        await this.#counters.outlast(() => this.ctx.storage.deleteAll());
+        await this.ctx.storage.deleteAlarm();
+        await directoryOf(this.env)?.remove(user);
+        return null;
+      }),
+    );
+  }
+
+  /** If the object dies in here, the runtime rings again. */
+  async alarm(): Promise<void> {
+    this.#alarmAt = Infinity;
+    this.#plan("embed", await this.#slice("embed", false));
+    this.#plan("llm", await this.#slice("llm", false));
+  }
+
+  get #settings(): ObjectSettings {
+    return (this.#parsed ??= readSettings(this.env));
+  }
+
+  async #use<Result>(by: Need<Resident>["by"], growth: number, use: (memory: Resident) => Promise<Result>) {
+    const { storage } = this.ctx;
+    const need: Need<Resident> = {
+      owner: this.#owner,
+      bytes: storage.kv.get<number>("size") ?? 0,
+      growth: Math.min(growth, CACHE_BYTES),
+      by,
+      open: () => new Resident(storage, this.env, this.#settings, () => this.#wakeIn(GATHER_MS)),
+    };
+    return withMemory(need, async (memory) => {
+      const result = await use(memory);
+      const size = Math.round(memory.bytes / SIZE_STEP) * SIZE_STEP;
+      if (!memory.freed && size !== (storage.kv.get("size") ?? 0)) storage.kv.put("size", size);
+      return result;
+    });
+  }
+
+  /** A memory's size is its index, with the vectors that are still to come, or its records if they are larger. */
+  async #refuseIfFull(memory: Resident): Promise<void> {
+    const { maxBytes, settings } = this.#settings;
+    const { embedder } = settings;
+    const { bytes, passages, vectors } = await memory.parts.engine.ask<Stats>("stats");
+    const dimensions = typeof embedder === "object" && "id" in embedder ? embedder.dimensions : MINILM_DIMENSIONS;
+    if (Math.max(bytes, memory.bytes + (embedder ? (passages - vectors) * dimensions : 0)) < maxBytes) return;
+    if (memory.erased) {
+      evict(this.#owner);
+      throw new MemoryError("closed", "The memory is being weighed again. Try again.");
+    }
+    throw new MemoryError(
+      "storage_full",
+      `This memory has reached the limit of ${maxBytes / 1e6} MB for one user, so nothing was added. ` +
+        "It can still be searched and exported. Make room with delete or forget.",
+    );
+  }
+
+  /** Before the first write, so that no user has records and is not listed. */
+  async #enlist(user: string): Promise<void> {
+    const [directory, { kv }] = [directoryOf(this.env), this.ctx.storage];
+    if (!directory || kv.get("listed")) return;
+    const added = await this.ctx.blockConcurrencyWhile(() =>
+      outcome(() => directory.add(user).then(() => kv.put("listed", true))),
+    );
+    if ("error" in added) throw new MemoryError("storage_busy", `Try again. ${added.error.message}`);
+  }
+
+  #slice(lane: Lane, flush: boolean): Promise<Slice> {
+    const slice = this.#lanes[lane]
+      .then(() => this.#use("jobs", 0, (memory) => runSlice(memory.parts, lane, flush)))
+      .catch((thrown: unknown) => ({ error: toMemoryError(thrown, "internal", "No work was done"), served: false }));
+    this.#lanes[lane] = slice;
+    return slice;
+  }
+
+  /** The engine's own count of failures goes when the object is dropped, so the pause that grows is kept here. */
+  #plan(lane: Lane, { dueInMs, error, served }: Slice): void {
+    const { kv } = this.ctx.storage;
+    const before = kv.get<number>(`failures:${lane}`) ?? 0;
+    const failures = served === undefined ? before : served ? 0 : before + 1;
+    if (failures !== before) kv.put(`failures:${lane}`, failures);
+    if (error) console.warn(`purrsist's ${lane} work waits: ${error.code}`);
+    if (dueInMs === undefined && !error) return;
+    const backoff = failures > 0 || error ? Math.min(500 * 2 ** failures, LONGEST_BACKOFF_MS) : 0;
+    this.#wakeIn(Math.max(dueInMs ?? 0, backoff));
+  }
+
+  #wakeIn(ms: number): void {
+    const at = Date.now() + ms;
+    const { embedder, llm } = this.#parsed?.settings ?? {};
+    if (at >= this.#alarmAt || (embedder === false && !llm)) return;
+    this.#alarmAt = at;
+    void this.ctx.storage.setAlarm(at);
+  }
+}
+
+async function outcome<Value>(work: () => Promise<Value>): Promise<Outcome<Value>> {
+  try {
+    // A call whose engine was freed under it has changed nothing, and runs again on a new one.
+    return {
+      value: await work().catch((thrown: MemoryError) => (thrown?.code === "closed" ? work() : Promise.reject(thrown))),
+    };
+  } catch (thrown) {
+    const { code, message } = toMemoryError(thrown, "internal", "The Durable Object failed");
+    return { error: { code, message } };
+  }
+}

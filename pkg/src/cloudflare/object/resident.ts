@@ -1,0 +1,90 @@
+// One user's engine while it is in the isolate's memory, and how much of that it takes.
+
+import type { State } from "cloudflare:workers";
+import { heapBytes, initSync } from "../../../wasm/engine.js";
+import engineModule from "../../../wasm/engine_bg.wasm";
+import type { PlainError } from "../../error.js";
+import { lendApp } from "../../host/app.js";
+import { LocalConnection } from "../../host/connection.js";
+import { Engine, type Handle } from "../../host/engine.js";
+import { zoneOffsets } from "../../host/time-zone.js";
+import type { BackgroundParts } from "../../jobs/background.js";
+import type { Env } from "../env.js";
+import { loadModel } from "./model.js";
+import { pause } from "./pause.js";
+import type { ObjectSettings } from "./settings.js";
+import { ObjectStore } from "./store.js";
+
+const nothing = async () => {};
+const zones = new Map<string | undefined, ReturnType<typeof zoneOffsets>>();
+
+export class Resident {
+  readonly connection: LocalConnection;
+  parts!: BackgroundParts;
+  /** What the engine has allocated and not freed. */
+  bytes = 0;
+  /** An index keeps the room of what was erased, so `bytes` is more than a new engine would take. */
+  erased = false;
+  #handle: Handle | undefined;
+
+  /** `onWrite` is called in the same turn as the commit, so what it stores is durable together with it. */
+  constructor(storage: State["storage"], env: Env, { settings, parts }: ObjectSettings, onWrite: () => void) {
+    initSync({ module: engineModule });
+    const { timeZone, embedder, llm } = settings;
+    if (!zones.has(timeZone)) zones.set(timeZone, zoneOffsets(timeZone));
+    this.#handle = this.#weigh(() => Engine.configure({ embedder: embedder !== false, llm }, zones.get(timeZone)!));
+    const handle: Handle = {
+      start: (...args) => this.#step((open) => open.start(...args)),
+      resume: (reply) => this.#step((open) => open.resume(reply)),
+      free: () => this.free(),
+    };
+    this.connection = new LocalConnection({
+      engine: new Engine(handle, new ObjectStore(storage)),
+      settings,
+      app: lendApp(parts),
+      platform: { loadModel: () => loadModel(env.ASSETS), nextTask: () => pause(0) },
+      storage: {},
+      schedule: (background) => {
+        this.parts = background;
+        return { wake: onWrite, idle: nothing, flush: nothing, stopped: nothing };
+      },
+    });
+  }
+
+  get freed(): boolean {
+    return !this.#handle;
+  }
+
+  /** Does no I/O, so any object may call it. Later commands fail with `closed`. */
+  free(): void {
+    try {
+      this.#handle?.free();
+    } catch {
+      // A trap leaves the handle borrowed.
+    }
+    this.#handle = undefined;
+    this.bytes = 0;
+  }
+
+  #step(step: (handle: Handle) => unknown): unknown {
+    const handle = this.#handle;
+    // As plain data, which is how the engine itself refuses.
+    if (!handle) throw { code: "closed", message: "The memory made way for another. Try again." } satisfies PlainError;
+    try {
+      return this.#weigh(() => step(handle));
+    } catch (thrown) {
+      // After a trap, the next call opens the memory afresh.
+      if (thrown instanceof Error) this.free();
+      throw thrown;
+    }
+  }
+
+  #weigh<Result>(work: () => Result): Result {
+    const before = heapBytes();
+    try {
+      return work();
+    } finally {
+      this.bytes += heapBytes() - before;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// The Worker's variables, as the options of `openMemory` that they stand for.
+
+import { MemoryError } from "../../error.js";
+import type { Embedder } from "../../model/embedder.js";
+import { type AppParts, parseOpenOptions, type Settings } from "../../options.js";
+import type { Env } from "../env.js";
+import { openAiEmbedder, workersAiEmbedder } from "./embedders.js";
+
+type Variable = Extract<keyof Env, `PURRSIST_${string}`>;
+
+/** `npm run bench:worker` shows that the isolate stays under 100 MB with this. */
+const MAX_MEMORY_BYTES = 24_000_000;
+
+export interface ObjectSettings {
+  settings: Settings;
+  parts: AppParts;
+  maxBytes: number;
+}
+
+export function readSettings(env: Env): ObjectSettings {
+  const timeZone = text(env, "PURRSIST_TIME_ZONE") ?? "UTC";
+  const [settings, parts] = parseOpenOptions({ embedder: embedder(env), llm: llm(env), timeZone });
+  return { settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", MAX_MEMORY_BYTES) };
+}
+
+function embedder(env: Env): Embedder | "minilm" | false {
+  const kind = text(env, "PURRSIST_EMBEDDER") ?? "minilm";
+  if (kind === "minilm") return kind;
+  if (kind === "none") return false;
+  if (kind !== "workers-ai" && kind !== "openai") {
+    wrong("PURRSIST_EMBEDDER", '"minilm", "workers-ai", "openai" or "none"');
+  }
+  const model = text(env, "PURRSIST_EMBEDDER_MODEL") ?? wrong("PURRSIST_EMBEDDER_MODEL", "the name of a model");
+  const space = { id: `${kind}/${model}`, dimensions: count(env, "PURRSIST_EMBEDDER_DIMENSIONS") };
+  if (kind === "workers-ai") {
+    const ai = env.AI ?? wrong("PURRSIST_EMBEDDER", "another embedder, or bind Workers AI as AI");
+    return { ...space, embed: workersAiEmbedder(ai, model) };
+  }
+  const base = text(env, "PURRSIST_EMBEDDER_BASE_URL") ?? "https://api.openai.com/v1";
+  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) wrong("PURRSIST_EMBEDDER_BASE_URL", "an http or https URL");
+  return { ...space, embed: openAiEmbedder(base, model, text(env, "PURRSIST_EMBEDDER_API_KEY")) };
+}
+
+function llm(env: Env): object | undefined {
+  const named = Object.entries({
+    model: text(env, "PURRSIST_LLM_MODEL"),
+    provider: text(env, "PURRSIST_LLM_PROVIDER"),
+    baseUrl: text(env, "PURRSIST_LLM_BASE_URL"),
+    apiKey: text(env, "PURRSIST_LLM_API_KEY"),
+  }).filter(([, value]) => value !== undefined);
+  if (named.length === 0) return undefined;
+  if (named[0]![0] !== "model") wrong("PURRSIST_LLM_MODEL", "the name of a model, or unset the other PURRSIST_LLM_*");
+  return { ...object(env, "PURRSIST_LLM_OPTIONS"), ...Object.fromEntries(named) };
+}
+
+function text(env: Env, name: Variable): string | undefined {
+  const value = env[name] ?? "";
+  return (typeof value === "string" ? value : JSON.stringify(value)).trim() || undefined;
+}
+
+function count(env: Env, name: Variable, otherwise?: number): number {
+  const value = Number(text(env, name) ?? otherwise);
+  return Number.isSafeInteger(value) && value > 0 ? value : wrong(name, "a whole number above 0");
+}
+
+function object(env: Env, name: Variable): object {
+  const json = text(env, name) ?? "{}";
+  try {
+    if (json.startsWith("{")) return JSON.parse(json) as object;
+  } catch {
+    // Refused below.
+  }
+  return wrong(name, "a JSON object");
+}
+
+/** Not `invalid_argument`, which would blame the caller. */
+function wrong(name: Variable, what: string): never {
+  throw new MemoryError("unsupported", `This Worker's ${name} is missing or wrong. Make it ${what}.`);
+}
