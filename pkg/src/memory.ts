@@ -23,7 +23,7 @@ export type Stats = T.Stats & {
 /** Engines without `await using` lack the symbol; compilers that emulate it look for this one. */
 const asyncDispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
 
-/** One user's memory. Get one from `openMemory`. */
+/** One user's memory. Get one from `openMemory` or `connectMemory`. */
 export class Memory {
   readonly #connection: Connection;
   readonly #listeners: Listeners;

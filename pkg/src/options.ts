@@ -164,7 +164,7 @@ function absolute(url: string | URL): string {
   }
 }
 
-function fields(value: unknown = {}, name: string, known: string[]): Record<string, unknown> {
+export function fields(value: unknown = {}, name: string, known: string[]): Record<string, unknown> {
   const shape = `{ ${known.join(", ")} }`;
   if (!isObject(value)) invalid(`${name} must be an object: ${shape}.`);
   const unknown = Object.keys(value).find((key) => !known.includes(key));

@@ -1,6 +1,8 @@
 // What every entry point exports, besides the three functions that depend on the host.
 
 export { MemoryError } from "./error.js";
+export { connectMemory } from "./remote/connect.js";
+export type { ConnectOptions } from "./remote/connect.js";
 export { MemoryStore } from "./store/memory.js";
 export type { Change, FactsProgress, IndexProgress, Listener, MemoryEvents, Progress } from "./events.js";
 export type {

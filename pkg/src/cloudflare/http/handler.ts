@@ -1,0 +1,66 @@
+// The Worker's front door. Every request passes the same checks, in this order, before any route sees it.
+
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { MemoryError } from "../../error.js";
+import { mcp } from "../mcp/face.js";
+import { mem0 } from "../mem0/face.js";
+import { checkOrigin, identify } from "./access.js";
+import { failureOf, invalid } from "./failure.js";
+import type { Face, Gateway } from "./gateway.js";
+import { relayRoutes } from "./relay/route.js";
+import { restRoutes } from "./rest.js";
+import { readSettings } from "./settings.js";
+
+export interface HandlerOptions {
+  /** The path under which your own Worker serves it, such as "/memory". */
+  basePath?: string | undefined;
+}
+
+/** The protocols of other people's clients. */
+const FACES: Face[] = [mem0, mcp];
+
+/** All of purrsist's HTTP routes, as a Hono app: export it, or call its `fetch(request, env, ctx)`. */
+export function createHandler({ basePath = "", ...others }: HandlerOptions = {}): Hono<Gateway> {
+  if (Object.keys(others).length > 0 || !/^(\/[\w.~-]+)*$/.test(basePath)) {
+    invalid('createHandler takes { basePath }, a path such as "/memory" with no slash at its end.');
+  }
+  const app = new Hono<Gateway>().basePath(basePath || "/");
+
+  app.use((c, next) => {
+    c.set("settings", readSettings(c.env));
+    return next();
+  });
+  app.use(checkOrigin);
+  app.use(async (c, next) => {
+    c.set("caller", await identify(c));
+    await next();
+    c.header("cache-control", "no-store");
+    c.header("x-content-type-options", "nosniff");
+  });
+  app.use((c, next) => {
+    const maxSize = c.var.settings.maxBodyBytes;
+    const onError = () => {
+      const cure = "Send less at a time, or raise PURRSIST_MAX_BODY_BYTES.";
+      throw new MemoryError("limit_exceeded", `The body is over the limit of ${maxSize} bytes. ${cure}`);
+    };
+    return bodyLimit({ maxSize, onError })(c, next);
+  });
+
+  app.route("/", restRoutes).route("/", relayRoutes);
+  for (const { routes } of FACES) app.route("/", routes);
+
+  const fail = (thrown: unknown, path: string) => {
+    const failure = failureOf(thrown);
+    const { status, code, message } = failure;
+    const face = FACES.find(({ paths }) => paths.test(path.slice(basePath.length)));
+    const headers = { ...failure.headers, ...(status === 401 && { "www-authenticate": "Bearer" }) };
+    return Response.json(face?.errorBody(failure) ?? { error: { code, message } }, { status, headers });
+  };
+  app.onError((thrown, c) => fail(thrown, c.req.path));
+  app.notFound((c) => {
+    const message = `No route takes a ${c.req.method} at this path. ${basePath}/purrsist/v1/openapi.json lists them.`;
+    return fail(new MemoryError("not_found", message), c.req.path);
+  });
+  return app;
+}
