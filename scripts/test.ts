@@ -2,6 +2,7 @@
 import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
+import { installClients } from "./clients.ts";
 import { modelFolder } from "./model.ts";
 import { filesUnder } from "./outputs.ts";
 import { installPeers } from "./peers.ts";
@@ -27,7 +28,7 @@ const suites = {
   rust: () => cargo(["test", "--workspace", "--no-fail-fast"]),
   node: () => installPeers().then(() => nodeTests("node")),
   browser: () => nodeTests("browser", { browser: true }),
-  worker: () => nodeTests("worker"),
+  worker: () => installClients().then(() => nodeTests("worker")),
   package: () => nodeTests("package", { browser: true }),
 };
 

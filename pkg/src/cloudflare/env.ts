@@ -18,7 +18,7 @@ export interface Env {
   /** One object for each user. */
   PURRSIST: Namespace<PurrsistMemory, "call" | "work" | "spend" | "erase">;
   /** The names of all users. Without it they cannot be listed. */
-  PURRSIST_DIRECTORY?: Namespace<PurrsistDirectory, "add" | "remove" | "has" | "list">;
+  PURRSIST_DIRECTORY?: Namespace<PurrsistDirectory, "add" | "remove" | "find" | "list">;
   /** Static assets, with the model under /purrsist-model/. Only the "minilm" embedder needs them. */
   ASSETS?: { fetch(url: string): Promise<Response> };
   /** Only the "workers-ai" embedder needs it. */

@@ -1,0 +1,37 @@
+// MCP at /mcp. The credential chooses the user and the URL the scope, so a model can choose neither.
+
+import { Hono } from "hono";
+import { getMemory } from "../client.js";
+import { HttpError, invalid } from "../http/failure.js";
+import { actFor, type Face, type Gateway, namedUser, readJson, readQuery } from "../http/gateway.js";
+
+/** JSON-RPC leaves the codes from here down to the server. */
+const SERVER_ERROR = -32_000;
+
+const routes = new Hono<Gateway>()
+  .post("/mcp", async (c) => {
+    const query = readQuery(c);
+    const [scope, ...others] = query.get("scope") ?? [];
+    if (scope === "" || others.length > 0 || [...query.keys()].some((name) => name !== "scope" && name !== "user")) {
+      invalid("The query of /mcp takes one scope and one user, and nothing else.");
+    }
+    // This refuses an array too, which would be many calls for one request's share of the rate.
+    const body = await readJson(c);
+    const memory = getMemory(c.env, await actFor(c, namedUser(c)));
+    // The SDK builds its schemas as it loads, which an isolate that serves no MCP is spared.
+    const { answerMcp } = await import("../../mcp/http.js");
+    return answerMcp({ memory, scope }, c.req.raw, body);
+  })
+  .all("/mcp", () => {
+    throw new HttpError(405, "unsupported", "This MCP server keeps no session or stream. Use POST.", { allow: "POST" });
+  });
+
+export const mcp: Face = {
+  routes,
+  paths: /^\/mcp$/,
+  errorBody: ({ code, message }) => ({
+    jsonrpc: "2.0",
+    id: null,
+    error: { code: SERVER_ERROR, message, data: { code } },
+  }),
+};

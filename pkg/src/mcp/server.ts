@@ -1,0 +1,41 @@
+// The tools as an MCP server, for any transport.
+
+import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
+import { MemoryError } from "../error.js";
+import type { InputSchema } from "../tools/input.js";
+import { type Tool, TOOLS, type ToolTarget } from "../tools/tools.js";
+
+/** A test holds the version to the package's. */
+const SERVER = { name: "purrsist", version: "0.1.0" };
+
+const INSTRUCTIONS =
+  "This is the user's long-term memory. Recall before answering anything that may depend on earlier " +
+  "conversations. Remember what will still matter later, and retire a fact once it stops being true.";
+
+export function createMcpServer(target: ToolTarget): McpServer {
+  const server = new McpServer(SERVER, { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } });
+  for (const tool of TOOLS) {
+    const { name, description, input, readOnly } = tool;
+    const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
+    server.registerTool(name, { description, inputSchema: advertised(input), annotations }, (given) =>
+      call(tool, target, given),
+    );
+  }
+  return server;
+}
+
+/** Shown to clients, and not checked here: a tool checks its own input, in the same words in every form. */
+function advertised(schema: InputSchema): StandardSchemaWithJSON {
+  const jsonSchema = { input: () => schema, output: () => schema };
+  return { "~standard": { version: 1, vendor: "purrsist", jsonSchema, validate: (value) => ({ value }) } };
+}
+
+async function call(tool: Tool, target: ToolTarget, input: unknown): Promise<CallToolResult> {
+  try {
+    const result = await tool.run(target, input);
+    return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result };
+  } catch (thrown) {
+    if (!(thrown instanceof MemoryError)) throw thrown;
+    return { content: [{ type: "text", text: `${thrown.code}: ${thrown.message}` }], isError: true };
+  }
+}

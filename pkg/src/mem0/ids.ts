@@ -1,0 +1,35 @@
+// Ids that lead to their user, because Mem0's calls by id name none.
+//
+// An id is the user's name in base64url, a dot and the record's id. Older clients put it in a path unescaped,
+// so a record's id with other characters than a UUID's follows a tilde instead, in base64url too.
+
+export interface Owned {
+  user: string;
+  id: string;
+}
+
+export function publicId({ user, id }: Owned): string {
+  return /^[\w-]+$/.test(id) ? `${encode(user)}.${id}` : `${encode(user)}~${encode(id)}`;
+}
+
+/** Undefined for anything that `publicId` does not make. */
+export function parseId(given: unknown): Owned | undefined {
+  const [, user, mark, id] = (typeof given === "string" && /^([\w-]+)([.~])([\w-]+)$/.exec(given)) || [];
+  if (!user || !id) return undefined;
+  try {
+    const owned = { user: decode(user), id: mark === "." ? id : decode(id) };
+    return publicId(owned) === given ? owned : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function encode(text: string): string {
+  const binary = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
+  return btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+function decode(text: string): string {
+  const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
+}

@@ -1,0 +1,62 @@
+// Other people's clients, which the Worker's tests drive. They are no dependency of the product, and are
+// installed outside the checkout, so that a fresh clone finds them there.
+import { createHash } from "node:crypto";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { cache, output, root, run, say, TaskFailed } from "./shell.ts";
+
+const source = join(root, "tests", "clients");
+const NPM_FILES = ["package.json", "package-lock.json", ".npmrc"];
+
+/** The last release that speaks version 2 of Mem0's API, and one that speaks version 3. */
+const PYTHON_CLIENTS = { v2: "mem0ai==1.0.11", v3: "mem0ai==2.2.1" };
+
+export const python = process.platform === "win32" ? "python" : "python3";
+
+/** A folder named for what it is made from. It appears whole or not at all, also when two runs make it at once. */
+async function cached(name: string, inputs: string[], make: (staging: string) => Promise<void>): Promise<string> {
+  const parent = join(cache, "clients");
+  const folder = join(parent, `${name}-${createHash("sha256").update(inputs.join("\0")).digest("hex").slice(0, 16)}`);
+  if (existsSync(folder)) return folder;
+  say(`Installing the ${name} clients for the tests`);
+  mkdirSync(parent, { recursive: true });
+  const staging = mkdtempSync(`${folder}.`);
+  try {
+    await make(staging);
+    if (!existsSync(folder)) renameSync(staging, folder);
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+  return folder;
+}
+
+/** The folder that holds their node_modules. */
+export function javaScriptClients(): Promise<string> {
+  const inputs = NPM_FILES.map((file) => readFileSync(join(source, file), "utf8"));
+  return cached("JavaScript", inputs, async (staging) => {
+    for (const file of NPM_FILES) copyFileSync(join(source, file), join(staging, file));
+    const npm = process.env.npm_execpath;
+    const install = ["ci", "--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"];
+    await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
+  });
+}
+
+/** The folder that holds `v2`, `v3` and the `libraries` that they share, each for PYTHONPATH. */
+export function pythonClients(): Promise<string> {
+  const version = output(python, ["-c", "import sys, pip; assert sys.version_info >= (3, 11); print(sys.version)"]);
+  if (!version) throw new TaskFailed(`The tests of Mem0's Python client need ${python} 3.11 or later, with pip.`);
+  const requirements = join(source, "requirements.txt");
+  const inputs = [version, readFileSync(requirements, "utf8"), ...Object.values(PYTHON_CLIENTS)];
+  return cached("Python", inputs, async (staging) => {
+    const pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--no-compile"];
+    const install = (folder: string, ...what: string[]) =>
+      run(python, [...pip, "--only-binary", ":all:", "--target", join(staging, folder), ...what]);
+    await install("libraries", "--requirement", requirements);
+    for (const [folder, client] of Object.entries(PYTHON_CLIENTS)) await install(folder, client);
+  });
+}
+
+export async function installClients(): Promise<void> {
+  await javaScriptClients();
+  await pythonClients();
+}
