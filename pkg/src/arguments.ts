@@ -94,9 +94,14 @@ function untag(value: unknown, region: Region): unknown {
   if (Array.isArray(value)) return value.map((item) => untag(item, region));
   if (region === "content" && TAG in value && Array.isArray(value[TAG])) {
     const [kind, text] = value[TAG] as [string, string];
-    if (kind === "URL") return new URL(text);
-    const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-    return kind === "ArrayBuffer" ? bytes.buffer : bytes;
+    try {
+      if (kind === "URL") return new URL(text);
+      const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+      return kind === "ArrayBuffer" ? bytes.buffer : bytes;
+    } catch {
+      // An HTTP caller or an imported file wrote this tag. It must not make the record unreadable.
+      return value;
+    }
   }
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => [
