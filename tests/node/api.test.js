@@ -154,6 +154,23 @@ test("list pages through everything once, in either order, even when the cursor'
   assert.deepEqual(await walk("asc", (items) => memory.delete(items.at(-1).id)), entries);
 });
 
+test("list skips to an offset, and then says how many records match", async (t) => {
+  const memory = await open(t, keywordsOnly);
+  await memory.add(["a", "b", "c", "d", "e"].map((text) => user(text)));
+  const pages = await Promise.all([0, 1, 3, 5, 2 ** 32 - 1].map((offset) => memory.list({ offset, limit: 2 })));
+  assert.deepEqual(
+    pages.map(({ items, total, cursor }) => [texts(items).join(""), total, cursor !== undefined]),
+    [
+      ["ab", 5, true],
+      ["bc", 5, true],
+      ["de", 5, false],
+      ["", 5, false],
+      ["", 5, false],
+    ],
+  );
+  assert.equal((await memory.list()).total, undefined);
+});
+
 test("conversations counts each one's messages, and drops one that is emptied", async (t) => {
   const memory = await open(t, keywordsOnly);
   await memory.add([user("One"), user("Two")], { conversation: "older", at: "2025-01-01T00:00:00Z" });

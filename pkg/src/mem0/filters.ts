@@ -3,6 +3,7 @@
 import { MemoryError } from "../error.js";
 import type { Filter } from "../generated/types.js";
 import { type Fields, invalid, isObject, refuseField, time, unsupported } from "./fields.js";
+import { parseId } from "./ids.js";
 
 /** Which memories a call is about. */
 export interface Selection {
@@ -25,11 +26,17 @@ const KNOWN = [
   "NOT",
 ];
 
-/** Turns an id that the caller was given back into the record's. */
-export type RecordId = (given: unknown) => string;
-
 /** What passes every one of the filters. */
-export function select(filters: readonly unknown[], recordId: RecordId): Selection {
+export function select(filters: readonly unknown[]): Selection {
+  // An id names its user too. Without that, it could match another user's record of the same id.
+  const owners: Selection[] = [];
+
+  function recordId(given: unknown): string {
+    const { user, id } = parseId(given) ?? invalid("memory_ids must hold ids that a call returned.");
+    owners.push({ user });
+    return id;
+  }
+
   function parse(given: unknown, depth: number): Selection {
     if (!isObject(given)) invalid('A filter must be an object, such as { "user_id": "alice" }.');
     if (depth > MAX_DEPTH) {
@@ -65,7 +72,8 @@ export function select(filters: readonly unknown[], recordId: RecordId): Selecti
     }
   }
 
-  return all(filters.map((given) => parse(given, 1)));
+  const parts = filters.map((given) => parse(given, 1));
+  return all(parts.concat(owners));
 }
 
 /** The operators have the same names on both sides, and the engine checks them. */

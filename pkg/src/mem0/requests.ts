@@ -3,8 +3,7 @@
 import { MemoryError } from "../error.js";
 import type { AddOptions, Changes, ListOptions, MessageInput, SearchOptions } from "../generated/types.js";
 import { count, type Fields, fields, flag, invalid, isObject, time, unsupported } from "./fields.js";
-import { type RecordId, select, type Selection } from "./filters.js";
-import { parseId } from "./ids.js";
+import { select, type Selection } from "./filters.js";
 import { type Mem0Field, MEM0_FIELDS } from "./records.js";
 
 const ENTITIES = ["user_id", "agent_id", "run_id"] as const;
@@ -64,8 +63,6 @@ interface Reading<Options> {
   only: Mem0Field[] | undefined;
 }
 
-const recordId: RecordId = (given) => parseId(given)?.id ?? invalid("memory_ids must hold ids that a call returned.");
-
 function parseReading(given: Partial<Record<(typeof READING)[number], unknown>>): Reading<SearchOptions> {
   const { user_id, agent_id, run_id, metadata, categories, start_date, end_date, filters = {} } = given;
   // A day as the end of a range includes that day.
@@ -73,7 +70,7 @@ function parseReading(given: Partial<Record<(typeof READING)[number], unknown>>)
     typeof end_date === "string" && /^\d{4}-\d\d-\d\d$/.test(end_date) ? `${end_date}T23:59:59.999` : end_date;
   const created_at = (start_date ?? end) === undefined ? undefined : defined({ gte: start_date, lte: end });
   const beside = defined({ user_id, agent_id, run_id, metadata, categories, created_at });
-  const { user, filter } = select([beside, filters], recordId);
+  const { user, filter } = select([beside, filters]);
   const ended = flag("show_expired", given.show_expired) && !flag("latest_only", given.latest_only);
   // With no agent_id, Mem0 reads what every agent knows of the user.
   return { user, options: { allScopes: true, filter, ended }, only: parseOnly(given.fields) };
@@ -162,10 +159,10 @@ export function parseUpdate(given: Fields): Changes {
 export function parseDeleteAll(given: Fields): Selection {
   const { filters, ...beside } = fields(given, [...ENTITIES, "metadata", "filters"]);
   const parts = [...(Object.keys(beside).length > 0 ? [beside] : []), ...(filters === undefined ? [] : [filters])];
-  if (parts.length === 0 || parts.some(hasEmptyPart)) {
+  if (hasEmptyPart(given) || parts.length === 0) {
     invalid("Say what to delete, with user_id, agent_id or run_id, and leave no part of the filter empty.");
   }
-  return select(parts, recordId);
+  return select(parts);
 }
 
 function hasEmptyPart(filter: unknown): boolean {

@@ -1,0 +1,133 @@
+// The real MCP client against the Worker.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { signToken } from "../../pkg/dist/cloudflare/http/token.js";
+import { mcpClient } from "../clients/index.js";
+import { startWorker } from "../support/workerd.js";
+
+const worker = await startWorker();
+const clients = [];
+after(async () => {
+  await Promise.all(clients.map((client) => client.close()));
+  await worker.stop();
+});
+
+const tokenOf = (user) => signToken({ secret: worker.secret, user });
+
+async function connect(user, query = "", options = {}) {
+  const client = await mcpClient(`${worker.url}/mcp${query}`, await tokenOf(user), options);
+  clients.push(client);
+  const call = async (name, input) => {
+    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
+    if (isError) throw new Error(content[0].text);
+    assert.deepEqual(JSON.parse(content[0].text), structuredContent);
+    return structuredContent;
+  };
+  return { client, call };
+}
+
+async function native(user, op, body) {
+  const request = { method: "POST", headers: { authorization: `Bearer ${worker.secret}` }, body: JSON.stringify(body) };
+  const response = await fetch(`${worker.url}/purrsist/v1/${op}?user=${user}`, request);
+  assert.equal(response.status, 200);
+  return response.json();
+}
+
+for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "2026-07-28" } })) {
+  test(`a client of the ${era} protocol remembers, recalls and retires, and erases nothing`, async () => {
+    const { client, call } = await connect(era, "", { versionNegotiation: { mode } });
+    assert.equal(client.getProtocolEra(), era);
+    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+    assert.equal(client.getServerVersion().version, version);
+    assert.deepEqual(
+      (await client.listTools()).tools.map(({ name, inputSchema }) => [name, inputSchema.required]),
+      [
+        ["remember", ["text"]],
+        ["recall", ["query"]],
+        ["retire", ["id"]],
+      ],
+    );
+
+    const text = "The user rides a green bicycle";
+    const { id } = await call("remember", { text });
+    const recalled = await call("recall", { query: "bicycle" });
+    assert.match(recalled.context, /green bicycle/);
+    assert.deepEqual(recalled.facts, [{ id, text }]);
+
+    await call("retire", { id });
+    assert.deepEqual((await call("recall", { query: "bicycle" })).facts, []);
+    const kept = await native(era, "get", { id });
+    assert.deepEqual([kept.text, kept.ending], [text, "retired"]);
+  });
+}
+
+test("a model recalls messages, and can retire neither a message nor a pinned fact", async () => {
+  const { call } = await connect("pinned");
+  const { ids } = await native("pinned", "add", { messages: "Prawns made me ill in Lisbon" });
+  const { id } = await native("pinned", "remember", { text: "Allergic to prawns", options: { immutable: true } });
+  await assert.rejects(call("retire", { id: ids[0] }), /No fact has that id/);
+  await assert.rejects(call("retire", { id }), /is pinned/);
+  const { context, facts } = await call("recall", { query: "prawns" });
+  assert.match(context, /Lisbon/);
+  assert.deepEqual(facts, [{ id, text: "Allergic to prawns" }]);
+});
+
+test("a scope sees the shared facts but retires only its own, and others do not see them", async () => {
+  const [real, pirate] = [await connect("player"), await connect("player", "?scope=pirate")];
+  const home = await real.call("remember", { text: "The user lives in Leeds" });
+  const ship = await pirate.call("remember", { text: "The user lives at sea" });
+  const seen = async ({ call }) => (await call("recall", { query: "lives" })).facts.map(({ id }) => id).toSorted();
+  assert.deepEqual([await seen(real), await seen(pirate)], [[home.id], [home.id, ship.id].toSorted()]);
+  await assert.rejects(pirate.call("retire", home), /shared beyond this scope/);
+  await assert.rejects(real.call("retire", ship), /No fact has that id/);
+  await pirate.call("retire", ship);
+  assert.deepEqual(await seen(pirate), [home.id]);
+});
+
+test("one user's token cannot read, change or detect another's facts", async () => {
+  const [alice, bob] = [await connect("alice"), await connect("bob")];
+  const before = await alice.call("recall", { query: "safe code" });
+  const { id } = await bob.call("remember", { text: "The safe code is 4711" });
+  const { facts, confidence, context } = await alice.call("recall", { query: "safe code" });
+  assert.deepEqual([facts, confidence, context.includes("4711")], [[], before.confidence, false]);
+  const refusal = (input) => alice.call("retire", input).then(assert.fail, ({ message }) => message);
+  assert.equal(await refusal({ id }), await refusal({ id: "never made" }));
+  await assert.rejects(alice.call("remember", { text: "planted", user: "bob" }), /not an input/);
+  await assert.rejects(connect("alice", "?user=bob"), /another user/);
+  assert.deepEqual(
+    (await native("bob", "list", {})).items.map((item) => item.id),
+    [id],
+  );
+});
+
+test("bad input comes back as an error that the model can act on", async () => {
+  const { call } = await connect("clumsy");
+  await assert.rejects(call("remember", {}), /text is missing/);
+  await assert.rejects(call("remember", { text: " " }), /not empty/);
+  await assert.rejects(call("recall", { query: "x", tokens: 1.5 }), /from 100 to 16000/);
+  await assert.rejects(call("forget", { id: "x" }), /not found/);
+});
+
+test("a request with no token, from another origin, in a batch or with a misspelt query is refused", async () => {
+  const message = { jsonrpc: "2.0", id: 1, method: "tools/list" };
+  const token = await tokenOf("alice");
+  const status = async ({ query = "", body = message, ...headers }) => {
+    const accept = "application/json, text/event-stream";
+    const response = await fetch(`${worker.url}/mcp${query}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}`, "content-type": "application/json", accept, ...headers },
+      body: JSON.stringify(body),
+    });
+    await response.text();
+    return response.status;
+  };
+  const changes = [
+    {},
+    { authorization: "" },
+    { origin: "https://other.example" },
+    { body: [message] },
+    { query: "?scop=a" },
+  ];
+  assert.deepEqual(await Promise.all(changes.map(status)), [200, 401, 403, 400, 400]);
+});
