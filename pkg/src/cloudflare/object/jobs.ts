@@ -65,5 +65,9 @@ async function perform(
   job: Extract<NextJob, { status: Lane }>,
 ): Promise<{ reply?: LlmReply; data?: Uint8Array }> {
   if (job.status === "llm") return { reply: await app.callLlm(job.call) };
-  return { data: await embedding!.embedPassages(job.texts, () => platform.nextTask().then(callsInFlight)) };
+  const giveWay = async () => {
+    await platform.nextTask();
+    await callsInFlight();
+  };
+  return { data: await embedding!.embedPassages(job.texts, giveWay) };
 }

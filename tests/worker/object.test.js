@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { CACHE_BYTES } from "../../pkg/dist/cloudflare/object/cache.js";
+import { BEES, facts, LEEDS, PORTO, say, story, until } from "../support/facts.js";
+import { holdNextCall, scriptedLlm } from "../support/llm.js";
+import { found, listed, refused } from "../support/memory.js";
+import { llmVars, rareWords, startApp } from "./app/start.js";
+
+const DAY = { limit: 10, windowMs: 86_400_000 };
+
+test("an app's own Worker", async (t) => {
+  const { act, memory } = await startApp(t);
+
+  await t.test("each user has a memory of their own", async () => {
+    const { ids } = await memory("ann").add("My cat is called Miso");
+    assert.deepEqual(await found(memory("ann"), "cat"), ["My cat is called Miso"]);
+    assert.deepEqual(await found(memory("Ann"), "cat"), []);
+    assert.equal(await memory("Ann").get(ids[0]), undefined);
+  });
+
+  await t.test("a failure keeps its code and its words", async () => {
+    await refused(memory("ann").search("cat", { limt: 1 }), "invalid_argument", /limt/);
+    await refused(memory("").stats(), "invalid_argument", /user/);
+    await refused(memory("ann").add("x".repeat(5 << 20)), "limit_exceeded", /4 MiB/);
+  });
+
+  await t.test("a user is listed from their first write until they are erased, and can begin again", async () => {
+    await memory("bob").search("anything");
+    await memory("bob").flush();
+    assert.equal(await act("listed", "bob"), false);
+    await memory("bob").add("first life");
+    assert.equal(await act("listed", "bob"), true);
+    await act("erase", "bob");
+    assert.deepEqual([await act("listed", "bob"), await listed(memory("bob"))], [false, []]);
+    await memory("bob").add("second life");
+    assert.deepEqual([await act("listed", "bob"), await listed(memory("bob"))], [true, ["second life"]]);
+  });
+
+  await t.test("an allowance is spent whole or not at all, and erasing does not renew it", async () => {
+    const spend = (amount, more) => act("spend", "cy", "tokens", amount, { ...DAY, ...more });
+    const race = await Promise.all([spend(4), spend(4), spend(4)]);
+    assert.equal(race.filter(({ allowed }) => allowed).length, 2);
+    await act("erase", "cy");
+    assert.equal((await spend(3)).allowed, false);
+    assert.equal((await spend(-5, { window: race[0].window - 1 })).remaining, 2);
+    assert.equal((await spend(-5, { window: race[0].window })).remaining, 7);
+  });
+
+  await t.test("the open memories stay within the cache, and one that made way is read again whole", async () => {
+    const users = [];
+    let added = 0;
+    while (added < CACHE_BYTES * 1.3) {
+      const user = `large ${users.length}`;
+      const messages = Array.from({ length: 60 }, (_, n) => ({ content: rareWords(n, 500) }));
+      const before = await act("heapBytes");
+      await memory(user).add(messages);
+      // The first shows what each of them weighs.
+      users.push({ user, bytes: users[0]?.bytes ?? (await act("heapBytes")) - before });
+      added += users[0].bytes;
+      assert.ok((await act("heapBytes")) <= CACHE_BYTES + users[0].bytes / 2);
+    }
+    const answers = await Promise.all(users.map(({ user }) => found(memory(user), "w7x499", { limit: 1 })));
+    for (const answer of answers) assert.deepEqual(answer, [rareWords(7, 500)]);
+    assert.ok((await act("heapBytes")) <= CACHE_BYTES);
+  });
+});
+
+test("a full memory refuses more, can be read and exported, and takes more once something is erased", async (t) => {
+  const { act, memory } = await startApp(t, { vars: { PURRSIST_MAX_MEMORY_BYTES: 500_000 } });
+  const ann = memory("ann");
+  let stored = 0;
+  const fill = async () => {
+    for (; stored < 500; stored++) await ann.add(rareWords(stored, 200), { conversation: stored ? "rest" : "first" });
+  };
+  await refused(fill, "storage_full", /limit of 0\.5 MB.*delete or forget/);
+  await refused(ann.remember("One more"), "storage_full");
+  assert.equal((await ann.stats()).messages, stored);
+  assert.deepEqual(await found(ann, "w0x7", { limit: 1 }), [rareWords(0, 200)]);
+  assert.ok((await act("export", "ann")).includes(rareWords(stored - 1, 200)));
+  await memory("bob").add("Others are not affected");
+
+  await ann.forget({ conversation: "rest" });
+  await ann.add("There is room again");
+  assert.equal((await ann.stats()).messages, 2);
+});
+
+test("with an LLM", async (t) => {
+  const script = story();
+  const llm = await scriptedLlm(script);
+  t.after(llm.close);
+  const { act, memory } = await startApp(t, { vars: llmVars(llm, { batchSize: 2 }) });
+  const batch = [{ content: BEES.said }, { content: "Hello" }];
+
+  await t.test("flush extracts facts now, and a new one supersedes the old", async () => {
+    await say(memory("ann"), LEEDS);
+    await say(memory("ann"), PORTO);
+    assert.deepEqual(await facts(memory("ann")), [PORTO.fact]);
+    assert.equal(llm.calls[0].authorization, "Bearer test-key");
+  });
+
+  await t.test("the alarm tries again after the endpoint has failed", async () => {
+    const before = llm.calls.length;
+    script.status = 503;
+    await memory("bob").add(batch);
+    await until(() => llm.calls.length > before);
+    delete script.status;
+    await until(async () => (await facts(memory("bob"))).includes(BEES.fact));
+  });
+
+  await t.test("a reply that comes after its user was erased brings nothing back", async () => {
+    const call = holdNextCall(script);
+    await memory("cy").add(batch);
+    await call.arrived;
+    await act("erase", "cy");
+    call.release();
+    await memory("cy").flush();
+    assert.deepEqual([await facts(memory("cy")), await act("listed", "cy")], [[], false]);
+    assert.equal((await memory("cy").stats()).revision, 0);
+  });
+
+  await t.test("flush gives the cause when the key is refused", async () => {
+    script.status = 401;
+    await refused(say(memory("dee"), BEES), "llm_unauthorized");
+  });
+});
+
+test("a wrong variable is named", async (t) => {
+  const { memory } = await startApp(t, { vars: { PURRSIST_EMBEDDER: "minilmm" } });
+  await refused(memory("ann").add("Hello"), "unsupported", /PURRSIST_EMBEDDER/);
+});
