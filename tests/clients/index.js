@@ -24,7 +24,8 @@ export async function pythonMem0(version, host, apiKey) {
   const folder = await pythonClients();
   const PYTHONPATH = [join(folder, version), join(folder, "libraries")].join(delimiter);
   const child = spawn(python, [join(root, "tests/clients/bridge.py"), host, apiKey], {
-    env: { ...process.env, PYTHONPATH },
+    // Compiling what it imports takes seconds, so the bytecode is kept for the next run.
+    env: { ...process.env, PYTHONPATH, PYTHONDONTWRITEBYTECODE: undefined },
   });
   const closed = once(child, "close");
   let log = "";

@@ -191,5 +191,6 @@ test("Python adds pairs with metadata, and search returns the playlist's exact n
     assert.equal((await first("What is my playlist called?")).memory, playlist);
     // No word is shared, so only the model finds this one.
     assert.match((await first("pet puppy")).memory, /Biscuit/);
+    assert.ok(await first("What do you know about me?"));
   }
 });

@@ -23,7 +23,8 @@ const READING = [
 export const MAX_RESULTS = 1000;
 const PAGE_SIZE = 100;
 const MAX_PAGE = 1_000_000;
-const THRESHOLD = 0.1;
+/** Mem0's is 0.1, but a broad question such as "what do you know about me?" scores about 0.015 here. */
+const THRESHOLD = 0;
 
 export interface AddRequest {
   user: unknown;
