@@ -9,11 +9,12 @@ import { localHost } from "./host/host.js";
 export * from "./public.js";
 
 const inPage = () => typeof document !== "undefined" && typeof Worker !== "undefined";
+// The exports call `api` and do not read from it here, so that a bundler can drop it when none is used.
 const api = /* @__PURE__ */ createApi(() => (inPage() ? workerHost : localHost(browserPlatform)));
 
 /** Opens one user's memory. It does not wait for the model, which loads behind it. */
-export const openMemory: Api["openMemory"] = api.openMemory;
+export const openMemory: Api["openMemory"] = (options) => api.openMemory(options);
 /** The names of the users who have a memory in this storage, sorted. */
-export const listUsers: Api["listUsers"] = api.listUsers;
+export const listUsers: Api["listUsers"] = (options) => api.listUsers(options);
 /** Erases a user's memory. Their open memories, in any tab or process, fail with `user_deleted`. */
-export const deleteUser: Api["deleteUser"] = api.deleteUser;
+export const deleteUser: Api["deleteUser"] = (user, options) => api.deleteUser(user, options);

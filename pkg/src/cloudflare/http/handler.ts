@@ -1,11 +1,11 @@
 // The Worker's front door. Every request passes the same checks, in this order, before any route sees it.
 
-import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { type Context, Hono } from "hono";
 import { MemoryError } from "../../error.js";
 import { mcp } from "../mcp/face.js";
 import { mem0 } from "../mem0/face.js";
 import { checkOrigin, identify } from "./access.js";
+import { discardBody, limitBody } from "./body.js";
 import { failureOf, invalid } from "./failure.js";
 import type { Face, Gateway } from "./gateway.js";
 import { relayRoutes } from "./relay/route.js";
@@ -38,29 +38,23 @@ export function createHandler({ basePath = "", ...others }: HandlerOptions = {})
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
   });
-  app.use((c, next) => {
-    const maxSize = c.var.settings.maxBodyBytes;
-    const onError = () => {
-      const cure = "Send less at a time, or raise PURRSIST_MAX_BODY_BYTES.";
-      throw new MemoryError("limit_exceeded", `The body is over the limit of ${maxSize} bytes. ${cure}`);
-    };
-    return bodyLimit({ maxSize, onError })(c, next);
-  });
+  app.use(limitBody);
 
   app.route("/", restRoutes).route("/", relayRoutes);
   for (const { routes } of FACES) app.route("/", routes);
 
-  const fail = (thrown: unknown, path: string) => {
+  const fail = async (thrown: unknown, c: Context<Gateway>) => {
+    await discardBody(c.req.raw);
     const failure = failureOf(thrown);
     const { status, code, message } = failure;
-    const face = FACES.find(({ paths }) => paths.test(path.slice(basePath.length)));
+    const face = FACES.find(({ paths }) => paths.test(c.req.path.slice(basePath.length)));
     const headers = { ...failure.headers, ...(status === 401 && { "www-authenticate": "Bearer" }) };
     return Response.json(face?.errorBody(failure) ?? { error: { code, message } }, { status, headers });
   };
-  app.onError((thrown, c) => fail(thrown, c.req.path));
+  app.onError(fail);
   app.notFound((c) => {
     const message = `No route takes a ${c.req.method} at this path. ${basePath}/purrsist/v1/openapi.json lists them.`;
-    return fail(new MemoryError("not_found", message), c.req.path);
+    return fail(new MemoryError("not_found", message), c);
   });
   return app;
 }

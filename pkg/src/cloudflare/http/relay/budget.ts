@@ -18,18 +18,16 @@ export async function reserve(env: Env, user: string, most: number, limit: numbe
     const message = `This request could take ${most} tokens, and a day's budget is ${limit}.`;
     throw new MemoryError("limit_exceeded", `${message} Shorten the prompt, or lower max_tokens.`);
   }
-  const start = Date.now();
-  const { allowed, retryAfterMs } = await spend(env, user, "relay", most, { limit, windowMs: DAY_MS });
+  const { allowed, retryAfterMs, window } = await spend(env, user, "relay", most, { limit, windowMs: DAY_MS });
   if (!allowed) {
     const cause = `This user has too little left of ${limit} LLM tokens a day.`;
     throw tooMany("llm_capped", cause, Math.min(retryAfterMs, LONGEST_WAIT_MS), { "x-should-retry": "false" });
   }
   return async (tokens) => {
-    // Once the day is over, a refund would come out of the next day's spending.
-    if (tokens === undefined || Date.now() >= start + retryAfterMs) return;
+    if (tokens === undefined) return;
     // The reply has been paid for, so a failure here must not cost the caller it.
-    await spend(env, user, "relay", tokens - most, { limit: Infinity, windowMs: DAY_MS }).catch((thrown: unknown) =>
-      console.error("The relay could not settle a call:", thrown),
+    await spend(env, user, "relay", tokens - most, { limit: Infinity, windowMs: DAY_MS, window }).catch(
+      (thrown: unknown) => console.error("The relay could not settle a call:", thrown),
     );
   };
 }

@@ -1,0 +1,5 @@
+// "purrsist/remote": for an app that only connects. Bundlers copy the wasm files of "purrsist" even when unused.
+
+export { MemoryError } from "../error.js";
+export type { Memory } from "../memory.js";
+export { connectMemory, type ConnectOptions } from "./connect.js";
