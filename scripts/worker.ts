@@ -38,7 +38,6 @@ if (!values.prepare) {
     reach: ["local", "private", "public"],
   });
   say(`The Worker is at ${worker.url}. Its secret is in worker/.dev.vars, and its data in worker/.purrsist.`);
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit());
   await worker.ended;
   throw new TaskFailed("workerd stopped.");
 }

@@ -74,6 +74,9 @@ export async function bundleWorker(entry: string, folder: string): Promise<Bundl
   return { folder, modules: [...modules] };
 }
 
+// A signal would otherwise end this process without its exit handlers, and leave workerd running.
+process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(143));
+
 const quoted = (text: string) => JSON.stringify(text);
 
 function configuration({ bundle, folder, assets, port = 0, reach, objects = [] }: WorkerdOptions, vars: string[]) {

@@ -38,6 +38,8 @@ export async function embeddingsEndpoint() {
     });
     response.end(JSON.stringify({ data }));
   });
+  // Or a request can meet a connection that is just closing.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -5,6 +5,7 @@ import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { connectMemory, type Memory, MemoryError } from "../../pkg/dist/node.js";
 import { modelFolder } from "../../scripts/model.ts";
+import { chosen } from "../../scripts/shell.ts";
 import { bundleWorker, startWorkerd } from "../../scripts/workerd.ts";
 import { DIMENSIONS, embeddingsEndpoint, message, messages } from "./chat.ts";
 import { gauges, watch } from "./isolate.ts";
@@ -139,6 +140,5 @@ async function largeUsers() {
 const characters = messages(0, 1000).reduce((sum, { content }) => sum + content.length, 0) / 1000;
 report("Machine", `${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]!.toFixed(1)}`);
 report("A message", `${characters.toFixed(0)} characters`);
-await manyUsers();
-await largeUsers();
+for (const [, measure] of chosen({ many: manyUsers, large: largeUsers }, process.argv.slice(2))) await measure();
 process.exit();

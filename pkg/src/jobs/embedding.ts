@@ -48,6 +48,10 @@ export class Embedding {
     return this.#loading;
   }
 
+  get builtIn(): boolean {
+    return !isOwn(this.#source);
+  }
+
   get failedToLoad(): boolean {
     return !this.#embed && this.failure !== undefined;
   }
@@ -69,7 +73,7 @@ export class Embedding {
 
   /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
   async embedPassages(texts: string[], giveWay: () => Promise<void>): Promise<Uint8Array> {
-    const size = isOwn(this.#source) ? BATCH : 1;
+    const size = this.builtIn ? 1 : BATCH;
     let packed = new Uint8Array();
     for (let start = 0; start < texts.length; start += size) {
       await giveWay();

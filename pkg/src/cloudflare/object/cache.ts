@@ -10,8 +10,8 @@ import { pause } from "./pause.js";
 export const CACHE_BYTES = 28_000_000;
 /** What an open memory costs outside the engine. It also bounds their number. */
 const OVERHEAD_BYTES = 64_000;
-/** How long a caller waits for room before background work must make way, and before giving up. */
-const POLITE_MS = 500;
+/** How long a caller waits for room before others must make way, and before giving up. */
+const POLITE_MS = 250;
 const PATIENCE_MS = 20_000;
 /** The runtime can reset an object in the middle of a call, which then never lets go. */
 const ABANDONED_MS = 15 * 60_000;
@@ -43,6 +43,9 @@ interface Entry extends Record<Need<never>["by"], number> {
 /** The least recently used comes first. */
 const entries = new Map<symbol, Entry>();
 
+/** The caller who has waited longest. Nobody passes them, or small memories would keep a large one out for ever. */
+let first: { since: number } | undefined;
+
 const weight = (entry: Entry) => Math.max(entry.memory.bytes, entry.promised) + OVERHEAD_BYTES;
 
 /** Lends the owner's memory to `use`, once there is room for it. */
@@ -51,12 +54,21 @@ export async function withMemory<Memory extends Cached, Result>(
   use: (memory: Memory) => Promise<Result>,
 ): Promise<Result> {
   const { owner, by } = need;
-  const began = Date.now();
-  while (!makeRoom(need, by === "callers" && Date.now() - began > POLITE_MS)) {
-    if (Date.now() - began > PATIENCE_MS) {
-      throw new MemoryError("storage_busy", "Too many large memories are in use at once. Try again.");
+  const me = { since: Date.now() };
+  try {
+    for (;;) {
+      const waited = Date.now() - me.since;
+      const urgent = by === "callers" && waited > POLITE_MS;
+      if (first && Date.now() - first.since > PATIENCE_MS) first = undefined;
+      if (urgent && me.since < (first?.since ?? Infinity)) first = me;
+      if ((first ?? me) === me && makeRoom(need, urgent)) break;
+      if (waited > PATIENCE_MS) {
+        throw new MemoryError("storage_busy", "Too many large memories are in use at once. Try again.");
+      }
+      await pause(by === "callers" ? 10 : 200);
     }
-    await pause(by === "callers" ? 10 : 200);
+  } finally {
+    if (first === me) first = undefined;
   }
   const promised = sizeFor(need);
   const entry = entries.get(owner) ?? { memory: need.open(), callers: 0, jobs: 0 };

@@ -5,6 +5,7 @@ import { encodeArguments } from "../../arguments.js";
 import { MemoryError, toMemoryError } from "../../error.js";
 import type { LlmReply, NextJob } from "../../generated/types.js";
 import type { BackgroundParts } from "../../jobs/background.js";
+import { pause } from "./pause.js";
 
 export type Lane = "embed" | "llm";
 
@@ -22,6 +23,13 @@ export interface Slice {
  * and one call of an LLM, which holds up the vectors of newer messages.
  */
 const JOBS: Record<Lane, number> = { embed: 4, llm: 1 };
+
+/**
+ * The built-in model blocks the isolate, so objects take turns at it. A request then waits behind one passage, and
+ * not behind one of each user's. An object that is reset in its turn loses it after `STALL_MS`.
+ */
+let encoderBusyUntil = 0;
+const STALL_MS = 5000;
 
 export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolean): Promise<Slice> {
   const { engine, embedding, hasLlm } = parts;
@@ -65,9 +73,16 @@ async function perform(
   job: Extract<NextJob, { status: Lane }>,
 ): Promise<{ reply?: LlmReply; data?: Uint8Array }> {
   if (job.status === "llm") return { reply: await app.callLlm(job.call) };
+  const { builtIn } = embedding!;
   const giveWay = async () => {
+    if (builtIn) encoderBusyUntil = Date.now() + STALL_MS;
     await platform.nextTask();
     await callsInFlight();
   };
-  return { data: await embedding!.embedPassages(job.texts, giveWay) };
+  if (builtIn) while (Date.now() < encoderBusyUntil) await pause(50 + Math.random() * 200);
+  try {
+    return { data: await embedding!.embedPassages(job.texts, giveWay) };
+  } finally {
+    if (builtIn) encoderBusyUntil = 0;
+  }
 }

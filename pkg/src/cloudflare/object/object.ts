@@ -142,7 +142,10 @@ export class PurrsistMemory extends DurableObject<Env> {
   #slice(lane: Lane, flush: boolean): Promise<Slice> {
     const slice = this.#lanes[lane]
       .then(() => this.#use("jobs", 0, (memory) => runSlice(memory.parts, lane, flush)))
-      .catch((thrown: unknown) => ({ error: toMemoryError(thrown, "internal", "No work was done"), served: false }));
+      .catch((thrown: unknown) => {
+        const error = toMemoryError(thrown, "internal", "No work was done");
+        return error.code === "storage_busy" ? { dueInMs: 1000 } : { error, served: false };
+      });
     this.#lanes[lane] = slice;
     return slice;
   }
@@ -153,7 +156,8 @@ export class PurrsistMemory extends DurableObject<Env> {
     const before = kv.get<number>(`failures:${lane}`) ?? 0;
     const failures = served === undefined ? before : served ? 0 : before + 1;
     if (failures !== before) kv.put(`failures:${lane}`, failures);
-    if (error) console.warn(`purrsist's ${lane} work waits: ${error.code}`);
+    // An LLM endpoint's words could quote the user's.
+    if (error) console.warn(`purrsist's ${lane} work waits: ${lane === "llm" ? error.code : error.message}`);
     if (dueInMs === undefined && !error) return;
     const backoff = failures > 0 || error ? Math.min(500 * 2 ** failures, LONGEST_BACKOFF_MS) : 0;
     this.#wakeIn(Math.max(dueInMs ?? 0, backoff));
