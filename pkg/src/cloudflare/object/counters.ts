@@ -1,6 +1,6 @@
 // What one user has spent of each allowance, such as requests in a minute or tokens in a day.
 
-import type { State } from "cloudflare:workers";
+import type { State } from "./state.js";
 
 export interface Allowance {
   limit: number;

@@ -1,6 +1,5 @@
 // One user's engine while it is in the isolate's memory, and how much of that it takes.
 
-import type { State } from "cloudflare:workers";
 import { heapBytes, initSync } from "../../../wasm/engine.js";
 import engineModule from "../../../wasm/engine_bg.wasm";
 import type { PlainError } from "../../error.js";
@@ -13,6 +12,7 @@ import type { Env } from "../env.js";
 import { loadModel } from "./model.js";
 import { pause } from "./pause.js";
 import type { ObjectSettings } from "./settings.js";
+import type { State } from "./state.js";
 import { ObjectStore } from "./store.js";
 
 const nothing = async () => {};

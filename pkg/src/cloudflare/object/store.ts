@@ -3,10 +3,10 @@
 // Node's layout, which overwrites a value in place, would buy nothing here: Cloudflare keeps 30 days of history
 // whatever we do, and bills each row that is written. So a record is one row.
 
-import type { State } from "cloudflare:workers";
 import { MemoryError, messageOf, toMemoryError } from "../../error.js";
 import { guardHolds } from "../../store/store.js";
 import type { Batch, Entry, Range, Store, Write } from "../../store/store.js";
+import type { State } from "./state.js";
 
 /** A scan stops early after this much, and the engine asks for the rest. */
 const SCAN_BYTES = 2 ** 20;
