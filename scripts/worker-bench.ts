@@ -1,4 +1,4 @@
-// npm run bench:worker [-- [many] [large]]
+// npm run bench:worker [-- [--free-heap] [many] [large]]
 import { run } from "./shell.ts";
 import { build } from "./steps.ts";
 

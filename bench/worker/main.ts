@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { connectMemory, type Memory, MemoryError } from "../../pkg/dist/node.js";
 import { modelFolder } from "../../scripts/model.ts";
 import { chosen } from "../../scripts/shell.ts";
@@ -15,6 +16,10 @@ const IN_FLIGHT = 50;
 const TURNS = 2;
 const BATCH = 500;
 
+const { values, positionals } = parseArgs({ options: { "free-heap": { type: "boolean" } }, allowPositionals: true });
+// Local workerd has no memory limit, so V8 lets garbage lie. Under this one it must collect, or it crashes.
+const v8Flags = values["free-heap"] ? [] : ["--max-old-space-size=20", "--max-semi-space-size=1"];
+
 const scratch = mkdtempSync(join(tmpdir(), "purrsist-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 symlinkSync(await modelFolder(), join(scratch, "purrsist-model"), "junction");
@@ -25,7 +30,15 @@ const token = randomBytes(32).toString("hex");
 async function start(name: string, more = {}) {
   const vars = { PURRSIST_SECRET: token, PURRSIST_REQUESTS_PER_MINUTE: 1e6, ...more };
   const folder = join(scratch, name);
-  const worker = await startWorkerd({ bundle, folder, assets: scratch, vars, reach: ["local"], inspect: true });
+  const worker = await startWorkerd({
+    bundle,
+    folder,
+    assets: scratch,
+    vars,
+    reach: ["local"],
+    inspect: true,
+    v8Flags,
+  });
   const peak = await watch(worker);
   const modelMs = await timed(async () => (await fetch(`${worker.url}/model`)).json());
   return { ...worker, peak, modelMs, memory: (user: string) => connectMemory({ url: worker.url, token, user }) };
@@ -140,5 +153,5 @@ async function largeUsers() {
 const characters = messages(0, 1000).reduce((sum, { content }) => sum + content.length, 0) / 1000;
 report("Machine", `${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]!.toFixed(1)}`);
 report("A message", `${characters.toFixed(0)} characters`);
-for (const [, measure] of chosen({ many: manyUsers, large: largeUsers }, process.argv.slice(2))) await measure();
+for (const [, measure] of chosen({ many: manyUsers, large: largeUsers }, positionals)) await measure();
 process.exit();
