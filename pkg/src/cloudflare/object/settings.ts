@@ -8,7 +8,7 @@ import { openAiEmbedder, workersAiEmbedder } from "./embedders.js";
 
 type Variable = Extract<keyof Env, `PURRSIST_${string}`>;
 
-/** `npm run bench:worker` shows that the isolate stays under 100 MB with this. */
+/** It must fit the cache. `npm run bench:worker` measures the isolate's peak with a memory of this size. */
 const MAX_MEMORY_BYTES = 24_000_000;
 
 export interface ObjectSettings {
