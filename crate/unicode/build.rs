@@ -1,9 +1,11 @@
-//! Writes the data of `unicode-normalization` in the form that `src/table.rs` reads.
+//! Writes the data of `std`, two Unicode crates and `traditional.txt` in the form that `src/table.rs` reads.
 //!
 //! Numbers are differences from the row above, and each column is a file, because that compresses best.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use unicode_categories::UnicodeCategories;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{
     canonical_combining_class, compose, decompose_canonical, decompose_compatible, is_combining_mark,
@@ -49,6 +51,31 @@ fn pair(c: char, parts: &[char]) -> Option<(char, char)> {
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=traditional.txt");
+    write_normalisation();
+    write_each("lower", |c| c.to_lowercase().ne([c]).then(|| c.to_lowercase().map(u32::from).collect()));
+    // `std` shows these two properties only through the sigma that it chooses.
+    let ends_word = |before: &str, c| format!("{before}{c}Σ").to_lowercase().ends_with('ς');
+    write_each("cased", |c| ends_word("A", c).then(|| vec![ends_word("", c).into()]));
+    write_each("categories", |c| {
+        let categories =
+            [c.is_other_control() || c.is_other_format(), c.is_mark_nonspacing(), c.is_punctuation()];
+        Some(vec![categories.iter().position(|is| *is)? as u32])
+    });
+    // The pairs are from the character table of OpenCC (https://github.com/BYVoid/OpenCC, Apache-2.0).
+    let pairs = include_str!("traditional.txt").split_ascii_whitespace();
+    let pairs: BTreeMap<_, _> =
+        pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect();
+    write_each("simplified", |c| Some(vec![u32::from(*pairs.get(&c)?)]));
+}
+
+/// The planes that this leaves out hold only ideographs and private use.
+fn write_each(name: &str, row: impl Fn(char) -> Option<Vec<u32>>) {
+    let all = ('\0'..'\u{20000}').chain('\u{e0000}'..'\u{e1000}');
+    write(name, &all.filter_map(|c| Some((c, row(c)?))).collect::<Vec<_>>());
+}
+
+fn write_normalisation() {
     let [mut marks, mut canonical, mut compatible, mut pairs] = <[Vec<(char, Vec<u32>)>; 4]>::default();
     let numbers = |parts: &[char]| parts.iter().map(|part| *part as u32).collect();
     let (mut strict, mut loose) = (Vec::new(), Vec::new());

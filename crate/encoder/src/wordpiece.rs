@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use purrsist_unicode::nfd;
-use unicode_categories::UnicodeCategories;
+use purrsist_unicode::{Category, category, lower_case_of, nfd};
 
 use crate::error::Error;
 
@@ -75,8 +74,8 @@ impl WordPiece {
         let visible = text.chars().filter(|&c| !is_invisible(c));
         let folded = nfd(visible)
             .into_iter()
-            .filter(|c| c.is_ascii() || !c.is_mark_nonspacing())
-            .flat_map(char::to_lowercase);
+            .filter(|&c| c.is_ascii() || category(c) != Some(Category::NonspacingMark))
+            .flat_map(lower_case_of);
         let mut word = String::new();
         for c in folded {
             let stands_alone = is_punctuation(c) || is_ideograph(c);
@@ -115,12 +114,12 @@ impl WordPiece {
 fn is_invisible(c: char) -> bool {
     match c {
         '\t' | '\n' | '\r' | ' '..='~' => false,
-        _ => c == char::REPLACEMENT_CHARACTER || c.is_other(),
+        _ => c == char::REPLACEMENT_CHARACTER || category(c) == Some(Category::Other),
     }
 }
 
 fn is_punctuation(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_punctuation() } else { c.is_punctuation() }
+    if c.is_ascii() { c.is_ascii_punctuation() } else { category(c) == Some(Category::Punctuation) }
 }
 
 /// The reference's ranges, in which extension E starts 0x100 later than in Unicode.

@@ -1,7 +1,10 @@
 //! The engine: one handle on one user's memory, and the table of its commands.
 
+use std::pin::Pin;
+
+use purrsist_json::FromJson;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::api::{parse, to_json};
 use crate::error::{Code, Error, Result};
@@ -39,7 +42,7 @@ pub struct Output {
     pub changed: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Config {
     #[serde(default)]
@@ -131,40 +134,41 @@ impl Engine {
             "focus" => return reply(command.args().map(|args| self.focus(args))?),
             _ => self.catch_up().await?,
         }
-        match op.as_str() {
-            "open" => reply(()),
-            "add" => reply(self.add(command.args()?).await?),
-            "queryTexts" => reply(self.query_texts(command.args()?)?),
-            "addDocument" => reply(self.add_document(command.args()?).await?),
-            "export" => reply(self.export(command.args()?).await?),
-            "import" => reply(self.import(command.args()?).await?),
-            "search" => reply(self.search(command.args()?, data).await?),
-            "context" => reply(self.context(command.args()?, data).await?),
-            "why" => reply(self.why(command.args()?, data)?),
-            "get" => reply(self.get(command.args()?).await?),
-            "list" => reply(self.list(command.args()?).await?),
-            "conversations" => reply(self.conversations(command.args()?)?),
-            "update" => reply(self.update(command.args()?).await?),
-            "rewind" => reply(self.rewind(command.args()?).await?),
-            "delete" => reply(self.delete(command.args()?).await?),
-            "forget" => reply(self.forget(command.args()?).await?),
-            "remember" => reply(self.remember(command.args()?).await?),
-            "retire" => reply(self.retire(command.args()?).await?),
-            "history" => reply(self.history(command.args()?).await?),
-            "revert" => reply(self.revert(command.args()?).await?),
-            "entities" => reply(self.graph(command.args()?)?.entities),
-            "graph" => reply(self.graph(command.args()?)?),
-            "failed" => reply(self.failed()),
-            "retry" => reply(self.retry().await?),
-            "rebuildFacts" => reply(self.rebuild_facts().await?),
-            "clear" => reply(self.clear().await?),
-            "stats" => reply(self.stats()),
-            "nextJob" => self.next_job(command.args()?).await,
-            "finishJob" => reply(self.finish_job(command.args()?, data).await?),
-            "renewJob" => reply(self.renew_job(command.args()?).await?),
-            "dropJob" => reply(self.drop_job(command.args()?).await?),
-            _ => Err(Error::new(Code::Unsupported, format!("There is no command {op:?}."))),
-        }
+        let task: Task<Output> = match op.as_str() {
+            "open" => return reply(()),
+            "add" => task(self.add(command.args()?)),
+            "queryTexts" => return reply(self.query_texts(command.args()?)?),
+            "addDocument" => task(self.add_document(command.args()?)),
+            "export" => task(self.export(command.args()?)),
+            "import" => task(self.import(command.args()?)),
+            "search" => task(self.search(command.args()?, data)),
+            "context" => task(self.context(command.args()?, data)),
+            "why" => return reply(self.why(command.args()?, data)?),
+            "get" => task(self.get(command.args()?)),
+            "list" => task(self.list(command.args()?)),
+            "conversations" => return reply(self.conversations(command.args()?)?),
+            "update" => task(self.update(command.args()?)),
+            "rewind" => task(self.rewind(command.args()?)),
+            "delete" => task(self.delete(command.args()?)),
+            "forget" => task(self.forget(command.args()?)),
+            "remember" => task(self.remember(command.args()?)),
+            "retire" => task(self.retire(command.args()?)),
+            "history" => task(self.history(command.args()?)),
+            "revert" => task(self.revert(command.args()?)),
+            "entities" => return reply(self.graph(command.args()?)?.entities),
+            "graph" => return reply(self.graph(command.args()?)?),
+            "failed" => return reply(self.failed()),
+            "retry" => task(self.retry()),
+            "rebuildFacts" => task(self.rebuild_facts()),
+            "clear" => task(self.clear()),
+            "stats" => return reply(self.stats()),
+            "nextJob" => Box::pin(self.next_job(command.args()?)),
+            "finishJob" => task(self.finish_job(command.args()?, data)),
+            "renewJob" => task(self.renew_job(command.args()?)),
+            "dropJob" => task(self.drop_job(command.args()?)),
+            _ => return Err(Error::new(Code::Unsupported, format!("There is no command {op:?}."))),
+        };
+        task.await
     }
 }
 
@@ -172,6 +176,16 @@ impl Command {
     fn args<T: DeserializeOwned>(&self) -> Result<T> {
         parse(&self.args)
     }
+}
+
+type Task<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+
+/// Awaited in place, all the commands would be compiled into one function with one large frame.
+fn task<'a, T: Serialize + 'a>(command: impl Future<Output = Result<T>> + 'a) -> Task<'a, Output> {
+    fn replying<'a>(command: Task<'a, impl Serialize + 'a>) -> Task<'a, Output> {
+        Box::pin(async { reply(command.await?) })
+    }
+    replying(Box::pin(command))
 }
 
 pub(crate) fn reply(value: impl Serialize) -> Result<Output> {

@@ -1,5 +1,6 @@
 //! The one error type: a stable code for programs, and a message with the cause and the cure.
 
+use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -7,7 +8,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident $name:literal,)*) => {
         /// The kind of a failure. Codes never change their meaning.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, FromJson)]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "ErrorCode"))]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
@@ -56,16 +57,32 @@ codes! {
 }
 
 /// Why a command failed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "Failure"))]
-pub struct Error {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, FromJson)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(expecting = "struct Error")]
+pub struct Failure {
     pub code: Code,
     pub message: String,
 }
 
+/// A [`Failure`] in a box, so that each `?` moves one word.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Error(Box<Failure>);
+
+impl std::ops::Deref for Error {
+    type Target = Failure;
+
+    fn deref(&self) -> &Failure {
+        &self.0
+    }
+}
+
 impl Error {
+    #[cold]
+    #[inline(never)]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self(Box::new(Failure { code, message: message.into() }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {

@@ -4,6 +4,9 @@
 //! twice over with paths. This one has it split each object and array into the texts of their members, in
 //! code that all types share, and hands it only the leaves. A struct is read from an object, never an array.
 
+#[doc(hidden)]
+pub mod shape;
+
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt::{self, Write};
@@ -13,6 +16,8 @@ use serde::de::{self, DeserializeSeed, Error as _, Expected, Unexpected, Visitor
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Error, Result};
+
+pub use purrsist_json_derive::FromJson;
 
 pub struct Fault {
     /// Such as `options.places[2]`. Empty for the value as a whole.

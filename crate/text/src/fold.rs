@@ -1,9 +1,6 @@
 //! Folding: the spellings that a reader takes for the same word become the same bytes.
 
-use std::sync::LazyLock;
-
-use foldhash::HashMap;
-use purrsist_unicode::{decompose_canonical, is_combining_mark, nfkc};
+use purrsist_unicode::{decompose_canonical, is_combining_mark, lower_case_of, nfkc};
 
 use super::languages::LANGUAGES;
 
@@ -21,11 +18,11 @@ pub(super) fn fold(text: &str) -> String {
         } else if takes_accents(c) {
             decompose_canonical(c, |part| {
                 if !is_combining_mark(part) {
-                    part.to_lowercase().for_each(|lower| push_plain(&mut folded, lower));
+                    lower_case_of(part).for_each(|lower| push_plain(&mut folded, lower));
                 }
             });
         } else if !matches!(c, '\u{300}'..='\u{36f}') {
-            folded.extend(c.to_lowercase().map(fold_char));
+            folded.extend(lower_case_of(c).map(fold_char));
         }
     }
     folded
@@ -33,16 +30,12 @@ pub(super) fn fold(text: &str) -> String {
 
 /// The part of folding that maps one character to one, for callers that must keep their place in the text.
 pub fn fold_char(c: char) -> char {
-    static VARIANTS: LazyLock<HashMap<char, char>> = LazyLock::new(|| {
-        let pairs = LANGUAGES.iter().flat_map(|language| language.variants.split_ascii_whitespace());
-        pairs.filter_map(|pair| pair.chars().next().zip(pair.chars().nth(1))).collect()
-    });
     match c {
         '\0'..='\x7f' => c.to_ascii_lowercase(),
         '！'..='～' => char::from((c as u32 - 0xfee0) as u8).to_ascii_lowercase(),
         '‘' | '’' => '\'',
         '‐' | '‑' => '-',
-        _ => VARIANTS.get(&c).copied().unwrap_or(c),
+        _ => LANGUAGES.iter().find_map(|language| (language.variant)(c)).unwrap_or(c),
     }
 }
 

@@ -16,8 +16,8 @@ pub(super) struct Language {
     pub stem: fn(&str) -> Option<String>,
     /// What follows an apostrophe and is dropped.
     pub clitics: &'static [&'static str],
-    /// Pairs of characters: a variant, then the form that is indexed.
-    pub variants: &'static str,
+    /// Gives the form that is indexed, for a character that is a variant.
+    pub variant: fn(char) -> Option<char>,
     /// Words whose full stop does not end a sentence.
     pub abbreviations: &'static str,
     /// What makes a question of a sentence that has no closing mark: a word or `two_words` at its start,
@@ -69,7 +69,7 @@ const ENGLISH: Language = Language {
         is_english.then(|| Stemmer::create(Algorithm::English).stem(word).into_owned())
     },
     clitics: &["s", "m", "d", "re", "ve", "ll"],
-    variants: "",
+    variant: |_| None,
     abbreviations: "mr mrs ms dr prof st mt jr sr vs approx dept fig vol jan feb aug sept oct nov dec",
     question_starts: "what which who whom whose why how where when_is when_was when_did when_do when_does
         when_will is are am was were does did can could would should shall do_i do_you do_we do_they have_i
@@ -88,8 +88,7 @@ const CHINESE: Language = Language {
     stem: |_| None,
     clitics: &[],
     // Traditional characters in common use. Where several became one, all fold to it.
-    // The pairs are from the character table of OpenCC (https://github.com/BYVoid/OpenCC, Apache-2.0).
-    variants: include_str!("traditional.txt"),
+    variant: purrsist_unicode::simplified,
     abbreviations: "",
     question_starts: "",
     question_parts: "什么 怎么 怎样 为何 如何 多少 多久 哪 谁 啥 是否 是不是 有没有 能不能 要不要 会不会 请问 几点",

@@ -17,6 +17,7 @@ mod tests;
 pub use fold::fold_char;
 pub use lexicon::{is_negation, is_stop, stem};
 pub use passages::passages;
+pub use purrsist_unicode::lower_case;
 pub use sentences::{is_question, sentences};
 pub use tokens::{tokens, truncate};
 pub use words::{is_unspaced, words};

@@ -1,10 +1,13 @@
-//! Unicode normalisation (UAX #15) with the results of the `unicode-normalization` crate.
+//! Unicode normalisation (UAX #15), case and categories, with the results of `unicode-normalization`, `std`
+//! and `unicode_categories`.
 //!
-//! That crate's perfect hash tables hardly compress, and both wasm modules would carry them. The build
+//! Their tables hardly compress, and both wasm modules would carry them. The build
 //! script packs the same data into tables that do.
 
+mod characters;
 mod table;
 
+pub use characters::{Category, category, lower_case, lower_case_of, simplified};
 use table::{CANONICAL, COMPATIBLE, MARKS, PAIRS};
 
 // A Hangul syllable is a leading consonant, a vowel and perhaps a trailing consonant.

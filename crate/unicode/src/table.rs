@@ -22,6 +22,14 @@ pub static CANONICAL: LazyLock<Table> = table!("canonical");
 pub static COMPATIBLE: LazyLock<Table> = table!("compatible");
 /// For the second character of a pair, each first character followed by what the two compose to.
 pub static PAIRS: LazyLock<Table> = table!("pairs");
+/// A character's lower case, where that is another.
+pub static LOWER: LazyLock<Table> = table!("lower");
+/// 0 for a character that is ignored in judging case, and 1 for any other that has a case.
+pub static CASED: LazyLock<Table> = table!("cased");
+/// The position of a character's `Category`.
+pub static CATEGORIES: LazyLock<Table> = table!("categories");
+/// The simplified form of a traditional Chinese character.
+pub static SIMPLIFIED: LazyLock<Table> = table!("simplified");
 
 pub struct Table {
     /// A bit for the low 16 bits of each key, which spares most characters the search.

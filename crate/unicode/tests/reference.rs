@@ -1,6 +1,7 @@
-//! Compares this crate with `unicode-normalization`.
+//! Compares this crate with the sources of its tables.
 
-use purrsist_unicode::{is_combining_mark, nfd, nfkc};
+use purrsist_unicode::{Category, category, is_combining_mark, lower_case, nfd, nfkc, simplified};
+use unicode_categories::UnicodeCategories;
 use unicode_normalization::{UnicodeNormalization, char as reference};
 
 fn compare(text: &[char]) {
@@ -45,4 +46,23 @@ fn mixtures_of_letters_their_parts_and_marks_are_normalised_as_the_reference_doe
         random.shuffle(&mut text);
         compare(&text);
     }
+}
+
+#[test]
+fn every_code_point_has_the_case_and_the_category_of_the_reference() {
+    for c in '\0'..=char::MAX {
+        let text = format!("{c}Σ A{c}Σ AΣ{c}A");
+        assert_eq!(lower_case(&text), text.to_lowercase(), "{c:?}");
+        let is = [Category::Other, Category::NonspacingMark, Category::Punctuation]
+            .map(|is| category(c) == Some(is));
+        assert_eq!(is, [c.is_other(), c.is_mark_nonspacing(), c.is_punctuation()], "{c:?}");
+    }
+}
+
+#[test]
+fn every_listed_traditional_character_is_simplified() {
+    for pair in include_str!("../traditional.txt").split_ascii_whitespace() {
+        assert_eq!(pair.chars().next().and_then(simplified), pair.chars().nth(1), "{pair}");
+    }
+    assert_eq!(simplified('简'), None);
 }

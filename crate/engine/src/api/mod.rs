@@ -6,7 +6,7 @@
 /// An argument. Unknown fields are errors.
 macro_rules! input {
     ($item:item) => {
-        #[derive(Clone, Debug, Default, serde::Deserialize)]
+        #[derive(Clone, Debug, Default, purrsist_json::FromJson)]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
         #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
         $item
@@ -28,7 +28,7 @@ macro_rules! output {
 macro_rules! choice {
     ($item:item) => {
         #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, purrsist_json::FromJson,
         )]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -92,7 +92,7 @@ pub struct AddResult {
     pub ids: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct AddArgs {
     messages: Box<RawValue>,

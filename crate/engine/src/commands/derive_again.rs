@@ -20,6 +20,7 @@ pub struct FailedJob {
     pub job: JobKind,
     /// The ids of the records that it was about.
     pub records: Vec<String>,
+    #[cfg_attr(feature = "ts", ts(as = "crate::Failure"))]
     pub error: Error,
 }
 

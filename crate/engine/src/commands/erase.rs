@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use super::ById;
 use super::erasure::Erasure;
@@ -30,14 +30,14 @@ pub struct Erased {
     pub documents: Option<usize>,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteArgs {
     id: String,
     options: Option<DeleteOptions>,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ForgetArgs {
     #[serde(default)]

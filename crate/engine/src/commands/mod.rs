@@ -14,7 +14,7 @@ pub mod stats;
 pub mod update;
 mod user;
 
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use crate::api::item::Item;
 use crate::engine::Engine;
@@ -26,14 +26,14 @@ use crate::store::Transaction;
 use crate::store::table::{Row, Table, unframe};
 
 /// The arguments of a command that takes an id.
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ById {
     pub id: String,
 }
 
 /// The arguments of a command that takes only options.
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct WithOptions<T> {
     pub options: Option<T>,

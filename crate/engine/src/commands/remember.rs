@@ -1,7 +1,7 @@
 //! `remember` and `retire`: beginning and ending a fact directly, with no LLM.
 
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use super::ById;
 use crate::api::item::Item;
@@ -30,7 +30,7 @@ pub struct RememberOptions {
     pub category: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct RememberArgs {
     text: String,

@@ -1,7 +1,7 @@
 //! `update`: edits a record, keeps what it replaces in the history, and has derived work done again.
 
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use super::erasure::Erasure;
 use crate::api::item::Item;
@@ -23,7 +23,7 @@ pub struct Changes {
     pub immutable: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct UpdateArgs {
     id: String,

@@ -4,7 +4,8 @@
 //! are unchanged. So leases are short, and a handle that died holds nobody up for long.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use crate::engine::Engine;
 use crate::error::Result;
@@ -24,7 +25,7 @@ pub enum Lane {
     Graph,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 pub struct Lease {
     holder: String,
     until: Time,

@@ -10,7 +10,8 @@ pub mod lease;
 pub mod llm;
 pub mod usage;
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use crate::engine::{Engine, Output, reply};
 use crate::error::{Error, Result};
@@ -53,6 +54,7 @@ pub enum NextJob {
     },
     /// The lane cannot go on for now.
     Blocked {
+        #[cfg_attr(feature = "ts", ts(as = "crate::Failure"))]
         error: Error,
         #[cfg_attr(feature = "ts", ts(optional))]
         ms: Option<i64>,
@@ -69,7 +71,7 @@ pub enum NextJob {
     },
 }
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct JobArgs {
     lane: Lane,

@@ -1,7 +1,8 @@
 //! The count of LLM calls and tokens, kept in the store's head.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use crate::engine::Engine;
 use crate::error::{Code, Error};
@@ -11,7 +12,7 @@ use crate::time::Day;
 
 /// Tokens are the endpoint's own figures where it gives them, and estimates where it does not.
 #[apply(output)]
-#[derive(Default, Deserialize)]
+#[derive(Default, FromJson)]
 pub struct LlmUsage {
     pub calls: u64,
     pub input_tokens: u64,
@@ -34,7 +35,7 @@ impl LlmUsage {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, FromJson)]
 pub struct Usage {
     pub total: LlmUsage,
     day: i32,

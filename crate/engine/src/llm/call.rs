@@ -4,7 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Endpoint, Provider};
@@ -25,7 +26,7 @@ pub struct Prompt {
 }
 
 /// What this server has been found to accept.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
 pub struct Dialect {
     pub(super) format: Format,
     /// The server refused the name for the reply's length that its kind usually takes.
@@ -35,7 +36,7 @@ pub struct Dialect {
 }
 
 /// Ways to ask for JSON, from the strictest to the most widely understood.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
 pub(super) enum Format {
     #[default]
     Schema,

@@ -1,6 +1,7 @@
 //! Which LLM the app chose, and where it is.
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Error};
@@ -11,7 +12,7 @@ const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "system", "stream"];
 const MAX_TIMEOUT_MS: u32 = i32::MAX as u32;
 
 /// The protocol that an LLM speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, FromJson)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {

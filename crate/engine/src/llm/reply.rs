@@ -1,5 +1,6 @@
 //! Reads what came back from a call.
 
+use purrsist_json::FromJson;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -30,7 +31,7 @@ pub enum LlmReply {
 }
 
 /// Why there was no reply: the network, the time limit, the app's key function or its LLM function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromJson)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum FailureKind {

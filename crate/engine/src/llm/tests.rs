@@ -55,7 +55,7 @@ fn base_urls_work_as_their_providers_write_them() {
 #[test]
 fn bad_settings_are_refused_by_name_without_quoting_secrets() {
     assert!(local().check().is_ok());
-    let refusal = |endpoint: Endpoint| endpoint.check().unwrap_err().message;
+    let refusal = |endpoint: Endpoint| endpoint.check().unwrap_err().to_string();
     for base in ["", "localhost:1", "ftp://h", "http://", "http://h/a b", "http://me:secret@h"] {
         let message = refusal(endpoint(Provider::OpenAi, base));
         assert!(message.contains("llm.baseUrl") && !message.contains("me:secret"));

@@ -1,5 +1,6 @@
 //! The query, read into what ranking needs: its words, its vectors, and the messages that it is made of.
 
+use purrsist_json::FromJson;
 use serde::Deserialize;
 use serde_json::Map;
 use serde_json::value::RawValue;
@@ -42,7 +43,7 @@ const RECENT_RECORDS: usize = 2_000;
 )]
 pub struct Query(Box<RawValue>);
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct QueryArgs<T> {
     pub query: Query,
@@ -124,11 +125,11 @@ impl Question {
         let mut mentions = time::mentions(&question.gist, || today);
         // "On Monday" may be any Monday, so it stays a word, and dates nothing beside a real date.
         let is_weekday = |mention: &Mention| {
-            let said = question.gist[mention.span.clone()].to_lowercase();
+            let said = crate::text::lower_case(&question.gist[mention.span.clone()]);
             let last = said.strip_prefix("on ").unwrap_or(&said);
             !last.contains(' ')
                 && last.ends_with("day")
-                && last.starts_with(&mention.days.first.weekday().to_lowercase())
+                && last.starts_with(&mention.days.first.weekday().to_ascii_lowercase())
         };
         let only_weekdays = mentions.iter().all(is_weekday);
         mentions.retain(|mention| only_weekdays || !is_weekday(mention));

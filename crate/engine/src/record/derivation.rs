@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use super::is_default;
 use crate::error::Error;
 use crate::ids::Seq;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, FromJson)]
 pub struct Derivation {
     /// The messages that the call extracted from, each with the passages that it read.
     #[serde(default, skip_serializing_if = "is_default")]

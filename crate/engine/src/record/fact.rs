@@ -1,12 +1,13 @@
 //! A fact's stored form. Whether it holds is not stored: that follows from its history.
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use super::is_default;
 use crate::ids::Seq;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, FromJson)]
 #[serde(rename_all = "camelCase")]
 pub struct Fact {
     pub text: String,
@@ -45,14 +46,14 @@ impl Fact {
 }
 
 /// An entity as one fact names it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
 pub struct Named {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
 pub struct Triple {
     pub subject: String,
     pub relation: String,

@@ -4,6 +4,7 @@
 //! change can be undone, and erasing the move to Chengdu makes Hangzhou current again.
 
 use macro_rules_attribute::apply;
+use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ use super::Metadata;
 use crate::ids::Seq;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 pub struct Event {
     /// The events of one decision share this number, across records.
     pub change: u32,
@@ -62,7 +63,7 @@ pub enum Action {
     },
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, FromJson)]
 pub struct Before {
     pub content: Option<Value>,
     pub metadata: Option<Metadata>,

@@ -8,6 +8,7 @@ pub mod fact;
 pub mod history;
 
 use macro_rules_attribute::apply;
+use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -67,7 +68,7 @@ impl Role {
 }
 
 /// A point in a document. Positions are the app's own numbers, and rise as one reads on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields, expecting = "{ document, position }")]
 pub struct Place {
@@ -89,7 +90,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     pub id: String,
@@ -124,7 +125,7 @@ pub enum Body {
 }
 
 /// One passage of a document. The record's place is where it ends.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 pub struct Excerpt {
     pub text: String,
     pub start: f64,
@@ -132,7 +133,7 @@ pub struct Excerpt {
     pub section: Seq,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 pub struct Summary {
     pub text: String,
     pub derivation: u32,
@@ -140,7 +141,7 @@ pub struct Summary {
     pub through: Seq,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, FromJson)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
     pub role: Role,

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use super::head::{self, FORMAT, Head};
 use super::table::{Row, Table, unframe};
@@ -19,7 +20,7 @@ use crate::record::Record;
 pub const LOG_LENGTH: u32 = 4_096;
 
 /// What one commit touched: numbers, never text.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, FromJson)]
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,

@@ -1,6 +1,7 @@
 //! The head: the one entry that every commit is guarded by and replaces.
 
-use serde::{Deserialize, Serialize};
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
@@ -11,7 +12,7 @@ pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 1;
 
 /// Plain JSON with no frame, so that any version can read any other's `format`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, FromJson)]
 #[serde(rename_all = "camelCase")]
 pub struct Head {
     pub format: u32,
@@ -33,7 +34,7 @@ pub struct Head {
     pub usage: Usage,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub id: String,
@@ -42,7 +43,7 @@ pub struct Model {
 
 impl Head {
     pub fn decode(bytes: Option<&[u8]>) -> Result<Self> {
-        #[derive(Deserialize)]
+        #[derive(FromJson)]
         struct Versioned {
             format: u32,
         }

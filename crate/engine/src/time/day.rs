@@ -3,6 +3,7 @@
 use std::fmt;
 
 use chrono::{Datelike, Months, NaiveDate};
+use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 
 use super::instant::{DAY_MS, Time, TimeZone};
@@ -13,7 +14,7 @@ use super::instant::{DAY_MS, Time, TimeZone};
 pub struct Day(pub i32);
 
 /// A run of days that includes both its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, FromJson)]
 pub struct Days {
     pub first: Day,
     pub last: Day,

@@ -1,7 +1,7 @@
 //! `export`, a page of lines at a time.
 
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use super::{Line, VERSION};
 use crate::api::to_json;
@@ -12,7 +12,7 @@ use crate::store::table::{Table, unframe};
 
 const PAGE_BYTES: u32 = 1 << 20;
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ExportArgs {
     cursor: Option<String>,

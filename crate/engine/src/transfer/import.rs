@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 use macro_rules_attribute::apply;
-use serde::Deserialize;
+use purrsist_json::FromJson;
 
 use super::{Line, VERSION};
 use crate::api::{parse, to_json};
@@ -20,7 +20,7 @@ use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 use crate::time::Time;
 
-#[derive(Deserialize)]
+#[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ImportArgs {
     text: String,

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::index::entry::Entry;
 use crate::limits;
 use crate::sort::Sort;
+use crate::text::lower_case;
 use crate::time::{Time, TimeZone};
 
 /// A filter as the caller wrote it. `api/filter.ts` has its TypeScript type.
@@ -178,7 +179,7 @@ impl Parser<'_> {
                 return wrong("some text, as every text contains the empty one");
             }
             ("contains", _) => Test::Contains(value(operand)?),
-            ("icontains", Value::String(text)) => Test::ContainsAnyCase(text.to_lowercase()),
+            ("icontains", Value::String(text)) => Test::ContainsAnyCase(lower_case(text)),
             ("icontains", _) => return wrong("a string"),
             ("exists", Value::Bool(_)) => Test::Exists,
             ("exists", _) => return wrong("true or false"),
@@ -297,9 +298,9 @@ impl Test {
             }
             (Self::Contains(Value::String(part)), Found::Text(text)) => text.contains(part.as_str()),
             (Self::Contains(item), Found::Other(Value::Array(items))) => items.contains(item),
-            (Self::ContainsAnyCase(part), Found::Text(text)) => text.to_lowercase().contains(part.as_str()),
+            (Self::ContainsAnyCase(part), Found::Text(text)) => lower_case(text).contains(part.as_str()),
             (Self::ContainsAnyCase(part), Found::Other(Value::Array(items))) => {
-                items.iter().filter_map(Value::as_str).any(|item| item.to_lowercase() == *part)
+                items.iter().filter_map(Value::as_str).any(|item| lower_case(item) == *part)
             }
             (Self::Exists, _) => !matches!(found, Found::Nothing),
             _ => false,
