@@ -78,7 +78,7 @@ export async function build({ only = [], quick = false }: { only?: string[]; qui
     encoder: wasmModule(
       "encoder",
       "purrsist-encoder-wasm",
-      ["crate/encoder", "crate/unicode", "crate/encoder-wasm"],
+      ["crate/bert", "crate/encoder", "crate/unicode", "crate/encoder-wasm"],
       quick,
       "relaxed",
     ),

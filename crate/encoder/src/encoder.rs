@@ -1,7 +1,8 @@
 //! Text to a unit vector: tokenize, split into windows, run the model on each, and average.
 
-use crate::bert::{Bert, Scratch};
-use crate::error::Error;
+use purrsist_bert::error::Error;
+use purrsist_bert::{Bert, Scratch};
+
 use crate::wordpiece::WordPiece;
 
 /// A model with its tokenizer. It takes one text at a time, so no vector can depend on a batch.
@@ -24,12 +25,14 @@ impl Encoder {
     }
 
     /// The ids of the whole of `text`, between the start and end markers.
+    #[inline(never)]
     pub fn tokenize(&self, text: &str) -> Vec<u32> {
         self.tokenizer.enclose(&self.tokenizer.split(text))
     }
 
     /// A text longer than the model's window is split into the fewest windows that hold it, of equal size to
     /// within a token. Its vector is the mean of theirs, weighted by their tokens.
+    #[inline(never)]
     pub fn embed(&mut self, text: &str) -> Result<Vec<f32>, Error> {
         let ids = self.tokenizer.split(text);
         let windows = ids.len().div_ceil(self.model.settings.window - 2).max(1);

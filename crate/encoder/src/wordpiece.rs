@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use purrsist_bert::error::Error;
 use purrsist_unicode::{Category, category, lower_case_of, nfd};
-
-use crate::error::Error;
 
 /// The reference gives up on a longer word. That also bounds the work for each word.
 const LONGEST_WORD: usize = 100;
@@ -27,6 +26,7 @@ pub struct WordPiece {
 
 impl WordPiece {
     /// Reads `vocab.txt`: one piece on each line, whose id is the line's index.
+    #[inline(never)]
     pub fn new(file: &[u8]) -> Result<Self, Error> {
         let text = str::from_utf8(file).map_err(|_| Error::new("the vocabulary is not UTF-8 text"))?;
         let (mut first, mut later) = (Pieces::new(), Pieces::new());

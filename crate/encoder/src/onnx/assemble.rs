@@ -1,12 +1,13 @@
 //! Finds each of BERT's weights among a file's tensors, by the names that Hugging Face's exporter gives
 //! them, and checks every shape that the forward pass relies on.
 
+use purrsist_bert::error::Error;
+use purrsist_bert::kernels::Dense;
+use purrsist_bert::matrix::{Linear, Norm, PANEL};
+use purrsist_bert::{Bert, Layer, Settings, Table};
+
 use super::tensor::{Tensor, UINT8};
 use super::wire::strings;
-use crate::bert::{Bert, Layer, Settings, Table};
-use crate::error::Error;
-use crate::kernels::Dense;
-use crate::matrix::{Linear, Norm, PANEL};
 
 // Field numbers of `NodeProto`, from onnx.proto.
 const NODE_INPUT: u64 = 1;

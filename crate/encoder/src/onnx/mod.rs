@@ -7,8 +7,9 @@ mod assemble;
 mod tensor;
 mod wire;
 
-use crate::bert::{Bert, Settings};
-use crate::error::Error;
+use purrsist_bert::error::Error;
+use purrsist_bert::{Bert, Settings};
+
 use assemble::Parts;
 use tensor::{RAW_DATA, Tensor};
 use wire::{Value, malformed};
@@ -50,6 +51,7 @@ impl OnnxReader {
     }
 
     /// After a failure, every later call fails in the same way.
+    #[inline(never)]
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
         if self.failure.is_none() {
             self.failure = self.read(chunk).err();
@@ -57,6 +59,7 @@ impl OnnxReader {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
+    #[inline(never)]
     pub fn finish(self, settings: Settings) -> Result<Bert, Error> {
         match self.failure {
             Some(failure) => Err(failure),

@@ -1,8 +1,9 @@
 //! One `TensorProto`, built field by field, with its data going straight to its final layout.
 
+use purrsist_bert::error::{Error, with_room};
+use purrsist_bert::matrix::Panels;
+
 use super::wire::{malformed, varint};
-use crate::error::{Error, with_room};
-use crate::matrix::Panels;
 
 // Field numbers and element types, from onnx.proto.
 const DIMS: u64 = 1;
@@ -68,15 +69,10 @@ impl Tensor {
         Ok(())
     }
 
-    pub fn push_raw(&mut self, mut data: &[u8]) {
+    pub fn push_raw(&mut self, data: &[u8]) {
         let Some(panels) = &mut self.panels else { return self.bytes.extend_from_slice(data) };
-        while !data.is_empty() {
-            let (row, column) = (self.written / panels.columns(), self.written % panels.columns());
-            let (part, rest) = data.split_at(data.len().min(panels.columns() - column));
-            panels.set_row(row, column, part.iter().map(|&byte| byte as i8));
-            self.written += part.len();
-            data = rest;
-        }
+        panels.set_bytes(self.written, data);
+        self.written += data.len();
     }
 
     /// The tensor's values, if they are finite floats.

@@ -2,7 +2,7 @@
 //!
 //! The protobuf libraries decode a whole message from one buffer, which would hold the model twice.
 
-use crate::error::Error;
+use purrsist_bert::error::Error;
 
 pub(super) fn malformed() -> Error {
     Error::new("the weights are not a well-formed ONNX file")

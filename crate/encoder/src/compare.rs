@@ -2,13 +2,13 @@
 //!
 //! This is not test-only code, so that a test can run it inside the very wasm binary that ships.
 
-use super::dense::{Dense, Input, narrow};
-use super::{active, plain};
-use crate::matrix::{Linear, Norm, PANEL, Rows};
+use purrsist_bert::kernels::{self as active, Dense, Input, narrow, plain};
+use purrsist_bert::matrix::{Linear, Norm, PANEL, Rows};
 
 /// The largest difference from the reference, on shapes and values drawn from `seed`, for each of: the 8-bit
 /// product, the 16-bit product, `quantize`, `softmax`, `gelu` and `add_and_norm`. NaN if either side has one.
 /// Last comes the largest error in rounding the 8-bit product's input, as a share of its row's largest value.
+#[inline(never)]
 pub fn compare_kernels(seed: u32) -> [f32; 7] {
     let mut random = Random(seed);
     let len = PANEL * (1 + random.below(64));

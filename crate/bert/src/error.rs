@@ -7,7 +7,7 @@ use std::fmt;
 pub struct Error(String);
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<String>) -> Self {
         Self(message.into())
     }
 }
@@ -21,7 +21,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// A vector with room for `len` items. A length read from a file must not be able to abort the process.
-pub(crate) fn with_room<T>(len: usize) -> Result<Vec<T>, Error> {
+pub fn with_room<T>(len: usize) -> Result<Vec<T>, Error> {
     let mut items = Vec::new();
     items.try_reserve_exact(len).map_err(|_| Error::new("there is not enough memory for the model"))?;
     Ok(items)

@@ -15,10 +15,10 @@ mod form;
 
 use crate::matrix::{Linear, PANEL};
 
-pub(crate) use form::Input;
+pub use form::Input;
 
 /// A linear layer with 7-bit weights.
-pub(crate) struct Dense {
+pub struct Dense {
     weights: form::Weights,
     depth: usize,
     scales: Vec<f32>,
@@ -26,6 +26,7 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
+    #[inline(never)]
     pub fn new(mut linear: Linear<i8>) -> Self {
         narrow(&mut linear);
         let Linear { weights, scales, bias } = linear;
@@ -41,7 +42,7 @@ impl Dense {
 ///
 /// A file made for 7 bits spans -64..=64. A column that holds 64 is negated along with its scale, so a weight
 /// moves, by one step, only where a column holds both ends. A column of 8-bit weights is halved.
-pub(super) fn narrow(linear: &mut Linear<i8>) {
+pub fn narrow(linear: &mut Linear<i8>) {
     for (index, scales) in linear.scales.chunks_exact_mut(PANEL).enumerate() {
         let panel = linear.weights.panel_mut(index).as_flattened_mut().as_flattened_mut();
         let steps = panel.as_chunks_mut::<{ 2 * PANEL }>().0;

@@ -21,7 +21,7 @@ pub struct Settings {
 }
 
 /// An embedding table of 8-bit values with one scale.
-pub(crate) struct Table {
+pub struct Table {
     pub values: Vec<u8>,
     pub zero: f32,
     pub scale: f32,
@@ -36,7 +36,7 @@ impl Table {
     }
 }
 
-pub(crate) struct Layer {
+pub struct Layer {
     pub query: Dense,
     pub key: Dense,
     pub value: Dense,
@@ -49,18 +49,18 @@ pub(crate) struct Layer {
 
 /// A loaded model.
 pub struct Bert {
-    pub(crate) settings: Settings,
-    pub(crate) hidden: usize,
-    pub(crate) words: Table,
-    pub(crate) positions: Table,
-    pub(crate) segments: Table,
-    pub(crate) embedding_norm: Norm,
-    pub(crate) layers: Vec<Layer>,
+    pub settings: Settings,
+    pub hidden: usize,
+    pub words: Table,
+    pub positions: Table,
+    pub segments: Table,
+    pub embedding_norm: Norm,
+    pub layers: Vec<Layer>,
 }
 
 /// The activations of one window. Kept between calls, so that a warm encoder allocates next to nothing.
 #[derive(Default)]
-pub(crate) struct Scratch {
+pub struct Scratch {
     state: Vec<f32>,
     update: Vec<f32>,
     expanded: Vec<f32>,
@@ -75,12 +75,13 @@ fn apply(input: &mut Input, layer: &Dense, tokens: usize, out: &mut Vec<f32>) {
 }
 
 impl Bert {
-    pub(crate) fn vocabulary(&self) -> usize {
+    pub fn vocabulary(&self) -> usize {
         self.words.values.len() / self.hidden
     }
 
     /// The sum of the last layer's vectors for `ids`, which are in the vocabulary and fit the window.
-    pub(crate) fn pool(&self, ids: &[u32], scratch: &mut Scratch) -> Vec<f32> {
+    #[inline(never)]
+    pub fn pool(&self, ids: &[u32], scratch: &mut Scratch) -> Vec<f32> {
         self.look_up(ids, scratch);
         for layer in &self.layers {
             self.attend(layer, scratch);

@@ -6,18 +6,18 @@
 use crate::error::{Error, with_room};
 
 /// Rows in a tile. With `PANEL`, eight accumulators: as many as x86-64's registers hold beside the operands.
-pub(crate) const TILE: usize = 4;
+pub const TILE: usize = 4;
 /// Columns in a panel. Every width in a model is a multiple of this.
-pub(crate) const PANEL: usize = 8;
+pub const PANEL: usize = 8;
 
 /// Eight steps of depth of each of a tile's rows. A row's part is one vector, so it is written at once.
-pub(crate) type Run = [[i16; 8]; TILE];
+pub type Run = [[i16; 8]; TILE];
 /// Two steps of depth of each of a panel's columns.
-pub(crate) type Step<T> = [[T; 2]; PANEL];
+pub type Step<T> = [[T; 2]; PANEL];
 
 /// The left operand: 16-bit activations, interleaved in tiles.
 #[derive(Default)]
-pub(crate) struct Rows {
+pub struct Rows {
     runs: Vec<Run>,
     runs_in_tile: usize,
 }
@@ -53,7 +53,7 @@ impl Rows {
 
 /// The right operand: 8-bit weights, or attention's 16-bit keys and values, in panels of columns.
 #[derive(Default)]
-pub(crate) struct Panels<T> {
+pub struct Panels<T> {
     steps: Vec<Step<T>>,
     depth: usize,
     columns: usize,
@@ -138,16 +138,29 @@ impl<T: Copy + Default> Panels<T> {
     }
 }
 
+impl Panels<i8> {
+    /// Writes part of a row-major matrix, from its byte `at` on.
+    #[inline(never)]
+    pub fn set_bytes(&mut self, mut at: usize, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let (row, column) = (at / self.columns, at % self.columns);
+            let (part, rest) = bytes.split_at(bytes.len().min(self.columns - column));
+            self.set_row(row, column, part.iter().map(|&byte| byte as i8));
+            (at, bytes) = (at + part.len(), rest);
+        }
+    }
+}
+
 /// An integer matrix, with the scale and the bias that turn each column of a product into real numbers.
 #[derive(Default)]
-pub(crate) struct Linear<T> {
+pub struct Linear<T> {
     pub weights: Panels<T>,
     pub scales: Vec<f32>,
     pub bias: Vec<f32>,
 }
 
 /// The parameters of a layer normalisation.
-pub(crate) struct Norm {
+pub struct Norm {
     pub gain: Vec<f32>,
     pub bias: Vec<f32>,
     pub epsilon: f32,

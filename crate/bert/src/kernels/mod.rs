@@ -2,9 +2,8 @@
 //!
 //! Every slice has a length that is a multiple of 8.
 
-mod compare;
 mod dense;
-mod plain;
+pub mod plain;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod simd;
 
@@ -13,12 +12,11 @@ use plain as active;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 use simd as active;
 
-pub(crate) use active::{add_and_norm, gelu, multiply, quantize, softmax};
-pub use compare::compare_kernels;
-pub(crate) use dense::{Dense, Input};
+pub use active::{add_and_norm, gelu, multiply, quantize, softmax};
+pub use dense::{Dense, Input, narrow};
 
 /// The integer that stands for a probability of one in `softmax`'s output.
-pub(crate) const CERTAIN: f32 = 32767.0;
+pub const CERTAIN: f32 = 32767.0;
 
 /// GELU's tanh form is `x * sigmoid(x * (GELU_LINEAR + GELU_CUBIC * x * x))`.
 const GELU_LINEAR: f32 = 1.595_769;
