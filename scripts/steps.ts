@@ -1,7 +1,8 @@
 // What the package is built from: two wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
-import { readFileSync, renameSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { withOrderNames } from "./function-order.ts";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen } from "./toolchain.ts";
@@ -12,16 +13,36 @@ function withoutHome(): string[] {
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
-// At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
-const SMALL_INLINING = ["-C", "llvm-args=-inline-threshold=12"];
+const LINK_FOR_SIZE = [
+  // At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
+  "-inline-threshold=12",
+  // Merged stack frames have long offsets that never repeat.
+  "-inline-max-stacksize=0",
+  // These copy code, or move it far from its use.
+  "-jump-threading-threshold=0",
+  "-sink-common-insts",
+  "-disable-machine-licm",
+  "-disable-licm-promotion",
+  "-enable-pre=false",
+  "-enable-load-pre=false",
+  "-disable-lsr",
+  "-disable-tail-duplicate",
+].map((flag) => `-Cllvm-args=${flag}`);
 
-// Inlining and ordering by use save raw bytes, but part the code that gzip would have found repeated.
+// The skipped passes save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
-  "--reorder-functions-by-name",
   "-Oz",
-  "--skip-pass=reorder-functions",
-  "--skip-pass=inlining-optimizing",
+  "--low-memory-unused",
+  ...["inlining-optimizing", "code-folding", "merge-similar-functions"].map((pass) => `--skip-pass=${pass}`),
 ];
+
+async function optimise(module: string, level: string[]): Promise<void> {
+  const wasmOpt = (...args: string[]) => runPackage("binaryen/bin/wasm-opt", [...args, module, "-o", module]);
+  await wasmOpt(...level, "--strip-debug", "--strip-producers");
+  writeFileSync(module, withOrderNames(readFileSync(module)));
+  // The levels run no pass. They keep the module from being written back in a longer form.
+  await wasmOpt("--reorder-functions-by-name", "--optimize-level=2", "--shrink-level=2");
+}
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
@@ -29,7 +50,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
   const profile = quick ? "quick" : "release";
   return {
     name,
-    inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo"],
+    inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo", "scripts/function-order.ts"],
     folder: "pkg/wasm",
     variants: [profile, "release"],
     async make(staging) {
@@ -38,11 +59,10 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        const linking = name === "engine" && !quick ? SMALL_INLINING : [];
+        const linking = name === "engine" && !quick ? LINK_FOR_SIZE : [];
         await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
         await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
-        const optimise = [...level, "--strip-debug", "--strip-producers", module, "-o", module];
-        if (!quick) await runPackage("binaryen/bin/wasm-opt", optimise);
+        if (!quick) await optimise(module, level);
         return readFileSync(join(staging, `${name}.js`), "utf8");
       };
       const twinGlue = twin && (await compile("--features", twin));

@@ -3,7 +3,7 @@
 //! A candidate always ends as a fact or as a repeat of one, and an older fact is at most closed.
 //! So the worst that a wrong verdict can do is undone by one `revert`.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::conflict::{News, Statement};
 use super::extraction::speaker;
@@ -29,7 +29,7 @@ pub enum Verdict {
 /// Facts as they stand in the middle of a transaction.
 #[derive(Default)]
 pub struct Ledger {
-    records: BTreeMap<Seq, Record>,
+    records: HashMap<Seq, Record>,
 }
 
 impl Ledger {

@@ -2,8 +2,6 @@
 //!
 //! No call sets a temperature or forces a tool, because several models reject both.
 
-use std::collections::BTreeMap;
-
 use purrsist_json::FromJson;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -72,7 +70,7 @@ pub enum LlmCall {
     Http {
         url: String,
         #[cfg_attr(feature = "ts", ts(type = "Record<string, string>"))]
-        headers: BTreeMap<&'static str, &'static str>,
+        headers: Value,
         key_header: &'static str,
         key_prefix: &'static str,
         body: String,
@@ -92,8 +90,7 @@ pub enum LlmCall {
 /// The call that puts this prompt to this endpoint.
 pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall {
     let timeout_ms = endpoint.timeout_ms;
-    let mut headers = BTreeMap::new();
-    headers.insert("content-type", "application/json");
+    let mut headers = json!({});
     let (mut body, key_header, key_prefix) = match endpoint.provider {
         Provider::Function => {
             // The function may ignore the schema that it is given.
@@ -103,11 +100,12 @@ pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall 
         }
         Provider::OpenAi => (openai_body(endpoint, dialect, prompt), "authorization", "Bearer "),
         Provider::Anthropic => {
-            headers.insert("anthropic-version", "2023-06-01");
-            headers.insert("anthropic-dangerous-direct-browser-access", "true");
+            headers["anthropic-dangerous-direct-browser-access"] = "true".into();
+            headers["anthropic-version"] = "2023-06-01".into();
             (anthropic_body(endpoint, dialect, prompt), "x-api-key", "")
         }
     };
+    headers["content-type"] = "application/json".into();
     overlay(&mut body, &endpoint.extra_body);
     LlmCall::Http { url: endpoint.url(), headers, key_header, key_prefix, body: body.to_string(), timeout_ms }
 }

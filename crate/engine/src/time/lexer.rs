@@ -1,8 +1,9 @@
 //! Turns text into the words that the date grammar knows, a sentence at a time.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::languages::{LANGUAGES, Word};
 use crate::text::fold_char;
@@ -16,13 +17,13 @@ pub(super) struct Token {
 }
 
 struct Vocabulary {
-    words: BTreeMap<&'static str, Word>,
+    words: HashMap<&'static str, Word>,
     /// One bit for each `shape` of a known word, which spares most words the search.
     shapes: Vec<u64>,
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let mut vocabulary = Vocabulary { words: BTreeMap::new(), shapes: vec![0; 1 << 10] };
+    let mut vocabulary = Vocabulary { words: HashMap::default(), shapes: vec![0; 1 << 10] };
     for language in &LANGUAGES {
         let series =
             language.series.iter().flat_map(|(word, members)| (1..).map(word).zip(members.split(',')));
