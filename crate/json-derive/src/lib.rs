@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Data, DataEnum, DeriveInput, Error, Fields, FieldsNamed, Ident, LitStr, Result, Type};
 
-/// `serde::Deserialize` for a struct with named fields or an enum with none, in a fraction of the code. It takes
+/// `serde::Deserialize` for a struct with named fields or a `Copy` enum with none, in less code. It takes
 /// serde's attributes and gives its errors. An attribute that it does not know fails the build.
 #[proc_macro_derive(FromJson, attributes(serde))]
 pub fn from_json(input: proc_macro::TokenStream) -> proc_macro::TokenStream {

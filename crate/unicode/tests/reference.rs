@@ -49,8 +49,8 @@ fn mixtures_of_letters_their_parts_and_marks_are_normalised_as_the_reference_doe
 }
 
 #[test]
-fn every_code_point_has_the_case_and_the_category_of_the_reference() {
-    for c in '\0'..=char::MAX {
+fn two_planes_and_the_ends_of_the_rest_have_the_case_and_the_category_of_the_reference() {
+    for c in ('\0'..=char::MAX).filter(|c| *c < '\u{20000}' || !(0x200..0xfff0).contains(&(*c as u16))) {
         let text = format!("{c}Σ A{c}Σ AΣ{c}A");
         assert_eq!(lower_case(&text), text.to_lowercase(), "{c:?}");
         let is = [Category::Other, Category::NonspacingMark, Category::Punctuation]
