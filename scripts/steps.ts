@@ -13,21 +13,8 @@ function withoutHome(): string[] {
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
-const LINK_FOR_SIZE = [
-  // At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
-  "-inline-threshold=12",
-  // Merged stack frames have long offsets that never repeat.
-  "-inline-max-stacksize=0",
-  // These copy code, or move it far from its use.
-  "-jump-threading-threshold=0",
-  "-sink-common-insts",
-  "-disable-machine-licm",
-  "-disable-licm-promotion",
-  "-enable-pre=false",
-  "-enable-load-pre=false",
-  "-disable-lsr",
-  "-disable-tail-duplicate",
-].map((flag) => `-Cllvm-args=${flag}`);
+// At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
+const SMALL_INLINING = ["-C", "llvm-args=-inline-threshold=12"];
 
 // The skipped passes save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
@@ -59,7 +46,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        const linking = name === "engine" && !quick ? LINK_FOR_SIZE : [];
+        const linking = name === "engine" && !quick ? SMALL_INLINING : [];
         await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
         await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
         if (!quick) await optimise(module, level);
