@@ -79,7 +79,7 @@ export async function build({ only = [], quick = false }: { only?: string[]; qui
     engine: wasmModule(
       "engine",
       "purrsist-wasm",
-      ["crate/engine", "crate/json", "crate/json-derive", "crate/text", "crate/unicode", "crate/wasm"],
+      ["crate/engine", "crate/json", "crate/json-derive", "crate/scan", "crate/text", "crate/unicode", "crate/wasm"],
       quick,
     ),
     encoder: wasmModule(

@@ -73,6 +73,11 @@ export class Memory {
     return this.#call("why", { query, id, options });
   }
 
+  /** Plain vector search: the ids of the records that are nearest in meaning, with no other ranking. */
+  nearest(text: string, options?: T.NearestOptions): Promise<T.Neighbour[]> {
+    return this.#call("nearest", { text, options });
+  }
+
   /** One record with its original `content`, or `undefined` when there is none. */
   async get(id: string): Promise<T.Item | undefined> {
     return (await this.#call<T.Item | null>("get", { id })) ?? undefined;

@@ -31,6 +31,8 @@ export type {
   Item,
   ListOptions,
   MessageInput,
+  NearestOptions,
+  Neighbour,
   Page,
   Query,
   RememberOptions,

@@ -4,6 +4,7 @@ import type { Notice } from "../events.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background, type BackgroundParts } from "../jobs/background.js";
 import { Embedding, type Surroundings } from "../jobs/embedding.js";
+import { keepingAlive } from "../jobs/waiting.js";
 import type { Settings } from "../options.js";
 import type { Storage } from "../store/store.js";
 import type { App } from "./app.js";
@@ -54,12 +55,7 @@ export class LocalConnection implements Connection {
       await this.#background[op]();
       return "null";
     }
-    const call =
-      op === "search" || op === "context" || op === "why"
-        ? this.#recall(op, args)
-        : op === "stats"
-          ? this.#stats()
-          : this.#run(op, args);
+    const call = this.#begin(op, args);
     this.#calls.add(call);
     return call.finally(() => this.#calls.delete(call));
   }
@@ -74,6 +70,12 @@ export class LocalConnection implements Connection {
     this.#closing.abort();
     await this.#background.stopped();
     await this.#engine.close();
+  }
+
+  #begin(op: string, args: string): Promise<string> {
+    if (op === "search" || op === "context" || op === "why") return this.#recall(op, args);
+    if (op === "nearest") return this.#nearest(args);
+    return op === "stats" ? this.#stats() : this.#run(op, args);
   }
 
   async #run(op: string, args: string, data?: Uint8Array): Promise<string> {
@@ -94,6 +96,16 @@ export class LocalConnection implements Connection {
     const embedded = await this.#engine.ask<string[]>("queryTexts", { query, options }).catch(() => []);
     const vectors = embedded.length > 0 ? await this.#embedding!.embedQuery(embedded) : undefined;
     return vectors ? this.#run(op, JSON.stringify({ ...parsed, embedded }), vectors) : this.#run(op, args);
+  }
+
+  /** It has no keywords to fall back on, so it waits for the model. */
+  async #nearest(args: string): Promise<string> {
+    const { text } = JSON.parse(args) as { text?: unknown };
+    if (!this.#embedding || typeof text !== "string" || !text.trim()) return this.#run("nearest", args);
+    await keepingAlive(this.#embedding.loaded());
+    const vector = await this.#embedding.embedQuery([text]);
+    if (!vector) throw this.#embedding.failure;
+    return this.#run("nearest", args, vector);
   }
 
   async #stats(): Promise<string> {

@@ -22,6 +22,7 @@ const READS = new Set([
   "search",
   "context",
   "why",
+  "nearest",
   "focus",
   "export",
   "queryTexts",

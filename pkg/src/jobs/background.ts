@@ -1,4 +1,4 @@
-// One memory's background work: pulls jobs from the engine in three lanes, performs them and hands them back.
+// One memory's background work: pulls jobs from the engine in lanes, performs them and hands them back.
 
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
@@ -9,7 +9,7 @@ import type { Turn } from "./lane.js";
 import { Tally } from "./tally.js";
 import { every, keepingAlive, unlessAborted } from "./waiting.js";
 
-type LaneName = "embed" | "llm" | "graph";
+type LaneName = "embed" | "llm" | "graph" | "snapshot";
 type Job = Extract<NextJob, { status: LaneName }>;
 
 export interface BackgroundParts extends Surroundings {
@@ -36,6 +36,7 @@ export class Background {
   constructor(parts: BackgroundParts) {
     this.#parts = parts;
     const { embedding, hasLlm, platform, signal, app } = parts;
+    this.#start("snapshot", () => this.#snapshotTurn());
     if (embedding) {
       this.#start("embed", () => this.#embedTurn(embedding));
       if (platform.buildGraph) this.#start("graph", () => this.#graphTurn());
@@ -54,8 +55,6 @@ export class Background {
   async idle(): Promise<void> {
     this.#parts.embedding?.retryLoading();
     this.#embeddingStuck = false;
-    // With no lane to ask the engine, nothing else would notice a store that has gone.
-    if (!this.#lanes.embed) await this.#parts.engine.run("open");
     await keepingAlive(this.#drainIndexes());
   }
 
@@ -78,6 +77,7 @@ export class Background {
   async #drainIndexes(): Promise<void> {
     await this.#lanes.embed?.drain();
     await this.#lanes.graph?.drain();
+    await this.#lanes.snapshot?.drain();
   }
 
   async #embedTurn(embedding: Embedding): Promise<Turn> {
@@ -109,6 +109,15 @@ export class Background {
       this.#canBuildGraphs = false;
     }
     return { status: "idle" };
+  }
+
+  /** The engine makes a snapshot by itself, and blocks the thread meanwhile, so callers go first. */
+  async #snapshotTurn(): Promise<Turn> {
+    const { engine, platform, callsInFlight } = this.#parts;
+    await callsInFlight();
+    if (!(await engine.ask<boolean>("snapshot"))) return { status: "idle" };
+    await platform.nextTask();
+    return { status: "worked" };
   }
 
   async #turn(lane: LaneName, options: object = {}): Promise<Turn> {

@@ -22,6 +22,7 @@ export const ROUTES: Record<Exclude<keyof Memory, Local>, readonly [Effect, ...f
   search: ["read", "query", "options"],
   context: ["read", "query", "options"],
   why: ["read", "query", "id", "options"],
+  nearest: ["read", "text", "options"],
   get: ["read", "id"],
   list: ["read", "options"],
   conversations: ["read", "options"],

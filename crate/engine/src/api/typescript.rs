@@ -7,7 +7,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 use crate::commands::{
     add, conversations, derive_again, documents, erase, history, read, remember, revert, stats, update,
 };
-use crate::recall::{context, question, search, why};
+use crate::recall::{context, nearest, question, search, why};
 use crate::{facts, graph, jobs, llm, transfer};
 
 struct Declarations {
@@ -52,6 +52,8 @@ pub fn declarations() -> String {
         context::ContextOptions,
         context::Context,
         why::Why,
+        nearest::NearestOptions,
+        nearest::Neighbour,
         documents::Section,
         documents::DocumentOptions,
         documents::DocumentResult,

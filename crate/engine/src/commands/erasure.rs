@@ -1,6 +1,6 @@
 //! Erasing: everything that has to go with a record, in the same commit.
 //!
-//! That is its vectors, the graph segments that hold it, the words that only it used, whatever an
+//! That is its vectors, the graph segments and snapshots that hold it, the words that only it used, whatever an
 //! LLM wrote after seeing it, and the events in other records that refer to it.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -110,7 +110,7 @@ impl Engine {
         segments.for_each(|number| transaction.remove(Row(Table::Graph, *number)));
         self.index
             .vocabulary
-            .rows_without(stays)
+            .rows_without(&stays)
             .into_iter()
             .for_each(|row| transaction.remove(Row(Table::Word, row)));
         gone.iter().for_each(|seq| transaction.remove(Row(Table::Vectors, seq.0)));

@@ -72,9 +72,11 @@ impl Engine {
         if found.len() == seqs.len() {
             return Ok(found);
         }
-        self.loaded &= self.read_head().await?.1 != self.head_bytes;
+        if self.read_head().await?.1 == self.head_bytes {
+            self.verify(seqs).await?;
+        }
         self.stale = true;
-        Err(Error::new(Code::StorageDamaged, "The store returns a record in a scan but not by its key."))
+        Err(Error::new(Code::StorageDamaged, "The store does not return a record that it holds."))
     }
 
     pub(crate) async fn required_record(&mut self, seq: Seq) -> Result<Record> {

@@ -64,7 +64,7 @@ impl Engine {
             index.fact_entries().map(|(_, fact)| &fact.standing).filter(|fact| fact.status == Status::Added)
         };
         let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
-        let vectors = passages().filter(|passage| passage.vector.is_some()).count();
+        let vectors = index.vectors.count();
         let dimensions = self.head.model.as_ref().map_or(0, |model| model.dimensions);
         let names: foldhash::HashSet<_> =
             messages().filter_map(|entry| Some((entry.conversation.as_ref()?, &entry.scope))).collect();

@@ -19,7 +19,7 @@ const NEAR_COSINE: f32 = 0.45;
 const AREA_WEIGHT: f32 = 0.5;
 
 pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
-    let vector = |entry: &Entry| index.passage(entry.text.slots.clone().next()?).vector.as_ref();
+    let vector = |entry: &Entry| index.vectors.get(entry.text.slots.clone().next()?);
     Some(vector(a)?.cosine(vector(b)?))
 }
 

@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::Slot;
 use super::threads::ThreadId;
-use super::vector::Vector;
 use crate::ids::Seq;
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Event, Standing};
@@ -39,6 +38,13 @@ pub struct Entry {
     pub fact: Option<Box<FactEntry>>,
 }
 
+impl Entry {
+    /// A message that a read sees unless an option says otherwise, and whose passages lie in the order of writing.
+    pub fn is_plain(&self) -> bool {
+        self.role.is_some_and(|role| !role.instructs()) && self.scope.is_none() && self.version == 0
+    }
+}
+
 /// What was read from a record's text. It changes only with the record's `version`.
 #[derive(Clone, Default)]
 pub struct Indexed {
@@ -49,16 +55,24 @@ pub struct Indexed {
     pub dates: Box<[Days]>,
 }
 
+/// It repeats a little of its record, so that a search need not visit every entry.
+#[derive(Clone, Copy, Default)]
 pub struct Passage {
     /// `None` once the record is erased or edited.
     pub record: Option<Seq>,
+    /// One more than its record's thread, or 0.
+    pub thread: u32,
+    /// The day on which it was said, in UTC.
+    pub day: i32,
     pub words: u16,
     pub tokens: u16,
     pub traits: Traits,
     /// How many capitalised words it has inside its sentences.
     pub names: u8,
     pub edited: bool,
-    pub vector: Option<Vector>,
+    /// Its record speaks of some day.
+    pub dated: bool,
+    pub is_fact: bool,
     /// A graph segment holds it, so a search need not scan it.
     pub sealed: bool,
 }

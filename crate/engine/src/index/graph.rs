@@ -1,14 +1,14 @@
-//! HNSW segments. `instant-distance` builds a graph once and cannot change it, so passages are
-//! sealed into segments of a fixed size in the background, and the rest are scanned.
+//! HNSW segments, for a model whose vectors cannot be told apart by their signs. `instant-distance` builds a
+//! graph once and cannot change it, so passages are sealed into segments of a fixed size in the background.
 //!
 //! A segment's row holds links and passage numbers but no vectors, and is only a cache.
 
 use std::sync::OnceLock;
 
 use instant_distance::{Builder, Hnsw, Search};
+use purrsist_scan::{Direction, Vectors};
 use serde::{Deserialize, Serialize};
 
-use super::vector::Vector;
 use super::{Index, Slot};
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
@@ -26,30 +26,36 @@ pub struct Member {
     pub passage: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Point {
+/// While a graph is built, each point has its vector. Once it is loaded, each has only its slot, and the query
+/// brings the index's vectors, so that they are held once.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Point<'a> {
     member: Option<Member>,
-    /// Filled from the index after loading, so that a vector is held once.
     #[serde(skip)]
-    vector: OnceLock<Vector>,
+    vector: Option<Direction<'a>>,
+    #[serde(skip)]
+    slot: OnceLock<Slot>,
+    #[serde(skip)]
+    vectors: Option<&'a Vectors>,
 }
 
-impl instant_distance::Point for Point {
+impl instant_distance::Point for Point<'_> {
     fn distance(&self, other: &Self) -> f32 {
-        self.vector.get().zip(other.vector.get()).map_or(2.0, |(a, b)| 1.0 - a.cosine(b))
+        let theirs = other.vector.or_else(|| self.vectors?.get(*other.slot.get()?));
+        self.vector.zip(theirs).map_or(2.0, |(a, b)| 1.0 - a.cosine(b))
     }
 }
 
 pub struct Segment {
-    graph: Hnsw<Point>,
+    graph: Hnsw<Point<'static>>,
     /// In the order of the graph's points.
     pub slots: Vec<Slot>,
 }
 
 impl Segment {
     /// The passages that the graph proposes as the nearest, best first.
-    pub fn nearest(&self, query: &Vector) -> Vec<Slot> {
-        let query = Point { member: None, vector: query.clone().into() };
+    pub fn nearest(&self, query: Direction, vectors: &Vectors) -> Vec<Slot> {
+        let query = Point { vector: Some(query), vectors: Some(vectors), ..Point::default() };
         let mut search = Search::default();
         self.graph
             .search(&query, &mut search)
@@ -63,19 +69,24 @@ impl Segment {
 pub fn build_graph(input: &[u8]) -> Result<Vec<u8>> {
     let failed = |_| Error::new(Code::Internal, "The data is not that of a graph job.");
     let members: Vec<(Member, &[u8])> = postcard::from_bytes(input).map_err(failed)?;
-    let point = |(member, bytes)| Point { member: Some(member), vector: Vector::from_bytes(bytes).into() };
+    let point = |(member, bytes)| Point { member: Some(member), vector: Some(Direction::new(bytes)), ..Point::default() };
     let builder = Builder::default().seed(0).ef_construction(EF_CONSTRUCTION).ef_search(EF_SEARCH);
     postcard::to_allocvec(&builder.build_hnsw(members.into_iter().map(point).collect()).0).map_err(failed)
 }
 
 impl Index {
+    /// How many passages have a vector and are in no segment.
+    pub fn unsealed(&self) -> usize {
+        self.vectors.count().saturating_sub(self.segments.values().map(|segment| segment.slots.len()).sum())
+    }
+
     /// The oldest unsealed passages, and the data for [`build_graph`].
     pub fn next_segment(&self, size: usize) -> (Vec<Member>, Vec<u8>) {
         let passages = self.entries().flat_map(|entry| {
             entry.text.slots.clone().zip(0..).filter_map(|(slot, passage)| {
-                let vector = self.passage(slot).vector.as_ref().filter(|_| !self.passage(slot).sealed)?;
+                let vector = self.vectors.get(slot).filter(|_| !self.passage(slot).sealed)?;
                 let member = Member { record: entry.seq, version: entry.version, passage };
-                Some((member, vector.bytes().collect::<Vec<_>>()))
+                Some((member, vector.bytes()))
             })
         });
         let passages: Vec<_> = passages.take(size).collect();
@@ -89,7 +100,7 @@ impl Index {
     pub fn unsealed_slot(&self, member: Member) -> Option<Slot> {
         let entry = self.get(member.record).filter(|entry| entry.version == member.version)?;
         let slot = entry.text.slots.clone().nth(member.passage as usize)?;
-        (self.passage(slot).vector.is_some() && !self.passage(slot).sealed).then_some(slot)
+        (self.vectors.get(slot).is_some() && !self.passage(slot).sealed).then_some(slot)
     }
 
     pub(super) fn put_segment(&mut self, number: u32, row: Option<&[u8]>) {
@@ -107,7 +118,7 @@ impl Index {
         let graph: Hnsw<Point> = postcard::from_bytes(row).ok()?;
         let slots = graph.iter().map(|(_, point)| {
             let slot = self.unsealed_slot(point.member?)?;
-            point.vector.set(self.passage(slot).vector.clone()?).ok()?;
+            point.slot.set(slot).ok()?;
             Some(slot)
         });
         Some(Segment { slots: slots.collect::<Option<_>>()?, graph })
@@ -121,12 +132,7 @@ impl Index {
     }
 
     fn seal(&mut self, slots: &[Slot], sealed: bool) {
-        for slot in slots {
-            let passage = &mut self.passages[*slot as usize];
-            self.unsealed -= usize::from(passage.vector.is_some() && !passage.sealed);
-            passage.sealed = sealed;
-            self.unsealed += usize::from(passage.vector.is_some() && !passage.sealed);
-        }
+        slots.iter().for_each(|slot| self.passages[*slot as usize].sealed = sealed);
     }
 }
 

@@ -4,22 +4,25 @@
 //! another did, or the store is being opened. So the index is a function of the store's contents.
 
 pub mod derivations;
+mod digest;
 pub mod embedded;
 pub mod entry;
 pub mod graph;
-pub mod postings;
+mod nearest;
 pub mod threads;
-pub mod vector;
 pub mod vocabulary;
+mod word_vectors;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use purrsist_scan::Vectors;
 
 use crate::ids::{Seq, hash};
 use crate::record::history::Status;
-use crate::record::{Body, Metadata, Record};
+use crate::record::{Body, Record};
 use crate::store::table::{Row, Table};
 use crate::text;
 use crate::time::{self, TimeZone};
@@ -43,6 +46,14 @@ pub struct Index {
     /// Each summary, and the last message that it covers.
     pub summaries: BTreeMap<Seq, Seq>,
     pub passages: Vec<Passage>,
+    /// Each passage's vector, by its slot.
+    pub vectors: Vectors,
+    /// Which passages belong to [plain](Entry::is_plain) records, how many words those have, and all other records.
+    pub plain: Vec<bool>,
+    pub plain_words: u64,
+    pub others: BTreeSet<Seq>,
+    /// Everyone who has spoken since the index was loaded.
+    pub speakers: HashSet<Rc<str>>,
     pub vocabulary: Vocabulary,
     pub threads: Threads,
     pub derivations: Derivations,
@@ -51,11 +62,13 @@ pub struct Index {
     pub stray_segments: BTreeSet<u32>,
     /// The records that wait for vectors.
     pub unembedded: BTreeSet<Seq>,
-    /// How many passages have a vector and are in no segment.
-    pub unsealed: usize,
+    /// The snapshots that are in the store and are not known to be unusable.
+    pub snapshots: BTreeSet<Row>,
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
     stamp: Option<Stamp>,
+    /// Whether signs can stand in for the model's vectors, and the last slot that was looked at to find out.
+    signs_serve: Cell<Option<(bool, Slot)>>,
     /// Passages that died since the vocabulary was last pruned, and last compacted.
     unpruned: usize,
     uncompacted: usize,
@@ -118,6 +131,9 @@ impl Index {
             Table::Word => self.put_word(number, value),
             Table::Graph => self.put_segment(number, value),
             Table::Derivation => self.derivations.put(number, value),
+            Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
+                self.snapshots.insert(Row(table, number));
+            }
             Table::Tombstone | Table::Log => {}
         }
     }
@@ -129,6 +145,9 @@ impl Index {
             Table::Word => self.vocabulary.remove_vector(number),
             Table::Graph => self.remove_segment(number),
             Table::Derivation => self.derivations.remove(number),
+            Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
+                self.snapshots.remove(&Row(table, number));
+            }
             Table::Tombstone | Table::Log => {}
         }
     }
@@ -140,7 +159,7 @@ impl Index {
         }
         self.uncompacted += std::mem::take(&mut self.unpruned);
         let compact = self.uncompacted * 8 > self.passages.len();
-        self.vocabulary.prune(|slot| self.passages[slot as usize].record.is_some(), compact);
+        self.vocabulary.prune(&|slot| self.passages[slot as usize].record.is_some(), compact);
         if compact {
             self.uncompacted = 0;
         }
@@ -152,7 +171,7 @@ impl Index {
         let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
         let text = kept.unwrap_or_else(|| {
             self.remove_record(seq);
-            self.index_text(seq, &record, zone)
+            self.index_text(&record, zone)
         });
         let metadata = std::mem::take(&mut record.metadata);
         let message = record.message();
@@ -165,13 +184,12 @@ impl Index {
             at: record.at,
             known_at: record.known_at,
             role: message.map(|message| message.role),
-            speaker: self
-                .share(seq, message.and_then(|message| message.speaker.as_deref()), |near| &near.speaker),
-            conversation: self.share(seq, record.conversation.as_deref(), |near| &near.conversation),
-            scope: self.share(seq, record.scope.as_deref(), |near| &near.scope),
-            thread: self.threads.join(seq, &record),
+            speaker: message.and_then(|message| message.speaker.as_deref()).map(Rc::from),
+            conversation: record.conversation.as_deref().map(Rc::from),
+            scope: record.scope.as_deref().map(Rc::from),
+            thread: None,
             places: record.places.as_slice().into(),
-            metadata: self.share_metadata(seq, metadata),
+            metadata: (!metadata.is_empty()).then(|| Rc::new(metadata)),
             withheld: message.is_some_and(|message| message.withheld),
             derivation: record.derivation(),
             changes: record.history.iter().map(|event| (event.change, event.revision)).collect(),
@@ -179,23 +197,52 @@ impl Index {
             text,
             fact: record.fact().map(|fact| Box::new(FactEntry::new(fact, &record.history))),
         };
+        let mut exchange = None;
         match &record.body {
             Body::Fact(fact) => {
                 self.facts.insert(seq);
                 self.stated.extend(fact.sources.iter().map(|source| (*source, seq)));
             }
             Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
-            Body::Message(_) | Body::Document(_) => {}
+            Body::Message(message) => exchange = message.exchange,
+            Body::Document(excerpt) => exchange = Some(excerpt.section),
+        }
+        self.link(Box::new(entry), exchange);
+    }
+
+    /// Enters a record whose passages are there. The inverse of [`Self::unlink`].
+    fn link(&mut self, mut entry: Box<Entry>, exchange: Option<Seq>) {
+        let seq = entry.seq;
+        self.share(&mut entry);
+        entry.thread = self.threads.join(&entry, exchange);
+        self.plain.resize(self.passages.len(), false);
+        for slot in entry.text.slots.clone() {
+            let passage = &mut self.passages[slot as usize];
+            passage.record = Some(seq);
+            passage.thread = entry.thread.map_or(0, |thread| thread + 1);
+            passage.day = entry.at.utc_day();
+            (passage.edited, passage.dated) = (entry.version > 0, !entry.text.dates.is_empty());
+            passage.is_fact = entry.fact.is_some();
+            if entry.is_plain() {
+                self.plain[slot as usize] = true;
+                self.plain_words += u64::from(passage.words);
+            }
+            if self.vectors.get(slot).is_none() {
+                self.unembedded.insert(seq);
+            }
+        }
+        if !entry.is_plain() {
+            self.others.insert(seq);
         }
         self.derivations.enqueue(&entry);
         self.ids.insert(entry.id.clone(), seq);
         if self.entries.len() <= seq.index() {
             self.entries.resize_with(seq.index() + 1, || None);
         }
-        self.entries[seq.index()] = Some(Box::new(entry));
+        self.entries[seq.index()] = Some(entry);
     }
 
-    fn index_text(&mut self, seq: Seq, record: &Record, zone: &dyn TimeZone) -> Indexed {
+    fn index_text(&mut self, record: &Record, zone: &dyn TimeZone) -> Indexed {
         let text = record.text();
         let first = self.passages.len() as Slot;
         for range in text::passages(&text) {
@@ -206,17 +253,8 @@ impl Index {
                 self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
             let [words, tokens] =
                 [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
-            self.passages.push(Passage {
-                record: Some(seq),
-                words,
-                tokens,
-                traits,
-                names: text::names(passage),
-                edited: record.version > 0,
-                vector: None,
-                sealed: false,
-            });
-            self.unembedded.insert(seq);
+            let names = text::names(passage);
+            self.passages.push(Passage { words, tokens, traits, names, ..Passage::default() });
         }
         Indexed {
             slots: first..self.passages.len() as Slot,
@@ -226,20 +264,25 @@ impl Index {
         }
     }
 
-    /// The two records written before this one. They mostly have the same names and metadata.
-    fn near(&self, seq: Seq) -> impl Iterator<Item = &Entry> {
-        (seq.0.saturating_sub(2)..seq.0).filter_map(|near| self.get(Seq(near)))
-    }
-
-    fn share(&self, seq: Seq, name: Option<&str>, field: fn(&Entry) -> &Option<Rc<str>>) -> Option<Rc<str>> {
-        let name = name?;
-        let known = self.near(seq).filter_map(|near| field(near).clone()).find(|known| **known == *name);
-        Some(known.unwrap_or_else(|| name.into()))
-    }
-
-    fn share_metadata(&self, seq: Seq, metadata: Metadata) -> Option<Rc<Metadata>> {
-        let known = self.near(seq).filter_map(|near| near.metadata.clone()).find(|known| **known == metadata);
-        known.or_else(|| (!metadata.is_empty()).then(|| Rc::new(metadata)))
+    /// A record mostly has the names and metadata of one of the two before it, and then holds no copy.
+    fn share(&mut self, entry: &mut Entry) {
+        for near in entry.seq.0.saturating_sub(2)..entry.seq.0 {
+            let Some(near) = self.get(Seq(near)) else { continue };
+            for (own, known) in [(&mut entry.conversation, &near.conversation), (&mut entry.scope, &near.scope)] {
+                if own == known {
+                    own.clone_from(known);
+                }
+            }
+            if entry.metadata == near.metadata {
+                entry.metadata.clone_from(&near.metadata);
+            }
+        }
+        if let Some(speaker) = &mut entry.speaker {
+            match self.speakers.get(speaker) {
+                Some(known) => *speaker = known.clone(),
+                None => drop(self.speakers.insert(speaker.clone())),
+            }
+        }
     }
 
     /// Takes a record out of everything but the passages.
@@ -249,6 +292,12 @@ impl Index {
         if self.ids.get(&entry.id) == Some(&seq) {
             self.ids.remove(&entry.id);
         }
+        for slot in entry.text.slots.clone() {
+            if std::mem::take(&mut self.plain[slot as usize]) {
+                self.plain_words -= u64::from(self.passage(slot).words);
+            }
+        }
+        self.others.remove(&seq);
         self.facts.remove(&seq);
         self.summaries.remove(&seq);
         for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) {

@@ -6,20 +6,21 @@
 
 use std::collections::BTreeSet;
 use std::ops::Bound::{Excluded, Unbounded};
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::entry::Entry;
 use crate::ids::Seq;
-use crate::record::{Body, Record};
+use crate::record::Kind;
 use crate::time::Time;
 
 pub type ThreadId = u32;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Name {
-    scope: Option<String>,
-    conversation: Option<String>,
+    scope: Option<Rc<str>>,
+    conversation: Option<Rc<str>>,
     exchange: Option<Seq>,
 }
 
@@ -35,17 +36,16 @@ pub struct Threads {
 }
 
 impl Threads {
-    pub fn join(&mut self, seq: Seq, record: &Record) -> Option<ThreadId> {
-        let exchange = match &record.body {
-            Body::Document(excerpt) => Some(excerpt.section),
-            _ => record.message()?.exchange,
-        };
-        let name = Name { scope: record.scope.clone(), conversation: record.conversation.clone(), exchange };
+    pub fn join(&mut self, entry: &Entry, exchange: Option<Seq>) -> Option<ThreadId> {
+        if !matches!(entry.kind, Kind::Message | Kind::Document) {
+            return None;
+        }
+        let name = Name { scope: entry.scope.clone(), conversation: entry.conversation.clone(), exchange };
         let id = *self.ids.entry(name).or_insert_with_key(|name| {
             self.threads.push(Some(Thread { name: name.clone(), members: BTreeSet::new() }));
             self.threads.len() as ThreadId - 1
         });
-        self.threads[id as usize].as_mut()?.members.insert((record.at, seq));
+        self.threads[id as usize].as_mut()?.members.insert((entry.at, entry.seq));
         Some(id)
     }
 

@@ -3,41 +3,34 @@
 //! Postings belong to words rather than stems, so that it is known exactly when a word's last use
 //! is erased. Its vector, the only row that spells it, is then erased too.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use purrsist_scan::{Posting, Postings};
 
 use super::Slot;
-use super::postings::{Posting, Postings};
-use super::vector::Vector;
+use super::word_vectors::WordVectors;
 use crate::sort::Sort;
 use crate::text::{self, Traits};
-
-/// Words with a vector. English chat has about this many in ten million tokens; they take 12 MB.
-const MOST_VECTORS: usize = 30_000;
 
 pub type WordId = u32;
 
 pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
-    traits: Traits,
-    /// The number of the row that holds its vector.
-    row: Option<u32>,
+    pub(super) traits: Traits,
+    /// Where its vector is among the word vectors.
+    pub vector: Option<u32>,
 }
 
 #[derive(Default)]
 pub struct Vocabulary {
-    words: Vec<Option<Word>>,
+    pub(super) words: Vec<Option<Word>>,
     free: Vec<WordId>,
-    ids: HashMap<Rc<str>, WordId>,
+    pub(super) ids: HashMap<Rc<str>, WordId>,
     /// The words that differ from their stem.
     inflections: HashMap<Box<str>, Vec<WordId>>,
-    vectors: BTreeMap<u32, (WordId, Vector)>,
-    unembedded: BTreeSet<WordId>,
-    /// Rows whose word is unreadable or in no passage. The next erasure removes them.
-    strays: BTreeSet<u32>,
+    pub(super) soft: WordVectors,
 }
 
 /// Whether a word means enough by itself to be worth a vector.
@@ -74,32 +67,35 @@ impl Vocabulary {
     }
 
     fn intern(&mut self, word: &str) -> WordId {
-        if let Some(&id) = self.ids.get(word) {
-            return id;
+        match self.ids.get(word) {
+            Some(id) => *id,
+            None => self.enter(word, &text::stem(word), Traits::of(word)),
         }
+    }
+
+    /// Adds a word that is not here yet.
+    pub(super) fn enter(&mut self, word: &str, stem: &str, traits: Traits) -> WordId {
         let id = self.free.pop().unwrap_or_else(|| {
             self.words.push(None);
             self.words.len() as WordId - 1
         });
-        let stem = text::stem(word);
         if stem != word {
             self.inflections.entry(stem.into()).or_default().push(id);
         }
         if is_soft(word) {
-            self.unembedded.insert(id);
+            self.soft.waiting.insert(id);
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        self.words[id as usize] =
-            Some(Word { traits: Traits::of(word), text, postings: Postings::default(), row: None });
+        self.words[id as usize] = Some(Word { traits, text, postings: Postings::default(), vector: None });
         id
     }
 
-    fn word(&self, id: WordId) -> Option<&Word> {
+    pub(super) fn word(&self, id: WordId) -> Option<&Word> {
         self.words.get(id as usize)?.as_ref()
     }
 
-    fn find(&self, word: &str) -> Option<&Word> {
+    pub(super) fn find(&self, word: &str) -> Option<&Word> {
         self.word(*self.ids.get(word)?)
     }
 
@@ -110,23 +106,22 @@ impl Vocabulary {
     }
 
     /// Drops the words that no live passage holds. With `compact`, drops all dead postings too.
-    pub fn prune(&mut self, is_live: impl Fn(Slot) -> bool, compact: bool) {
+    pub fn prune(&mut self, is_live: &dyn Fn(Slot) -> bool, compact: bool) {
         for id in 0..self.words.len() {
             let unused = |word: &mut Word| !word.postings.iter().any(|posting| is_live(posting.slot));
             if let Some(word) = self.words[id].take_if(unused) {
                 self.forget(id as WordId, &word);
             } else if let (true, Some(word)) = (compact, &mut self.words[id]) {
-                word.postings.retain(&is_live);
+                word.postings.retain(is_live);
             }
         }
     }
 
     fn forget(&mut self, id: WordId, word: &Word) {
         self.ids.remove(&word.text);
-        self.unembedded.remove(&id);
-        if let Some(row) = word.row {
-            self.vectors.remove(&row);
-            self.strays.insert(row);
+        self.soft.waiting.remove(&id);
+        if let Some(place) = word.vector {
+            self.soft.abandon(place);
         }
         let stem = text::stem(&word.text);
         if let Some(forms) = self.inflections.get_mut(&*stem) {
@@ -136,59 +131,5 @@ impl Vocabulary {
             }
         }
         self.free.push(id);
-    }
-
-    /// The rows of the words that would be left with no passage.
-    pub fn rows_without(&self, stays: impl Fn(Slot) -> bool) -> Vec<u32> {
-        let unused = |word: &Word| !word.postings.iter().any(|posting| stays(posting.slot));
-        let rows = self.vectors.iter().filter(|(_, (id, _))| self.word(*id).is_none_or(unused));
-        rows.map(|(row, _)| *row).chain(self.strays.iter().copied()).collect()
-    }
-
-    pub fn vector(&self, word: &str) -> Option<&Vector> {
-        Some(&self.vectors.get(&self.find(word)?.row?)?.1)
-    }
-
-    pub fn vectors(&self) -> impl Iterator<Item = (&Word, &Vector)> {
-        self.vectors.values().filter_map(|(id, vector)| Some((self.word(*id)?, vector)))
-    }
-
-    /// The words that wait for a vector, as many as there is room for.
-    pub fn unembedded(&self) -> impl Iterator<Item = &Rc<str>> {
-        let room = MOST_VECTORS.saturating_sub(self.vectors.len());
-        self.unembedded.iter().filter_map(|id| Some(&self.word(*id)?.text)).take(room)
-    }
-
-    pub fn wants_vector(&self, word: &str) -> bool {
-        self.find(word).is_some_and(|word| word.row.is_none())
-    }
-
-    pub fn put_vector(&mut self, row: u32, stored: Option<(&str, Vector)>) {
-        self.remove_vector(row);
-        let found = stored.and_then(|(word, vector)| Some((*self.ids.get(word)?, vector)));
-        let Some((id, vector)) = found else {
-            self.strays.insert(row);
-            return;
-        };
-        if let Some(replaced) = self.words[id as usize].as_mut().and_then(|word| word.row.replace(row)) {
-            self.vectors.remove(&replaced);
-            self.strays.insert(replaced);
-        }
-        self.unembedded.remove(&id);
-        self.vectors.insert(row, (id, vector));
-    }
-
-    pub fn remove_vector(&mut self, row: u32) {
-        self.strays.remove(&row);
-        let Some((id, _)) = self.vectors.remove(&row) else { return };
-        if let Some(word) = &mut self.words[id as usize] {
-            word.row = None;
-            self.unembedded.insert(id);
-        }
-    }
-
-    pub fn remove_vectors(&mut self) {
-        self.strays.clear();
-        self.vectors.keys().copied().collect::<Vec<_>>().into_iter().for_each(|row| self.remove_vector(row));
     }
 }

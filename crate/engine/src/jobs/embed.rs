@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use purrsist_scan::Vector;
+
 use super::NextJob;
 use super::lease::Lane;
 use crate::engine::Engine;
@@ -9,7 +11,6 @@ use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::embedded::Stamp;
 use crate::index::entry::Entry;
-use crate::index::vector::Vector;
 use crate::limits;
 use crate::record::{Kind, Record};
 use crate::sort::keep_first;

@@ -1,4 +1,4 @@
-//! The graph lane: seals passages into an HNSW segment whenever there are enough of them.
+//! The graph lane: seals passages into an HNSW segment whenever there are enough that need one.
 
 use super::NextJob;
 use super::lease::Lane;
@@ -8,7 +8,7 @@ use crate::store::table::{Row, Table};
 
 impl Engine {
     pub(super) fn wants_graph(&self) -> bool {
-        self.has_own_vectors() && self.index.unsealed >= self.segment_size
+        self.has_own_vectors() && self.index.unsealed() >= self.segment_size && !self.index.signs_serve()
     }
 
     pub(super) fn next_graph_job(&mut self) -> (NextJob, Vec<u8>) {

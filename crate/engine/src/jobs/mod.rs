@@ -8,6 +8,7 @@ pub mod embed;
 mod graph;
 pub mod lease;
 pub mod llm;
+mod snapshot;
 pub mod usage;
 
 use purrsist_json::FromJson;
@@ -29,11 +30,13 @@ pub struct Jobs {
     pub llm: LlmLane,
     /// This handle has seen the store use its model, so another model there is someone's later choice.
     model_adopted: bool,
+    /// The store had no room for a snapshot.
+    store_is_full: bool,
 }
 
 impl Jobs {
     pub fn new(holder: String) -> Self {
-        Self { holder, embed: None, graph: None, llm: LlmLane::default(), model_adopted: false }
+        Self { holder, embed: None, graph: None, llm: LlmLane::default(), model_adopted: false, store_is_full: false }
     }
 
     /// The store has a new identity, in which the numbers of jobs in flight mean other records.

@@ -1,16 +1,19 @@
 //! All the ways in which a question meets the visible records, and the candidates that they propose.
 
 use foldhash::HashMap;
+use purrsist_scan::positions;
 
 use super::meaning::Meaning;
 use super::news::News;
+use super::periods::REACH;
 use super::question::Question;
 use super::terms::Terms;
 use super::visible::Visible;
 use crate::ids::Seq;
 use crate::index::Slot;
-use crate::index::entry::Entry;
+use crate::index::entry::{Entry, Passage};
 use crate::record::Role;
+use crate::sort::Sort;
 use crate::text::Traits;
 use crate::view::View;
 
@@ -20,6 +23,8 @@ const PROPOSALS: usize = 100;
 const WITH_NEIGHBOURS: usize = 40;
 /// Records that are proposed for their date, or for stating a preference.
 const SIDE_PROPOSALS: usize = 60;
+/// Of more passages than this, only those that words or vectors propose are weighed for that.
+const MOST_WEIGHED: usize = 1_500;
 /// A passage that has all of the question's words is usually this many deviations near in meaning.
 const SURPRISE_OF_A_FULL_MATCH: f32 = 4.0;
 
@@ -79,10 +84,9 @@ impl<'a> Matches<'a> {
 
     pub fn candidates(&self, limit: usize, filtered: bool) -> HashMap<Seq, Match<'a>> {
         let (visible, count) = (&self.visible, limit.max(PROPOSALS));
-        let by_meaning =
-            self.meaning.as_ref().map(|meaning| meaning.best(visible, count)).unwrap_or_default();
+        let by_meaning = self.meaning.as_ref().map(|meaning| meaning.best(&visible.shown, count));
         let mut entries = HashMap::default();
-        for proposals in [self.terms.best(visible, count), by_meaning] {
+        for proposals in [self.terms.best(visible, &visible.shown, count), by_meaning.unwrap_or_default()] {
             for (rank, entry) in proposals.iter().filter_map(|found| visible.owner(found.1)).enumerate() {
                 let neighbours = (rank < WITH_NEIGHBOURS).then(|| visible.neighbours(entry));
                 entries.extend(
@@ -96,32 +100,48 @@ impl<'a> Matches<'a> {
                 );
             }
         }
-        let mut propose = |fit: &dyn Fn(&Entry) -> f32| {
-            let fitting =
-                visible.entries.iter().map(|entry| (fit(entry), *entry)).filter(|fitting| fitting.0 > 0.0);
-            let scored = fitting
-                .map(|(fit, entry)| (fit, self.of(entry)))
-                .map(|(fit, found)| (fit / 2.0 + found.strength, found.slot));
-            let best = visible.best(scored.collect(), SIDE_PROPOSALS);
-            entries.extend(
-                best.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)),
-            );
-        };
-        if !self.question.periods.is_empty() {
-            propose(&|entry| {
-                self.question.periods.said_then(entry) + self.question.periods.about_then(entry)
-            });
+        let periods = &self.question.periods;
+        let mut side = Vec::new();
+        if !periods.is_empty() {
+            // In a large memory, the fringes of a period would crowd out its middle.
+            let within = periods.within(if visible.is_large() { 0.5 } else { REACH });
+            let may_fit = |passage: &Passage| {
+                let entry = || visible.index.get(passage.record?);
+                within(passage) || passage.dated && entry().is_some_and(|entry| periods.about_then(entry) > 0.0)
+            };
+            side = self.fitting(&may_fit, &|entry| periods.said_then(entry) + periods.about_then(entry));
         }
-        if self.question.intent.advice {
-            for wanted in PREFERENCES {
-                propose(&|entry| f32::from(self.stating(entry, wanted).is_some()));
-            }
+        for wanted in PREFERENCES.into_iter().filter(|_| self.question.intent.advice) {
+            let fit = |entry: &Entry| f32::from(self.stating(entry, wanted).is_some());
+            side.extend(self.fitting(&|passage| wanted(passage.traits), &fit));
         }
+        entries.extend(side.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)));
         // A filter that leaves only a few records has already said which are wanted.
-        if filtered && visible.entries.len() <= limit {
-            entries.extend(visible.entries.iter().map(|entry| (entry.seq, *entry)));
+        if filtered && visible.owners(&visible.slots).nth(limit).is_none() {
+            entries.extend(visible.owners(&visible.slots).map(|entry| (entry.seq, entry)));
         }
         entries.into_iter().map(|(seq, entry)| (seq, self.of(entry))).collect()
+    }
+
+    /// The best of the records that fit. `may_fit` is a quick test, which some passage of each of those passes.
+    fn fitting(&self, may_fit: &dyn Fn(&Passage) -> bool, fit: &dyn Fn(&Entry) -> f32) -> Vec<(f32, Slot)> {
+        let visible = &self.visible;
+        let mut mask = vec![false; visible.shown.len()];
+        for slot in &visible.slots {
+            mask[*slot as usize] = may_fit(visible.index.passage(*slot));
+        }
+        let mut slots = positions(&mask);
+        if slots.len() > MOST_WEIGHED {
+            let mut best = self.terms.best(visible, &mask, PROPOSALS);
+            best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(&mask, PROPOSALS)));
+            // With nothing else to go by, the latest.
+            slots.drain(..slots.len() - SIDE_PROPOSALS);
+            slots.extend(best.iter().map(|best| best.1));
+            slots.order();
+        }
+        let fitting = visible.owners(&slots).map(|entry| (fit(entry), entry)).filter(|fitting| fitting.0 > 0.0);
+        let scored = fitting.map(|(fit, entry)| (fit, self.of(entry)));
+        visible.index.best(scored.map(|(fit, found)| (fit / 2.0 + found.strength, found.slot)).collect(), SIDE_PROPOSALS)
     }
 
     /// The passage in which the user states a taste or a need.

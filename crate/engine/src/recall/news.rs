@@ -2,11 +2,14 @@
 //! the memory. A list question ("which instruments…") is answered by such words, not by its own.
 
 use super::question::Question;
+use super::related::each_related;
 use super::visible::Visible;
 use crate::index::Slot;
 
 /// A word is related to the question from this cosine on.
 const RELATED_FLOOR: f32 = 0.2;
+/// In a large memory, less related words are not looked for.
+const LARGE_RELATED_FLOOR: f32 = 0.3;
 
 pub struct News {
     related: Vec<u8>,
@@ -15,25 +18,20 @@ pub struct News {
 
 impl News {
     pub fn new(question: &Question, visible: &Visible) -> Self {
-        let (index, slots) = (visible.index, visible.index.passages.len());
+        let (index, slots) = (visible.index, visible.shown.len());
         let mut news = Self { related: vec![0; slots], first_uses: vec![0; slots] };
         let Some(query) = &question.vector else { return news };
-        let forms = question.words.iter().flat_map(|word| index.vocabulary.forms(&word.stem));
-        let own: foldhash::HashSet<_> = forms.map(|form| form.text.as_ptr()).collect();
-        for (word, vector) in index.vocabulary.vectors() {
-            let mut slots =
-                word.postings.iter().map(|posting| posting.slot).filter(|slot| visible.has(*slot));
-            // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
-            if let Some(first) = slots.clone().find(|slot| !index.passage(*slot).edited) {
-                news.first_uses[first as usize] = news.first_uses[first as usize].saturating_add(1);
+        index.vocabulary.count_first_uses(&visible.shown, &index.passages, &mut news.first_uses);
+        let own: Vec<_> = question.words.iter().flat_map(|word| word.forms(index)).collect();
+        let level = |cosine: f32| ((cosine - RELATED_FLOOR) * 255.0) as u8;
+        each_related(query.direction(), visible, LARGE_RELATED_FLOOR, &level, &own, &mut |level, postings| {
+            for posting in postings {
+                let related = &mut news.related[posting.slot as usize];
+                if *related == 0 {
+                    *related = level;
+                }
             }
-            let related = ((vector.cosine(query) - RELATED_FLOOR) * 255.0) as u8;
-            if related > 0 && !own.contains(&word.text.as_ptr()) {
-                slots
-                    .by_ref()
-                    .for_each(|slot| news.related[slot as usize] = related.max(news.related[slot as usize]));
-            }
-        }
+        });
         news
     }
 

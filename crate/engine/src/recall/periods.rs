@@ -1,12 +1,14 @@
 //! Matching by time: the periods that a question names, against when a record was said and what it dates.
 
-use crate::index::entry::Entry;
+use crate::index::entry::{Entry, Passage};
 use crate::time::{Day, Days, Mention, Time, TimeZone};
 
 const DAY_MS: f32 = 86_400_000.0;
 /// People tell of things for some days after, and hardly before.
 const DAYS_AFTER: f32 = 5.0;
 const DAYS_BEFORE: f32 = 1.0;
+/// From this many times those days on, a record is not of the period at all.
+pub const REACH: f32 = 4.0;
 /// A date with no year may mean one of a few years before, but less likely.
 const EARLIER_YEARS: i32 = 3;
 const EARLIER_YEAR_WEIGHT: f32 = 0.7;
@@ -51,13 +53,23 @@ impl Periods {
         self.0.is_empty()
     }
 
+    /// A quick test of whether a passage may have been said within `reach` of a period.
+    pub fn within(&self, reach: f32) -> impl Fn(&Passage) -> bool {
+        let days = |period: &Period| {
+            let [before, after] = [DAYS_BEFORE, DAYS_AFTER].map(|days| (reach * (days + period.slack)).ceil() as i32);
+            (period.start.utc_day() - before, period.end.utc_day() + after)
+        };
+        let spans: Vec<_> = self.0.iter().map(days).collect();
+        move |passage| spans.iter().any(|(first, last)| *first <= passage.day && passage.day <= *last)
+    }
+
     /// 1 for a record said within a period, and less with each day outside it.
     pub fn said_then(&self, entry: &Entry) -> f32 {
         self.best(|period| {
             let [early, late] =
                 [period.start.0 - entry.at.0, entry.at.0 - period.end.0].map(|ms| ms.max(0) as f32 / DAY_MS);
             let off = early / (DAYS_BEFORE + period.slack) + late / (DAYS_AFTER + period.slack);
-            if off < 4.0 { (-off).exp() } else { 0.0 }
+            if off < REACH { (-off).exp() } else { 0.0 }
         })
     }
 

@@ -1,6 +1,7 @@
 //! The query, read into what ranking needs: its words, its vectors, and the messages that it is made of.
 
 use purrsist_json::FromJson;
+use purrsist_scan::{Direction, Vector};
 use serde::Deserialize;
 use serde_json::Map;
 use serde_json::value::RawValue;
@@ -13,7 +14,6 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::{Seq, hash};
 use crate::index::Index;
-use crate::index::vector::Vector;
 use crate::index::vocabulary::is_soft;
 use crate::jobs::embed::parse_vectors;
 use crate::record::{Role, content};
@@ -60,6 +60,13 @@ pub struct Word {
     /// It says what the question is about, rather than who spoke or when.
     pub is_topic: bool,
     pub vector: Option<Vector>,
+}
+
+impl Word {
+    /// Where the vectors of this word and its inflections are.
+    pub fn forms(&self, index: &Index) -> Vec<u32> {
+        index.vocabulary.forms(&self.stem).filter_map(|form| form.vector).collect()
+    }
 }
 
 struct Said {
@@ -254,7 +261,8 @@ impl Engine {
         // A write between the two commands can change the gist a little. The first text is it all the same.
         question.vector = vectors.first().cloned();
         for word in question.soft_words() {
-            word.vector = self.index.vocabulary.vector(&word.text).or_else(|| given(&word.text)).cloned();
+            let stored = self.index.vocabulary.vector(&word.text).map(Direction::to_vector);
+            word.vector = stored.or_else(|| given(&word.text).cloned());
         }
         Ok(())
     }

@@ -54,7 +54,7 @@ pub fn wishes<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<(&'r Ranked
     let mut rest = Vec::new();
     for ranked in ranking.top(limit) {
         let passages = ranked.found.entry.text.slots.clone().map(|slot| (matches.strength(slot), slot));
-        for (strength, slot) in matches.visible.best(passages.collect(), MOST_PASSAGES) {
+        for (strength, slot) in matches.visible.index.best(passages.collect(), MOST_PASSAGES) {
             let further = f32::from(slot != ranked.found.slot) * FURTHER_PASSAGE;
             let odds = ranked.odds - further - PER_STRENGTH * (ranked.found.strength - strength);
             rest.push((

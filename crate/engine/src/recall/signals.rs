@@ -82,7 +82,7 @@ impl<'m, 'a> Describer<'m, 'a> {
         // A record in no conversation is its own.
         let own_best = found.strength / self.strongest;
         let likeness = |near: &Match| {
-            Some(passage.vector.as_ref()?.cosine(visible.index.passage(near.slot).vector.as_ref()?))
+            Some(visible.index.vectors.get(slot)?.cosine(visible.index.vectors.get(near.slot)?))
         };
         let speaker = question.speakers.spoke(entry);
         let is_assistant =

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use foldhash::HashSet;
-
+use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::sort::Sort;
 use crate::text;
@@ -17,6 +16,8 @@ struct Named {
     /// The terms of the name, and where the first of them stands among the question's.
     terms: Vec<String>,
     position: usize,
+    /// Their first message.
+    first: Seq,
 }
 
 /// In the order of naming.
@@ -31,24 +32,19 @@ fn terms(text: &str) -> Vec<String> {
 
 impl Speakers {
     pub fn named_in(question: &str, view: &View) -> Self {
-        let (asked, mut seen, mut named) = (terms(question), HashSet::default(), Vec::new());
-        for entry in view.index.entries() {
-            let Some(speaker) = entry.speaker.as_ref().filter(|speaker| !seen.contains(speaker)) else {
-                continue;
-            };
-            if !view.shows(entry) {
-                continue;
-            }
-            seen.insert(speaker);
+        let (asked, mut named) = (terms(question), Vec::new());
+        for speaker in &view.index.speakers {
             let terms = terms(speaker);
             // One character of a Chinese name is no name.
             let is_name =
                 |term: &String| terms.contains(term) && (term.chars().count() > 1 || terms.len() == 1);
-            if let Some(position) = asked.iter().position(is_name) {
-                named.push(Named { speaker: speaker.clone(), terms, position });
+            let Some(position) = asked.iter().position(is_name) else { continue };
+            let spoke = |entry: &&Entry| entry.speaker.as_ref() == Some(speaker) && view.shows(entry);
+            if let Some(first) = view.index.entries().find(spoke) {
+                named.push(Named { speaker: speaker.clone(), terms, position, first: first.seq });
             }
         }
-        named.order_by_key(|named| named.position);
+        named.order_by_key(|named| (named.position, named.first));
         Self(named)
     }
 

@@ -25,10 +25,8 @@ pub fn successors<'a>(
     let worded: Vec<HashSet<_>> = (question.words.iter().filter(|word| word.is_topic))
         .map(|word| index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter()))
         .map(|postings| {
-            postings
-                .filter_map(|posting| index.passage(posting.slot).record)
-                .filter(|seq| index.fact(*seq).is_some())
-                .collect()
+            let passages = postings.map(|posting| index.passage(posting.slot));
+            passages.filter(|passage| passage.is_fact).filter_map(|passage| passage.record).collect()
         })
         .collect();
     let fit = |fact: &Entry| {

@@ -2,10 +2,12 @@
 //!
 //! Frequencies are counted under the view, so a hidden record cannot move a score.
 
+use purrsist_scan::Posting;
+
 use super::question::Word;
+use super::related::each_related;
 use super::visible::Visible;
 use crate::index::Slot;
-use crate::index::postings::Posting;
 use crate::index::threads::ThreadId;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
@@ -13,6 +15,8 @@ const K1: f32 = 1.2;
 const B: f32 = 0.5;
 /// MiniLM gives two unrelated words a cosine of about 0.25. Closeness starts above this.
 const SOFT_FLOOR: f32 = 0.35;
+/// In a large memory, many passages have closer words than this, so those below it are not looked for.
+const LARGE_SOFT_FLOOR: f32 = 0.55;
 const EXACT: u8 = u8::MAX;
 
 /// One word of the question.
@@ -22,10 +26,12 @@ pub struct Term {
     pub uses: usize,
     is_topic: bool,
     is_code: bool,
-    /// For each passage, how close its closest word is.
+    /// For each passage, how close its closest word is, and its closest outside of questions.
     closeness: Vec<u8>,
+    stated: Vec<u8>,
     /// The same for each conversation.
     in_thread: Vec<u8>,
+    closest: u8,
 }
 
 impl Term {
@@ -35,7 +41,7 @@ impl Term {
 
     /// How close the closest word in the whole memory is, from 0 to 1.
     pub fn closest(&self) -> f32 {
-        f32::from(self.in_thread.iter().copied().max().unwrap_or(0)) / f32::from(EXACT)
+        f32::from(self.closest) / f32::from(EXACT)
     }
 }
 
@@ -43,60 +49,61 @@ pub struct Terms {
     /// One for each word of the question.
     pub all: Vec<Term>,
     rarity: f32,
-    passages: Scores,
-    cover: Scores,
-    /// The cover by words outside of questions.
-    stated_cover: Vec<f32>,
+    /// For each passage, its BM25 and how much of the question it covers. Then the best of each.
+    sums: Vec<Sums>,
+    best: Sums,
+    /// The passages that have any.
+    touched: Vec<Slot>,
 }
 
-/// Scores that are read as a share of the best one.
-struct Scores {
-    values: Vec<f32>,
-    best: f32,
-}
-
-impl Scores {
-    fn new(values: Vec<f32>) -> Self {
-        Self { best: values.iter().copied().fold(f32::MIN_POSITIVE, f32::max), values }
-    }
-
-    fn share(&self, at: u32) -> f32 {
-        self.values[at as usize] / self.best
-    }
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    keywords: f32,
+    cover: f32,
 }
 
 impl Terms {
     pub fn new(words: &[Word], visible: &Visible) -> Self {
-        let slots = visible.index.passages.len();
-        let [mut keywords, mut cover, mut stated_cover] = [(); 3].map(|()| vec![0.0; slots]);
-        let mut all = Vec::new();
+        let mut sums = vec![Sums::default(); visible.shown.len()];
+        let (mut all, mut touched) = (Vec::new(), Vec::new());
         for word in words {
-            let (mut term, mut stated) = (Term::new(word, visible), vec![0; slots]);
-            term.match_exactly(word, visible, &mut stated, &mut keywords);
-            term.match_softly(word, visible, &mut stated);
+            let (mut term, mut found) = (Term::new(word, visible), Vec::new());
+            term.match_exactly(word, visible, &mut found, &mut sums);
+            term.match_softly(word, visible, &mut found);
             let unit = term.rarity / f32::from(EXACT);
-            for (sums, closeness) in [(&mut cover, &term.closeness), (&mut stated_cover, &stated)] {
-                sums.iter_mut().zip(closeness).for_each(|(sum, close)| *sum += unit * f32::from(*close));
+            for slot in found {
+                let cover = &mut sums[slot as usize].cover;
+                if *cover == 0.0 {
+                    touched.push(slot);
+                }
+                *cover += unit * f32::from(term.closeness[slot as usize]);
             }
             all.push(term);
         }
         let rarity = all.iter().map(|term| term.rarity).sum::<f32>().max(f32::MIN_POSITIVE);
-        cover.iter_mut().for_each(|sum| *sum /= rarity);
-        Self { all, rarity, stated_cover, passages: Scores::new(keywords), cover: Scores::new(cover) }
+        let mut best = Sums { keywords: f32::MIN_POSITIVE, cover: f32::MIN_POSITIVE };
+        for slot in &touched {
+            let sums = &mut sums[*slot as usize];
+            sums.cover /= rarity;
+            // `f32::max` is a call in a build for size.
+            best.keywords = if sums.keywords > best.keywords { sums.keywords } else { best.keywords };
+            best.cover = if sums.cover > best.cover { sums.cover } else { best.cover };
+        }
+        Self { all, rarity, sums, best, touched }
     }
 
     /// A passage's BM25, as a share of the best one's.
     pub fn keywords(&self, slot: Slot) -> f32 {
-        self.passages.share(slot)
+        self.sums[slot as usize].keywords / self.best.keywords
     }
 
     /// How much of the question a passage covers, as a share of what the best one does.
     pub fn cover(&self, slot: Slot) -> f32 {
-        self.cover.share(slot)
+        self.sums[slot as usize].cover / self.best.cover
     }
 
     pub fn stated_cover(&self, slot: Slot) -> f32 {
-        self.stated_cover[slot as usize] / self.rarity / self.cover.best
+        self.weighted(|term| term.stated[slot as usize]) / self.best.cover
     }
 
     /// The share that a passage has of the question's codes and numbers, which nothing can stand in for.
@@ -110,7 +117,7 @@ impl Terms {
     /// The cover of several passages together.
     pub fn joint_cover(&self, slots: &[Option<Slot>]) -> f32 {
         let closest = |term: &Term| slots.iter().flatten().map(|slot| term.closeness[*slot as usize]).max();
-        self.weighted(|term| closest(term).unwrap_or(0)) / self.cover.best
+        self.weighted(|term| closest(term).unwrap_or(0)) / self.best.cover
     }
 
     /// Whether a passage has every word of the question's topic.
@@ -121,7 +128,7 @@ impl Terms {
 
     /// How much of the question the best passage covers, from 0 to 1.
     pub fn best_cover(&self) -> f32 {
-        self.cover.best
+        self.best.cover
     }
 
     pub fn exact_cover(&self, slot: Slot) -> f32 {
@@ -129,7 +136,7 @@ impl Terms {
     }
 
     pub fn thread_cover(&self, thread: ThreadId) -> f32 {
-        self.weighted(|term| term.in_thread[thread as usize])
+        self.weighted(|term| term.in_thread[thread as usize + 1])
     }
 
     fn weighted(&self, closeness: impl Fn(&Term) -> u8) -> f32 {
@@ -137,9 +144,15 @@ impl Terms {
             / (self.rarity * f32::from(EXACT))
     }
 
-    pub fn best(&self, visible: &Visible, count: usize) -> Vec<(f32, Slot)> {
-        let scored = visible.slots.iter().map(|slot| (self.keywords(*slot) + self.cover(*slot), *slot));
-        visible.best(scored.filter(|scored| scored.0 > 0.0).collect(), count)
+    pub fn best(&self, visible: &Visible, among: &[bool], count: usize) -> Vec<(f32, Slot)> {
+        let mut scored = Vec::with_capacity(self.touched.len());
+        for &slot in &self.touched {
+            if among[slot as usize] {
+                let Sums { keywords, cover } = self.sums[slot as usize];
+                scored.push((keywords / self.best.keywords + cover / self.best.cover, slot));
+            }
+        }
+        visible.index.best(scored, count)
     }
 }
 
@@ -151,52 +164,61 @@ impl Term {
             uses: 0,
             is_topic: word.is_topic,
             is_code: word.is_topic && !word.text.chars().all(is_plain),
-            closeness: vec![0; visible.index.passages.len()],
+            closeness: vec![0; visible.shown.len()],
+            stated: vec![0; visible.shown.len()],
             in_thread: vec![0; visible.thread_span()],
+            closest: 0,
         }
     }
 
-    fn match_exactly(&mut self, word: &Word, visible: &Visible, stated: &mut [u8], keywords: &mut [f32]) {
-        let mut found = Vec::new();
-        let postings = visible.index.vocabulary.forms(&word.stem).flat_map(|form| form.postings.iter());
-        // `closeness` holds the counts until they are scored.
-        for Posting { slot, count, asked } in postings.filter(|posting| visible.has(posting.slot)) {
-            let uses = &mut self.closeness[slot as usize];
-            found.extend((*uses == 0).then_some(slot));
-            *uses = uses.saturating_add(count);
-            stated[slot as usize] |= if asked { 0 } else { EXACT };
-            self.in_thread[visible.thread_of(slot)] = EXACT;
+    /// `found` gets each passage that has the word.
+    fn match_exactly(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>, sums: &mut [Sums]) {
+        let mut postings = Vec::new();
+        for form in visible.index.vocabulary.forms(&word.stem) {
+            form.postings.shown(&visible.shown, &mut postings);
+            // `closeness` holds the counts until they are scored.
+            for &Posting { slot, count, asked } in &postings {
+                let uses = &mut self.closeness[slot as usize];
+                if *uses == 0 {
+                    found.push(slot);
+                }
+                *uses = uses.saturating_add(count);
+                self.stated[slot as usize] |= if asked { 0 } else { EXACT };
+                self.closest = EXACT;
+            }
         }
         self.uses = found.len();
         self.rarity = word.weight * ((visible.slots.len() as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
-        for slot in found {
+        for &slot in &*found {
+            let passage = &visible.index.passages[slot as usize];
             let count = f32::from(std::mem::replace(&mut self.closeness[slot as usize], EXACT));
-            let length = f32::from(visible.index.passage(slot).words) / visible.mean_passage_length;
-            keywords[slot as usize] +=
-                self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
+            let length = f32::from(passage.words) / visible.mean_passage_length;
+            sums[slot as usize].keywords += self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
+            self.in_thread[passage.thread as usize] = EXACT;
         }
     }
 
-    fn match_softly(&mut self, word: &Word, visible: &Visible, stated: &mut [u8]) {
+    /// `found` gets each further passage that has a word close to it.
+    fn match_softly(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>) {
         let Some(vector) = &word.vector else { return };
-        for (other, other_vector) in visible.index.vocabulary.vectors() {
-            let close = ((vector.cosine(other_vector) - SOFT_FLOOR) / (1.0 - SOFT_FLOOR)
-                * f32::from(EXACT - 1)) as u8;
-            if close == 0 {
-                continue;
-            }
-            for Posting { slot, asked, .. } in
-                other.postings.iter().filter(|posting| visible.has(posting.slot))
-            {
-                if !asked {
-                    stated[slot as usize] = close.max(stated[slot as usize]);
+        let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(EXACT - 1)) as u8;
+        // The closest words come first, so what is set once stands.
+        each_related(vector.direction(), visible, LARGE_SOFT_FLOOR, &level, &word.forms(visible.index), &mut |close, postings| {
+            for &Posting { slot, asked, .. } in postings {
+                let at = slot as usize;
+                if !asked && self.stated[at] == 0 {
+                    self.stated[at] = close;
                 }
-                for closest in
-                    [&mut self.closeness[slot as usize], &mut self.in_thread[visible.thread_of(slot)]]
-                {
-                    *closest = close.max(*closest);
+                if self.closeness[at] == 0 {
+                    self.closeness[at] = close;
+                    found.push(slot);
+                    let in_thread = &mut self.in_thread[visible.index.passages[at].thread as usize];
+                    if *in_thread == 0 {
+                        *in_thread = close;
+                    }
                 }
             }
-        }
+            self.closest = self.closest.max(close);
+        });
     }
 }

@@ -1,14 +1,20 @@
 //! Any handle may be stale: before each command, it brings its index level with the store.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::commit::{LOG_LENGTH, LogEntry};
 use super::head::{self, Head};
 use super::rows::PAGE;
+use super::snapshot;
 use super::table::{Row, Table, unframe};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
+use crate::ids::Seq;
 use crate::index::Index;
+
+/// A few megabytes.
+const SNAPSHOTS_AT_ONCE: usize = 6;
 
 impl Engine {
     pub(crate) async fn read_head(&self) -> Result<(Head, Option<Vec<u8>>)> {
@@ -76,10 +82,41 @@ impl Engine {
             self.jobs.start_afresh();
         }
         for table in Table::INDEXED {
-            let (index, zone) = (&mut self.index, &*self.zone);
-            let mut put = |number, framed: &[u8]| index.put(Row(table, number), unframe(framed), zone);
-            self.port.each_row(table, &mut put).await?;
+            // Everything before this row has been loaded.
+            let mut next = 0;
+            for snapshots in snapshot::all(table, head).chunks(SNAPSHOTS_AT_ONCE) {
+                for (row, framed) in snapshots.iter().zip(self.port.rows(snapshots).await?) {
+                    let Some(value) = framed.as_deref().and_then(unframe) else { continue };
+                    let numbers = snapshot::numbers(*row);
+                    self.load_rows(table, next..numbers.start).await?;
+                    let is_loaded = snapshot::load(&mut self.index, *row, value, &*self.zone);
+                    next = if is_loaded { numbers.end } else { numbers.start };
+                }
+            }
+            self.load_rows(table, next..u32::MAX).await?;
         }
+        Ok(())
+    }
+
+    async fn load_rows(&mut self, table: Table, numbers: Range<u32>) -> Result<()> {
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let (index, zone) = (&mut self.index, &*self.zone);
+        let mut put = |number, framed: &[u8]| index.put(Row(table, number), unframe(framed), zone);
+        self.port.each_row(table, numbers, &mut put).await
+    }
+
+    /// Reads records again that the index has and the store did not return. A snapshot may have hidden their damage.
+    pub(crate) async fn verify(&mut self, seqs: &[Seq]) -> Result<()> {
+        let rows: Vec<_> = seqs.iter().map(|seq| Row(Table::Record, seq.0)).collect();
+        for (row, framed) in rows.iter().zip(self.port.rows(&rows).await?) {
+            self.index.put(*row, framed.as_deref().and_then(unframe), &*self.zone);
+            if let Some(outdated) = snapshot::covering(*row, &self.head) {
+                self.index.remove(outdated);
+            }
+        }
+        self.index.settle();
         Ok(())
     }
 }

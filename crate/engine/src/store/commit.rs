@@ -6,6 +6,7 @@ use purrsist_json::FromJson;
 use serde::Serialize;
 
 use super::head::{self, FORMAT, Head};
+use super::snapshot;
 use super::table::{Row, Table, unframe};
 use super::{Batch, Guard, Write};
 use crate::api::to_json;
@@ -69,6 +70,12 @@ impl Transaction {
         (self.wipes, self.erases) = (true, true);
     }
 
+    /// A snapshot goes in the same commit as any change to its rows, so none outlives what it holds.
+    fn drop_snapshots(&mut self, before: &Head) {
+        let outdated: Vec<_> = self.rows.keys().filter_map(|row| snapshot::covering(*row, before)).collect();
+        outdated.into_iter().for_each(|row| self.remove(row));
+    }
+
     /// Removals come first, so that erasing frees its room before it needs any.
     fn writes(&self, before: &Head, commit: &str) -> Vec<Write> {
         let mut writes = Vec::new();
@@ -80,8 +87,11 @@ impl Transaction {
             );
         }
         for (row, value) in &self.rows {
-            let may_leave_chunks =
-                matches!(row.0, Table::Record | Table::Vectors) && row.1 < before.next_record;
+            let may_leave_chunks = match row.0 {
+                Table::Record | Table::Vectors => row.1 < before.next_record,
+                Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => true,
+                _ => false,
+            };
             if value.is_none() || may_leave_chunks {
                 writes.push(row.removal());
             }
@@ -94,7 +104,7 @@ impl Transaction {
                 row.put(value, &mut writes);
             }
         }
-        let rows = self.rows.keys().filter(|row| Table::INDEXED.contains(&row.0)).copied().collect();
+        let rows = self.rows.keys().filter(|row| row.0 != Table::Tombstone).copied().collect();
         let entry = to_json(&LogEntry { commit: commit.to_owned(), rows });
         Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
         writes
@@ -110,6 +120,7 @@ impl Engine {
     /// If another handle wrote first, this fails with `stale` set, and the command runs again.
     pub(crate) async fn commit(&mut self, mut transaction: Transaction) -> Result<()> {
         let commit = self.ids.token();
+        transaction.drop_snapshots(&self.head);
         transaction.head.format = FORMAT;
         if transaction.head.identity.is_empty() {
             transaction.head.identity = self.ids.token();

@@ -8,6 +8,7 @@ mod commit;
 pub(crate) mod head;
 mod memory;
 mod rows;
+pub(crate) mod snapshot;
 pub(crate) mod table;
 
 use serde::Serialize;

@@ -26,9 +26,14 @@ impl Port {
         Ok(values)
     }
 
-    /// Visits every row of a table in order, a page at a time.
-    pub async fn each_row(&self, table: Table, visit: &mut dyn FnMut(u32, &[u8])) -> Result<()> {
-        let (mut start, end) = table.bounds();
+    /// Visits a table's rows with these numbers in order, a page at a time.
+    pub async fn each_row(
+        &self,
+        table: Table,
+        numbers: std::ops::Range<u32>,
+        visit: &mut dyn FnMut(u32, &[u8]),
+    ) -> Result<()> {
+        let (mut start, end) = (Row(table, numbers.start).key(0), Row(table, numbers.end).key(0));
         let mut open: Option<(u32, Vec<u8>)> = None;
         loop {
             let page = self.scan(Range { start, end: end.clone(), limit: PAGE as u32 }).await?;

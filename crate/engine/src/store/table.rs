@@ -22,6 +22,9 @@ pub enum Table {
     Word = b'w',
     Derivation = b'x',
     Graph = b'y',
+    RecordSnapshot = b'R',
+    VectorsSnapshot = b'V',
+    WordSnapshot = b'W',
     Log = b'l',
 }
 
@@ -29,7 +32,18 @@ impl Table {
     /// The tables that the index mirrors.
     pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Derivation, Self::Graph];
     /// The tables that are made by one embedding model and mean nothing to another.
-    pub const EMBEDDED: [Self; 3] = [Self::Vectors, Self::Word, Self::Graph];
+    pub const EMBEDDED: [Self; 5] =
+        [Self::Vectors, Self::Word, Self::Graph, Self::VectorsSnapshot, Self::WordSnapshot];
+
+    /// The table that holds this one's snapshots.
+    pub fn snapshots(self) -> Option<Self> {
+        match self {
+            Self::Record => Some(Self::RecordSnapshot),
+            Self::Vectors => Some(Self::VectorsSnapshot),
+            Self::Word => Some(Self::WordSnapshot),
+            _ => None,
+        }
+    }
 
     pub fn bounds(self) -> (Vec<u8>, Vec<u8>) {
         (vec![self as u8], vec![self as u8 + 1])

@@ -166,6 +166,19 @@ pub struct Traits {
     pub number: bool,
 }
 
+impl From<Traits> for u8 {
+    fn from(Traits { own, taste, need, frame, number }: Traits) -> Self {
+        [number, frame, need, taste, own].iter().fold(0, |bits, bit| bits << 1 | Self::from(*bit))
+    }
+}
+
+impl From<u8> for Traits {
+    fn from(bits: u8) -> Self {
+        let bit = |n: u8| bits >> n & 1 == 1;
+        Self { own: bit(0), taste: bit(1), need: bit(2), frame: bit(3), number: bit(4) }
+    }
+}
+
 impl Traits {
     pub fn of(term: &str) -> Self {
         let base = stem(term);

@@ -29,6 +29,11 @@ impl<F: Fn(i64) -> i32> TimeZone for F {
 pub struct Time(pub i64);
 
 impl Time {
+    /// Days since the epoch, in UTC.
+    pub fn utc_day(self) -> i32 {
+        self.0.div_euclid(86_400_000) as i32
+    }
+
     /// As JavaScript's `toISOString` writes it.
     pub fn iso(self) -> String {
         let time = self.0.clamp(EARLIEST, LATEST);

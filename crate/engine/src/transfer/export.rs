@@ -83,7 +83,7 @@ impl Engine {
         let mut visit = |_, framed: &[u8]| {
             hashes.extend(unframe(framed).and_then(|row| Some(u64::from_le_bytes(*row.first_chunk()?))))
         };
-        self.port.each_row(Table::Tombstone, &mut visit).await?;
+        self.port.each_row(Table::Tombstone, 0..u32::MAX, &mut visit).await?;
         Ok(hashes)
     }
 }

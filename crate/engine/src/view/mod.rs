@@ -136,6 +136,14 @@ impl<'a> View<'a> {
         self.filter.is_some()
     }
 
+    /// Whether it shows every [plain](Entry::is_plain) record that is not excluded.
+    pub fn shows_plain(&self) -> bool {
+        let ViewOptions { kinds, up_to, .. } = self.options;
+        kinds.is_none_or(|kinds| kinds.contains(&Kind::Message))
+            && (self.filter.is_none() && up_to.is_none())
+            && (self.as_of.is_none() && self.known_at.is_none())
+    }
+
     /// The records that the read may return, in the order of writing.
     pub fn entries(&self) -> impl Iterator<Item = &'a Entry> {
         self.index.entries().filter(|entry| self.shows(entry))

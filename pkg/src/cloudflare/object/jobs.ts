@@ -7,7 +7,7 @@ import type { LlmReply, NextJob } from "../../generated/types.js";
 import type { BackgroundParts } from "../../jobs/background.js";
 import { pause } from "./pause.js";
 
-export type Lane = "embed" | "llm";
+export type Lane = "embed" | "llm" | "snapshot";
 
 export interface Slice {
   /** When there is more to do. With none, the lane waits for a write. */
@@ -22,7 +22,7 @@ export interface Slice {
  * Counted, because the clock stands still while code runs. A job is about a second of the built-in model's work,
  * and one call of an LLM, which holds up the vectors of newer messages.
  */
-const JOBS: Record<Lane, number> = { embed: 4, llm: 1 };
+const JOBS: Record<Lane, number> = { embed: 4, llm: 1, snapshot: 4 };
 
 /**
  * The built-in model blocks the isolate, so objects take turns at it. A request then waits behind one passage, and
@@ -33,6 +33,7 @@ const STALL_MS = 5000;
 
 export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolean): Promise<Slice> {
   const { engine, embedding, hasLlm } = parts;
+  if (lane === "snapshot") return makeSnapshots(parts);
   if (lane === "embed" ? !embedding : !hasLlm) return {};
   const slice: Slice = {};
   try {
@@ -66,6 +67,15 @@ export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolea
     // The next slice may find another engine, which would have to wait out this one's lease.
     await engine.ask("dropJob", { lane }).catch(() => {});
   }
+}
+
+async function makeSnapshots({ engine }: BackgroundParts): Promise<Slice> {
+  try {
+    for (let done = 0; done < JOBS.snapshot; done++) if (!(await engine.ask<boolean>("snapshot"))) return {};
+  } catch (thrown) {
+    if ((thrown as MemoryError).code !== "closed") throw thrown;
+  }
+  return { dueInMs: 0 };
 }
 
 async function perform(

@@ -32,7 +32,7 @@ export class PurrsistMemory extends DurableObject<Env> {
   readonly #owner = Symbol();
   readonly #counters = new Counters(this.ctx.storage.kv);
   /** The slices of one lane take turns. */
-  readonly #lanes: Record<Lane, Promise<unknown>> = { embed: Promise.resolve(), llm: Promise.resolve() };
+  readonly #lanes: Partial<Record<Lane, Promise<unknown>>> = {};
   #parsed: ObjectSettings | undefined;
   #alarmAt = Infinity;
 
@@ -58,6 +58,7 @@ export class PurrsistMemory extends DurableObject<Env> {
       if (op === "flush" && (slices[0]!.error || slices[0]!.dueInMs === undefined)) {
         slices.push(await this.#slice("llm", true));
       }
+      if (slices.every(({ dueInMs }) => dueInMs === undefined)) slices.push(await this.#slice("snapshot", false));
       const due = slices.find(({ error, dueInMs }) => !error && dueInMs !== undefined)?.dueInMs;
       if (due !== undefined) return pause(Math.min(due, 1000)).then(() => "more");
       const error = slices.find((slice) => slice.error)?.error;
@@ -88,6 +89,7 @@ export class PurrsistMemory extends DurableObject<Env> {
     this.#alarmAt = Infinity;
     this.#plan("embed", await this.#slice("embed", false));
     this.#plan("llm", await this.#slice("llm", false));
+    this.#plan("snapshot", await this.#slice("snapshot", false));
   }
 
   get #settings(): ObjectSettings {
@@ -140,7 +142,7 @@ export class PurrsistMemory extends DurableObject<Env> {
   }
 
   #slice(lane: Lane, flush: boolean): Promise<Slice> {
-    const slice = this.#lanes[lane]
+    const slice = (this.#lanes[lane] ?? Promise.resolve())
       .then(() => this.#use("jobs", 0, (memory) => runSlice(memory.parts, lane, flush)))
       .catch((thrown: unknown) => {
         const error = toMemoryError(thrown, "internal", "No work was done");
@@ -165,8 +167,7 @@ export class PurrsistMemory extends DurableObject<Env> {
 
   #wakeIn(ms: number): void {
     const at = Date.now() + ms;
-    const { embedder, llm } = this.#parsed?.settings ?? {};
-    if (at >= this.#alarmAt || (embedder === false && !llm)) return;
+    if (at >= this.#alarmAt) return;
     this.#alarmAt = at;
     void this.ctx.storage.setAlarm(at);
   }

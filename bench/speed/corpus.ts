@@ -1,0 +1,51 @@
+// The corpus of the speed benchmarks: LongMemEval's conversations, cut into distinct chat-sized messages.
+
+import { readFileSync } from "node:fs";
+import { parseLongMemEval } from "../recall/datasets/longmemeval.ts";
+
+export interface Message {
+  id: string;
+  role: "user" | "assistant";
+  content: string;
+  conversation: string;
+  at: string;
+}
+
+export interface Corpus {
+  messages: Message[];
+  /** The benchmark's own questions, each with its time of asking. */
+  questions: { text: string; now: string }[];
+}
+
+/** In characters. The 62 histories of the sample then give about 115,000 messages. */
+const LONGEST = 340;
+
+/** Whole sentences where they fit, and otherwise whole words. */
+function cut(text: string): string[] {
+  const sentences = text.split(/(?<=[.!?\n])(?=\s)/);
+  const parts = sentences.flatMap((sentence) => (sentence.length > LONGEST ? sentence.split(/(?=\s)/) : [sentence]));
+  const pieces = [""];
+  for (const part of parts) {
+    if (pieces.at(-1)!.length + part.length > LONGEST) pieces.push("");
+    pieces[pieces.length - 1] += part.slice(0, LONGEST);
+  }
+  return pieces.map((piece) => piece.trim()).filter((piece) => /\p{L}/u.test(piece));
+}
+
+/** Up to `count` messages, in the file's order, so a smaller corpus is the beginning of a larger one. */
+export function readCorpus(file: string, count: number): Corpus {
+  const histories = parseLongMemEval(JSON.parse(readFileSync(file, "utf8")));
+  const messages = new Map<string, Message>();
+  for (const [h, history] of histories.entries()) {
+    for (const { id, at, messages: turns } of history.conversations) {
+      for (const { role, content: turn } of turns) {
+        for (const content of cut(turn)) {
+          if (messages.size === count || messages.has(content)) continue;
+          messages.set(content, { id: `m${messages.size}`, role, content, conversation: `h${h}${id}`, at });
+        }
+      }
+    }
+  }
+  const questions = histories.flatMap((history) => history.questions.map(({ text, now }) => ({ text, now })));
+  return { messages: [...messages.values()], questions };
+}

@@ -1,0 +1,195 @@
+//! A digest: what the index holds of a run of records, in a form that loads without reading their text.
+//!
+//! It is only a cache, so its form may change with any release. One from another release is made again.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use purrsist_scan::{Packer, Unpacker};
+
+use super::entry::{Entry, Indexed, Passage};
+use super::{Index, Slot};
+use crate::api::to_json;
+use crate::ids::Seq;
+use crate::json;
+use crate::record::{Kind, Place, Role};
+use crate::store::table::{Row, Table};
+use crate::text;
+use crate::time::{Day, Days, Time, TimeZone};
+
+/// Words, stems and dates are what this release reads in a text.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
+
+impl Index {
+    /// The digest of rows of records. A damaged row has no value.
+    pub fn digest(rows: &[(u32, Option<Vec<u8>>)], zone: &dyn TimeZone) -> Vec<u8> {
+        let mut index = Self::default();
+        rows.iter().for_each(|(seq, value)| index.put(Row(Table::Record, *seq), value.as_deref(), zone));
+
+        let [mut digest, mut entries, mut words, mut whole] = <[Packer; 4]>::default();
+        let mut last = None;
+        for (seq, value) in rows {
+            let entry = index.get(Seq(*seq));
+            if let Some(entry) = entry {
+                index.pack_entry(entry, last.replace(entry), zone, &mut entries);
+            }
+            // Of other kinds the index needs more than an outline. A row that cannot be read is loaded as nothing.
+            if !entry.is_some_and(|entry| matches!(entry.kind, Kind::Message | Kind::Document)) {
+                whole.number((*seq).into());
+                whole.bytes(entry.and(value.as_deref()).unwrap_or_default());
+            }
+        }
+        for word in index.vocabulary.words.iter().flatten() {
+            let stem = text::stem(&word.text);
+            let kept = stem.bytes().zip(word.text.bytes()).take_while(|(a, b)| a == b).count();
+            let kept = stem.floor_char_boundary(kept);
+            words.text(&word.text);
+            words.numbers(&[kept as u32, u8::from(word.traits).into()]);
+            words.bytes(&stem.as_bytes()[kept..]);
+            words.bytes(word.postings.bytes());
+        }
+        [RELEASE.as_bytes(), &entries.0, &words.0, &whole.0].iter().for_each(|part| digest.bytes(part));
+        digest.0
+    }
+
+    fn pack_entry(&self, entry: &Entry, before: Option<&Entry>, zone: &dyn TimeZone, packer: &mut Packer) {
+        let Entry { seq, version, revision, bytes, text, places, changes, .. } = entry;
+        let role = ROLES.iter().position(|role| entry.role == Some(*role)).unwrap_or(ROLES.len()) as u32;
+        let exchange = self.threads.exchange(entry).map_or(0, |first| first.0 + 1);
+        let [withheld, is_question, is_document] =
+            [entry.withheld, text.is_question, entry.kind == Kind::Document].map(u32::from);
+        packer.numbers(&[seq.0, *version, *revision, *bytes, role, exchange, withheld, is_question, is_document]);
+        for wide in [entry.at.0.cast_unsigned(), entry.known_at.0.cast_unsigned(), text.hash] {
+            packer.number(wide);
+        }
+        packer.text(&entry.id);
+        for name in [&entry.speaker, &entry.conversation, &entry.scope] {
+            packer.number(name.is_some().into());
+            name.iter().for_each(|name| packer.text(name));
+        }
+        let is_repeat = before.is_some_and(|before| before.metadata == entry.metadata);
+        packer.text(&if is_repeat { String::new() } else { to_json(&entry.metadata.as_deref()) });
+
+        packer.numbers(&[places.len(), changes.len(), text.dates.len(), text.slots.len()].map(|count| count as u32));
+        for Place { document, position } in places {
+            packer.text(document);
+            packer.number(position.to_bits());
+        }
+        changes.iter().for_each(|(change, revision)| packer.numbers(&[*change, *revision]));
+        for Days { first, last } in &text.dates {
+            // "Yesterday" was counted from a day that depends on the time zone.
+            packer.numbers(&[*first, *last, entry.at.day(zone)].map(|day| day.0.cast_unsigned()));
+        }
+        for Passage { words, tokens, traits, names, .. } in text.slots.clone().map(|slot| *self.passage(slot)) {
+            packer.numbers(&[words.into(), tokens.into(), u8::from(traits).into(), names.into()]);
+        }
+    }
+
+    /// Adds the records with these numbers, which follow all that are here. If the digest is of another release or
+    /// time zone, nothing changes.
+    pub fn load_digest(&mut self, numbers: Range<u32>, bytes: &[u8], zone: &dyn TimeZone) -> bool {
+        let mut digest = Unpacker::new(bytes);
+        let is_own = digest.text() == RELEASE;
+        let [mut entries, mut words, mut whole] = [(); 3].map(|()| Unpacker::new(digest.bytes()));
+        let (first, mut outlines, mut next) = (self.passages.len(), Vec::new(), numbers.start);
+        while is_own && entries.has_more() {
+            let before = outlines.last().map(|(entry, _): &(Box<Entry>, _)| &**entry);
+            let outline = unpack_entry(&mut entries, before, zone, &mut self.passages);
+            let Some(outline) = outline.filter(|(entry, _)| (next..numbers.end).contains(&entry.seq.0)) else {
+                self.passages.truncate(first);
+                return false;
+            };
+            next = outline.0.seq.0 + 1;
+            outlines.push(outline);
+        }
+        if !is_own || !digest.is_intact() {
+            self.passages.truncate(first);
+            return false;
+        }
+        let (vocabulary, slots) = (&mut self.vocabulary, first as Slot..self.passages.len() as Slot);
+        while words.has_more() {
+            let (word, [kept, traits], ending, postings) = (words.text(), words.numbers(), words.bytes(), words.bytes());
+            let id = vocabulary.ids.get(word).copied().unwrap_or_else(|| {
+                let stem = [word.get(..kept as usize).unwrap_or(word), str::from_utf8(ending).unwrap_or_default()];
+                vocabulary.enter(word, &stem.concat(), (traits as u8).into())
+            });
+            if let Some(word) = &mut vocabulary.words[id as usize] {
+                word.postings.append(postings, slots.clone());
+            }
+        }
+        outlines.into_iter().for_each(|(entry, exchange)| self.link(entry, exchange));
+        while whole.has_more() {
+            let ([seq], row) = (whole.numbers(), whole.bytes());
+            if numbers.contains(&seq) {
+                self.put(Row(Table::Record, seq), Some(row), zone);
+            }
+        }
+        true
+    }
+}
+
+/// An entry and its exchange. Its passages are appended. A fact or summary is completed from its row.
+fn unpack_entry(
+    from: &mut Unpacker,
+    before: Option<&Entry>,
+    zone: &dyn TimeZone,
+    passages: &mut Vec<Passage>,
+) -> Option<(Box<Entry>, Option<Seq>)> {
+    let [seq, version, revision, bytes, role, exchange, withheld, is_question, is_document] = from.numbers();
+    let (at, known_at, hash) = (Time(from.number().cast_signed()), Time(from.number().cast_signed()), from.number());
+    let id = from.text().into();
+    let [speaker, conversation, scope] = [(); 3].map(|()| (from.number() == 1).then(|| Rc::from(from.text())));
+    let metadata = match from.bytes() {
+        [] => before?.metadata.clone(),
+        text => json::decode::<Option<_>>(text)?.map(Rc::new),
+    };
+    let (mut places, mut changes, mut dates) = (Vec::new(), Vec::new(), Vec::new());
+    let (first, counts) = (passages.len() as Slot, from.numbers::<4>());
+    for (list, count) in counts.into_iter().enumerate() {
+        for _ in 0..count {
+            match list {
+                0 => places.push(Place { document: from.text().into(), position: f64::from_bits(from.number()) }),
+                1 => changes.push(from.numbers::<2>().into()),
+                2 => {
+                    let [first, last, today] = from.numbers().map(|day: u32| Day(day.cast_signed()));
+                    dates.push((today == at.day(zone)).then_some(Days { first, last })?);
+                }
+                _ => {
+                    let [words, tokens, traits, names] = from.numbers().map(|number: u32| number as u16);
+                    let (traits, names) = ((traits as u8).into(), names as u8);
+                    passages.push(Passage { words, tokens, traits, names, ..Passage::default() });
+                }
+            }
+            from.is_intact().then_some(())?;
+        }
+    }
+    let role = ROLES.get(role as usize).copied();
+    let entry = Entry {
+        seq: Seq(seq),
+        id,
+        kind: match (role, is_document) {
+            (Some(_), _) => Kind::Message,
+            (None, 1) => Kind::Document,
+            (None, _) => Kind::Fact,
+        },
+        version,
+        revision,
+        at,
+        known_at,
+        role,
+        speaker,
+        conversation,
+        scope,
+        thread: None,
+        places: places.into(),
+        metadata,
+        withheld: withheld == 1,
+        derivation: None,
+        changes: changes.into(),
+        bytes,
+        text: Indexed { slots: first..passages.len() as Slot, hash, is_question: is_question == 1, dates: dates.into() },
+        fact: None,
+    };
+    from.is_intact().then(|| (Box::new(entry), exchange.checked_sub(1).map(Seq)))
+}

@@ -1,0 +1,153 @@
+//! Each word's own vector, for soft matching, and which words still wait for one.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use purrsist_scan::{Direction, Vectors};
+
+use super::Slot;
+use super::entry::Passage;
+use super::vocabulary::{Vocabulary, Word, WordId};
+
+/// English chat has about this many words in ten million tokens. Their vectors take 13 MB.
+const MOST_VECTORS: usize = 30_000;
+
+#[derive(Clone, Copy)]
+struct Owner {
+    word: WordId,
+    /// The number of the row that holds the vector.
+    row: u32,
+    /// The first passage that had the word. It may be gone.
+    first: Slot,
+}
+
+/// A vector's place is its number in `vectors` and in `owners`. It differs between handles.
+#[derive(Default)]
+pub struct WordVectors {
+    vectors: Vectors,
+    owners: Vec<Option<Owner>>,
+    free: Vec<u32>,
+    /// The place of each row's vector.
+    places: HashMap<u32, u32>,
+    pub waiting: BTreeSet<WordId>,
+    /// Rows whose word is unreadable or in no passage. The next erasure removes them.
+    strays: BTreeSet<u32>,
+}
+
+impl WordVectors {
+    fn release(&mut self, place: u32) -> Option<Owner> {
+        let owner = self.owners[place as usize].take()?;
+        self.vectors.remove(place);
+        self.places.remove(&owner.row);
+        self.free.push(place);
+        Some(owner)
+    }
+
+    /// Drops a vector whose row is still in the store.
+    pub fn abandon(&mut self, place: u32) {
+        if let Some(owner) = self.release(place) {
+            self.strays.insert(owner.row);
+        }
+    }
+}
+
+impl Vocabulary {
+    pub fn vector(&self, word: &str) -> Option<Direction<'_>> {
+        self.soft.vectors.get(self.find(word)?.vector?)
+    }
+
+    pub fn word_at(&self, place: u32) -> Option<&Word> {
+        self.word(self.soft.owners[place as usize]?.word)
+    }
+
+    /// The cosine and the place of every word's vector, or only of those that are likely to reach a floor.
+    pub fn cosines(&self, query: Direction, floor: Option<f32>) -> Vec<(f32, u32)> {
+        let WordVectors { vectors, owners, .. } = &self.soft;
+        let places = match floor {
+            Some(floor) => vectors.likely_from(query, floor),
+            None => (0..owners.len() as u32).collect(),
+        };
+        vectors.cosines(query, &places)
+    }
+
+    /// Counts for each shown passage the words with a vector that it is the first to use.
+    pub fn count_first_uses(&self, shown: &[bool], passages: &[Passage], counts: &mut [u8]) {
+        // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
+        let can_be_first = |slot: &Slot| shown[*slot as usize] && !passages[*slot as usize].edited;
+        for owner in &self.soft.owners {
+            let Some(Owner { word, mut first, .. }) = *owner else { continue };
+            if !can_be_first(&first) {
+                let slots = self.word(word).map(|word| word.postings.iter().map(|posting| posting.slot));
+                let Some(later) = slots.and_then(|mut slots| slots.find(can_be_first)) else { continue };
+                first = later;
+            }
+            counts[first as usize] = counts[first as usize].saturating_add(1);
+        }
+    }
+
+    /// The rows of the words that would be left with no passage.
+    pub fn rows_without(&self, stays: &dyn Fn(Slot) -> bool) -> Vec<u32> {
+        let unused = |word: &Word| !word.postings.iter().any(|posting| stays(posting.slot));
+        let owners = self.soft.owners.iter().flatten();
+        let gone = owners.filter(|owner| !stays(owner.first) && self.word(owner.word).is_none_or(unused));
+        gone.map(|owner| owner.row).chain(self.soft.strays.iter().copied()).collect()
+    }
+
+    /// The words that wait for a vector, as many as there is room for.
+    pub fn unembedded(&self) -> impl Iterator<Item = &Rc<str>> {
+        let room = MOST_VECTORS.saturating_sub(self.soft.vectors.count());
+        self.soft.waiting.iter().filter_map(|id| Some(&self.word(*id)?.text)).take(room)
+    }
+
+    pub fn wants_vector(&self, word: &str) -> bool {
+        self.find(word).is_some_and(|word| word.vector.is_none())
+    }
+
+    pub(super) fn put_vector(&mut self, row: u32, stored: Option<(&str, &[u8])>) {
+        self.remove_vector(row);
+        let found = stored.and_then(|(text, values)| {
+            let id = *self.ids.get(text)?;
+            let word = self.words[id as usize].as_mut()?;
+            let first = word.postings.iter().next()?.slot;
+            Some((Owner { word: id, row, first }, word, values))
+        });
+        let soft = &mut self.soft;
+        let Some((owner, word, values)) = found else {
+            soft.strays.insert(row);
+            return;
+        };
+        if let Some(replaced) = word.vector {
+            soft.abandon(replaced);
+        }
+        let place = soft.free.pop().unwrap_or_else(|| {
+            soft.owners.push(None);
+            soft.owners.len() as u32 - 1
+        });
+        (word.vector, soft.owners[place as usize]) = (Some(place), Some(owner));
+        soft.vectors.set(place, values);
+        soft.places.insert(row, place);
+        soft.waiting.remove(&owner.word);
+    }
+
+    pub(super) fn remove_vector(&mut self, row: u32) {
+        self.soft.strays.remove(&row);
+        let Some(&place) = self.soft.places.get(&row) else { return };
+        let Some(owner) = self.soft.release(place) else { return };
+        if let Some(word) = &mut self.words[owner.word as usize] {
+            word.vector = None;
+            self.soft.waiting.insert(owner.word);
+        }
+    }
+
+    /// Makes room for another model's vectors.
+    pub(super) fn remove_vectors(&mut self, dimensions: usize) {
+        for place in 0..self.soft.owners.len() {
+            if let Some(owner) = self.soft.owners[place] {
+                self.remove_vector(owner.row);
+            }
+        }
+        self.soft.strays.clear();
+        self.soft.vectors = Vectors::new(dimensions);
+    }
+}

@@ -1,0 +1,69 @@
+//! Estimating a cosine from one sign bit for each dimension.
+//!
+//! A row's score is the weight that the query has in the dimensions where their signs agree. It is looked up
+//! four dimensions at a time, for sixteen rows at once.
+
+use crate::kernels::{LANES, Lanes, RUN, TOP, Tables};
+use crate::vector::Direction;
+
+/// The bytes that a row's signs take.
+pub fn width(dimensions: usize) -> usize {
+    dimensions.div_ceil(8).next_multiple_of(RUN)
+}
+
+/// Writes the signs of a row into its lane of a block.
+pub fn write(values: &[u8], block: &mut [Lanes], row: usize) {
+    // The product gathers the top bit of each of eight bytes in its own top byte.
+    let gather = |eight: [u8; 8]| {
+        ((u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+    };
+    let (whole, rest) = values.as_chunks();
+    for (eight, lanes) in whole.iter().zip(block.iter_mut()) {
+        lanes[row % LANES] = gather(*eight);
+    }
+    if !rest.is_empty() {
+        block[whole.len()][row % LANES] = rest.iter().rev().fold(0, |bits, value| bits << 1 | value >> 7);
+    }
+}
+
+/// A query, ready to score signs.
+pub struct Probe {
+    pub tables: Vec<Tables>,
+    /// The score of a row that has nothing to do with the query, and what a cosine of 1 adds to that.
+    unrelated: f32,
+    per_cosine: f32,
+    dimensions: f32,
+}
+
+impl Probe {
+    pub fn new(query: Direction) -> Self {
+        let weight = |value: &u8| u32::from(value.cast_signed().unsigned_abs());
+        let (mut heaviest, mut total) = (1, 0);
+        for four in query.values.chunks(4) {
+            let sum = four.iter().map(weight).sum::<u32>();
+            (heaviest, total) = (heaviest.max(sum), total + sum);
+        }
+        let mut tables = vec![Tables::default(); width(query.values.len())];
+        for (four, table) in query.values.chunks(4).zip(tables.as_flattened_mut()) {
+            for (signs, score) in (0u8..).zip(table) {
+                let agreeing = (0..).zip(four).filter(|(bit, value)| signs >> bit & 1 == **value >> 7);
+                let sum = agreeing.map(|(_, value)| weight(value)).sum::<u32>();
+                *score = ((sum * TOP + heaviest / 2) / heaviest) as u8;
+            }
+        }
+        let (unit, dimensions) = (TOP as f32 / heaviest as f32 / 2.0, query.values.len() as f32);
+        // The signs of a normally distributed unit vector keep √(2/π) of its length.
+        let per_cosine = unit / query.scale * (dimensions * std::f32::consts::FRAC_2_PI).sqrt();
+        Self { tables, unrelated: unit * total as f32, per_cosine, dimensions }
+    }
+
+    pub fn highest(&self) -> usize {
+        self.tables.len() * 2 * TOP as usize
+    }
+
+    /// The score that nearly all rows with this cosine reach: two standard errors below their mean.
+    pub fn floor(&self, cosine: f32) -> u16 {
+        let error = ((std::f32::consts::FRAC_PI_2 - 1.0) / self.dimensions).sqrt();
+        (self.unrelated + self.per_cosine * (cosine - 2.0 * error)) as u16
+    }
+}

@@ -1,0 +1,64 @@
+//! Unit vectors in eight bits a dimension.
+
+use crate::kernels::dot;
+
+/// A vector that owns its values. Each is an `i8`, kept as the byte that is stored.
+#[derive(Clone, Debug)]
+pub struct Vector {
+    values: Box<[u8]>,
+    scale: f32,
+}
+
+/// A borrowed vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Direction<'a> {
+    pub(crate) values: &'a [u8],
+    /// One over the length of `values`.
+    pub(crate) scale: f32,
+}
+
+impl Vector {
+    /// The vectors in a host's little-endian floats. `None` if one is cut short or not finite.
+    pub fn from_floats(bytes: &[u8], dimensions: usize) -> Option<Vec<Self>> {
+        if !bytes.len().is_multiple_of(dimensions * 4) {
+            return None;
+        }
+        let mut vectors = Vec::new();
+        for row in bytes.chunks(dimensions * 4) {
+            vectors.push(Self::quantize(row.as_chunks().0)?);
+        }
+        Some(vectors)
+    }
+
+    fn quantize(floats: &[[u8; 4]]) -> Option<Self> {
+        let floats = floats.iter().map(|float| f32::from_le_bytes(*float));
+        let largest = floats.clone().try_fold(f32::MIN_POSITIVE, |largest, float| {
+            float.is_finite().then(|| largest.max(float.abs()))
+        })?;
+        let values: Box<[u8]> =
+            floats.map(|float| ((float / largest * 127.0).round() as i8).cast_unsigned()).collect();
+        Some(Self { scale: Direction::new(&values).scale, values })
+    }
+
+    pub fn direction(&self) -> Direction<'_> {
+        Direction { values: &self.values, scale: self.scale }
+    }
+}
+
+impl<'a> Direction<'a> {
+    pub fn new(values: &'a [u8]) -> Self {
+        Self { values, scale: 1.0 / (dot(values, values).max(1) as f32).sqrt() }
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        self.values
+    }
+
+    pub fn cosine(self, other: Direction) -> f32 {
+        dot(self.values, other.values) as f32 * (self.scale * other.scale)
+    }
+
+    pub fn to_vector(self) -> Vector {
+        Vector { values: self.values.into(), scale: self.scale }
+    }
+}
