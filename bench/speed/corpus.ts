@@ -17,8 +17,8 @@ export interface Corpus {
   questions: { text: string; now: string }[];
 }
 
-/** In characters. The 62 histories of the sample then give about 115,000 messages. */
-const LONGEST = 340;
+/** In characters. The mean is then about that of a turn in LoCoMo. */
+const LONGEST = 200;
 
 /** Whole sentences where they fit, and otherwise whole words. */
 function cut(text: string): string[] {

@@ -113,6 +113,7 @@ impl Host {
                 self.finish(lane, data);
             }
         }
+        while self.ok("snapshot", json!({})) == true {}
     }
 
     pub fn store_holds(&self, text: &str) -> bool {

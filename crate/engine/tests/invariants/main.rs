@@ -4,3 +4,4 @@ mod erasing;
 mod handles;
 mod host;
 mod ranking;
+mod snapshots;
