@@ -18,7 +18,7 @@ export interface Corpus {
 }
 
 /** In characters. The mean is then about that of a turn in LoCoMo. */
-const LONGEST = 200;
+const LONGEST = 160;
 
 /** Whole sentences where they fit, and otherwise whole words. */
 function cut(text: string): string[] {

@@ -10,7 +10,7 @@ fn filled() -> Host {
     host.ok("remember", json!({ "text": "The user keeps bees", "options": { "metadata": { "sure": true } } }));
     host.ok("addDocument", json!({ "document": "book", "sections": "Terka vuyam. ".repeat(150) }));
     for batch in 0..11 {
-        let message = |n| {
+        let message = |n: usize| {
             let content = format!("{} {}?", sentence(&mut random), "own".repeat(batch) + &format!("{n:o}").replace(char::is_numeric, "x"));
             json!({ "id": format!("{batch}-{n}"), "content": content, "speaker": "Ana", "role": (["user", "assistant"][n % 2]) })
         };
