@@ -598,6 +598,58 @@ id?: string, at?: TimeInput,
  */
 metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, providerOptions?: unknown, };
 
+export type NearestOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * By default, 10.
+ */
+limit?: number, };
+
+export type Neighbour = { id: string,
+/**
+ * Between the text's vector and that of the record's nearest passage.
+ */
+cosine: number, };
+
 export type NextJob = { "status": "idle" } | { "status": "wait", ms: number, } | { "status": "blocked", error: Failure, ms?: number, } | { "status": "embed", texts: Array<string>,
 /**
  * How many records wait for vectors, these included.
