@@ -121,6 +121,7 @@ impl Engine {
 
     pub(crate) fn focus(&mut self, FocusArgs { place }: FocusArgs) {
         self.focus = Some(place);
+        self.jobs.backlog.reorder();
     }
 }
 

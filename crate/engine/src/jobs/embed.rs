@@ -1,19 +1,18 @@
-//! The embed lane: vectors for passages, the newest first, and then for words.
+//! The embed lane: vectors for passages, in the order of the `backlog`, and then for words.
 
 use std::rc::Rc;
 
 use purrsist_scan::Vector;
 
 use super::NextJob;
+use super::backlog::Backlog;
 use super::lease::Lane;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::embedded::Stamp;
-use crate::index::entry::Entry;
 use crate::limits;
-use crate::record::{Kind, Record};
-use crate::sort::keep_first;
+use crate::record::Record;
 use crate::store::head::Model;
 use crate::store::table::{Row, Table};
 use crate::text;
@@ -84,16 +83,13 @@ impl Engine {
         }
         self.jobs.model_adopted |= self.has_own_vectors();
         if !self.wants_embedding() {
+            self.jobs.backlog = Backlog::default();
             return Ok(NextJob::Idle);
         }
 
-        let (mut job, mut count) = (EmbedJob::default(), 0);
-        for entry in self.most_wanted() {
+        let mut job = EmbedJob::default();
+        for entry in self.jobs.backlog.first(PASSAGES, &self.index, self.focus.as_ref(), self.now) {
             job.records.push((entry.seq, entry.version, entry.text.slots.len()));
-            count += entry.text.slots.len();
-            if count >= PASSAGES {
-                break;
-            }
         }
         if job.records.len() == self.index.unembedded.len() {
             job.words = self.index.vocabulary.unembedded().take(WORDS).cloned().collect();
@@ -105,27 +101,6 @@ impl Engine {
         let texts = texts.collect();
         self.jobs.embed = Some(job);
         Ok(NextJob::Embed { texts, pending: self.index.unembedded.len() })
-    }
-
-    /// The newest of what was said, then the passages of documents that are nearest to the reader.
-    fn most_wanted(&self) -> Vec<&Entry> {
-        let waiting = || self.index.unembedded.iter().filter_map(|seq| self.index.get(*seq));
-        let said: Vec<_> =
-            waiting().rev().filter(|entry| entry.kind != Kind::Document).take(PASSAGES).collect();
-        if !said.is_empty() {
-            return said;
-        }
-        let distance = |entry: &Entry| match (&self.focus, entry.places.first()) {
-            (Some(focus), Some(place)) if focus.document == place.document => {
-                // What lies ahead cannot be asked about yet.
-                let ahead = place.position - focus.position;
-                if ahead > 0.0 { ahead * 4.0 } else { -ahead }
-            }
-            _ => f64::MAX,
-        };
-        let mut passages: Vec<_> = waiting().collect();
-        keep_first(&mut passages, PASSAGES, |a, b| distance(a).total_cmp(&distance(b)));
-        passages
     }
 
     pub(super) async fn finish_embed_job(&mut self, data: &[u8]) -> Result<()> {

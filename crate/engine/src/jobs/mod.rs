@@ -3,6 +3,7 @@
 //! No queue is stored. A job is the gap between the records and what has been made from them, so it
 //! is as durable as they are and can hold no text. A result commits only if its inputs are unchanged.
 
+mod backlog;
 mod backoff;
 pub mod embed;
 mod graph;
@@ -18,6 +19,7 @@ use crate::engine::{Engine, Output, reply};
 use crate::error::{Error, Result};
 use crate::index::graph::Member;
 use crate::llm::{LlmCall, LlmReply};
+use backlog::Backlog;
 use embed::EmbedJob;
 use lease::Lane;
 use llm::LlmLane;
@@ -26,6 +28,7 @@ use llm::LlmLane;
 pub struct Jobs {
     holder: String,
     embed: Option<EmbedJob>,
+    pub backlog: Backlog,
     graph: Option<Vec<Member>>,
     pub llm: LlmLane,
     /// This handle has seen the store use its model, so another model there is someone's later choice.
@@ -36,7 +39,7 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn new(holder: String) -> Self {
-        Self { holder, embed: None, graph: None, llm: LlmLane::default(), model_adopted: false, store_is_full: false }
+        Self { holder, embed: None, backlog: Backlog::default(), graph: None, llm: LlmLane::default(), model_adopted: false, store_is_full: false }
     }
 
     /// The store has a new identity, in which the numbers of jobs in flight mean other records.

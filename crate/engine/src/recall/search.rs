@@ -106,6 +106,9 @@ impl Engine {
         let mut question = Question::read(asked.query, &mut view)?;
         self.give_vectors(&mut question, asked.embedded, asked.data)?;
         let ranking = Ranking::new(question, &view, limit, Weights::with(asked.weights)?);
+        self.jobs
+            .backlog
+            .seek(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &self.index);
         Ok(Recall { view, ranking, explain: asked.explain })
     }
 
