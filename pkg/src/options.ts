@@ -38,6 +38,8 @@ export interface OpenOptions extends StorageOptions {
   user?: string | undefined;
   /** Default: "minilm". `false` searches by keywords alone. */
   embedder?: ModelSource | "multilingual" | Embedder | false | undefined;
+  /** The most workers that embed a large backlog with the built-in model. 0 starts none. Default: by the device. */
+  embeddingWorkers?: number | undefined;
   /** With an LLM, facts are extracted in the background. */
   llm?: LlmEndpoint | LlmFunction | LlmWithFunction | undefined;
   /** An IANA name such as "Asia/Shanghai". Default: the host's. */
@@ -52,6 +54,7 @@ export interface Settings {
   storage: StorageSetting;
   /** With an `id`, the embedder is the app's own. */
   embedder: false | ModelSource | Pick<Embedder, "id" | "dimensions">;
+  embeddingWorkers: number | undefined;
   /** For the engine, which checks it. Never holds the key. */
   llm: object | undefined;
   timeZone: string | undefined;
@@ -65,18 +68,28 @@ export interface AppParts {
 }
 
 const MAX_USER_LENGTH = 1024;
+const MAX_EMBEDDING_WORKERS = 32;
 const HTTP_ONLY = ["provider", "baseUrl", "model", "apiKey", "fetch", "extraBody"] as const;
 
 export function parseOpenOptions(options: unknown): [Settings, AppParts] {
-  const given = fields(options, "options", ["user", "storage", "embedder", "llm", "timeZone", "onProgress"]);
+  const given = fields(options, "options", [
+    "user",
+    "storage",
+    "embedder",
+    "embeddingWorkers",
+    "llm",
+    "timeZone",
+    "onProgress",
+  ]);
   const { user = "default", timeZone, onProgress } = given;
   if (timeZone !== undefined && typeof timeZone !== "string") invalid('timeZone must be a name such as "UTC".');
   if (onProgress !== undefined && typeof onProgress !== "function") invalid("onProgress must be a function.");
   const [storage, store] = parseStorage(given.storage);
   const [embedder, ownEmbedder] = parseEmbedder(given.embedder);
+  const embeddingWorkers = parseWorkers(given.embeddingWorkers);
   const [llm, ownLlm] = parseLlm(given.llm);
   return [
-    { user: parseUser(user), storage, embedder, llm, timeZone },
+    { user: parseUser(user), storage, embedder, embeddingWorkers, llm, timeZone },
     { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
   ];
 }
@@ -127,6 +140,13 @@ function parseEmbedder(embedder: unknown = "minilm"): [Settings["embedder"], Emb
     if (isUrl(url) && path === undefined) return [{ url: absolute(url) }];
   }
   return invalid('embedder must be "minilm", false, { url }, { path } or { id, dimensions, embed }.');
+}
+
+function parseWorkers(count: unknown): number | undefined {
+  if (count === undefined) return count;
+  if (typeof count === "number" && Number.isInteger(count) && count >= 0 && count <= MAX_EMBEDDING_WORKERS)
+    return count;
+  return invalid(`embeddingWorkers must be a whole number from 0 to ${MAX_EMBEDDING_WORKERS}.`);
 }
 
 function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {

@@ -1,4 +1,4 @@
-// Calls in both directions between a page and its worker.
+// Calls in both directions between a worker and whoever started it.
 //
 // Not comlink: a worker cannot resolve a bare import, so a dependency here would need a bundler.
 
@@ -27,7 +27,7 @@ type Calls<Of> = Record<keyof Of, (...args: never[]) => Promise<unknown>>;
 type Message =
   { id: number; method: string; args: unknown[] } | { id: number; result: unknown } | { id: number; error: PlainError };
 
-interface Port {
+export interface Port {
   postMessage(message: Message): void;
   addEventListener(type: "message", listener: (event: MessageEvent<Message>) => void): void;
 }

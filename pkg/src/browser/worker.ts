@@ -1,7 +1,8 @@
-// The worker that holds a page's engines and its model.
+// The worker that holds a page's engines and its model. For a backlog it starts more of itself, which only embed.
 
 import type { App } from "../host/app.js";
 import { localHost } from "../host/host.js";
+import { type PoolCalls, poolCalls } from "../jobs/pool.js";
 import type { Connection } from "../memory.js";
 import { Channel } from "./channel.js";
 import type { PageCalls, WorkerCalls } from "./channel.js";
@@ -10,7 +11,10 @@ import { browserPlatform } from "./platform.js";
 const host = localHost(browserPlatform);
 const connections = new Map<number, Connection>();
 
-const channel: Channel<PageCalls, WorkerCalls> = new Channel<PageCalls, WorkerCalls>(self, {
+type Calls = WorkerCalls & PoolCalls;
+
+const channel: Channel<PageCalls, Calls> = new Channel<PageCalls, Calls>(self, {
+  ...poolCalls(browserPlatform.loadModel),
   open: async (id, settings) => void connections.set(id, await host.open(settings, borrow(id))),
   call: (id, op, args) => connections.get(id)!.call(op, args),
   close: (id) =>

@@ -39,7 +39,9 @@ export class LocalConnection implements Connection {
     const shared = { engine, app, platform, signal, tell: this.#tell };
     this.#engine = engine;
     this.#storage = storage;
-    this.#embedding = settings.embedder ? new Embedding(settings.embedder, shared) : undefined;
+    this.#embedding = settings.embedder
+      ? new Embedding(settings.embedder, settings.embeddingWorkers, shared)
+      : undefined;
     this.#background = schedule({
       ...shared,
       embedding: this.#embedding,

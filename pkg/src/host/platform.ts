@@ -1,5 +1,6 @@
 // What differs between the places where the engine runs.
 
+import type { PoolJob } from "../jobs/pool.js";
 import type { Embedder, ModelProgress, ModelSource } from "../model/embedder.js";
 import type { Storage } from "../store/store.js";
 
@@ -14,6 +15,8 @@ export interface Platform {
   ): Promise<Embedder>;
   /** Builds a graph in another thread. Rejects with `unsupported` when no thread can be started. */
   buildGraph?(input: Uint8Array, signal: AbortSignal): Promise<Uint8Array>;
+  /** Embeds a job in other threads, or declines it. */
+  embedInPool?(source: ModelSource, job: PoolJob): Promise<Uint8Array[]> | undefined;
   /** Lets the event loop turn once. */
   nextTask(): Promise<void>;
   /** Joins the other handles on this user's default storage. `onWrite` tells of their writes. */

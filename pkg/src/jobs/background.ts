@@ -161,7 +161,7 @@ export class Background {
       case "embed":
         this.#indexing.note(job.pending);
         return {
-          data: await embedding!.embedPassages(job.texts, async () => {
+          data: await embedding!.embedPassages(job, async () => {
             await platform.nextTask();
             await callsInFlight();
           }),

@@ -6,13 +6,14 @@ import type { App } from "../host/app.js";
 import type { Engine } from "../host/engine.js";
 import type { Platform } from "../host/platform.js";
 import type { Settings } from "../options.js";
+import type { PoolJob } from "./pool.js";
 import { packVectors } from "./vectors.js";
 import { keepingAlive, later } from "./waiting.js";
 
 export interface Surroundings {
   engine: Engine;
   app: App;
-  platform: Pick<Platform, "loadModel" | "buildGraph" | "nextTask">;
+  platform: Pick<Platform, "loadModel" | "buildGraph" | "embedInPool" | "nextTask">;
   /** Aborts when the memory closes. */
   signal: AbortSignal;
   tell: (notice: Notice) => void;
@@ -31,14 +32,16 @@ export class Embedding {
   /** Why there are no new vectors, if there is a reason. */
   failure: MemoryError | undefined;
   readonly #source: Source;
+  readonly #workers: number | undefined;
   readonly #around: Surroundings;
   #embed: Embed | undefined;
   #loading!: Promise<void>;
   /** Settles when loading ends, or turns out to need the network. */
   #loadedOrDownloading!: Promise<void>;
 
-  constructor(source: Source, around: Surroundings) {
+  constructor(source: Source, workers: number | undefined, around: Surroundings) {
     this.#source = source;
+    this.#workers = workers;
     this.#around = around;
     this.#load();
   }
@@ -72,19 +75,23 @@ export class Embedding {
   }
 
   /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
-  async embedPassages(texts: string[], giveWay: () => Promise<void>): Promise<Uint8Array> {
-    const size = this.builtIn ? 1 : BATCH;
-    let packed = new Uint8Array();
-    for (let start = 0; start < texts.length; start += size) {
+  async embedPassages(
+    { texts, pending }: Pick<PoolJob, "texts" | "pending">,
+    giveWay: () => Promise<void>,
+  ): Promise<Uint8Array> {
+    const [source, { platform, signal }] = [this.#source, this.#around];
+    const embed = async (batch: string[]) => {
       await giveWay();
-      this.#around.signal.throwIfAborted();
-      const batch = texts.slice(start, start + size);
-      const vectors = await this.#within(BATCH_TIMEOUT_MS, batch);
-      const stride = vectors.length / batch.length;
-      if (start === 0) packed = new Uint8Array(stride * texts.length);
-      packed.set(vectors, start * stride);
-    }
-    return packed;
+      signal.throwIfAborted();
+      return this.#within(BATCH_TIMEOUT_MS, batch);
+    };
+    const job = { texts, pending, workers: this.#workers, signal, embedHere: (text: string) => embed([text]) };
+    const pooled = isOwn(source) ? undefined : platform.embedInPool?.(source, job);
+    if (pooled) return joined(await pooled);
+    const size = this.builtIn ? 1 : BATCH;
+    const parts: Uint8Array[] = [];
+    for (let start = 0; start < texts.length; start += size) parts.push(await embed(texts.slice(start, start + size)));
+    return joined(parts);
   }
 
   async #within(ms: number, texts: string[]): Promise<Uint8Array> {
@@ -131,4 +138,14 @@ export class Embedding {
 
 function isOwn(source: Source): source is Extract<Source, { id: string }> {
   return typeof source === "object" && "id" in source;
+}
+
+function joined(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
 }

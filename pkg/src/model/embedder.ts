@@ -25,6 +25,8 @@ export interface LoadOptions {
   onDownload?: (() => void) | undefined;
   /** Ends this caller's wait. The load itself ends when nobody waits for it. */
   signal?: AbortSignal | undefined;
+  /** Fail rather than download. */
+  cachedOnly?: boolean | undefined;
   /** How long a download may go without a byte. The default is 30 s. */
   stallMs?: number | undefined;
 }

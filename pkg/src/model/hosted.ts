@@ -54,8 +54,9 @@ export async function* readHosted(
       delivered += 1;
     }
     return;
-  } catch {
+  } catch (fault) {
     // Absent, unreadable or damaged: the download replaces it.
+    if (options.cachedOnly) throw fault;
   }
 
   options.onDownload?.();

@@ -11,10 +11,15 @@ class Load {
   readonly #forget: () => void;
   #state: "reading" | "downloading" | "loaded" = "reading";
 
-  constructor(start: (options: LoadOptions) => Promise<Embedder>, stallMs: number | undefined, forget: () => void) {
+  constructor(
+    start: (options: LoadOptions) => Promise<Embedder>,
+    { stallMs, cachedOnly }: LoadOptions,
+    forget: () => void,
+  ) {
     this.#forget = forget;
     this.result = start({
       stallMs,
+      cachedOnly,
       signal: this.#abort.signal,
       onProgress: (progress) => this.#waiters.forEach((waiter) => quietly(() => waiter.onProgress?.(progress))),
       onDownload: () => {
@@ -58,8 +63,7 @@ export async function sharedInstance(
   start: (options: LoadOptions) => Promise<Embedder>,
 ): Promise<Embedder> {
   if (options.signal?.aborted) throw cancelled(options.signal);
-  const load: Load =
-    loads.get(key) ?? new Load(start, options.stallMs, () => loads.get(key) === load && loads.delete(key));
+  const load: Load = loads.get(key) ?? new Load(start, options, () => loads.get(key) === load && loads.delete(key));
   loads.set(key, load);
   return load.wait(options);
 }

@@ -1,18 +1,36 @@
-// Node: SQLite files, and graphs in a worker thread.
+// Node: SQLite files, and worker threads for graphs and backlogs.
 
+import { availableParallelism, totalmem } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Platform } from "../host/platform.js";
 import { graphBuilder } from "../jobs/graph.js";
+import { embedInPool, type Threads } from "../jobs/pool.js";
 import { loadModel } from "../model/node.js";
 import { folderStorage } from "../store/folder.js";
 import { loadEngine } from "./engine-wasm.js";
+
+const threads: Threads = {
+  cores: availableParallelism,
+  gigabytes: () => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 1e9,
+  spawn(died) {
+    const worker = new Worker(new URL("./pool-worker.js", import.meta.url), { execArgv: [] });
+    worker.on("error", died).on("exit", died);
+    return {
+      postMessage: (message) => worker.postMessage(message),
+      // In this order, because a listener keeps the process alive again.
+      addEventListener: (type, listener) => worker.on(type, (data) => listener({ data } as MessageEvent)).unref(),
+      terminate: () => worker.terminate(),
+    };
+  },
+};
 
 export const nodePlatform: Platform = {
   loadEngine,
   loadModel,
   storage: (path = ".purrsist") => folderStorage(path),
   nextTask: () => setImmediate(),
+  embedInPool: (source, job) => embedInPool(threads, source, job),
   buildGraph: graphBuilder((input, done, failed) => {
     // Some of the process's own flags, such as --input-type, would stop the thread from starting.
     const worker = new Worker(new URL("./graph-worker.js", import.meta.url), { workerData: input, execArgv: [] });

@@ -91,7 +91,7 @@ async function perform(
   };
   if (builtIn) while (Date.now() < encoderBusyUntil) await pause(50 + Math.random() * 200);
   try {
-    return { data: await embedding!.embedPassages(job.texts, giveWay) };
+    return { data: await embedding!.embedPassages(job, giveWay) };
   } finally {
     if (builtIn) encoderBusyUntil = 0;
   }
