@@ -1,4 +1,4 @@
-// What the package is built from: two wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
+// What the package is built from: the wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -89,6 +89,8 @@ export async function build({ only = [], quick = false }: { only?: string[]; qui
       quick,
       "relaxed",
     ),
+    // Never quick: a second profile would compile its dependencies again, which is nearly all of its cost.
+    ort: wasmModule("ort", "purrsist-ort-wasm", ["crate/ort-wasm"], false),
     ts: typeScript(quick),
   };
   await runAll(chosen(steps, only).map(([name, step]) => [name, () => bringUpToDate(step)]));
