@@ -3,10 +3,13 @@
 
 #![cfg(target_arch = "wasm32")]
 
+use std::ffi::CStr;
 use std::hint::black_box;
+use std::ptr::null;
 
+use ort::AsPointer;
 use ort::environment::Environment;
-use ort::ep;
+use ort::session::builder::SessionBuilder;
 use ort::session::{OutputSelector, RunOptions, Session};
 use ort::value::{DynValue, Outlet, Tensor, TensorElementType};
 use ort_web::Dist;
@@ -29,11 +32,19 @@ impl Runtime {
 
     /// Takes an address, because bytes would be copied into linear memory, which never shrinks.
     pub async fn open(&self, url: String, webgpu: bool) -> Result<Model, JsError> {
-        let provider = if webgpu { ep::WebGPU::default().build() } else { ep::WASM::default().build() };
-        let mut builder =
-            Session::builder(&self.0)?.with_execution_providers([provider.error_on_failure()])?;
+        let mut builder = Session::builder(&self.0)?;
+        require_provider(&mut builder, if webgpu { c"WebGPU" } else { c"WASM" })?;
         Ok(Model(builder.commit_from_url(url).await?))
     }
+}
+
+/// The types in `ort::ep` register as "WebGpuExecutionProvider" and the like, which `ort-web` 0.5
+/// refuses. It knows only the short names, and no safe function of `ort` passes those.
+#[allow(unsafe_code)]
+fn require_provider(builder: &mut SessionBuilder, name: &CStr) -> ort::Result<()> {
+    let append = ort::api().SessionOptionsAppendExecutionProvider;
+    // SAFETY: the builder and the name outlive the call, and the null lists have a length of zero.
+    unsafe { ort::Error::result_from_status(append(builder.ptr_mut(), name.as_ptr(), null(), null(), 0)) }
 }
 
 #[wasm_bindgen]
