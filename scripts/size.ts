@@ -35,5 +35,8 @@ export async function checkSize(): Promise<void> {
       throw new TaskFailed(`The bundle lacks the ${module} module, so its size says nothing.`);
     }
   }
+  if (files.some(({ name }) => name.includes("ort_bg"))) {
+    throw new TaskFailed("The bundle holds the module of purrsist/ort, which only that entry may load.");
+  }
   if (total > BUDGET_BYTES) throw new TaskFailed(`A page loads ${kilobytes(total - BUDGET_BYTES)} over its budget.`);
 }
