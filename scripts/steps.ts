@@ -13,8 +13,18 @@ function withoutHome(): string[] {
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
-// At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
-const SMALL_INLINING = ["-C", "llvm-args=-inline-threshold=12"];
+const LINK_FOR_SIZE = [
+  // At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
+  "-inline-threshold=12",
+  // Merged stack frames have long offsets that never repeat. At 0, a search is an eighth slower.
+  "-inline-max-stacksize=24",
+  // Code is not copied into branches.
+  "-jump-threading-threshold=0",
+  "-sink-common-insts",
+  "-enable-pre=false",
+  "-enable-load-pre=false",
+  "-disable-tail-duplicate",
+].map((flag) => `-Cllvm-args=${flag}`);
 
 // The skipped passes save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
@@ -46,7 +56,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        const linking = name === "engine" && !quick ? SMALL_INLINING : [];
+        const linking = name === "engine" && !quick ? LINK_FOR_SIZE : [];
         await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
         await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
         if (!quick) await optimise(module, level);
