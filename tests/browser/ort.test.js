@@ -16,6 +16,7 @@ import { tinyModel, TOKENIZERS, VOCABULARY_SIZE } from "../support/tiny-models.j
 
 const MINILM = { runtime: "/ort/", model: "/model/onnx/model_quantized.onnx", tokenizer: "/tokenizer.json" };
 const TINY = { runtime: "/ort", model: "/tiny.onnx", tokenizer: "/WordPiece.json" };
+const POLICY = "script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' blob:";
 const [OPEN, CLOSE, A, CAT, ACT] = [0, 1, 3, 4, 5];
 
 let browser, server, origin;
@@ -36,6 +37,7 @@ before(async () => {
     ...Object.fromEntries(Object.entries(TOKENIZERS).map(([kind, json]) => [`/${kind}.json`, json])),
   };
   server = await listen((request, response) => {
+    if (request.url === "/?policy") response.setHeader("content-security-policy", POLICY);
     if (request.url in bodies) return response.end(bodies[request.url]);
     if (request.url === "/app.onnx") return htmlFallback(request, response);
     if (request.url.startsWith("/script-only/ort-wasm")) return response.writeHead(404).end();
@@ -54,7 +56,7 @@ after(async () => {
 });
 
 /** A page that cannot reach another origin. `outside` lists its attempts. */
-async function openPage(t) {
+async function openPage(t, path = "/") {
   const profile = await newProfile(t, browser);
   const outside = [];
   await profile.route(
@@ -65,7 +67,7 @@ async function openPage(t) {
     window.beacons = [];
     navigator.sendBeacon = (url) => window.beacons.push(url) > 0;
   });
-  const page = await openTab(profile, origin);
+  const page = await openTab(profile, origin + path);
   const attempt = (options, texts = []) =>
     page.evaluate(
       async ([options, texts]) => {
@@ -239,8 +241,8 @@ test("without an adapter, WebGPU is refused and does not become the CPU", async 
   await tab.refuses({ ...TINY, device: "webgpu" }, /unsupported: .*no WebGPU adapter/);
 });
 
-test("with WebGPU the work goes to the adapter, and with the CPU it does not", async (t) => {
-  const tab = await openPage(t);
+test("under the documented policy, WebGPU's work goes to the adapter and the CPU's does not", async (t) => {
+  const tab = await openPage(t, "/?policy");
   if (!(await tab.page.evaluate(async () => Boolean(await navigator.gpu?.requestAdapter())))) {
     return t.skip("this Chromium has no software WebGPU adapter");
   }
