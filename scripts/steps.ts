@@ -33,6 +33,9 @@ const FOR_SIZE = [
   ...["inlining-optimizing", "code-folding", "merge-similar-functions"].map((pass) => `--skip-pass=${pass}`),
 ];
 
+// A host optimises a whole function at a time. With the kernels inlined, the first vector took three times as long.
+const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
+
 async function optimise(module: string, level: string[]): Promise<void> {
   const wasmOpt = (...args: string[]) => runPackage("binaryen/bin/wasm-opt", [...args, module, "-o", module]);
   await wasmOpt(...level, "--strip-debug", "--strip-producers");
@@ -43,7 +46,7 @@ async function optimise(module: string, level: string[]): Promise<void> {
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
-  const level = name === "engine" ? FOR_SIZE : ["-O3"];
+  const level = name === "engine" ? FOR_SIZE : name === "encoder" ? KERNELS_APART : ["-O3"];
   const profile = quick ? "quick" : "release";
   return {
     name,
