@@ -8,24 +8,13 @@ import { MINILM } from "../pkg/src/model/minilm.js";
 import { defaultModelFolder } from "../pkg/src/model/node.js";
 import { fastestTwin, type Twin, twinUrl } from "../pkg/src/model/twins.js";
 import type { Encoder } from "../pkg/wasm/encoder.js";
+import { SHAPES, WORDS, wordsOf } from "./speed/shapes.ts";
 import { race, spread } from "./timing.ts";
 
 const ROUNDS = 21;
 /** Enough for V8 to finish optimising the modules, whose compiler threads would count as their time. */
 const WARM_UP_ROUNDS = 6;
 const TOKENS_IN_A_ROUND = 600;
-const SHAPES = [
-  { texts: 1, tokens: 12 },
-  { texts: 1, tokens: 40 },
-  { texts: 8, tokens: 40 },
-  { texts: 1, tokens: 200 },
-];
-
-// Each of these words is one token, so that a text has an exact length and the peer's batches need no padding.
-const WORDS = (
-  "last spring we moved to a small town by the river and my sister came to visit with her two dogs . " +
-  "what did you say about the train to the coast ? i would like to book a table for dinner on friday"
-).split(" ");
 
 const folder = await defaultModelFolder();
 const weights = await readFile(join(folder, MINILM.weights.name));
@@ -82,9 +71,7 @@ console.log("|---|---|---|---|---|---|");
 for (const twin of [plain, relaxed]) await checkAgreement(twin, WORDS);
 
 for (const shape of SHAPES) {
-  const words = Array.from({ length: shape.texts }, (_, text) =>
-    Array.from({ length: shape.tokens - 2 }, (_, i) => WORDS[(text * 5 + i) % WORDS.length] ?? ""),
-  );
+  const words = wordsOf(shape);
   const [texts, input] = [words.map((text) => text.join(" ")), peerInput(words)];
   const calls = Math.ceil(TOKENS_IN_A_ROUND / (shape.texts * shape.tokens));
   const repeated = (call: () => unknown) => async () => {

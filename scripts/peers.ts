@@ -1,13 +1,12 @@
-// The benchmarks' peers have a manifest of their own, so that only those who need them install them.
+// The benchmarks' peers have manifests of their own, so that only those who need them install them.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, run, say } from "./shell.ts";
 
-const bench = join(root, "bench");
-const readJson = (path: string) => JSON.parse(readFileSync(join(bench, path), "utf8"));
-
 /** Does nothing when the locked versions are there. */
-export async function installPeers(): Promise<void> {
+export async function installPeers(folder = "bench"): Promise<void> {
+  const bench = join(root, folder);
+  const readJson = (path: string) => JSON.parse(readFileSync(join(bench, path), "utf8"));
   const locked = readJson("package-lock.json").packages;
   const installed = Object.keys(readJson("package.json").dependencies).every((name) => {
     const manifest = `node_modules/${name}/package.json`;
@@ -16,6 +15,8 @@ export async function installPeers(): Promise<void> {
   if (installed) return;
   say("Installing the benchmarks' peers");
   const npm = process.env.npm_execpath;
-  const install = ["ci", "--prefix", bench, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"];
+  // Mem0 asks for a better-sqlite3 that must be compiled, and for packages that the benchmark does not use.
+  const flags = ["--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund", "--silent"];
+  const install = ["ci", "--prefix", bench, ...flags];
   await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
 }

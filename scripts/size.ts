@@ -10,7 +10,7 @@ const BUDGET_BYTES = 600_000;
 
 const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} KB`;
 
-export async function checkSize(): Promise<void> {
+export async function measureSize() {
   const bundle = await build({
     root,
     configFile: false,
@@ -26,7 +26,11 @@ export async function checkSize(): Promise<void> {
     .map((file) => ({ name: file.fileName, bytes: gzipSync(file.type === "chunk" ? file.code : file.source).length }));
   const twins = files.filter(({ name }) => /encoder.*\.wasm$/.test(name)).map(({ bytes }) => bytes);
   const total = files.reduce((sum, file) => sum + file.bytes, 0) - (twins.length === 2 ? Math.min(...twins) : 0);
+  return { files, total };
+}
 
+export async function checkSize(): Promise<void> {
+  const { files, total } = await measureSize();
   for (const { name, bytes } of files) console.log(`${kilobytes(bytes).padStart(10)}  ${name}`);
   console.log(`${kilobytes(total).padStart(10)}  in all, gzip, of a budget of ${kilobytes(BUDGET_BYTES)}`);
 
