@@ -142,10 +142,22 @@ impl Panels<i8> {
     /// Writes part of a row-major matrix, from its byte `at` on.
     #[inline(never)]
     pub fn set_bytes(&mut self, mut at: usize, mut bytes: &[u8]) {
+        let mut pair = Vec::new();
         while !bytes.is_empty() {
             let (row, column) = (at / self.columns, at % self.columns);
-            let (part, rest) = bytes.split_at(bytes.len().min(self.columns - column));
-            self.set_row(row, column, part.iter().map(|&byte| byte as i8));
+            // Two whole rows fill whole steps, which is several times faster than a byte at a time.
+            let has_pair = row.is_multiple_of(2) && column == 0 && bytes.len() >= 2 * self.columns;
+            let len = if has_pair { 2 * self.columns } else { bytes.len().min(self.columns - column) };
+            let (part, rest) = bytes.split_at(len);
+            let values = part.iter().map(|&byte| byte as i8);
+            if has_pair {
+                pair.clear();
+                pair.extend(values);
+                let (even, odd) = pair.split_at(self.columns);
+                self.set_rows(row / 2, even, odd);
+            } else {
+                self.set_row(row, column, values);
+            }
             (at, bytes) = (at + part.len(), rest);
         }
     }

@@ -10,6 +10,7 @@
 mod compare;
 mod encoder;
 mod onnx;
+mod vocabulary;
 mod wordpiece;
 
 pub use compare::compare_kernels;

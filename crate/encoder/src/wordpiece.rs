@@ -1,24 +1,19 @@
 //! BERT's uncased tokenizer, with the same ids as Hugging Face's `tokenizers` library.
 
-use std::collections::HashMap;
-
 use purrsist_bert::error::Error;
 use purrsist_unicode::{Category, category, lower_case_of, nfd};
+
+use crate::vocabulary::Vocabulary;
 
 /// The reference gives up on a longer word. That also bounds the work for each word.
 const LONGEST_WORD: usize = 100;
 /// The reference reads these as single tokens wherever the text has them.
 const MARKERS: [&str; 5] = ["[UNK]", "[CLS]", "[SEP]", "[PAD]", "[MASK]"];
-
-type Pieces = HashMap<Box<str>, u32>;
+/// What the vocabulary puts before a piece that continues a word.
+const CONTINUES: &str = "##";
 
 pub struct WordPiece {
-    /// Pieces that start a word.
-    first: Pieces,
-    /// Pieces that continue one, without their `##`.
-    later: Pieces,
-    longest_piece: usize,
-    vocabulary: usize,
+    pieces: Vocabulary,
     unknown: u32,
     start: u32,
     end: u32,
@@ -28,25 +23,16 @@ impl WordPiece {
     /// Reads `vocab.txt`: one piece on each line, whose id is the line's index.
     #[inline(never)]
     pub fn new(file: &[u8]) -> Result<Self, Error> {
-        let text = str::from_utf8(file).map_err(|_| Error::new("the vocabulary is not UTF-8 text"))?;
-        let (mut first, mut later) = (Pieces::new(), Pieces::new());
-        let (mut longest_piece, mut vocabulary) = (0, 0);
-        for (id, line) in (0..).zip(text.lines()) {
-            match line.strip_prefix("##") {
-                Some(piece) => later.insert(piece.into(), id),
-                None => first.insert(line.into(), id),
-            };
-            longest_piece = longest_piece.max(line.len());
-            vocabulary += 1;
-        }
+        str::from_utf8(file).map_err(|_| Error::new("the vocabulary is not UTF-8 text"))?;
+        let pieces = Vocabulary::new(file);
         let marker =
-            |name| first.get(name).copied().ok_or_else(|| Error::new(format!("the vocabulary lacks {name}")));
+            |name| pieces.id("", name).ok_or_else(|| Error::new(format!("the vocabulary lacks {name}")));
         let (unknown, start, end) = (marker("[UNK]")?, marker("[CLS]")?, marker("[SEP]")?);
-        Ok(Self { first, later, longest_piece, vocabulary, unknown, start, end })
+        Ok(Self { pieces, unknown, start, end })
     }
 
     pub(crate) fn vocabulary(&self) -> usize {
-        self.vocabulary
+        self.pieces.count()
     }
 
     /// `ids` between the markers of a sequence's start and end.
@@ -60,7 +46,8 @@ impl WordPiece {
         let mut done = 0;
         for (at, _) in text.match_indices('[') {
             let marker = MARKERS.into_iter().find(|marker| text[at..].starts_with(marker));
-            if let Some((marker, &id)) = marker.and_then(|marker| self.first.get_key_value(marker)) {
+            if let Some((marker, id)) = marker.and_then(|marker| Some((marker, self.pieces.id("", marker)?)))
+            {
                 self.push_words(&text[done..at], &mut ids);
                 ids.push(id);
                 done = at + marker.len();
@@ -98,15 +85,17 @@ impl WordPiece {
             return ids.push(self.unknown);
         }
         let before = ids.len();
-        let (mut rest, mut pieces) = (word, &self.first);
+        let (mut rest, mut prefix) = (word, "");
         while !rest.is_empty() {
-            let mut lengths = (1..=rest.len().min(self.longest_piece)).rev();
-            let Some((len, &id)) = lengths.find_map(|len| Some((len, pieces.get(rest.get(..len)?)?))) else {
+            let mut lengths = (1..=rest.len().min(self.pieces.longest)).rev();
+            let Some((len, id)) =
+                lengths.find_map(|len| Some((len, self.pieces.id(prefix, rest.get(..len)?)?)))
+            else {
                 ids.truncate(before);
                 return ids.push(self.unknown);
             };
             ids.push(id);
-            (rest, pieces) = (&rest[len..], &self.later);
+            (rest, prefix) = (&rest[len..], CONTINUES);
         }
     }
 }

@@ -1,6 +1,6 @@
 // Starts the encoder's wasm module and feeds it a model.
 
-import initialise, { type Encoder, type InitInput, WeightsReader } from "../../wasm/encoder.js";
+import initialise, { type Encoder, WeightsReader } from "../../wasm/encoder.js";
 import { MemoryError, messageOf, toMemoryError } from "../error.js";
 import type { Embedder } from "./embedder.js";
 import type { Model, ModelFile } from "./minilm.js";
@@ -11,10 +11,12 @@ const PUSH_BYTES = 64 * 1024;
 
 let started: Promise<unknown> | undefined;
 
-/** Instantiates the fastest twin that the host can run, once. Without `read`, it is fetched. */
-export async function startEncoder(read: (url: URL) => InitInput | Promise<InitInput> = (url) => url): Promise<void> {
+/** Instantiates the fastest twin that the host can run, once. Without `start`, it is fetched. */
+export async function startEncoder(
+  start: (url: URL) => Promise<unknown> = (url) => initialise({ module_or_path: url }),
+): Promise<void> {
   try {
-    await (started ??= initialise({ module_or_path: read(twinUrl(fastestTwin())) }));
+    await (started ??= start(twinUrl(fastestTwin())));
   } catch (cause) {
     started = undefined;
     throw new MemoryError(

@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 
+import { initSync } from "../../wasm/encoder.js";
 import { MemoryError, messageOf } from "../error.js";
 import type { Embedder, LoadOptions, ModelSource } from "./embedder.js";
 import { buildEmbedder, startEncoder } from "./encoder.js";
@@ -16,13 +17,13 @@ export async function loadModel(source: ModelSource, options: LoadOptions = {}):
   if (source !== "minilm" && "path" in source) {
     const folder = resolve(source.path);
     return sharedInstance(folder, options, async () => {
-      await startEncoder(readFile);
+      await startEncoder(startFromDisk);
       return buildEmbedder(MINILM, (file) => readLocal(folder, file));
     });
   }
   const url = source === "minilm" ? hubUrl(MINILM) : folderUrl(source.url);
   return sharedInstance(url.href, options, async (shared) => {
-    await startEncoder(readFile);
+    await startEncoder(startFromDisk);
     const cache = folderCache(cacheFolder(MINILM, url));
     return buildEmbedder(MINILM, (file) => readHosted(url, file, cache, shared));
   });
@@ -47,6 +48,11 @@ export async function defaultModelFolder(options: LoadOptions = {}): Promise<str
     });
   }
   return folder;
+}
+
+/** Not the glue's own `init`: its mention of `Response` makes Node load all of `fetch`. */
+async function startFromDisk(url: URL): Promise<void> {
+  initSync({ module: await WebAssembly.compile(await readFile(url)) });
 }
 
 async function* readLocal(folder: string, file: ModelFile): AsyncGenerator<Block> {

@@ -1,8 +1,10 @@
 // Loads the engine's wasm from the package's folder, which Node's `fetch` cannot do.
 
 import { readFile } from "node:fs/promises";
-import init from "../../wasm/engine.js";
+import { initSync } from "../../wasm/engine.js";
 
 export async function loadEngine(): Promise<void> {
-  await init({ module_or_path: await readFile(new URL("../../wasm/engine_bg.wasm", import.meta.url)) });
+  const bytes = await readFile(new URL("../../wasm/engine_bg.wasm", import.meta.url));
+  // Not the glue's own `init`: its mention of `Response` makes Node load all of `fetch`.
+  initSync({ module: await WebAssembly.compile(bytes) });
 }
