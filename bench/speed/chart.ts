@@ -29,7 +29,7 @@ function drawRow(row: Row, note: string, y: number): string[] {
   };
   return [
     `<path d="M${MARGIN} ${y}H${WIDTH - MARGIN}" class="rule"/>`,
-    text(MARGIN, y + 29, row.chart!, "label"),
+    text(MARGIN, y + 29, row.chart!.title, "label"),
     text(MARGIN, y + 48, note),
     bar(ours.value, y + 14, "ours", `${ours.text} · purrsist`),
     bar(peer.value, y + 36, "peer", `${peer.text} · ${peer.name}`),
@@ -43,21 +43,21 @@ export function chart(results: Results): string {
   const host = results.setups.chromium ? "chromium" : "node";
   const shown = (size: number) => rowsOf(results, host, size).filter((row) => row.chart && row.peer);
   const size = sizesOf(results, host)[0];
-  const noteOf = ({ measure }: Row) => measure.replace(/^embed 1x(\d+)$/, "$1 tokens, one thread").replace(/^first.*/, "from cache to first vector");
-  const rows = [
-    ...(size ? shown(size).map((row) => ({ row, note: `${count(size)} messages` })) : []),
-    ...shown(0).map((row) => ({ row, note: noteOf(row) })),
-  ];
+  const rows = [...(size ? shown(size) : []), ...shown(0)];
   const height = TOP + rows.length * ROW + 14;
   const title = `How long it takes in ${host === "node" ? "Node" : "Chromium"}`;
-  const summary = rows.map(({ row }) => `${row.chart}: ${row.ours.text}, and ${row.peer!.name} ${row.peer!.text}.`);
+  const summary = rows.map((row) => `${row.chart!.title}: ${row.ours.text}, and ${row.peer!.name} ${row.peer!.text}.`);
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" role="img">`,
     `<title>${title}</title><desc>${escape(summary.join(" "))}</desc><style>${STYLE}</style>`,
     `<rect x="0.5" y="0.5" width="${WIDTH - 1}" height="${height - 1}" rx="14" class="card"/>`,
     text(MARGIN, 48, title, "title"),
-    text(MARGIN, 72, "Shorter is better. Each pair has its own scale. The same model, messages and vectors on both sides."),
-    ...rows.flatMap(({ row, note }, i) => drawRow(row, note, TOP + i * ROW)),
+    text(
+      MARGIN,
+      72,
+      "Shorter is better. Each pair has its own scale. The same model, messages and vectors on both sides.",
+    ),
+    ...rows.flatMap((row, i) => drawRow(row, row.chart!.note.replace("%", count(size ?? 0)), TOP + i * ROW)),
     "</svg>\n",
   ].join("\n");
 }

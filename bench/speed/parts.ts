@@ -76,7 +76,10 @@ const encoder = ({ host, wants, record }: Bench) =>
       const [words, calls] = [wordsOf(shape), Math.ceil(ENCODER.tokensInARound / (shape.texts * shape.tokens))];
       const turns = Object.entries(engines).map(([name, engine]) => [name, () => engine.embed(words, calls)]);
       for (const [name, values] of await takeTurns(Object.fromEntries(turns), times(ENCODER.warmUp + ENCODER.rounds))) {
-        record(`embed ${shape.texts}x${shape.tokens}`, name, { values: values.slice(ENCODER.warmUp), ...details[name] });
+        record(`embed ${shape.texts}x${shape.tokens}`, name, {
+          values: values.slice(ENCODER.warmUp),
+          ...details[name],
+        });
       }
     }
   });
@@ -85,7 +88,8 @@ async function firstVector({ host, models, wants, record }: Bench): Promise<void
   const text = WORDS.slice(0, 10).join(" ");
   const turns: Turns<unknown> = {};
   if (wants("purrsist")) turns.purrsist = () => host.fresh("model", (it) => it.firstVector(models, text));
-  if (wants("transformers")) turns.transformers = () => host.fresh("transformers", (it) => it.firstVector(models, text));
+  if (wants("transformers"))
+    turns.transformers = () => host.fresh("transformers", (it) => it.firstVector(models, text));
   // The first turn fills the caches.
   for (const [name, values] of await takeTurns(turns, times(1 + OPENS))) {
     record("first vector", name, { values: values.slice(1) });

@@ -107,7 +107,9 @@ export class Prepared {
   async graph(size: number): Promise<string> {
     const family = `hnswlib-${versionOf("hnswlib-wasm")}`;
     const name = `${family}-${size}`;
-    await this.#once(name, () => this.#node.fresh("hnswlib", (it) => it.build(name, size, this.#largest(family, size))));
+    await this.#once(name, () =>
+      this.#node.fresh("hnswlib", (it) => it.build(name, size, this.#largest(family, size))),
+    );
     return name;
   }
 

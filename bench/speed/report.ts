@@ -15,7 +15,7 @@ const NAMES: Record<string, string> = {
   orama: "Orama",
   hnswlib: "hnswlib-wasm",
   mem0: "Mem0",
-  model: "embedding the query",
+  model: "embedding the query, median",
   smallest: "at 1,000",
 };
 
@@ -31,16 +31,17 @@ interface Comparison {
   faster?: number;
   /** With a peer, the most times its time that we may take. Without, the most bytes. */
   within?: number;
-  /** What the chart calls it, if it shows it. */
-  chart?: string;
+  /** What the chart calls it, if it shows it. In the note, % stands for the size. */
+  chart?: { title: string; note: string };
 }
 
 const embedding = SHAPES.flatMap(({ texts, tokens }): Comparison[] => {
   const label = `Embedding ${texts > 1 ? `${texts} × ` : ""}${tokens} tokens`;
   const row = { label, measure: `embed ${texts}x${tokens}`, peer: "onnxruntime" };
-  if (tokens === 12) return [{ ...row, faster: 2.5, chart: "Embed a question" }];
+  const note = `${tokens} tokens, one thread`;
+  if (tokens === 12) return [{ ...row, faster: 2.5, chart: { title: "Embed a question", note } }];
   return [
-    { ...row, faster: 1.7, ...(tokens === 200 && { chart: "Embed a passage" }) },
+    { ...row, faster: 1.7, ...(tokens === 200 && { chart: { title: "Embed a passage", note } }) },
     { ...row, label: `${label}, plain SIMD alone`, ours: "plain", faster: 1.5 },
   ];
 });
@@ -56,15 +57,27 @@ const ADD = { label: "One durable `add`", measure: "add" };
 
 const COMPARISONS: Comparison[] = [
   ...embedding,
-  { label: "Model in cache to first vector", measure: "first vector", peer: "transformers", faster: 3, chart: "Load the model" },
+  {
+    label: "Model in cache to first vector",
+    measure: "first vector",
+    peer: "transformers",
+    faster: 3,
+    chart: { title: "Load the model", note: "from cache to first vector" },
+  },
   { label: "Code that a page downloads, gzip", measure: "download", bytes: true, within: 600e3 },
-  { ...SEARCH, peer: "orama", faster: 20, chart: "Hybrid search, p95" },
+  { ...SEARCH, peer: "orama", faster: 20, chart: { title: "Hybrid search, p95", note: "% messages" } },
   { ...SEARCH, peer: "mem0" },
-  { ...SEARCH, label: "Hybrid search, p95, beside a median", peer: "model", peerShare: MEDIAN, within: 2 },
-  { ...VECTOR, label: 'Vector search, `storage: "memory"`', peer: "hnswlib", faster: 1, chart: "Vector search" },
+  { ...SEARCH, peer: "model", peerShare: MEDIAN, within: 2 },
+  {
+    ...VECTOR,
+    label: 'Vector search, `storage: "memory"`',
+    peer: "hnswlib",
+    faster: 1,
+    chart: { title: "Vector search", note: "% messages, in memory" },
+  },
   { ...VECTOR, label: "Vector search, default storage", ours: "stored", peer: "hnswlib", faster: 1 },
   { label: "Vector search after deleting half", measure: "vector half", peer: "hnswlib", faster: 1 },
-  { ...OPEN, peer: "orama", faster: 10, chart: "Open to first result" },
+  { ...OPEN, peer: "orama", faster: 10, chart: { title: "Open to first result", note: "% messages" } },
   { ...OPEN, peer: "mem0" },
   { ...ADD, peer: "smallest", within: 1.5 },
   { ...ADD, peer: "mem0" },
@@ -74,8 +87,7 @@ const COMPARISONS: Comparison[] = [
 
 export interface Row {
   label: string;
-  measure: string;
-  chart: string | undefined;
+  chart: Comparison["chart"];
   ours: Side;
   peer?: Side & { name: string };
   /** The peer's time over ours, or ours over the peer's where the target is a bound on that. */
@@ -111,12 +123,16 @@ function annotated(text: string, { recall, detail }: Series): string {
 const verdict = (met: boolean | undefined) => (met === undefined ? "" : met ? "met" : "**missed**");
 const spread = ({ low, high }: Ratio) => (low === high ? "" : ` (${digits(low)} to ${digits(high)})`);
 
-function rowOf(comparison: Comparison, find: (contender: string) => Series | undefined, judged: boolean): Row | undefined {
-  const { label, measure, chart, share = MEDIAN, peerShare = share, bytes, faster, within } = comparison;
+function rowOf(
+  comparison: Comparison,
+  find: (contender: string) => Series | undefined,
+  judged: boolean,
+): Row | undefined {
+  const { label, chart, share = MEDIAN, peerShare = share, bytes, faster, within } = comparison;
   const [mine, theirs] = [find(comparison.ours ?? "purrsist"), comparison.peer ? find(comparison.peer) : undefined];
   if (!mine) return undefined;
   const ours = side(mine, share, bytes);
-  const row = { label, measure, chart, ours };
+  const row = { label, chart, ours };
   const own = [label, annotated(ours.text, mine)];
   if (!theirs) {
     // A row that only adds a second peer says nothing without it.
@@ -126,7 +142,10 @@ function rowOf(comparison: Comparison, find: (contender: string) => Series | und
     return { ...row, met, cells: [...own, "", "", target, verdict(met)] };
   }
   const peer = { ...side(theirs, peerShare), name: NAMES[comparison.peer!]! };
-  const [a, b] = [{ values: mine.values, share }, { values: theirs.values, share: peerShare }];
+  const [a, b] = [
+    { values: mine.values, share },
+    { values: theirs.values, share: peerShare },
+  ];
   const measured = within ? ratio(a, b) : ratio(b, a);
   const fastEnough = within ? measured.value <= within : measured.value >= faster!;
   const met = judged && (faster || within) ? fastEnough && (mine.recall ?? 1) >= RECALL : undefined;
@@ -152,21 +171,25 @@ export function sizesOf({ series }: Results, host: string): number[] {
 }
 
 function growth({ series }: Results, host: string): string[][] {
-  return [SEARCH, VECTOR, OPEN, ADD, MEMORY, IMPORT_MEMORY].flatMap(({ label, measure, share = MEDIAN, bytes }: Comparison) => {
-    const [small, large] = [TENTH, FULL].map((size) => series[`${host}/${size}/${measure}/purrsist`]);
-    if (!small || !large) return [];
-    const grown = ratio({ values: large.values, share }, { values: small.values, share });
-    const amounts = [small, large].map((one) => side(one, share, bytes).text);
-    return [[label, ...amounts, times(grown.value) + spread(grown), verdict(grown.value <= FULL / TENTH)]];
-  });
+  return [SEARCH, VECTOR, OPEN, ADD, MEMORY, IMPORT_MEMORY].flatMap(
+    ({ label, measure, share = MEDIAN, bytes }: Comparison) => {
+      const [small, large] = [TENTH, FULL].map((size) => series[`${host}/${size}/${measure}/purrsist`]);
+      if (!small || !large) return [];
+      const grown = ratio({ values: large.values, share }, { values: small.values, share });
+      const amounts = [small, large].map((one) => side(one, share, bytes).text);
+      return [[label, ...amounts, times(grown.value) + spread(grown), verdict(grown.value <= FULL / TENTH)]];
+    },
+  );
 }
 
 function copies({ series }: Results, host: string, size: number): string[][] {
   const median = { label: "Hybrid search, median", measure: "search" };
-  return [OPEN, median, SEARCH, MEMORY, IMPORT_MEMORY].flatMap(({ label, measure, share = MEDIAN, bytes }: Comparison) => {
-    const one = series[`${host}/${size}/copies ${measure}/purrsist`];
-    return one ? [[label, side(one, share, bytes).text]] : [];
-  });
+  return [OPEN, median, SEARCH, MEMORY, IMPORT_MEMORY].flatMap(
+    ({ label, measure, share = MEDIAN, bytes }: Comparison) => {
+      const one = series[`${host}/${size}/copies ${measure}/purrsist`];
+      return one ? [[label, side(one, share, bytes).text]] : [];
+    },
+  );
 }
 
 function table(title: string, head: string[], rows: string[][]): string[] {
@@ -180,7 +203,11 @@ export function report(results: Results): string {
       const rows = rowsOf(results, host, size).map(({ cells }) => cells);
       const head = ["Measure", "purrsist", "Beside", "Ratio (spread)", "Target", ""];
       const width = size === 0 || size === FULL ? head.length : 4;
-      return table(title, head.slice(0, width), rows.map((cells) => cells.slice(0, width)));
+      return table(
+        title,
+        head.slice(0, width),
+        rows.map((cells) => cells.slice(0, width)),
+      );
     };
     const sizes = sizesOf(results, host);
     const failures = Object.entries(results.parts).filter(([key, end]) => key.startsWith(`${host}/`) && end !== true);
@@ -189,7 +216,11 @@ export function report(results: Results): string {
       setup,
       ...compared("The model and the code", 0),
       ...sizes.flatMap((size) => compared(`${count(size)} messages`, size)),
-      ...table("Growth", ["Measure", count(TENTH), count(FULL), "Growth (spread)", "At most 10×"], growth(results, host)),
+      ...table(
+        "Growth",
+        ["Measure", count(TENTH), count(FULL), "Growth (spread)", "At most 10×"],
+        growth(results, host),
+      ),
       ...sizes.flatMap((size) =>
         table(`${count(size * 10)} messages, as ten copies`, ["Measure", "purrsist"], copies(results, host, size)),
       ),

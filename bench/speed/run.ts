@@ -36,6 +36,8 @@ export async function run(options: Options): Promise<void> {
   const engine = createHash("sha256").update(readFileSync(join(staged, "pkg", "wasm", "engine_bg.wasm")));
   const prepared = workload && new Prepared(folder, workload, node, engine.digest("hex").slice(0, 8));
   if (options.rebuild) prepared?.dropStores();
+  // Exiting, unlike dying, removes the staged folder and ends Chromium.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
   const began = new Date().toISOString();
 
   async function runPart(host: Host, size: number, part: string, work: (bench: Bench) => Promise<void>) {
@@ -50,7 +52,8 @@ export async function run(options: Options): Promise<void> {
       wants: (contender) => options.only.includes(contender) && (contender !== "mem0" || withMem0),
       record: (measure, contender, series) =>
         updateResults(options.results, (results) => {
-          results.setups[host.name] = `${host.version} on ${cpus().length} cores of ${cpus()[0]?.model}, with ${peers}.`;
+          results.setups[host.name] =
+            `${host.version} on ${cpus().length} cores of ${cpus()[0]?.model}, with ${peers}.`;
           results.series[`${host.name}/${size}/${measure}/${contender}`] = { ...series, run: began };
         }),
     }).then(

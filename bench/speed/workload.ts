@@ -39,7 +39,10 @@ export class Workload {
     this.questions = [...own, ...more.map(({ content, at }) => ({ text: content, now: at }))].slice(0, QUESTIONS);
     this.unseen = beyond.slice(0, ADDS);
     this.#messages = messages;
-    this.key = createHash("sha256").update(JSON.stringify([MINILM.revision, messages])).digest("hex").slice(0, 12);
+    this.key = createHash("sha256")
+      .update(JSON.stringify([MINILM.revision, messages]))
+      .digest("hex")
+      .slice(0, 12);
   }
 
   /** Past `period`, the messages begin again as copies with a mark at their end. */

@@ -27,7 +27,7 @@ function unpackRows(buffer: ArrayBuffer): Entry[] {
 }
 
 export async function copyRows(origin: string, name: string, target: Store): Promise<void> {
-  for (let start: number[] = []; ; ) {
+  for (let start: number[] = []; ;) {
     const response = await fetch(`${origin}/rows`, { method: "POST", body: JSON.stringify({ name, start }) });
     if (!response.ok) throw new Error(await response.text());
     const rows = unpackRows(await response.arrayBuffer());
