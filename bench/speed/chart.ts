@@ -4,7 +4,7 @@ import { count, type Row, rowsOf, sizesOf, times } from "./report.ts";
 import type { Results } from "./results.ts";
 
 const [WIDTH, MARGIN, TOP, ROW] = [840, 32, 96, 66];
-const BARS = { left: 232, longest: 300, height: 16 };
+const BARS = { left: 244, longest: 270, height: 16 };
 
 const STYLE = `
   text { font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: #5c5752 }

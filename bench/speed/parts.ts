@@ -211,7 +211,9 @@ async function open({ host, size, prepared, workload, wants, record }: CorpusBen
 }
 
 async function add({ host, size, prepared, workload, wants, record }: CorpusBench): Promise<void> {
-  const sizes = wants("purrsist") ? { purrsist: size, ...(size > SMALLEST && { smallest: SMALLEST }) } : {};
+  const sizes: Record<string, number> = wants("purrsist")
+    ? { purrsist: size, ...(size > SMALLEST && { smallest: SMALLEST }) }
+    : {};
   await host.with(async (start) => {
     const turns: Turns<Workload["unseen"]> = {};
     const undo: (() => Promise<void>)[] = [];

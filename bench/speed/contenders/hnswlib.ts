@@ -1,9 +1,19 @@
-// hnswlib-wasm, with the graph settings that the package recommends. The vectors have length 1, so it takes dot products.
+// hnswlib-wasm, with its default graph. The vectors have length 1, so it takes dot products.
 
 import { loadHnswlib } from "hnswlib-wasm";
 import { inPage, keep } from "../realm/node.ts";
-import { batches, bytesOf, DIMENSIONS, fetchVectors, hold, inTurn } from "../realm/supplies.ts";
-import { type Question, RESULTS, timedSearch, vectorOf } from "../realm/supplies.ts";
+import {
+  batches,
+  bytesOf,
+  DIMENSIONS,
+  fetchVectors,
+  hold,
+  inTurn,
+  type Question,
+  RESULTS,
+  timedSearch,
+  vectorOf,
+} from "../realm/supplies.ts";
 
 const [LINKS, EF_CONSTRUCTION, SEED] = [32, 128, 100];
 const [FILE, PATH] = ["graph", "/hnswlib-index/graph"];

@@ -4,8 +4,17 @@ import { join } from "node:path";
 import { Memory } from "mem0ai/oss";
 import type { Message } from "../corpus.ts";
 import { folder } from "../realm/node.ts";
-import { batches, DIMENSIONS, hold, inTurn, type Question, RESULTS } from "../realm/supplies.ts";
-import { timed, timedSearch, vectorsOf } from "../realm/supplies.ts";
+import {
+  batches,
+  DIMENSIONS,
+  hold,
+  inTurn,
+  type Question,
+  RESULTS,
+  timed,
+  timedSearch,
+  vectorsOf,
+} from "../realm/supplies.ts";
 
 export { heldTexts } from "../realm/supplies.ts";
 

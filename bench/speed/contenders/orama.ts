@@ -5,8 +5,16 @@ import { persist, restore } from "@orama/plugin-data-persistence";
 import { stemmer } from "@orama/stemmers/english";
 import { stopwords } from "@orama/stopwords/english";
 import { keep, kept } from "../realm/node.ts";
-import { batches, fetchVectors, hold, inTurn, type Question, RESULTS } from "../realm/supplies.ts";
-import { timedSearch, vectorOf } from "../realm/supplies.ts";
+import {
+  batches,
+  fetchVectors,
+  hold,
+  inTurn,
+  type Question,
+  RESULTS,
+  timedSearch,
+  vectorOf,
+} from "../realm/supplies.ts";
 
 /** The plugin's formats, and "clone": Orama's own `save`, with typed vectors, kept by structured clone. */
 export type Format = "clone" | "json" | "binary" | "dpack" | "seqproto";

@@ -3,8 +3,18 @@
 import type { Memory, OpenOptions } from "../../../pkg/dist/node.js";
 import type { Message } from "../corpus.ts";
 import { product, stored } from "../realm/node.ts";
-import { batches, DIMENSIONS, fetchVectors, hold, inTurn, RESULTS } from "../realm/supplies.ts";
-import { type Question, timed, timedSearch, vectorsOf } from "../realm/supplies.ts";
+import {
+  batches,
+  DIMENSIONS,
+  fetchVectors,
+  hold,
+  inTurn,
+  RESULTS,
+  type Question,
+  timed,
+  timedSearch,
+  vectorsOf,
+} from "../realm/supplies.ts";
 
 export { linearMemory, receiveStore } from "../realm/node.ts";
 export { heldTexts } from "../realm/supplies.ts";
