@@ -1,7 +1,7 @@
 //! The loops that touch every vector, posting or entry.
 //!
 //! They hold no rule about memory. They are a crate of their own so that they are built for speed, while
-//! the engine is built for size. Their arithmetic is in integers, so every host gets the same results.
+//! the engine is built for size. Their sums are integers, so every host gets the same results.
 
 mod kernels;
 mod pack;

@@ -14,7 +14,8 @@ pub fn positions(mask: &[bool]) -> Vec<u32> {
 /// Drops most of what cannot be among the `count` highest scores, so that little is left to sort.
 pub fn shortlist(scored: &mut Vec<(f32, u32)>, count: usize) {
     const BUCKETS: usize = 1_024;
-    let highest = scored.iter().fold(0.0, |highest, scored| if scored.0 > highest { scored.0 } else { highest });
+    let highest =
+        scored.iter().fold(0.0, |highest, scored| if scored.0 > highest { scored.0 } else { highest });
     if scored.len() <= count || !highest.is_normal() {
         return;
     }

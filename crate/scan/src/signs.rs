@@ -43,15 +43,23 @@ impl Probe {
             let sum = four.iter().map(weight).sum::<u32>();
             (heaviest, total) = (heaviest.max(sum), total + sum);
         }
+        let per_weight = TOP as f32 / heaviest as f32;
         let mut tables = vec![Tables::default(); width(query.values.len())];
         for (four, table) in query.values.chunks(4).zip(tables.as_flattened_mut()) {
-            for (signs, score) in (0u8..).zip(table) {
-                let agreeing = (0..).zip(four).filter(|(bit, value)| signs >> bit & 1 == **value >> 7);
-                let sum = agreeing.map(|(_, value)| weight(value)).sum::<u32>();
-                *score = ((sum * TOP + heaviest / 2) / heaviest) as u8;
+            // Each dimension doubles the signs whose sum is known.
+            let mut sums = [0; 16];
+            for bit in 0..4 {
+                let value = four.get(bit).unwrap_or(&0);
+                let [if_clear, if_set] =
+                    if value >> 7 == 1 { [0, weight(value)] } else { [weight(value), 0] };
+                for signs in 0..1 << bit {
+                    sums[signs | 1 << bit] = sums[signs] + if_set;
+                    sums[signs] += if_clear;
+                }
             }
+            *table = sums.map(|sum| (sum as f32 * per_weight + 0.5) as u8);
         }
-        let (unit, dimensions) = (TOP as f32 / heaviest as f32 / 2.0, query.values.len() as f32);
+        let (unit, dimensions) = (per_weight / 2.0, query.values.len() as f32);
         // The signs of a normally distributed unit vector keep √(2/π) of its length.
         let per_cosine = unit / query.scale * (dimensions * std::f32::consts::FRAC_2_PI).sqrt();
         Self { tables, unrelated: unit * total as f32, per_cosine, dimensions }

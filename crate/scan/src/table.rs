@@ -38,7 +38,8 @@ impl Vectors {
     pub fn get(&self, row: u32) -> Option<Direction<'_>> {
         let (page, at) = (self.pages.get(row as usize / PAGE)?.as_ref()?, row as usize % PAGE);
         let scale = page.scales[at];
-        (scale > 0.0).then(|| Direction { values: &page.values[at * self.dimensions..][..self.dimensions], scale })
+        (scale > 0.0)
+            .then(|| Direction { values: &page.values[at * self.dimensions..][..self.dimensions], scale })
     }
 
     /// Values of another length than the table's leave the row empty.
@@ -120,7 +121,8 @@ impl Vectors {
         for (number, page) in self.pages.iter().enumerate().take(end.div_ceil(PAGE)) {
             let Some(page) = page else { continue };
             for block in 0..PAGE / LANES {
-                let (scores, mut reached) = score_block(&page.signs[block * width..][..width], &probe.tables, floor);
+                let (scores, mut reached) =
+                    score_block(&page.signs[block * width..][..width], &probe.tables, floor);
                 while reached != 0 {
                     let lane = reached.trailing_zeros() as usize;
                     reached &= reached - 1;

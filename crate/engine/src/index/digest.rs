@@ -59,7 +59,17 @@ impl Index {
         let exchange = self.threads.exchange(entry).map_or(0, |first| first.0 + 1);
         let [withheld, is_question, is_document] =
             [entry.withheld, text.is_question, entry.kind == Kind::Document].map(u32::from);
-        packer.numbers(&[seq.0, *version, *revision, *bytes, role, exchange, withheld, is_question, is_document]);
+        packer.numbers(&[
+            seq.0,
+            *version,
+            *revision,
+            *bytes,
+            role,
+            exchange,
+            withheld,
+            is_question,
+            is_document,
+        ]);
         for wide in [entry.at.0.cast_unsigned(), entry.known_at.0.cast_unsigned(), text.hash] {
             packer.number(wide);
         }
@@ -71,7 +81,9 @@ impl Index {
         let is_repeat = before.is_some_and(|before| before.metadata == entry.metadata);
         packer.text(&if is_repeat { String::new() } else { to_json(&entry.metadata.as_deref()) });
 
-        packer.numbers(&[places.len(), changes.len(), text.dates.len(), text.slots.len()].map(|count| count as u32));
+        packer.numbers(
+            &[places.len(), changes.len(), text.dates.len(), text.slots.len()].map(|count| count as u32),
+        );
         for Place { document, position } in places {
             packer.text(document);
             packer.number(position.to_bits());
@@ -81,7 +93,8 @@ impl Index {
             // "Yesterday" was counted from a day that depends on the time zone.
             packer.numbers(&[*first, *last, entry.at.day(zone)].map(|day| day.0.cast_unsigned()));
         }
-        for Passage { words, tokens, traits, names, .. } in text.slots.clone().map(|slot| *self.passage(slot)) {
+        for Passage { words, tokens, traits, names, .. } in text.slots.clone().map(|slot| *self.passage(slot))
+        {
             packer.numbers(&[words.into(), tokens.into(), u8::from(traits).into(), names.into()]);
         }
     }
@@ -96,7 +109,8 @@ impl Index {
         while is_own && entries.has_more() {
             let before = outlines.last().map(|(entry, _): &(Box<Entry>, _)| &**entry);
             let outline = unpack_entry(&mut entries, before, zone, &mut self.passages);
-            let Some(outline) = outline.filter(|(entry, _)| (next..numbers.end).contains(&entry.seq.0)) else {
+            let Some(outline) = outline.filter(|(entry, _)| (next..numbers.end).contains(&entry.seq.0))
+            else {
                 self.passages.truncate(first);
                 return false;
             };
@@ -109,9 +123,11 @@ impl Index {
         }
         let (vocabulary, slots) = (&mut self.vocabulary, first as Slot..self.passages.len() as Slot);
         while words.has_more() {
-            let (word, [kept, traits], ending, postings) = (words.text(), words.numbers(), words.bytes(), words.bytes());
+            let (word, [kept, traits], ending, postings) =
+                (words.text(), words.numbers(), words.bytes(), words.bytes());
             let id = vocabulary.ids.get(word).copied().unwrap_or_else(|| {
-                let stem = [word.get(..kept as usize).unwrap_or(word), str::from_utf8(ending).unwrap_or_default()];
+                let stem =
+                    [word.get(..kept as usize).unwrap_or(word), str::from_utf8(ending).unwrap_or_default()];
                 vocabulary.enter(word, &stem.concat(), (traits as u8).into())
             });
             if let Some(word) = &mut vocabulary.words[id as usize] {
@@ -137,9 +153,11 @@ fn unpack_entry(
     passages: &mut Vec<Passage>,
 ) -> Option<(Box<Entry>, Option<Seq>)> {
     let [seq, version, revision, bytes, role, exchange, withheld, is_question, is_document] = from.numbers();
-    let (at, known_at, hash) = (Time(from.number().cast_signed()), Time(from.number().cast_signed()), from.number());
+    let (at, known_at, hash) =
+        (Time(from.number().cast_signed()), Time(from.number().cast_signed()), from.number());
     let id = from.text().into();
-    let [speaker, conversation, scope] = [(); 3].map(|()| (from.number() == 1).then(|| Rc::from(from.text())));
+    let [speaker, conversation, scope] =
+        [(); 3].map(|()| (from.number() == 1).then(|| Rc::from(from.text())));
     let metadata = match from.bytes() {
         [] => before?.metadata.clone(),
         text => json::decode::<Option<_>>(text)?.map(Rc::new),
@@ -149,7 +167,8 @@ fn unpack_entry(
     for (list, count) in counts.into_iter().enumerate() {
         for _ in 0..count {
             match list {
-                0 => places.push(Place { document: from.text().into(), position: f64::from_bits(from.number()) }),
+                0 => places
+                    .push(Place { document: from.text().into(), position: f64::from_bits(from.number()) }),
                 1 => changes.push(from.numbers::<2>().into()),
                 2 => {
                     let [first, last, today] = from.numbers().map(|day: u32| Day(day.cast_signed()));
@@ -188,7 +207,12 @@ fn unpack_entry(
         derivation: None,
         changes: changes.into(),
         bytes,
-        text: Indexed { slots: first..passages.len() as Slot, hash, is_question: is_question == 1, dates: dates.into() },
+        text: Indexed {
+            slots: first..passages.len() as Slot,
+            hash,
+            is_question: is_question == 1,
+            dates: dates.into(),
+        },
         fact: None,
     };
     from.is_intact().then(|| (Box::new(entry), exchange.checked_sub(1).map(Seq)))

@@ -69,7 +69,11 @@ impl Segment {
 pub fn build_graph(input: &[u8]) -> Result<Vec<u8>> {
     let failed = |_| Error::new(Code::Internal, "The data is not that of a graph job.");
     let members: Vec<(Member, &[u8])> = postcard::from_bytes(input).map_err(failed)?;
-    let point = |(member, bytes)| Point { member: Some(member), vector: Some(Direction::new(bytes)), ..Point::default() };
+    let point = |(member, bytes)| Point {
+        member: Some(member),
+        vector: Some(Direction::new(bytes)),
+        ..Point::default()
+    };
     let builder = Builder::default().seed(0).ef_construction(EF_CONSTRUCTION).ef_search(EF_SEARCH);
     postcard::to_allocvec(&builder.build_hnsw(members.into_iter().map(point).collect()).0).map_err(failed)
 }

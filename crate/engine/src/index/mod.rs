@@ -268,7 +268,9 @@ impl Index {
     fn share(&mut self, entry: &mut Entry) {
         for near in entry.seq.0.saturating_sub(2)..entry.seq.0 {
             let Some(near) = self.get(Seq(near)) else { continue };
-            for (own, known) in [(&mut entry.conversation, &near.conversation), (&mut entry.scope, &near.scope)] {
+            for (own, known) in
+                [(&mut entry.conversation, &near.conversation), (&mut entry.scope, &near.scope)]
+            {
                 if own == known {
                     own.clone_from(known);
                 }

@@ -6,9 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use purrsist_scan::{Direction, Vectors};
 
-use super::Slot;
-use super::entry::Passage;
 use super::vocabulary::{Vocabulary, Word, WordId};
+use super::{Index, Slot};
 
 /// English chat has about this many words in ten million tokens. Their vectors take 13 MB.
 const MOST_VECTORS: usize = 30_000;
@@ -72,12 +71,13 @@ impl Vocabulary {
     }
 
     /// Counts for each shown passage the words with a vector that it is the first to use.
-    pub fn count_first_uses(&self, shown: &[bool], passages: &[Passage], counts: &mut [u8]) {
+    pub fn count_first_uses(&self, shown: &[bool], index: &Index, counts: &mut [u8]) {
         // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
-        let can_be_first = |slot: &Slot| shown[*slot as usize] && !passages[*slot as usize].edited;
+        let can_be_first = |slot: &Slot| shown[*slot as usize] && !index.passage(*slot).edited;
         for owner in &self.soft.owners {
             let Some(Owner { word, mut first, .. }) = *owner else { continue };
-            if !can_be_first(&first) {
+            // A plain record is unedited, and that is much quicker to look up.
+            if !(shown[first as usize] && index.plain[first as usize] || can_be_first(&first)) {
                 let slots = self.word(word).map(|word| word.postings.iter().map(|posting| posting.slot));
                 let Some(later) = slots.and_then(|mut slots| slots.find(can_be_first)) else { continue };
                 first = later;

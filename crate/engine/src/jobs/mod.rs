@@ -39,7 +39,15 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn new(holder: String) -> Self {
-        Self { holder, embed: None, backlog: Backlog::default(), graph: None, llm: LlmLane::default(), model_adopted: false, store_is_full: false }
+        Self {
+            holder,
+            embed: None,
+            backlog: Backlog::default(),
+            graph: None,
+            llm: LlmLane::default(),
+            model_adopted: false,
+            store_is_full: false,
+        }
     }
 
     /// The store has a new identity, in which the numbers of jobs in flight mean other records.

@@ -11,7 +11,7 @@ use super::terms::Terms;
 use super::visible::Visible;
 use crate::ids::Seq;
 use crate::index::Slot;
-use crate::index::entry::{Entry, Passage};
+use crate::index::entry::Entry;
 use crate::record::Role;
 use crate::sort::Sort;
 use crate::text::Traits;
@@ -105,17 +105,32 @@ impl<'a> Matches<'a> {
         if !periods.is_empty() {
             // In a large memory, the fringes of a period would crowd out its middle.
             let within = periods.within(if visible.is_large() { 0.5 } else { REACH });
-            let may_fit = |passage: &Passage| {
-                let entry = || visible.index.get(passage.record?);
-                within(passage) || passage.dated && entry().is_some_and(|entry| periods.about_then(entry) > 0.0)
-            };
-            side = self.fitting(&may_fit, &|entry| periods.said_then(entry) + periods.about_then(entry));
+            let mut mask = visible.shown.clone();
+            for (may_fit, passage) in mask.iter_mut().zip(&visible.index.passages) {
+                let mut fits = false;
+                for (first, last) in &within {
+                    fits |= *first <= passage.day && passage.day <= *last;
+                }
+                if passage.dated && *may_fit && !fits {
+                    let entry = passage.record.and_then(|seq| visible.index.get(seq));
+                    fits = entry.is_some_and(|entry| periods.about_then(entry) > 0.0);
+                }
+                *may_fit &= fits;
+            }
+            side = self.fitting(&mask, &|entry| periods.said_then(entry) + periods.about_then(entry));
         }
-        for wanted in PREFERENCES.into_iter().filter(|_| self.question.intent.advice) {
-            let fit = |entry: &Entry| f32::from(self.stating(entry, wanted).is_some());
-            side.extend(self.fitting(&|passage| wanted(passage.traits), &fit));
+        if self.question.intent.advice {
+            let (mut needs, mut tastes) = (visible.shown.clone(), visible.shown.clone());
+            for (slot, passage) in visible.index.passages.iter().enumerate() {
+                needs[slot] &= passage.traits.need;
+                tastes[slot] &= passage.traits.taste;
+            }
+            for (mask, wanted) in [needs, tastes].iter().zip(PREFERENCES) {
+                side.extend(self.fitting(mask, &|entry| f32::from(self.stating(entry, wanted).is_some())));
+            }
         }
-        entries.extend(side.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)));
+        entries
+            .extend(side.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)));
         // A filter that leaves only a few records has already said which are wanted.
         if filtered && visible.owners(&visible.slots).nth(limit).is_none() {
             entries.extend(visible.owners(&visible.slots).map(|entry| (entry.seq, entry)));
@@ -123,25 +138,24 @@ impl<'a> Matches<'a> {
         entries.into_iter().map(|(seq, entry)| (seq, self.of(entry))).collect()
     }
 
-    /// The best of the records that fit. `may_fit` is a quick test, which some passage of each of those passes.
-    fn fitting(&self, may_fit: &dyn Fn(&Passage) -> bool, fit: &dyn Fn(&Entry) -> f32) -> Vec<(f32, Slot)> {
-        let visible = &self.visible;
-        let mut mask = vec![false; visible.shown.len()];
-        for slot in &visible.slots {
-            mask[*slot as usize] = may_fit(visible.index.passage(*slot));
-        }
-        let mut slots = positions(&mask);
+    /// The best of the records that fit. The mask has some passage of each of those.
+    fn fitting(&self, mask: &[bool], fit: &dyn Fn(&Entry) -> f32) -> Vec<(f32, Slot)> {
+        let (visible, mut slots) = (&self.visible, positions(mask));
         if slots.len() > MOST_WEIGHED {
-            let mut best = self.terms.best(visible, &mask, PROPOSALS);
-            best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(&mask, PROPOSALS)));
+            let mut best = self.terms.best(visible, mask, PROPOSALS);
+            best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
             // With nothing else to go by, the latest.
             slots.drain(..slots.len() - SIDE_PROPOSALS);
             slots.extend(best.iter().map(|best| best.1));
             slots.order();
         }
-        let fitting = visible.owners(&slots).map(|entry| (fit(entry), entry)).filter(|fitting| fitting.0 > 0.0);
+        let fitting =
+            visible.owners(&slots).map(|entry| (fit(entry), entry)).filter(|fitting| fitting.0 > 0.0);
         let scored = fitting.map(|(fit, entry)| (fit, self.of(entry)));
-        visible.index.best(scored.map(|(fit, found)| (fit / 2.0 + found.strength, found.slot)).collect(), SIDE_PROPOSALS)
+        visible.index.best(
+            scored.map(|(fit, found)| (fit / 2.0 + found.strength, found.slot)).collect(),
+            SIDE_PROPOSALS,
+        )
     }
 
     /// The passage in which the user states a taste or a need.

@@ -52,7 +52,8 @@ impl Engine {
             let passages = self.index.nearest(query.direction(), &shown, count);
             let (mut found, mut seen) = (Vec::new(), HashSet::default());
             for (cosine, slot) in &passages {
-                let record = self.index.passage(*slot).record.filter(|seq| found.len() < limit && seen.insert(*seq));
+                let record =
+                    self.index.passage(*slot).record.filter(|seq| found.len() < limit && seen.insert(*seq));
                 let entry = record.and_then(|seq| self.index.get(seq));
                 found.extend(entry.map(|entry| Neighbour { id: entry.id.to_string(), cosine: *cosine }));
             }

@@ -9,7 +9,7 @@ use crate::index::Slot;
 /// A word is related to the question from this cosine on.
 const RELATED_FLOOR: f32 = 0.2;
 /// In a large memory, less related words are not looked for.
-const LARGE_RELATED_FLOOR: f32 = 0.3;
+const LARGE_RELATED_FLOOR: f32 = 0.35;
 
 pub struct News {
     related: Vec<u8>,
@@ -21,17 +21,24 @@ impl News {
         let (index, slots) = (visible.index, visible.shown.len());
         let mut news = Self { related: vec![0; slots], first_uses: vec![0; slots] };
         let Some(query) = &question.vector else { return news };
-        index.vocabulary.count_first_uses(&visible.shown, &index.passages, &mut news.first_uses);
+        index.vocabulary.count_first_uses(&visible.shown, index, &mut news.first_uses);
         let own: Vec<_> = question.words.iter().flat_map(|word| word.forms(index)).collect();
         let level = |cosine: f32| ((cosine - RELATED_FLOOR) * 255.0) as u8;
-        each_related(query.direction(), visible, LARGE_RELATED_FLOOR, &level, &own, &mut |level, postings| {
-            for posting in postings {
-                let related = &mut news.related[posting.slot as usize];
-                if *related == 0 {
-                    *related = level;
+        each_related(
+            query.direction(),
+            visible,
+            LARGE_RELATED_FLOOR,
+            &level,
+            &own,
+            &mut |level, postings| {
+                for posting in postings {
+                    let related = &mut news.related[posting.slot as usize];
+                    if *related == 0 {
+                        *related = level;
+                    }
                 }
-            }
-        });
+            },
+        );
         news
     }
 

@@ -1,6 +1,6 @@
 //! Matching by time: the periods that a question names, against when a record was said and what it dates.
 
-use crate::index::entry::{Entry, Passage};
+use crate::index::entry::Entry;
 use crate::time::{Day, Days, Mention, Time, TimeZone};
 
 const DAY_MS: f32 = 86_400_000.0;
@@ -53,14 +53,14 @@ impl Periods {
         self.0.is_empty()
     }
 
-    /// A quick test of whether a passage may have been said within `reach` of a period.
-    pub fn within(&self, reach: f32) -> impl Fn(&Passage) -> bool {
+    /// The runs of days, in UTC, that lie within `reach` of a period.
+    pub fn within(&self, reach: f32) -> Vec<(i32, i32)> {
         let days = |period: &Period| {
-            let [before, after] = [DAYS_BEFORE, DAYS_AFTER].map(|days| (reach * (days + period.slack)).ceil() as i32);
+            let [before, after] =
+                [DAYS_BEFORE, DAYS_AFTER].map(|days| (reach * (days + period.slack)).ceil() as i32);
             (period.start.utc_day() - before, period.end.utc_day() + after)
         };
-        let spans: Vec<_> = self.0.iter().map(days).collect();
-        move |passage| spans.iter().any(|(first, last)| *first <= passage.day && passage.day <= *last)
+        self.0.iter().map(days).collect()
     }
 
     /// 1 for a record said within a period, and less with each day outside it.

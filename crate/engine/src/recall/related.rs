@@ -8,7 +8,7 @@ use purrsist_scan::{Direction, Posting, descending};
 use super::visible::Visible;
 
 /// The uses of words after which a walk in a large memory ends.
-const MOST_USES: usize = 12_000;
+const MOST_USES: usize = 5_000;
 
 /// `level` turns a cosine into how near a word is, where 0 is unrelated. `left_out` are places of word vectors.
 pub fn each_related(

@@ -9,6 +9,7 @@ use super::related::each_related;
 use super::visible::Visible;
 use crate::index::Slot;
 use crate::index::threads::ThreadId;
+use crate::sort::keep_first;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
 const K1: f32 = 1.2;
@@ -16,7 +17,9 @@ const B: f32 = 0.5;
 /// MiniLM gives two unrelated words a cosine of about 0.25. Closeness starts above this.
 const SOFT_FLOOR: f32 = 0.35;
 /// In a large memory, many passages have closer words than this, so those below it are not looked for.
-const LARGE_SOFT_FLOOR: f32 = 0.55;
+const LARGE_SOFT_FLOOR: f32 = 0.6;
+/// And only the rarest words of the question are matched softly: each costs a scan of the vocabulary.
+const LARGE_SOFT_WORDS: usize = 4;
 const EXACT: u8 = u8::MAX;
 
 /// One word of the question.
@@ -65,11 +68,21 @@ struct Sums {
 impl Terms {
     pub fn new(words: &[Word], visible: &Visible) -> Self {
         let mut sums = vec![Sums::default(); visible.shown.len()];
-        let (mut all, mut touched) = (Vec::new(), Vec::new());
+        let (mut all, mut touched, mut exact) = (Vec::new(), Vec::new(), Vec::new());
         for word in words {
             let (mut term, mut found) = (Term::new(word, visible), Vec::new());
             term.match_exactly(word, visible, &mut found, &mut sums);
-            term.match_softly(word, visible, &mut found);
+            all.push(term);
+            exact.push(found);
+        }
+        let mut soft: Vec<_> = (0..words.len()).filter(|n| words[*n].vector.is_some()).collect();
+        if visible.is_large() {
+            keep_first(&mut soft, LARGE_SOFT_WORDS, |a, b| all[*b].rarity.total_cmp(&all[*a].rarity));
+        }
+        for (n, (term, mut found)) in all.iter_mut().zip(exact).enumerate() {
+            if soft.contains(&n) {
+                term.match_softly(&words[n], visible, &mut found);
+            }
             let unit = term.rarity / f32::from(EXACT);
             for slot in found {
                 let cover = &mut sums[slot as usize].cover;
@@ -78,7 +91,6 @@ impl Terms {
                 }
                 *cover += unit * f32::from(term.closeness[slot as usize]);
             }
-            all.push(term);
         }
         let rarity = all.iter().map(|term| term.rarity).sum::<f32>().max(f32::MIN_POSITIVE);
         let mut best = Sums { keywords: f32::MIN_POSITIVE, cover: f32::MIN_POSITIVE };
@@ -193,7 +205,8 @@ impl Term {
             let passage = &visible.index.passages[slot as usize];
             let count = f32::from(std::mem::replace(&mut self.closeness[slot as usize], EXACT));
             let length = f32::from(passage.words) / visible.mean_passage_length;
-            sums[slot as usize].keywords += self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
+            sums[slot as usize].keywords +=
+                self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
             self.in_thread[passage.thread as usize] = EXACT;
         }
     }
@@ -203,22 +216,29 @@ impl Term {
         let Some(vector) = &word.vector else { return };
         let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(EXACT - 1)) as u8;
         // The closest words come first, so what is set once stands.
-        each_related(vector.direction(), visible, LARGE_SOFT_FLOOR, &level, &word.forms(visible.index), &mut |close, postings| {
-            for &Posting { slot, asked, .. } in postings {
-                let at = slot as usize;
-                if !asked && self.stated[at] == 0 {
-                    self.stated[at] = close;
-                }
-                if self.closeness[at] == 0 {
-                    self.closeness[at] = close;
-                    found.push(slot);
-                    let in_thread = &mut self.in_thread[visible.index.passages[at].thread as usize];
-                    if *in_thread == 0 {
-                        *in_thread = close;
+        each_related(
+            vector.direction(),
+            visible,
+            LARGE_SOFT_FLOOR,
+            &level,
+            &word.forms(visible.index),
+            &mut |close, postings| {
+                for &Posting { slot, asked, .. } in postings {
+                    let at = slot as usize;
+                    if !asked && self.stated[at] == 0 {
+                        self.stated[at] = close;
+                    }
+                    if self.closeness[at] == 0 {
+                        self.closeness[at] = close;
+                        found.push(slot);
+                        let in_thread = &mut self.in_thread[visible.index.passages[at].thread as usize];
+                        if *in_thread == 0 {
+                            *in_thread = close;
+                        }
                     }
                 }
-            }
-            self.closest = self.closest.max(close);
-        });
+                self.closest = self.closest.max(close);
+            },
+        );
     }
 }

@@ -77,7 +77,8 @@ impl<'a> Visible<'a> {
     }
 
     pub fn get(&self, seq: Seq) -> Option<&'a Entry> {
-        let is_shown = |entry: &&Entry| entry.text.slots.clone().next().is_some_and(|slot| self.shown[slot as usize]);
+        let is_shown =
+            |entry: &&Entry| entry.text.slots.clone().next().is_some_and(|slot| self.shown[slot as usize]);
         self.index.get(seq).filter(is_shown)
     }
 

@@ -23,7 +23,8 @@ fn complete(table: Table, head: &Head) -> u32 {
 /// The snapshots that a table may have.
 pub fn all(table: Table, head: &Head) -> Vec<Row> {
     let snapshots = table.snapshots().filter(|_| table == Table::Record || head.model.is_some());
-    snapshots.map_or(Vec::new(), |snapshots| (0..complete(table, head)).map(|run| Row(snapshots, run)).collect())
+    snapshots
+        .map_or(Vec::new(), |snapshots| (0..complete(table, head)).map(|run| Row(snapshots, run)).collect())
 }
 
 /// The snapshot that may hold a row.

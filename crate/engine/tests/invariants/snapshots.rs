@@ -7,11 +7,18 @@ use crate::host::{Host, ids, sentence};
 fn filled() -> Host {
     let (mut host, mut random) = (Host::new(), fastrand::Rng::with_seed(7));
     host.add("marked", "a quagga was here yesterday");
-    host.ok("remember", json!({ "text": "The user keeps bees", "options": { "metadata": { "sure": true } } }));
+    host.ok(
+        "remember",
+        json!({ "text": "The user keeps bees", "options": { "metadata": { "sure": true } } }),
+    );
     host.ok("addDocument", json!({ "document": "book", "sections": "Terka vuyam. ".repeat(150) }));
     for batch in 0..11 {
         let message = |n: usize| {
-            let content = format!("{} {}?", sentence(&mut random), "own".repeat(batch) + &format!("{n:o}").replace(char::is_numeric, "x"));
+            let content = format!(
+                "{} {}?",
+                sentence(&mut random),
+                "own".repeat(batch) + &format!("{n:o}").replace(char::is_numeric, "x")
+            );
             json!({ "id": format!("{batch}-{n}"), "content": content, "speaker": "Ana", "role": (["user", "assistant"][n % 2]) })
         };
         let messages: Vec<_> = (0..100).map(message).collect();
@@ -112,5 +119,8 @@ fn a_full_store_goes_without_snapshots_and_damage_behind_one_is_found() {
     let mut opened = host.another();
     opened.idle();
     assert_eq!(opened.ok("stats", json!({}))["errors"][0]["code"], "storage_damaged");
-    assert_eq!(ids(&host.another().ok("list", json!({ "options": { "limit": 10_000 } }))["items"]).len(), 1_029);
+    assert_eq!(
+        ids(&host.another().ok("list", json!({ "options": { "limit": 10_000 } }))["items"]).len(),
+        1_029
+    );
 }
