@@ -83,6 +83,11 @@ export class Memory {
     return (await this.#call<T.Item | null>("get", { id })) ?? undefined;
   }
 
+  /** A record with the messages before and after it in its conversation, in order. */
+  around(id: string, options?: T.AroundOptions): Promise<T.Item[]> {
+    return this.#call("around", { id, options });
+  }
+
   /** A page of records. Pass its `cursor` to get the next. */
   list(options?: T.ListOptions): Promise<T.Page> {
     return this.#call("list", { options });
@@ -108,8 +113,33 @@ export class Memory {
   }
 
   /** Ends a fact. `revert` brings it back. */
-  retire(id: string): Promise<T.Item> {
-    return this.#call("retire", { id });
+  retire(id: string, options?: T.ActorOptions): Promise<T.Item> {
+    return this.#call("retire", { id, options });
+  }
+
+  /** The blocks, each with who wrote each of its lines. */
+  blocks(options?: T.BlocksOptions): Promise<T.Block[]> {
+    return this.#call("blocks", { options });
+  }
+
+  /** Changes a block, or makes one. Text that does not fit fails with `block_full`, and nothing is cut. */
+  editBlock(name: string, edit: T.BlockEdit, options?: T.ActorOptions): Promise<T.Block> {
+    return this.#call("editBlock", { name, edit, options });
+  }
+
+  /** The lines that each change of a block added and removed, the oldest change first. */
+  blockHistory(name: string, options?: T.BlockHistoryOptions): Promise<T.BlockChange[]> {
+    return this.#call("blockHistory", { name, options });
+  }
+
+  /** The messages to send next, within a budget of tokens. It summarises the conversation's middle when it must. */
+  window(conversation: string, options?: T.WindowOptions): Promise<T.Window> {
+    return this.#call("window", { conversation, options });
+  }
+
+  /** Merges duplicate facts, condenses summaries, updates the profile and makes room in full blocks. */
+  consolidate(options?: T.ConsolidateOptions): Promise<T.Consolidated> {
+    return this.#call("consolidate", { options });
   }
 
   /** Who changed the record, when, why and from which message, the oldest change first. */

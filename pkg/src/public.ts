@@ -6,9 +6,18 @@ export type { ConnectOptions } from "./remote/connect.js";
 export { MemoryStore } from "./store/memory.js";
 export type { Change, FactsProgress, IndexProgress, Listener, MemoryEvents, Progress } from "./events.js";
 export type {
+  ActorOptions,
   AddOptions,
   AddResult,
+  AroundOptions,
+  Block,
+  BlockChange,
+  BlockEdit,
+  BlockLine,
+  BlocksOptions,
   Changes,
+  Consolidated,
+  ConsolidateOptions,
   Context,
   ContextOptions,
   Conversation,
@@ -42,6 +51,9 @@ export type {
   SearchOptions,
   SearchResult,
   Why,
+  Window,
+  WindowFormat,
+  WindowOptions,
 } from "./generated/types.js";
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";

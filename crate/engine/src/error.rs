@@ -33,6 +33,7 @@ codes! {
     LimitExceeded "limit_exceeded",
     NotFound "not_found",
     IdConflict "id_conflict",
+    BlockFull "block_full",
     Closed "closed",
     UserDeleted "user_deleted",
     StorageFailed "storage_failed",

@@ -6,7 +6,9 @@
 
 #[macro_use]
 mod api;
+mod blocks;
 mod commands;
+mod consolidate;
 mod engine;
 mod error;
 mod facts;
@@ -25,6 +27,7 @@ mod text;
 mod time;
 mod transfer;
 mod view;
+mod window;
 
 use purrsist_json as json;
 

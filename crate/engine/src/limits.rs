@@ -27,6 +27,9 @@ pub const FILTER_DEPTH: Limit = limit(16, "levels in a filter", "Flatten it");
 pub const FILTER_SIZE: Limit = limit(1_000, "conditions in a filter", "Use `in` for a list of values");
 pub const NAME: Limit = limit(1_024, "bytes in an id or a name", "Use a shorter one");
 pub const RESULTS: Limit = limit(10_000, "results in one call", "Page through them with `list`");
+pub const BLOCK: Limit = limit(100_000, "characters in a block", "Use several blocks, or `addDocument`");
+pub const BLOCK_LINES: Limit = limit(5_000, "lines in a block", "Use several blocks");
+pub const WINDOW: Limit = limit(10_000_000, "tokens in a window", "Ask for fewer");
 pub const DIMENSIONS: Limit = limit(8_192, "dimensions", "Use a smaller model");
 
 impl Limit {

@@ -1,6 +1,8 @@
 // An open memory in the engine's thread. Most ops go straight to the engine; the few here need the host too.
 
+import { encodeArguments } from "../arguments.js";
 import type { Notice } from "../events.js";
+import type { WindowStep } from "../generated/types.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background, type BackgroundParts } from "../jobs/background.js";
 import { Embedding, type Surroundings } from "../jobs/embedding.js";
@@ -24,7 +26,13 @@ interface Parts {
   schedule?: (parts: BackgroundParts) => Schedule;
 }
 
+/** How a step that holds the window begins. Cutting it out spares reading and writing a long text again. */
+const WINDOW = '{"window":';
+/** A server's dialect is found in at most three tries. */
+const MOST_CALLS = 4;
+
 export class LocalConnection implements Connection {
+  readonly #app: App;
   readonly #engine: Engine;
   readonly #storage: Parts["storage"];
   readonly #embedding: Embedding | undefined;
@@ -37,6 +45,7 @@ export class LocalConnection implements Connection {
     const { signal } = this.#closing;
     this.#tell = (notice) => void (signal.aborted || app.tell(notice).catch(() => {}));
     const shared = { engine, app, platform, signal, tell: this.#tell };
+    this.#app = app;
     this.#engine = engine;
     this.#storage = storage;
     this.#embedding = settings.embedder
@@ -76,6 +85,7 @@ export class LocalConnection implements Connection {
 
   #begin(op: string, args: string): Promise<string> {
     if (op === "search" || op === "context" || op === "why") return this.#recall(op, args);
+    if (op === "window") return this.#window(args);
     if (op === "nearest") return this.#nearest(args);
     return op === "stats" ? this.#stats() : this.#run(op, args);
   }
@@ -108,6 +118,26 @@ export class LocalConnection implements Connection {
     const vector = await this.#embedding.embedQuery([text]);
     if (!vector) throw this.#embedding.failure;
     return this.#run("nearest", args, vector);
+  }
+
+  /** The engine says what it needs, vectors or a summary, and the command runs again with that. */
+  async #window(args: string): Promise<string> {
+    const asked = { ...(JSON.parse(args) as object), embedded: (await this.#embedding?.readySoon()) ? undefined : [] };
+    const given: { embedded?: string[] | undefined; answer?: object } = asked;
+    let vectors: Uint8Array | undefined;
+    for (let calls = 0; ; ) {
+      const json = await this.#run("window", JSON.stringify(given), vectors);
+      const { embed, ask } = json.startsWith(WINDOW) ? ({} as WindowStep) : (JSON.parse(json) as WindowStep);
+      if (embed) {
+        vectors = await this.#embedding!.embedQuery(embed);
+        given.embedded = vectors ? embed : [];
+      } else if (ask) {
+        const reply = calls++ < MOST_CALLS ? await keepingAlive(this.#app.callLlm(ask.call)) : undefined;
+        given.answer = JSON.parse(encodeArguments({ ticket: ask.ticket, reply })) as object;
+      } else {
+        return json.slice(WINDOW.length, -1);
+      }
+    }
   }
 
   async #stats(): Promise<string> {

@@ -8,7 +8,7 @@ use crate::commands::{
     add, conversations, derive_again, documents, erase, history, read, remember, revert, stats, update,
 };
 use crate::recall::{context, nearest, question, search, why};
-use crate::{facts, graph, jobs, llm, transfer};
+use crate::{blocks, consolidate, facts, graph, jobs, llm, transfer, window};
 
 struct Declarations {
     config: Config,
@@ -44,6 +44,18 @@ pub fn declarations() -> String {
         erase::Erased,
         read::ListOptions,
         read::Page,
+        read::AroundOptions,
+        blocks::BlocksOptions,
+        blocks::Block,
+        blocks::edit::BlockEdit,
+        blocks::edit::ActorOptions,
+        blocks::history::BlockHistoryOptions,
+        blocks::history::BlockChange,
+        window::WindowOptions,
+        window::WindowStep,
+        consolidate::ConsolidateOptions,
+        consolidate::Consolidated,
+        consolidate::Due,
         stats::Stats,
         update::Changes,
         question::Query,

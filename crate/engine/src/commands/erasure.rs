@@ -38,7 +38,8 @@ impl Erasure {
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
         let mut doomed = self.chosen.clone();
         let mut written: HashMap<u32, Vec<Seq>> = HashMap::default();
-        for entry in index.facts.iter().chain(index.summaries.keys()).filter_map(|seq| index.get(*seq)) {
+        let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
+        for entry in derived.filter_map(|seq| index.get(*seq)) {
             entry
                 .derivation
                 .into_iter()
@@ -90,8 +91,10 @@ impl Engine {
                 *erased.documents.get_or_insert(0) += 1;
             }
             erased.messages += usize::from(entry.kind == Kind::Message);
-            erased.facts +=
-                usize::from(entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added));
+            // A line of a block counts as a fact, unless it only showed one.
+            let is_counted = entry.kind == Kind::Fact || erasure.chosen.contains(&entry.seq);
+            let was_added = entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added);
+            erased.facts += usize::from(is_counted && was_added);
         }
         erasure.derivations.iter().for_each(|number| transaction.remove(Row(Table::Derivation, *number)));
         self.remove_embeddings(&(&doomed | &erasure.rewritten), transaction);

@@ -7,7 +7,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::record::history::{Action, Actor, Before, Ending, Event, in_force};
-use crate::record::{Metadata, content};
+use crate::record::{Kind, Metadata, Record, content};
 
 #[apply(choice)]
 pub enum HistoryAction {
@@ -47,8 +47,20 @@ pub struct Replaced {
 }
 
 /// The reasons are the engine's own words. A model's could quote a text that is erased later.
-fn explain(action: &Action, by: Actor) -> (HistoryAction, &'static str) {
+fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'static str) {
+    let is_extracted = record.fact().is_some_and(|fact| fact.line.is_none() && !fact.sources.is_empty());
     match (action, by) {
+        (Action::Add, _) if record.kind() == Kind::Summary => {
+            (HistoryAction::Add, "It sums up earlier messages.")
+        }
+        (Action::Add | Action::Close { .. }, Actor::Engine) if !is_extracted => {
+            let is_added = matches!(action, Action::Add);
+            (
+                if is_added { HistoryAction::Add } else { HistoryAction::Retire },
+                "The memory was consolidated.",
+            )
+        }
+        (Action::Add, Actor::Model) if !is_extracted => (HistoryAction::Add, "A model wrote it with a tool."),
         (Action::Add, Actor::User) => (HistoryAction::Add, "It was written directly."),
         (Action::Add, Actor::Engine) => {
             (HistoryAction::Add, "It was extracted, and resembles no stored fact.")
@@ -76,7 +88,7 @@ impl Engine {
     pub(crate) async fn history(&mut self, ById { id }: ById) -> Result<Vec<HistoryEntry>> {
         let seq = self.entry(&id)?.seq;
         let mut record = self.required_record(seq).await?;
-        if record.fact().is_none() {
+        if record.fact().is_none() && !self.index.spans.contains_key(&seq) {
             let by = if record.derivation().is_some() { Actor::Model } else { Actor::User };
             record.history.insert(
                 0,
@@ -86,7 +98,7 @@ impl Engine {
         let standing: Vec<_> = in_force(&record.history, None).map(|event| event.change).collect();
         let id_of = |seq: &Seq| Some(self.index.get(*seq)?.id.to_string());
         let entry = |event: &Event| {
-            let (action, reason) = explain(&event.action, event.by);
+            let (action, reason) = explain(&event.action, event.by, &record);
             let cause = match event.action {
                 Action::Add | Action::Merge { .. } => Some(seq),
                 _ => event.action.other(),

@@ -1,11 +1,12 @@
-//! `get` and `list`.
+//! `get`, `around` and `list`.
 
 use macro_rules_attribute::apply;
+use purrsist_json::FromJson;
 
 use super::{ById, WithOptions};
 use crate::api::item::Item;
 use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::limits;
 use crate::sort::keep_first;
@@ -41,6 +42,21 @@ pub struct Page {
     pub total: Option<usize>,
 }
 
+read_options! {
+    pub struct AroundOptions {
+        /// How many messages before it and after it. By default, 2 of each.
+        pub before: Option<usize>,
+        pub after: Option<usize>,
+    }
+}
+
+#[derive(FromJson)]
+#[serde(deny_unknown_fields)]
+pub struct AroundArgs {
+    id: String,
+    options: Option<AroundOptions>,
+}
+
 pub fn check_limit(limit: Option<usize>, default: usize) -> Result<usize> {
     match limit.unwrap_or(default) {
         0 => Err(Error::invalid("limit: it must be at least 1.")),
@@ -60,6 +76,27 @@ impl Engine {
         let Some(seq) = self.index.find(&id).map(|entry| entry.seq) else { return Ok(None) };
         let record = self.required_record(seq).await?;
         self.item(&record).map(Some)
+    }
+
+    /// A record that the view hides is as good as missing.
+    pub(crate) async fn around(&self, AroundArgs { id, options }: AroundArgs) -> Result<Vec<Item>> {
+        let options = options.unwrap_or_default();
+        let [before, after] = [options.before, options.after].map(|count| count.unwrap_or(2));
+        limits::RESULTS.check(before.saturating_add(after))?;
+        let (view, threads) = (self.view(options.view())?, &self.index.threads);
+        let Some(entry) = self.index.find(&id).filter(|entry| view.shows(entry)) else {
+            return Err(Error::new(
+                Code::NotFound,
+                "There is no record with that id. It may have been erased.",
+            ));
+        };
+        let is_shown = |seq: &Seq| self.index.get(*seq).is_some_and(|near| view.shows(near));
+        let mut seqs: Vec<_> = threads.before(entry).filter(is_shown).take(before).collect();
+        seqs.reverse();
+        seqs.push(entry.seq);
+        seqs.extend(threads.after(entry).filter(is_shown).take(after));
+        let records = self.records(&seqs).await?;
+        Ok(records.iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect())
     }
 
     pub(crate) async fn list(&self, args: WithOptions<ListOptions>) -> Result<Page> {

@@ -3,15 +3,16 @@
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 
-use super::ById;
 use crate::api::item::Item;
 use crate::api::{TimeInput, parse_time};
+use crate::blocks::edit::ActorOptions;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
+use crate::index::entry::Entry;
 use crate::limits::{self, check_name};
 use crate::record::fact::Fact;
-use crate::record::history::{Action, Actor, Ending, Status};
-use crate::record::{Body, Metadata, Place, Record, check_metadata};
+use crate::record::history::{Action, Actor, Ending};
+use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
 
 #[apply(input)]
 pub struct RememberOptions {
@@ -28,6 +29,8 @@ pub struct RememberOptions {
     #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
     pub metadata: Option<Metadata>,
     pub category: Option<String>,
+    /// Who writes it, for the history. By default, "user".
+    pub by: Option<Actor>,
 }
 
 #[derive(FromJson)]
@@ -37,10 +40,27 @@ pub struct RememberArgs {
     options: Option<RememberOptions>,
 }
 
+#[derive(FromJson)]
+#[serde(deny_unknown_fields)]
+pub struct RetireArgs {
+    id: String,
+    options: Option<ActorOptions>,
+}
+
 impl Engine {
     pub(crate) async fn remember(&mut self, RememberArgs { text, options }: RememberArgs) -> Result<Item> {
-        let RememberOptions { id, immutable, expires_at, at, scope, conversation, place, metadata, category } =
-            options.unwrap_or_default();
+        let RememberOptions {
+            id,
+            immutable,
+            expires_at,
+            at,
+            scope,
+            conversation,
+            place,
+            metadata,
+            category,
+            by,
+        } = options.unwrap_or_default();
         if text.trim().is_empty() {
             return Err(Error::invalid("text: a fact needs some."));
         }
@@ -81,7 +101,7 @@ impl Engine {
             scope,
             places: place.into_iter().collect(),
             metadata,
-            history: vec![self.event(transaction.head.take_number(), Actor::User, Action::Add)],
+            history: vec![self.event(transaction.head.take_number(), by.unwrap_or(Actor::User), Action::Add)],
             ..Record::new(id, at, self.now, transaction.head.revision, Body::Fact(fact))
         };
         let seq = transaction.take_seq();
@@ -90,21 +110,40 @@ impl Engine {
         self.item(&record)
     }
 
-    pub(crate) async fn retire(&mut self, ById { id }: ById) -> Result<Item> {
+    pub(crate) async fn retire(&mut self, RetireArgs { id, options }: RetireArgs) -> Result<Item> {
+        let ActorOptions { scope, by } = options.unwrap_or_default();
+        let by = by.unwrap_or(Actor::User);
+        if by != Actor::User {
+            may_retire(self.index.find(&id), scope.as_deref())?;
+        }
         let entry = self.entry(&id)?;
         let Some(fact) = &entry.fact else {
             return Err(Error::invalid("Only a fact can be retired. To erase a message, call `delete`."));
         };
-        let holds = fact.standing.status == Status::Added && fact.standing.end.is_none();
+        let holds = fact.standing.holds();
         let (seq, valid_to) = (entry.seq, self.now.max(fact.stored.valid_from));
         let mut record = self.required_record(seq).await?;
         if holds {
             let mut transaction = self.transaction();
             let close = Action::Close { ending: Ending::Retired, valid_to, successor: None };
-            record.history.push(self.event(transaction.head.take_number(), Actor::User, close));
+            record.history.push(self.event(transaction.head.take_number(), by, close));
             transaction.put_record(seq, &record);
             self.commit(transaction).await?;
         }
         self.item(&record)
     }
+}
+
+/// A model has the rights of the LLM that arbitrates, and learns nothing of another scope.
+fn may_retire(entry: Option<&Entry>, scope: Option<&str>) -> Result<()> {
+    let is_seen = |entry: &&Entry| entry.scope.is_none() || entry.scope.as_deref() == scope;
+    let cause = match entry.filter(is_seen).filter(|entry| entry.kind == Kind::Fact) {
+        None => {
+            return Err(Error::new(Code::NotFound, "No fact has that id. Take one from a search's facts."));
+        }
+        Some(entry) if entry.fact.as_ref().is_some_and(|fact| fact.stored.immutable) => "is pinned",
+        Some(entry) if entry.scope.as_deref() != scope => "is shared beyond this scope",
+        Some(_) => return Ok(()),
+    };
+    Err(Error::new(Code::Forbidden, format!("That fact {cause}, so only the user can retire it.")))
 }

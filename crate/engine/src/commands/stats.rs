@@ -61,7 +61,8 @@ impl Engine {
         let index = &self.index;
         let messages = || index.entries().filter(|entry| entry.kind == Kind::Message);
         let facts = || {
-            index.fact_entries().map(|(_, fact)| &fact.standing).filter(|fact| fact.status == Status::Added)
+            let facts = index.fact_entries().filter(|(entry, _)| entry.kind == Kind::Fact);
+            facts.map(|(_, fact)| &fact.standing).filter(|fact| fact.status == Status::Added)
         };
         let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
         let vectors = index.vectors.count();

@@ -47,6 +47,9 @@ impl Engine {
             (Body::Document(_), _) => {
                 return Err(Error::invalid("A document cannot be edited. Forget it, and add it again."));
             }
+            (Body::Fact(fact), _) if fact.line.is_some() => {
+                return Err(Error::invalid("This is a line of a block. Change it with `editBlock`."));
+            }
             (Body::Message(_), _) if immutable.is_some() => {
                 return Err(Error::invalid(
                     "immutable: only a fact can be pinned. No model can change a message.",

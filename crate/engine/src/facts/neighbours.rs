@@ -8,6 +8,7 @@ use super::{support, wording};
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::{Entry, FactEntry};
+use crate::record::Kind;
 use crate::record::history::Status;
 use crate::sort::Sort;
 
@@ -26,7 +27,8 @@ pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
 /// Facts of the candidate's own scope that held when it was said or hold now, and the candidates
 /// that will be decided before it.
 fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
-    other.scope == candidate.scope
+    other.kind == Kind::Fact
+        && other.scope == candidate.scope
         && fact.stored.expires_at.is_none_or(|expiry| expiry > candidate.at)
         && match fact.standing.status {
             Status::Added => {

@@ -111,7 +111,7 @@ impl Engine {
         let Some(last) = inputs.last() else { return };
         let derivation = transaction.head.take_number();
         let text = text::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
-        let body = Body::Summary(Summary { text, derivation, through: last.seq });
+        let body = Body::Summary(Summary { text, derivation, from: None, through: last.seq });
         let record = Record {
             conversation: last.conversation.as_deref().map(str::to_owned),
             scope: last.scope.as_deref().map(str::to_owned),

@@ -6,6 +6,8 @@ use crate::text;
 /// The words by which a fact names the user, which the user's own message does not have.
 const THE_USER: [&str; 2] = ["user", "users"];
 const THE_USER_UNSPACED: &str = "用户";
+const IDLE: [&str; 6] = ["a", "an", "the", "also", "really", "very"];
+const IDLE_UNSPACED: [char; 3] = ['的', '也', '很'];
 
 /// The stems of the words that carry meaning, in order and with repeats.
 fn all_stems(text: &str) -> Vec<String> {
@@ -44,6 +46,17 @@ pub fn same_words(a: &str, b: &str) -> bool {
         words
     };
     words(a) == words(b)
+}
+
+/// A fact's words in order, without those that never change what it says.
+pub fn gist(text: &str) -> String {
+    let mut gist = String::new();
+    text::words(&text.replace(THE_USER_UNSPACED, " ").replace(IDLE_UNSPACED, ""), |word| {
+        if !THE_USER.contains(&word) && !IDLE.contains(&word) {
+            gist.extend([word, " "]);
+        }
+    });
+    gist
 }
 
 /// Where in a message a fact's words first stand. This is a deleted fact's tombstone: it tells the

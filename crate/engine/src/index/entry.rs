@@ -77,6 +77,14 @@ pub struct Passage {
     pub sealed: bool,
 }
 
+/// The messages that a window's summary stands for.
+pub struct Span {
+    pub from: Seq,
+    pub through: Seq,
+    /// It has not been reverted.
+    pub holds: bool,
+}
+
 pub struct FactEntry {
     /// The stored fact, less its text.
     pub stored: Fact,

@@ -21,14 +21,14 @@ use foldhash::{HashMap, HashSet};
 use purrsist_scan::Vectors;
 
 use crate::ids::{Seq, hash};
-use crate::record::history::Status;
-use crate::record::{Body, Record};
+use crate::record::history::{Standing, Status};
+use crate::record::{Body, Record, Summary};
 use crate::store::table::{Row, Table};
 use crate::text;
 use crate::time::{self, TimeZone};
 use derivations::Derivations;
 use embedded::Stamp;
-use entry::{Entry, FactEntry, Indexed, Passage};
+use entry::{Entry, FactEntry, Indexed, Passage, Span};
 use graph::Segment;
 use threads::Threads;
 use vocabulary::Vocabulary;
@@ -40,11 +40,13 @@ pub type Slot = u32;
 pub struct Index {
     entries: Vec<Option<Box<Entry>>>,
     ids: HashMap<Rc<str>, Seq>,
+    /// Facts, and the lines of blocks.
     pub facts: BTreeSet<Seq>,
     /// Each message with each fact that it is a source of.
     stated: BTreeSet<(Seq, Seq)>,
-    /// Each summary, and the last message that it covers.
+    /// Each summary for extraction, and the last message that it covers. Then the summaries for windows.
     pub summaries: BTreeMap<Seq, Seq>,
+    pub spans: BTreeMap<Seq, Span>,
     pub passages: Vec<Passage>,
     /// Each passage's vector, by its slot.
     pub vectors: Vectors,
@@ -203,6 +205,10 @@ impl Index {
                 self.facts.insert(seq);
                 self.stated.extend(fact.sources.iter().map(|source| (*source, seq)));
             }
+            &Body::Summary(Summary { from: Some(from), through, .. }) => {
+                self.spans
+                    .insert(seq, Span { from, through, holds: Standing::of(&record.history, None).holds() });
+            }
             Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
             Body::Message(message) => exchange = message.exchange,
             Body::Document(excerpt) => exchange = Some(excerpt.section),
@@ -302,6 +308,7 @@ impl Index {
         self.others.remove(&seq);
         self.facts.remove(&seq);
         self.summaries.remove(&seq);
+        self.spans.remove(&seq);
         for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) {
             self.stated.remove(&(*source, seq));
         }

@@ -60,6 +60,14 @@ impl Threads {
         }
     }
 
+    /// A conversation's messages, in order.
+    pub fn conversation(&self, scope: Option<&str>, conversation: &str) -> Vec<Seq> {
+        let name =
+            Name { scope: scope.map(Rc::from), conversation: Some(conversation.into()), exchange: None };
+        let thread = self.ids.get(&name).and_then(|id| self.threads[*id as usize].as_ref());
+        thread.map_or(Vec::new(), |thread| thread.members.iter().map(|member| member.1).collect())
+    }
+
     /// One more than the highest id.
     pub fn span(&self) -> usize {
         self.threads.len()

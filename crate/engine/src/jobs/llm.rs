@@ -53,7 +53,7 @@ pub struct LlmLane {
     job: Option<(Job, usize)>,
     /// What its reply meant. It is read once, though the commit may take several attempts.
     outcome: Option<(Outcome, LlmUsage)>,
-    dialect: Dialect,
+    pub dialect: Dialect,
     backoff: Backoff,
     tries: u32,
     /// The size of the last job that failed, halved.

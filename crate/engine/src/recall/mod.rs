@@ -15,7 +15,7 @@ mod news;
 mod page;
 mod periods;
 pub mod question;
-mod quote;
+pub mod quote;
 mod ranking;
 mod related;
 pub mod search;

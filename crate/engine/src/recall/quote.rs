@@ -10,6 +10,12 @@ pub fn quote(label: &str, text: &str) -> String {
     defuse(&format!("> {}: {}\n", label.replace(LINE_BREAKS, " "), lines.join("\n>  ")))
 }
 
+/// Text whose every line is quoted alike.
+pub fn quote_lines(text: &str) -> String {
+    let lines = text.split(LINE_BREAKS).map(str::trim_end).filter(|line| !line.is_empty());
+    defuse(&lines.fold(String::new(), |quoted, line| quoted + "> " + line + "\n"))
+}
+
 /// A name or a term, in quotation marks, for the middle of a line of our own.
 pub fn inline(text: &str) -> String {
     defuse(&crate::api::to_json(&text.replace(LINE_BREAKS, " ")))

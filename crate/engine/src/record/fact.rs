@@ -31,6 +31,27 @@ pub struct Fact {
     pub entities: Vec<Named>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub triples: Vec<Triple>,
+    /// The record is a line of a block, and no fact to the LLM or to a search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<Box<Line>>,
+}
+
+#[derive(Clone, Debug, Serialize, FromJson)]
+pub struct Line {
+    pub block: String,
+    /// A block's lines are in the order of these keys.
+    pub order: Vec<u32>,
+    /// The record is the block's heading, and its text the block's description.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading: Option<Heading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, FromJson)]
+#[serde(rename_all = "camelCase")]
+pub struct Heading {
+    pub limit: usize,
+    pub read_only: bool,
+    pub pinned: bool,
 }
 
 impl Fact {

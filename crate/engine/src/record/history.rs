@@ -123,6 +123,10 @@ fn known(history: &[Event], known_at: Option<Time>) -> impl DoubleEndedIterator<
 }
 
 impl Standing {
+    pub fn holds(&self) -> bool {
+        self.status == Status::Added && self.end.is_none()
+    }
+
     pub fn of(history: &[Event], known_at: Option<Time>) -> Self {
         let decided =
             known(history, known_at).any(|event| matches!(event.action, Action::Add | Action::Merge { .. }));
@@ -130,7 +134,8 @@ impl Standing {
             Self { status: if decided { Status::Withdrawn } else { Status::Candidate }, ..Self::default() };
         for event in in_force(history, known_at) {
             match event.action {
-                Action::Add => standing.status = Status::Added,
+                // A fact that was added may be merged later.
+                Action::Add if standing.status == Status::Withdrawn => standing.status = Status::Added,
                 Action::Merge { into } => standing.status = Status::Merged(into),
                 Action::Confirm { by } => standing.repeats.insert(0, by),
                 // History can arrive out of order, so a fact may have several endings. The first counts.

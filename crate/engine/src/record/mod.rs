@@ -28,6 +28,7 @@ pub enum Kind {
     Fact,
     Summary,
     Document,
+    Block,
 }
 
 #[apply(choice)]
@@ -46,6 +47,7 @@ impl Kind {
             Self::Fact => "fact",
             Self::Summary => "summary",
             Self::Document => "document",
+            Self::Block => "block",
         }
     }
 }
@@ -137,6 +139,9 @@ pub struct Excerpt {
 pub struct Summary {
     pub text: String,
     pub derivation: u32,
+    /// The first message that it stands for in a window. A summary with none serves extraction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from: Option<Seq>,
     /// The last message that it covers.
     pub through: Seq,
 }
@@ -186,6 +191,7 @@ impl Record {
     pub fn kind(&self) -> Kind {
         match self.body {
             Body::Message(_) => Kind::Message,
+            Body::Fact(Fact { line: Some(_), .. }) => Kind::Block,
             Body::Fact(_) => Kind::Fact,
             Body::Summary(_) => Kind::Summary,
             Body::Document(_) => Kind::Document,

@@ -50,6 +50,10 @@ impl Transaction {
         self.rows.insert(row, None);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub fn put_record(&mut self, seq: Seq, record: &Record) {
         self.put(Row(Table::Record, seq.0), to_json(record).into_bytes());
     }

@@ -30,6 +30,9 @@ pub struct Head {
     pub model: Option<Model>,
     /// Messages below this number were sent for extraction once, so they wait for no quiet time again.
     pub extraction_due: u32,
+    /// Records below this number were there when the memory was last consolidated.
+    #[serde(default)]
+    pub consolidated: u32,
     pub leases: Leases,
     pub usage: Usage,
 }

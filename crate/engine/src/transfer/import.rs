@@ -205,7 +205,7 @@ fn renumber(record: &mut Record, own: Seq, numbers: &mut Numbers, transaction: &
             fact.derivation.iter_mut().for_each(|number| numbers.other(number, transaction));
         }
         Body::Summary(summary) => {
-            numbers.follow(&mut summary.through);
+            summary.from.iter_mut().chain([&mut summary.through]).for_each(|seq| _ = numbers.follow(seq));
             numbers.other(&mut summary.derivation, transaction);
         }
     }

@@ -199,7 +199,7 @@ impl Parser<'_> {
         let checked = match field {
             Field::At => Time::parse(value, self.zone).map(|time| time.0.into()),
             Field::Role => one_of(&["user", "assistant", "system", "developer", "tool"]),
-            Field::Kind => one_of(&["message", "fact", "summary", "document"]),
+            Field::Kind => one_of(&["message", "fact", "summary", "document", "block"]),
             Field::Metadata(_) => Ok(value.clone()),
             _ if value.is_string() || value.is_null() => Ok(value.clone()),
             _ => Err("it must be a string.".into()),

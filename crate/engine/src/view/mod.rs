@@ -167,6 +167,9 @@ impl<'a> View<'a> {
         if !self.instructions && entry.role.is_some_and(|role| role.instructs()) {
             return Some("role");
         }
+        if entry.kind == Kind::Summary && self.index.spans.get(&entry.seq).is_some_and(|span| !span.holds) {
+            return Some("status");
+        }
         let Some(fact) = &entry.fact else {
             return self
                 .filter

@@ -21,6 +21,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   forbidden: 403,
   not_found: 404,
   id_conflict: 409,
+  block_full: 409,
   user_deleted: 410,
   limit_exceeded: 413,
   rate_limited: 429,

@@ -1,0 +1,125 @@
+//! `consolidate`: tidying the memory, with no LLM. It only appends to histories, all under one change, so one
+//! `revert` undoes it. What the user has reverted is left alone from then on.
+
+mod cold;
+mod duplicates;
+mod profile;
+
+use macro_rules_attribute::apply;
+use purrsist_json::FromJson;
+
+use crate::blocks::rewrite::Writing;
+use crate::commands::WithOptions;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::index::entry::FactEntry;
+use crate::record::history::{Action, Actor};
+use crate::window::{self, summaries};
+
+#[apply(input)]
+pub struct ConsolidateOptions {
+    /// Says what would be done, and does nothing.
+    pub dry_run: Option<bool>,
+}
+
+#[apply(output)]
+#[derive(Default)]
+pub struct Consolidated {
+    /// What `revert` takes. Absent after a dry run, and when there was nothing to do.
+    pub change: Option<u32>,
+    /// Facts that say the same as another, and now count as its repeats.
+    pub merged: Vec<Merged>,
+    /// The conversations whose older summaries became one.
+    pub condensed: Vec<String>,
+    /// The lines that each scope's profile gained and lost.
+    pub profiled: Vec<Moved>,
+    pub unprofiled: Vec<Moved>,
+    /// Lines that left a full block and became facts.
+    pub moved: Vec<Moved>,
+}
+
+#[apply(output)]
+pub struct Merged {
+    pub id: String,
+    pub into: String,
+    pub text: String,
+}
+
+#[apply(output)]
+pub struct Moved {
+    pub block: String,
+    pub scope: Option<String>,
+    pub text: String,
+}
+
+#[derive(FromJson)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct IdleArgs {
+    idle_ms: u32,
+}
+
+/// When the host should ask again, unless a write comes first.
+#[apply(output)]
+pub struct Due {
+    pub ms: Option<i64>,
+}
+
+fn was_reverted(fact: &FactEntry) -> bool {
+    fact.history.iter().any(|event| matches!(event.action, Action::Revert { .. }))
+}
+
+impl Engine {
+    pub(crate) async fn consolidate(
+        &mut self,
+        args: WithOptions<ConsolidateOptions>,
+    ) -> Result<Consolidated> {
+        let (mut transaction, mut done) = (self.transaction(), Consolidated::default());
+        let change = transaction.head.take_number();
+        let writing = &mut Writing { transaction: &mut transaction, change, by: Actor::Engine };
+        let merged = self.merge_duplicates(writing, &mut done).await?;
+        self.condense_summaries(writing, &mut done).await?;
+        self.update_profiles(&merged, writing, &mut done).await?;
+        self.move_cold_lines(writing, &mut done).await?;
+        let is_due = self.head.consolidated < self.head.next_record;
+        if args.options.unwrap_or_default().dry_run != Some(true) && (is_due || !transaction.is_empty()) {
+            done.change = (!transaction.is_empty()).then_some(change);
+            transaction.head.consolidated = transaction.head.next_record;
+            self.commit(transaction).await?;
+        }
+        Ok(done)
+    }
+
+    /// Consolidates if something was added since the last time, and nothing for `idle_ms`.
+    pub(crate) async fn consolidate_if_idle(&mut self, IdleArgs { idle_ms }: IdleArgs) -> Result<Due> {
+        let last = self.index.entries().next_back().filter(|last| last.seq.0 >= self.head.consolidated);
+        let Some(idle_for) = last.map(|last| self.now.0.saturating_sub(last.known_at.0)) else {
+            return Ok(Due { ms: None });
+        };
+        let ms = Some(i64::from(idle_ms) - idle_for.max(0)).filter(|ms| *ms > 0);
+        if ms.is_none() {
+            self.consolidate(WithOptions { options: None }).await?;
+        }
+        Ok(Due { ms })
+    }
+
+    /// All but a conversation's latest summary become one of half their size.
+    async fn condense_summaries(&mut self, writing: &mut Writing<'_>, done: &mut Consolidated) -> Result<()> {
+        let mut seen = Vec::new();
+        for from in self.index.spans.values().map(|span| span.from).collect::<Vec<_>>() {
+            let index = &self.index;
+            // A conversation's first summary is the first that was written for it.
+            let Some(first) = index.get(from).filter(|first| !seen.contains(&first.thread)) else { continue };
+            seen.push(first.thread);
+            let messages: Vec<Seq> = [from].into_iter().chain(index.threads.after(first)).collect();
+            let (mut older, _) = summaries::chain(index, &messages);
+            older.pop();
+            if older.len() > 1 && !index.spans.values().any(|span| span.from == from && !span.holds) {
+                done.condensed.extend(first.conversation.as_deref().map(str::to_owned));
+                let summaries = self.required_records(&older).await?;
+                self.condense(&older, &summaries, window::cost(&summaries) / 2, writing);
+            }
+        }
+        Ok(())
+    }
+}

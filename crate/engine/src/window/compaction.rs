@@ -1,0 +1,156 @@
+//! Compacting: putting a summary in the place of the middle of a conversation.
+//!
+//! An LLM is asked when there is one. If it fails, is capped or strays from the text, sentences are picked
+//! instead, so a window never depends on it.
+
+use macro_rules_attribute::apply;
+use purrsist_json::FromJson;
+use serde_json::Value;
+
+use super::sentences::{self, Said};
+use super::step::Step;
+use crate::api::to_json;
+use crate::blocks::rewrite::Writing;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::facts::prompt;
+use crate::facts::support::{share, stems};
+use crate::ids::{Seq, hash};
+use crate::jobs::usage::LlmUsage;
+use crate::llm::{self, LlmCall, LlmReply, Outcome, Prompt};
+use crate::recall::quote::quote_lines;
+use crate::record::Record;
+use crate::record::history::Actor;
+use crate::store::Transaction;
+use crate::text;
+
+const INSTRUCTIONS: &str = include_str!("compaction.txt");
+const PROMPT_TOKENS: usize = 400;
+/// The share of a model's summary whose words must be the conversation's.
+const GROUNDED: f32 = 0.5;
+
+/// A call for the host to make. It then runs the command again with the answer.
+#[apply(output)]
+pub struct Ask {
+    pub ticket: String,
+    pub call: LlmCall,
+}
+
+#[derive(FromJson)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    ticket: String,
+    /// Absent when the host has given up.
+    reply: Option<LlmReply>,
+}
+
+pub struct Compaction<'a> {
+    pub middle: &'a [Step],
+    /// The most that the new summary may cost, and all summaries together.
+    pub tokens: usize,
+    pub all_tokens: usize,
+    pub earlier: &'a [Seq],
+    pub summaries: &'a [Record],
+}
+
+enum Written {
+    Ask(Ask),
+    Text(String),
+    Nothing,
+}
+
+pub fn cost(summaries: &[Record]) -> usize {
+    summaries.iter().map(|summary| text::tokens(&quote_lines(&summary.text()))).sum()
+}
+
+impl Engine {
+    /// Either stores the summaries, or asks for a call first.
+    pub(super) async fn compact(
+        &mut self,
+        plan: Compaction<'_>,
+        answer: Option<&Answer>,
+    ) -> Result<Option<Ask>> {
+        let (said, mut transaction) = (self.said_in(plan.middle), self.transaction());
+        let (summary, by) = match self.written_summary(&plan, &said, answer, &mut transaction) {
+            Written::Ask(ask) => return Ok(Some(ask)),
+            Written::Text(summary) => (summary, Actor::Model),
+            Written::Nothing => (sentences::pick(&said, plan.tokens), Actor::Engine),
+        };
+        let change = transaction.head.take_number();
+        let writing = &mut Writing { transaction: &mut transaction, change, by: Actor::Engine };
+        let room = plan.all_tokens.saturating_sub(text::tokens(&quote_lines(&summary)));
+        if cost(plan.summaries) > room {
+            self.condense(plan.earlier, plan.summaries, room, writing);
+        }
+        writing.by = by;
+        let inputs: Vec<_> = plan.middle.iter().flat_map(|step| &step.seqs).copied().collect();
+        self.put_summary(summary, &inputs, writing);
+        self.commit(transaction).await?;
+        Ok(None)
+    }
+
+    fn written_summary(
+        &mut self,
+        plan: &Compaction,
+        said: &[Said],
+        answer: Option<&Answer>,
+        transaction: &mut Transaction,
+    ) -> Written {
+        let mut messages = plan.middle.iter().flat_map(|step| &step.records).filter_map(Record::message);
+        let (Some(settings), Some(first), Some(last)) = (&self.llm, said.first(), said.last()) else {
+            return Written::Nothing;
+        };
+        // A model that cannot be shown twice what it is to write would only lose what was picked for it.
+        let room = settings.prompt_tokens - PROMPT_TOKENS;
+        if plan.tokens * 2 > room || messages.any(|message| message.withheld) {
+            return Written::Nothing;
+        }
+        let shown = sentences::pick(said, room);
+        let mut input = Value::Null;
+        (input["conversation"], input["words"]) = (shown.as_str().into(), (plan.tokens / 2).into());
+        let prompt = Prompt {
+            system: INSTRUCTIONS.into(),
+            examples: Vec::new(),
+            user: to_json(&input),
+            schema: prompt::object(vec![("summary", Value::from_iter([("type", "string")]))]),
+            max_tokens: (plan.tokens * 2 + 100) as u32,
+        };
+        // An answer to another prompt may tell of what has since been erased.
+        let (ticket, tokens) = (format!("{:x}", hash(prompt.user.as_bytes())), prompt::tokens(&prompt));
+        let dialect = &mut self.jobs.llm.dialect;
+        if let Some(answer) = answer {
+            let Some(reply) = &answer.reply else { return Written::Nothing };
+            let (outcome, usage) = llm::read(&settings.endpoint, dialect, reply, self.now);
+            transaction.head.usage.count(self.now.day(&*self.zone), &LlmUsage::of(&outcome, &usage, tokens));
+            let summary = match &outcome {
+                Outcome::Adjusted => None,
+                Outcome::Json(json) if answer.ticket == ticket => {
+                    Some(json["summary"].as_str().unwrap_or_default())
+                }
+                _ => return Written::Nothing,
+            };
+            if let Some(summary) = summary {
+                let date = if first.date == last.date {
+                    first.date.clone()
+                } else {
+                    format!("{} to {}", first.date, last.date)
+                };
+                return checked(summary, date, &shown, plan.tokens);
+            }
+        }
+        let call = llm::call(&settings.endpoint, dialect, &prompt);
+        if self.over_cap(tokens).is_some() { Written::Nothing } else { Written::Ask(Ask { ticket, call }) }
+    }
+}
+
+/// A model's summary, dated and within its budget, unless it strays from what the model was shown.
+fn checked(summary: &str, date: String, shown: &str, tokens: usize) -> Written {
+    let said =
+        Said { date, who: "summary".into(), text: summary.split_whitespace().collect::<Vec<_>>().join(" ") };
+    let whole = format!("[{}]\n{}: {}", said.date, said.who, said.text);
+    match text::tokens(&quote_lines(&whole)) <= tokens {
+        _ if share(&stems(summary), &stems(shown)) < GROUNDED => Written::Nothing,
+        true => Written::Text(whole),
+        false => Written::Text(sentences::pick(&[said], tokens)),
+    }
+}

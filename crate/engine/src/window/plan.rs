@@ -1,0 +1,63 @@
+//! How a window's budget is shared, and when its middle has to go.
+
+use super::step::Step;
+
+/// Tool output stays whole in at most this many steps of the present turn.
+const RECENT_STEPS: usize = 3;
+
+/// Shares of the budget, in tokens.
+#[derive(Clone, Copy)]
+pub struct Shares {
+    pub all: usize,
+    /// An old tool output above this is folded.
+    pub output: usize,
+    pub summaries: usize,
+    /// Each of the first two messages, once there are summaries.
+    pub head: usize,
+    pub recall: usize,
+}
+
+impl Shares {
+    pub fn of(all: usize) -> Self {
+        Self { all, output: all / 50, summaries: all / 6, head: all / 20, recall: all / 10 }
+    }
+
+    /// A fifth of what it stands for, but enough for a dated sentence, and never all of the summaries' room.
+    pub fn summary(self, middle: usize) -> usize {
+        (middle / 5).max(50).min(self.summaries * 3 / 5)
+    }
+}
+
+/// The first step whose tool output is not old.
+pub fn first_recent(steps: &[Step]) -> usize {
+    let turn = steps.iter().rposition(Step::begins_turn).unwrap_or(0);
+    turn.max(steps.len().saturating_sub(RECENT_STEPS))
+}
+
+/// How many of the steps since the last summary are to be summarised now.
+///
+/// `head` is what the first messages cost, and `room` what is left for them and these steps. `least_room` is what
+/// these steps can count on after a compaction. Recent output counts as folded: it soon will be.
+pub fn middle(steps: &[Step], shares: Shares, head: usize, room: usize, least_room: usize) -> usize {
+    let costs: Vec<_> = steps.iter().map(|step| step.folded_cost(shares.output)).collect();
+    let from = |first: usize| costs[first..].iter().sum::<usize>();
+    let recent = first_recent(steps);
+    let wanted =
+        steps[recent..].iter().map(|step| step.cost).sum::<usize>().min(shares.all / 4).max(from(recent));
+    if steps.is_empty()
+        || (head + from(0)) * 2 <= shares.all && head + from(0) - from(recent) + wanted <= room
+    {
+        return 0;
+    }
+    let (mut first, mut kept) = (steps.len() - 1, from(steps.len() - 1));
+    while first > 0 && kept + costs[first - 1] <= (shares.all / 10).min(least_room / 3) {
+        first -= 1;
+        kept += costs[first];
+    }
+    // What stays begins with the user's words, where that is possible.
+    let turn = steps.iter().rposition(Step::begins_turn).filter(|turn| from(*turn) <= least_room / 2);
+    match steps[first..].iter().position(Step::begins_turn) {
+        Some(later) if first > 0 => first + later,
+        _ => turn.map_or(first, |turn| turn.min(first)),
+    }
+}

@@ -1,0 +1,99 @@
+//! Summarising with no LLM: the sentences that say most in the fewest tokens, word for word, under their dates.
+//!
+//! The text has a line `[2026-03-04]` for each day, and under it lines `user: …`. It can be summarised again.
+
+use foldhash::HashMap;
+
+use crate::facts::support::stems;
+use crate::recall::quote::quote_lines;
+use crate::sort::Sort;
+use crate::text;
+
+const LONGEST_SENTENCE: usize = 60;
+/// What a line's label and marks cost, and what a heading does.
+const LINE_TOKENS: usize = 5;
+const HEADING_TOKENS: usize = 12;
+/// People's own words are what an assistant must not lose, and a tool can be asked again.
+const WEIGHTS: [(&str, f32); 2] = [("assistant", 0.6), ("tool", 0.25)];
+
+pub struct Said {
+    pub date: String,
+    pub who: String,
+    pub text: String,
+}
+
+/// The lines of a summary.
+pub fn read(summary: &str) -> Vec<Said> {
+    let (mut said, mut date) = (Vec::new(), "");
+    for line in summary.lines() {
+        match line.strip_prefix('[') {
+            Some(heading) => date = heading.trim_end_matches(']'),
+            None => {
+                let (who, text) = line.split_once(": ").unwrap_or(("summary", line));
+                said.push(Said { date: date.into(), who: who.into(), text: text.into() });
+            }
+        }
+    }
+    said
+}
+
+/// A summary that costs at most `tokens` when it is quoted.
+pub fn pick(said: &[Said], tokens: usize) -> String {
+    let (mut sentences, mut uses) = (Vec::new(), HashMap::<String, u32>::default());
+    for (n, Said { text, .. }) in said.iter().enumerate() {
+        for range in text::sentences(text) {
+            let sentence = text::truncate(text[range].trim(), LONGEST_SENTENCE.min(tokens / 2));
+            let stems = stems(sentence);
+            stems.iter().for_each(|stem| *uses.entry(stem.clone()).or_default() += 1);
+            sentences.push((n, sentence, stems));
+        }
+    }
+    // A word counts for more the fewer sentences have it, and for nothing once a chosen one does.
+    let total = sentences.len() as f32 + 1.0;
+    let worth = |at: usize, uses: &HashMap<String, u32>| {
+        let (n, sentence, stems) = &sentences[at];
+        let rarities = stems.iter().filter_map(|stem| Some((total / *uses.get(stem)? as f32).ln()));
+        let weight = WEIGHTS.iter().find(|weight| weight.0 == said[*n].who).map_or(1.0, |weight| weight.1);
+        let details = 1.0 + 0.25 * f32::from(text::names(sentence).min(2))
+            - 0.3 * f32::from(text::is_question(sentence));
+        rarities.sum::<f32>() * weight * details / ((text::tokens(sentence) + LINE_TOKENS) as f32).powf(0.7)
+    };
+    let mut ranked: Vec<_> = (0..sentences.len()).map(|at| (worth(at, &uses), at)).collect();
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
+
+    let (mut chosen, mut dates, mut room) = (Vec::new(), Vec::new(), tokens);
+    for (at_first, at) in ranked {
+        let (n, sentence, stems) = &sentences[at];
+        let heading = if dates.contains(&&said[*n].date) { 0 } else { HEADING_TOKENS };
+        let cost = text::tokens(sentence) + LINE_TOKENS + heading;
+        if cost <= room && at_first > 0.0 && worth(at, &uses) >= at_first / 2.0 {
+            room -= cost;
+            chosen.push(at);
+            dates.extend((heading > 0).then_some(&said[*n].date));
+            stems.iter().for_each(|stem| _ = uses.remove(stem));
+        }
+    }
+    loop {
+        let mut in_order = chosen.clone();
+        in_order.order();
+        let summary = write(said, &mut in_order.iter().map(|at| (sentences[*at].0, sentences[*at].1)));
+        if text::tokens(&quote_lines(&summary)) <= tokens || chosen.pop().is_none() {
+            return summary;
+        }
+    }
+}
+
+fn write(said: &[Said], sentences: &mut dyn Iterator<Item = (usize, &str)>) -> String {
+    let (mut summary, mut last) = (String::new(), None::<usize>);
+    for (n, sentence) in sentences {
+        let Said { date, who, .. } = &said[n];
+        if last.is_none_or(|last| said[last].date != *date) {
+            summary += &format!("\n[{date}]");
+        }
+        if last.replace(n) != Some(n) {
+            summary += &format!("\n{}:", who.replace(['[', ':', '\n', '\r'], " "));
+        }
+        sentence.split_whitespace().for_each(|word| summary.extend([" ", word]));
+    }
+    summary.trim_start().into()
+}

@@ -1,0 +1,90 @@
+//! A window's summaries. Each stands for a run of messages, and has a receipt that lists what it was made from,
+//! so erasing or editing a message takes it along.
+
+use super::sentences::{self, Said};
+use super::step::Step;
+use crate::api::to_json;
+use crate::blocks::rewrite::Writing;
+use crate::engine::Engine;
+use crate::ids::Seq;
+use crate::index::Index;
+use crate::record::derivation::Derivation;
+use crate::record::history::Action;
+use crate::record::{Body, Place, Record, Role, Summary};
+use crate::store::table::{Row, Table};
+use crate::text;
+
+/// A tool's output is summarised by its beginning.
+const OUTPUT_TOKENS: usize = 200;
+
+/// The summaries that follow one another from the first of these messages, and how many messages they cover.
+/// Of two that begin at one message, the longer stands, and then the later.
+pub fn chain(index: &Index, messages: &[Seq]) -> (Vec<Seq>, usize) {
+    let (mut chain, mut covered) = (Vec::new(), 0);
+    while let Some(first) = messages.get(covered) {
+        let end = |summary: &Seq| {
+            let through = index.spans.get(summary).filter(|span| span.holds && span.from == *first)?.through;
+            Some((messages[covered..].iter().position(|seq| *seq == through)?, *summary))
+        };
+        let Some((last, summary)) = index.spans.keys().filter_map(end).max() else { break };
+        chain.push(summary);
+        covered += last + 1;
+    }
+    (chain, covered)
+}
+
+impl Engine {
+    pub(super) fn said_in(&self, steps: &[Step]) -> Vec<Said> {
+        let mut said = Vec::new();
+        for step in steps {
+            for (n, record) in step.records.iter().enumerate() {
+                let Some(message) = record.message() else { continue };
+                let (who, most) = match &message.speaker {
+                    _ if n > 0 || message.role == Role::Tool => ("tool", OUTPUT_TOKENS),
+                    Some(speaker) => (text::truncate(speaker, 8), usize::MAX >> 8),
+                    None => (message.role.as_str(), usize::MAX >> 8),
+                };
+                let (date, text) =
+                    (record.at.day(&*self.zone).to_string(), text::truncate(&record.text(), most).into());
+                said.push(Said { date, who: who.into(), text });
+            }
+        }
+        said
+    }
+
+    /// Puts one summary of at most `tokens` in the place of several that follow one another.
+    pub(crate) fn condense(
+        &mut self,
+        seqs: &[Seq],
+        summaries: &[Record],
+        tokens: usize,
+        writing: &mut Writing,
+    ) {
+        let said: Vec<_> = summaries.iter().flat_map(|summary| sentences::read(&summary.text())).collect();
+        self.put_summary(sentences::pick(&said, tokens), seqs, writing);
+    }
+
+    /// `inputs` are messages or summaries, in order.
+    pub(super) fn put_summary(&mut self, text: String, inputs: &[Seq], writing: &mut Writing) {
+        let index = &self.index;
+        let ends = |seq: &Seq| index.spans.get(seq).map_or((*seq, *seq), |span| (span.from, span.through));
+        let Some(((from, _), (_, through))) = inputs.first().map(ends).zip(inputs.last().map(ends)) else {
+            return;
+        };
+        let Some(last) = index.get(through) else { return };
+        let transaction = &mut *writing.transaction;
+        let derivation = transaction.head.take_number();
+        let body = Body::Summary(Summary { text, derivation, from: Some(from), through });
+        let mut record =
+            Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body);
+        record.conversation = last.conversation.as_deref().map(str::to_owned);
+        record.scope = last.scope.as_deref().map(str::to_owned);
+        record.places =
+            Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
+        record.history.push(self.event(writing.change, writing.by, Action::Add));
+        let seq = transaction.take_seq();
+        transaction.put_record(seq, &record);
+        let receipt = Derivation { shown: inputs.to_vec(), ..Derivation::default() };
+        transaction.put(Row(Table::Derivation, derivation), to_json(&receipt).into_bytes());
+    }
+}
