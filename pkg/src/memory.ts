@@ -133,7 +133,7 @@ export class Memory {
   }
 
   /** The messages to send next, within a budget of tokens. It summarises the conversation's middle when it must. */
-  window(conversation: string, options?: T.WindowOptions): Promise<T.Window> {
+  window(conversation: string, options?: T.WindowOptions): Promise<T.ContextWindow> {
     return this.#call("window", { conversation, options });
   }
 

@@ -51,7 +51,7 @@ export type {
   SearchOptions,
   SearchResult,
   Why,
-  Window,
+  ContextWindow,
   WindowFormat,
   WindowOptions,
 } from "./generated/types.js";

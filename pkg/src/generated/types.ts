@@ -48,6 +48,15 @@ export type Filter = {
  */
 export type Actor = "user" | "model" | "engine";
 
+/**
+ * Who acts, and where.
+ */
+export type ActorOptions = { scope?: string,
+/**
+ * By default, "user". "model" is recorded in the history, and has fewer rights.
+ */
+by?: Actor, };
+
 export type AddOptions = { conversation?: string,
 /**
  * When the messages were said. By default, now.
@@ -72,6 +81,139 @@ export type AddResult = {
  */
 ids: Array<string>, };
 
+export type AroundOptions = {
+/**
+ * Which kinds of record to return. By default, messages and facts.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * How many messages before it and after it. By default, 2 of each.
+ */
+before?: number, after?: number, };
+
+/**
+ * A call for the host to make. It then runs the command again with the answer.
+ */
+export type Ask = { ticket: string, call: LlmCall, };
+
+export type Block = { name: string, scope?: string, description: string, text: string,
+/**
+ * In characters.
+ */
+size: number, limit: number,
+/**
+ * No model may change it.
+ */
+readOnly: boolean,
+/**
+ * It is in every window. An unpinned block is a file that is read when it is wanted.
+ */
+pinned: boolean, lines: Array<BlockLine>, };
+
+export type BlockChange = {
+/**
+ * `revert` undoes this change alone, and `rollback` all that came after it.
+ */
+change: number, at: string, by: Actor, added: Array<string>, removed: Array<string>, };
+
+/**
+ * At most one change to the text, and any settings.
+ */
+export type BlockEdit = {
+/**
+ * Adds lines at the end. Text that is a line of the block already is not added again.
+ */
+append?: string,
+/**
+ * Text that occurs once in the block. It becomes `with`.
+ */
+replace?: string, with?: string,
+/**
+ * Text that occurs once in the block. The lines that it lies in go.
+ */
+remove?: string,
+/**
+ * Adds lines after the line `after`, counted from 1. 0 is the start.
+ */
+insert?: string, after?: number,
+/**
+ * All of the new text.
+ */
+text?: string,
+/**
+ * Brings back the text as it was after this change, as `blockHistory` numbers it.
+ */
+rollback?: number,
+/**
+ * Ends the block, with its settings. `revert` brings it back.
+ */
+drop?: boolean, description?: string,
+/**
+ * In characters.
+ */
+limit?: number, readOnly?: boolean, pinned?: boolean, };
+
+export type BlockHistoryOptions = { scope?: string, };
+
+/**
+ * A line, and who wrote it when.
+ */
+export type BlockLine = {
+/**
+ * `delete` erases the line from the block and its history.
+ */
+id: string, text: string, at: string, by: Actor, change: number, };
+
+export type BlocksOptions = {
+/**
+ * A read sees this scope's blocks, after the unscoped ones.
+ */
+scope?: string,
+/**
+ * Only the block with this name.
+ */
+name?: string,
+/**
+ * Only the blocks that are pinned, or only the others.
+ */
+pinned?: boolean, };
+
 export type Changes = { text?: string,
 /**
  * Replaces all of the metadata.
@@ -81,6 +223,34 @@ metadata?: object,
  * Pins a fact, so that the LLM cannot end it.
  */
 immutable?: boolean, };
+
+export type ConsolidateOptions = {
+/**
+ * Says what would be done, and does nothing.
+ */
+dryRun?: boolean, };
+
+export type Consolidated = {
+/**
+ * What `revert` takes. Absent after a dry run, and when there was nothing to do.
+ */
+change?: number,
+/**
+ * Facts that say the same as another, and now count as its repeats.
+ */
+merged: Array<Merged>,
+/**
+ * The conversations whose older summaries became one.
+ */
+condensed: Array<string>,
+/**
+ * The lines that each scope's profile gained and lost.
+ */
+profiled: Array<Moved>, unprofiled: Array<Moved>,
+/**
+ * Lines that left a full block and became facts.
+ */
+moved: Array<Moved>, };
 
 export type Context = { text: string,
 /**
@@ -233,6 +403,11 @@ export type DocumentResult = { passages: number,
 added: number, };
 
 /**
+ * When the host should ask again, unless a write comes first.
+ */
+export type Due = { ms?: number, };
+
+/**
  * A fact as a triple. Its ends are entities' names, and its dates are the fact's.
  */
 export type Edge = { subject: string, relation: string, object: string, fact: string, validFrom: string, validTo?: string, };
@@ -260,7 +435,7 @@ documents?: number, };
 /**
  * The kind of a failure. Codes never change their meaning.
  */
-export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
+export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
 
 export type ExportPage = { lines: string, cursor?: string, };
 
@@ -453,7 +628,7 @@ immutable?: boolean, expiresAt?: string, };
 
 export type JobKind = "extract" | "arbitrate" | "summarize";
 
-export type Kind = "message" | "fact" | "summary" | "document";
+export type Kind = "message" | "fact" | "summary" | "document" | "block";
 
 export type Lane = "embed" | "llm" | "graph";
 
@@ -572,6 +747,8 @@ maxCallsPerDay?: number, maxTokensPerDay?: number, };
  */
 export type LlmUsage = { calls: number, inputTokens: number, outputTokens: number, };
 
+export type Merged = { id: string, into: string, text: string, };
+
 export type MessageInput = {
 /**
  * By default, "user".
@@ -597,6 +774,8 @@ id?: string, at?: TimeInput,
  * Laid over the call's.
  */
 metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, providerOptions?: unknown, };
+
+export type Moved = { block: string, scope?: string, text: string, };
 
 export type NearestOptions = {
 /**
@@ -705,7 +884,11 @@ immutable?: boolean, expiresAt?: TimeInput,
 /**
  * Since when it is true. By default, now.
  */
-at?: TimeInput, scope?: string, conversation?: string, place?: Place, metadata?: object, category?: string, };
+at?: TimeInput, scope?: string, conversation?: string, place?: Place, metadata?: object, category?: string,
+/**
+ * Who writes it, for the history. By default, "user".
+ */
+by?: Actor, };
 
 /**
  * The values that an edit replaced.
@@ -891,3 +1074,49 @@ rank?: number, score?: number,
  * The score of the last result that was returned.
  */
 needed?: number, explanation?: { [key in string]: Share }, };
+
+export type ContextWindow = {
+/**
+ * The conversation's system messages, the blocks and the summaries. It changes only at a compaction.
+ */
+system: string, messages: Record<string, unknown>[],
+/**
+ * How many of the messages are likely to begin the next window too. A cache's breakpoint goes on the last.
+ */
+stable: number,
+/**
+ * An estimate that errs on the high side.
+ */
+tokens: number,
+/**
+ * Whether this call summarised a part of the conversation.
+ */
+compacted: boolean,
+/**
+ * The records that were recalled for this turn.
+ */
+recalled: Array<Hit>, };
+
+/**
+ * Where instructions go. Messages come back in the form in which they were added.
+ */
+export type WindowFormat = "openai" | "anthropic" | "ai-sdk";
+
+export type WindowOptions = {
+/**
+ * The budget. By default, 8,000.
+ */
+tokens?: number, scope?: string,
+/**
+ * By default "openai", which also has `system` as the first of the messages.
+ */
+format?: WindowFormat,
+/**
+ * How to recall for this turn. Its `tokens` are by default a tenth of the budget, and 0 recalls nothing.
+ */
+recall?: ContextOptions, };
+
+/**
+ * The window, or what the host has to get before it runs the command again.
+ */
+export type WindowStep = { window?: ContextWindow, embed?: Array<string>, ask?: Ask, };

@@ -60,7 +60,7 @@ impl Engine {
         added
     }
 
-    pub(super) fn end_line(&self, seq: Seq, mut record: Record, writing: &mut Writing) {
+    pub(crate) fn end_line(&self, seq: Seq, mut record: Record, writing: &mut Writing) {
         let close =
             Action::Close { ending: Ending::Retired, valid_to: self.now.max(record.at), successor: None };
         record.history.push(self.event(writing.change, writing.by, close));

@@ -57,7 +57,7 @@ pub struct WindowOptions {
 }
 
 #[apply(output)]
-pub struct Window {
+pub struct ContextWindow {
     /// The conversation's system messages, the blocks and the summaries. It changes only at a compaction.
     pub system: String,
     #[cfg_attr(feature = "ts", ts(type = "Record<string, unknown>[]"))]
@@ -76,7 +76,7 @@ pub struct Window {
 #[apply(output)]
 #[derive(Default)]
 pub struct WindowStep {
-    pub window: Option<Window>,
+    pub window: Option<ContextWindow>,
     pub embed: Option<Vec<String>>,
     pub ask: Option<Ask>,
 }
@@ -169,7 +169,8 @@ impl Engine {
                 note += if context.items.is_empty() { "" } else { &context.text };
                 recalled = context.items;
             }
-            let window = Window { compacted, recalled, ..lay_out(system, read.steps, recent, &note, format) };
+            let window =
+                ContextWindow { compacted, recalled, ..lay_out(system, read.steps, recent, &note, format) };
             return Ok(WindowStep { window: Some(window), ..WindowStep::default() });
         }
     }
@@ -215,7 +216,13 @@ fn query(steps: &[Step]) -> Option<String> {
     Some(to_json(&said))
 }
 
-fn lay_out(system: String, steps: Vec<Step>, recent: usize, note: &str, format: WindowFormat) -> Window {
+fn lay_out(
+    system: String,
+    steps: Vec<Step>,
+    recent: usize,
+    note: &str,
+    format: WindowFormat,
+) -> ContextWindow {
     let is_waiting = steps.last().is_some_and(Step::is_waiting);
     let (mut messages, mut stable) = (vec![object([("role", "system"), ("content", &system)])], 1);
     for (n, step) in steps.into_iter().enumerate() {
@@ -231,5 +238,5 @@ fn lay_out(system: String, steps: Vec<Step>, recent: usize, note: &str, format: 
         messages.remove(0);
         stable -= 1;
     }
-    Window { system, messages, stable, tokens, compacted: false, recalled: Vec::new() }
+    ContextWindow { system, messages, stable, tokens, compacted: false, recalled: Vec::new() }
 }
