@@ -33,7 +33,10 @@ const suites = {
 };
 
 const selected = chosen(suites, positionals);
+// Linking the wasm keeps only one core busy, and Rust's own tests need none of it.
+const rust = selected.some(([name]) => name === "rust") ? suites.rust() : undefined;
+rust?.catch(() => {});
 await build({ quick: values.quick });
 // Fetched once, here, before tests that run side by side each find it missing.
 process.env.PURRSIST_TEST_MODEL = await modelFolder();
-await runAll(selected);
+await runAll(selected.map(([name, suite]) => [name, name === "rust" ? () => rust : suite]));

@@ -36,11 +36,11 @@ async function findRust(): Promise<NodeJS.ProcessEnv> {
   );
 }
 
-let rust: NodeJS.ProcessEnv | undefined;
+let rust: Promise<NodeJS.ProcessEnv> | undefined;
 
 /** Runs cargo from a toolchain that can build for wasm. */
 export async function cargo(args: string[]): Promise<void> {
-  await run("cargo", args, (rust ??= await findRust()));
+  await run("cargo", args, await (rust ??= findRust()));
 }
 
 /** The wasm-bindgen program. It only reads modules built with exactly its own version of the crate. */
