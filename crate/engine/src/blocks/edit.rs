@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 
 use super::rewrite::Writing;
-use super::{Block, Opened, Shelf, UNPINNED_LIMIT, size};
+use super::{Block, Opened, PROFILE, Shelf, UNPINNED_LIMIT, size};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::limits::{self, check_name};
@@ -43,6 +43,7 @@ pub struct BlockEdit {
 pub struct ActorOptions {
     pub scope: Option<String>,
     /// By default, "user". "model" is recorded in the history, and has fewer rights.
+    #[cfg_attr(feature = "ts", ts(optional, type = r#""user" | "model""#))]
     pub by: Option<Actor>,
 }
 
@@ -107,7 +108,7 @@ impl BlockEdit {
             if let Some(with) = &self.with {
                 return Ok([before, &unix(with), after].concat());
             }
-            let first = before.matches('\n').count() + usize::from(sought.starts_with('\n'));
+            let first = before.matches('\n').count() + sought.bytes().take_while(|c| *c == b'\n').count();
             lines.drain(first..=first + sought.trim_matches('\n').matches('\n').count());
         }
         let (appended, inserted) = (self.append.as_deref().map(unix), self.insert.as_deref().map(unix));
@@ -156,7 +157,7 @@ impl Engine {
         EditBlockArgs { name, edit, options }: EditBlockArgs,
     ) -> Result<Block> {
         let ActorOptions { scope, by } = options.unwrap_or_default();
-        let (scope, by) = (scope.as_deref(), by.unwrap_or(Actor::User));
+        let (scope, by) = (scope.as_deref(), Actor::of_call(by)?);
         check_name(Some(&name), "name")?;
         check_name(scope, "scope")?;
         edit.check()?;
@@ -173,6 +174,10 @@ impl Engine {
         };
         let block = self.open_block(shelf).await?;
         let text = match edit.rollback {
+            // The lines would come back as the app's own, and outlive the facts that they tell of.
+            Some(_) if name == PROFILE => {
+                return Err(Error::invalid("rollback: the profile follows the facts. Use `revert` instead."));
+            }
             Some(change) => self.block_after(&name, scope, change).await?,
             None => edit.apply(&block)?,
         };

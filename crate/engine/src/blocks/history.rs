@@ -35,7 +35,7 @@ pub struct BlockHistoryArgs {
 /// An event, the line that it befell, and whether that was in the block afterwards.
 type Step<'a> = (&'a Event, usize, bool);
 
-/// In the order in which they happened. An import gives all events one revision, so time comes first.
+/// In the order in which they happened.
 fn steps(lines: &[Record]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     for (n, Record { history, .. }) in lines.iter().enumerate() {
@@ -43,7 +43,7 @@ fn steps(lines: &[Record]) -> Vec<Step<'_>> {
             steps.push((event, n, Standing::of(&history[..=known], None).holds()));
         }
     }
-    steps.order_by_key(|(event, ..)| (event.at, event.change));
+    steps.order_by_key(|(event, ..)| event.change);
     steps
 }
 

@@ -149,8 +149,13 @@ impl Shelf {
 
     /// A block as it is now. It is empty if there is none.
     pub fn named(index: &Index, name: &str, scope: Option<&str>) -> Self {
-        let found = Self::all(index, u32::MAX).into_iter().find(|shelf| shelf.is(name, scope));
-        found.unwrap_or_else(|| Self::empty(name, scope))
+        Self::among(&Self::all(index, u32::MAX), name, scope)
+    }
+
+    /// The same, from what [`Self::all`] gave.
+    pub fn among(all: &[Self], name: &str, scope: Option<&str>) -> Self {
+        let found = all.binary_search_by(|shelf| (shelf.scope.as_deref(), &*shelf.name).cmp(&(scope, name)));
+        found.map_or_else(|_| Self::empty(name, scope), |found| all[found].clone())
     }
 
     pub fn is(&self, name: &str, scope: Option<&str>) -> bool {
@@ -191,6 +196,13 @@ impl Opened {
 /// In characters, with the breaks between the lines.
 pub fn size(lines: &[&str]) -> usize {
     lines.iter().map(|line| line.chars().count() + 1).sum::<usize>().saturating_sub(1)
+}
+
+/// The lines that `others` does not have.
+pub fn missing<'a>(lines: &[&'a str], others: &[&str]) -> Vec<&'a str> {
+    let mut others = others.to_vec();
+    others.order();
+    lines.iter().copied().filter(|line| others.binary_search(line).is_err()).collect()
 }
 
 impl Engine {

@@ -7,6 +7,7 @@ use crate::ids::Seq;
 use crate::record::fact::{Fact, Heading, Line};
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Record};
+use crate::sort::Sort;
 use crate::store::Transaction;
 
 /// One change, by one actor, in the making.
@@ -20,11 +21,14 @@ pub struct Writing<'a> {
 fn kept(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let (rest, mut next) = (&old[..old.len() - same_end], 0);
+    let mut by_text: Vec<_> = rest.iter().copied().zip(0..).collect();
+    by_text.order();
     let mut kept = Vec::new();
     for line in &new[..new.len() - same_end] {
+        let found = by_text.get(by_text.partition_point(|old| *old < (*line, next)));
         // A blank line further on is no reason to give up the lines before it.
-        let reach = if line.trim().is_empty() { 1 } else { usize::MAX };
-        let found = rest[next..].iter().take(reach).position(|old| old == line).map(|skipped| next + skipped);
+        let found =
+            found.filter(|(old, n)| old == line && (*n == next || !line.trim().is_empty())).map(|old| old.1);
         next = found.map_or(next, |found| found + 1);
         kept.push(found);
     }
@@ -41,14 +45,15 @@ impl Engine {
         writing: &mut Writing,
     ) -> Vec<(usize, Seq)> {
         let (shelf, kept) = (&block.shelf, kept(&block.texts(), new));
+        let staying: Vec<_> = kept.iter().flatten().copied().collect();
         for (n, (seq, record)) in shelf.lines.iter().zip(&block.lines).enumerate() {
-            if !kept.contains(&Some(n)) {
+            if staying.binary_search(&n).is_err() {
                 self.end_line(*seq, record.clone(), writing);
             }
         }
         let (mut low, mut added) = (Vec::new(), Vec::new());
         for (n, text) in new.iter().enumerate() {
-            let next = kept[n..].iter().flatten().next().and_then(|old| line(&self.index, shelf.lines[*old]));
+            let next = staying.get(n - added.len()).and_then(|old| line(&self.index, shelf.lines[*old]));
             let high = next.map(|line| line.order.as_slice());
             if kept[n].is_some() {
                 low = high.unwrap_or_default().to_vec();

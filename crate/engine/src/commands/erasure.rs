@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::erase::Erased;
+use crate::consolidate::was_moved;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::facts::support;
@@ -15,6 +16,7 @@ use crate::ids::{Seq, hash};
 use crate::index::{Index, Slot};
 use crate::record::history::{Action, Ending, Event, Status};
 use crate::record::{Body, Kind};
+use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 
@@ -36,6 +38,7 @@ impl Erasure {
         let repeats =
             self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.standing.repeats);
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
+        self.chosen.extend(copies(index, &self.chosen));
         let mut doomed = self.chosen.clone();
         let mut written: HashMap<u32, Vec<Seq>> = HashMap::default();
         let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
@@ -67,6 +70,20 @@ impl Erasure {
     }
 }
 
+/// A line that is rolled back to, or moved out of its block, is written again. Its copies go with it.
+fn copies(index: &Index, chosen: &BTreeSet<Seq>) -> Vec<Seq> {
+    let mut texts: Vec<_> = (chosen.iter().filter_map(|seq| index.get(*seq)))
+        .filter(|entry| entry.kind == Kind::Block || entry.fact.as_deref().is_some_and(was_moved))
+        .map(|entry| (entry.text.hash, entry.scope.as_deref()))
+        .collect();
+    texts.order();
+    let same = index.fact_entries().filter(|(entry, fact)| {
+        texts.binary_search(&(entry.text.hash, entry.scope.as_deref())).is_ok()
+            && (was_moved(fact) || entry.kind == Kind::Block && !fact.standing.holds())
+    });
+    same.map(|(entry, _)| entry.seq).collect()
+}
+
 impl Engine {
     pub(crate) async fn erase(
         &mut self,
@@ -92,7 +109,8 @@ impl Engine {
             }
             erased.messages += usize::from(entry.kind == Kind::Message);
             // A line of a block counts as a fact, unless it only showed one.
-            let is_counted = entry.kind == Kind::Fact || erasure.chosen.contains(&entry.seq);
+            let is_counted =
+                entry.kind == Kind::Fact || entry.derivation.is_none() && erasure.chosen.contains(&entry.seq);
             let was_added = entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added);
             erased.facts += usize::from(is_counted && was_added);
         }

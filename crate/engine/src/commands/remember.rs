@@ -30,6 +30,7 @@ pub struct RememberOptions {
     pub metadata: Option<Metadata>,
     pub category: Option<String>,
     /// Who writes it, for the history. By default, "user".
+    #[cfg_attr(feature = "ts", ts(optional, type = r#""user" | "model""#))]
     pub by: Option<Actor>,
 }
 
@@ -101,7 +102,7 @@ impl Engine {
             scope,
             places: place.into_iter().collect(),
             metadata,
-            history: vec![self.event(transaction.head.take_number(), by.unwrap_or(Actor::User), Action::Add)],
+            history: vec![self.event(transaction.head.take_number(), Actor::of_call(by)?, Action::Add)],
             ..Record::new(id, at, self.now, transaction.head.revision, Body::Fact(fact))
         };
         let seq = transaction.take_seq();
@@ -112,7 +113,7 @@ impl Engine {
 
     pub(crate) async fn retire(&mut self, RetireArgs { id, options }: RetireArgs) -> Result<Item> {
         let ActorOptions { scope, by } = options.unwrap_or_default();
-        let by = by.unwrap_or(Actor::User);
+        let by = Actor::of_call(by)?;
         if by != Actor::User {
             may_retire(self.index.find(&id), scope.as_deref())?;
         }

@@ -10,7 +10,7 @@ use crate::index::Index;
 use crate::index::entry::FactEntry;
 use crate::record::Record;
 use crate::record::fact::Fact;
-use crate::record::history::{Actor, Event};
+use crate::record::history::Actor;
 use crate::sort::Sort;
 use crate::time::Time;
 
@@ -19,8 +19,11 @@ const FULL: usize = 9;
 const ROOMY: usize = 7;
 
 /// Whether a fact came from a block. The engine adds no other that has no source.
-pub fn is_move(fact: &FactEntry, added: &Event) -> bool {
-    added.by == Actor::Engine && fact.stored.sources.is_empty()
+pub fn was_moved(fact: &FactEntry) -> bool {
+    let Fact { sources, line, .. } = &fact.stored;
+    sources.is_empty()
+        && line.is_none()
+        && fact.history.first().is_some_and(|added| added.by == Actor::Engine)
 }
 
 /// When a line was written, or a message last had the rarest of its words that any has.

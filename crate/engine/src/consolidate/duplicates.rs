@@ -23,7 +23,7 @@ fn can_stand_for(kept: &Record, repeat: &Record) -> bool {
 }
 
 impl Engine {
-    /// Returns the facts that became repeats.
+    /// Returns the facts that became repeats, in order.
     pub(super) async fn merge_duplicates(
         &mut self,
         writing: &mut Writing<'_>,
@@ -63,6 +63,7 @@ impl Engine {
         confirmed.order();
         confirmed.dedup();
         confirmed.into_iter().for_each(|n| writing.transaction.put_record(seqs[n], &records[n]));
+        merged.order();
         Ok(merged)
     }
 }

@@ -15,7 +15,9 @@ use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::entry::FactEntry;
 use crate::record::history::{Action, Actor};
-use crate::window::{self, summaries};
+use crate::sort::Sort;
+use crate::window::{self, summaries::Chains};
+pub use cold::was_moved;
 
 #[apply(input)]
 pub struct ConsolidateOptions {
@@ -105,16 +107,19 @@ impl Engine {
 
     /// All but a conversation's latest summary become one of half their size.
     async fn condense_summaries(&mut self, writing: &mut Writing<'_>, done: &mut Consolidated) -> Result<()> {
-        let mut seen = Vec::new();
-        for from in self.index.spans.values().map(|span| span.from).collect::<Vec<_>>() {
+        let (index, chains) = (&self.index, Chains::of(&self.index));
+        let mut firsts: Vec<_> = index.spans.values().filter_map(|span| index.get(span.from)).collect();
+        firsts.order_by(|a, b| (a.thread, a.at, a.seq).cmp(&(b.thread, b.at, b.seq)));
+        firsts.dedup_by_key(|first| first.thread);
+        for from in firsts.iter().map(|first| first.seq).collect::<Vec<_>>() {
             let index = &self.index;
-            // A conversation's first summary is the first that was written for it.
-            let Some(first) = index.get(from).filter(|first| !seen.contains(&first.thread)) else { continue };
-            seen.push(first.thread);
+            let Some(first) = index.get(from) else { continue };
             let messages: Vec<Seq> = [from].into_iter().chain(index.threads.after(first)).collect();
-            let (mut older, _) = summaries::chain(index, &messages);
+            let (mut older, _) = chains.along(index, &messages);
             older.pop();
-            if older.len() > 1 && !index.spans.values().any(|span| span.from == from && !span.holds) {
+            let was_reverted =
+                chains.starting_at(from).any(|seq| index.spans.get(&seq).is_some_and(|span| !span.holds));
+            if older.len() > 1 && !was_reverted {
                 done.condensed.extend(first.conversation.as_deref().map(str::to_owned));
                 let summaries = self.required_records(&older).await?;
                 self.condense(&older, &summaries, window::cost(&summaries) / 2, writing);

@@ -1,14 +1,15 @@
 //! The profile: a block of the facts that matter most, for each scope. Each line has a receipt that names its
 //! fact, so it is erased with that fact or the messages behind it.
 
-use super::{Consolidated, Moved};
+use super::{Consolidated, Moved, was_moved};
 use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
-use crate::blocks::{PROFILE, Shelf};
+use crate::blocks::{PROFILE, Shelf, missing};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Index;
+use crate::index::entry::FactEntry;
 use crate::record::derivation::Derivation;
 use crate::record::history::Status;
 use crate::record::{Body, Kind};
@@ -19,22 +20,16 @@ use crate::store::table::{Row, Table};
 const MOST_FACTS: usize = 200;
 
 /// The best first: what is pinned, then needs such as allergies, then what was said most often, then the latest.
-fn candidates(index: &Index, scope: Option<&str>, merged: &[Seq]) -> Vec<Seq> {
-    let mut facts: Vec<_> = index.fact_entries().collect();
+fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
+    let mut facts: Vec<_> = in_scope.iter().filter_map(|seq| index.get(*seq).zip(index.fact(*seq))).collect();
     facts.retain(|(entry, fact)| {
         let withdrawn =
             |line: &Seq| index.fact(*line).is_some_and(|line| line.standing.status == Status::Withdrawn);
         let was_unwanted = index.stated_in(entry.seq).any(|line| withdrawn(&line.seq));
         // What a fact says of a place may lie beyond `upTo`, and a profile is shown everywhere.
         let is_lasting = entry.places.is_empty() && fact.stored.expires_at.is_none();
-        let is_own = entry.kind == Kind::Fact && entry.scope.as_deref() == scope;
-        let was_moved = fact.history.first().is_some_and(|added| super::cold::is_move(fact, added));
-        is_own
-            && fact.standing.holds()
-            && is_lasting
-            && !was_unwanted
-            && !was_moved
-            && !merged.contains(&entry.seq)
+        let holds = fact.standing.holds() && merged.binary_search(&entry.seq).is_err();
+        entry.kind == Kind::Fact && holds && is_lasting && !was_unwanted && !was_moved(fact)
     });
     facts.order_by_key(|(entry, fact)| {
         let is_need = entry.text.slots.clone().any(|slot| index.passage(slot).traits.need);
@@ -50,11 +45,20 @@ impl Engine {
         writing: &mut Writing<'_>,
         done: &mut Consolidated,
     ) -> Result<()> {
-        let mut scopes: Vec<_> = self.index.fact_entries().map(|(entry, _)| entry.scope.clone()).collect();
-        scopes.order();
-        scopes.dedup();
-        for scope in scopes {
-            let shelf = Shelf::named(&self.index, PROFILE, scope.as_deref());
+        let scope = |seq: &Seq| self.index.get(*seq).and_then(|entry| entry.scope.as_deref());
+        let mut facts: Vec<_> = self.index.facts.iter().copied().collect();
+        facts.order_by(|a, b| scope(a).cmp(&scope(b)));
+        let shelves = Shelf::all(&self.index, u32::MAX);
+        let profiles: Vec<_> = (facts.chunk_by(|a, b| scope(a) == scope(b)))
+            .map(|own| {
+                (Shelf::among(&shelves, PROFILE, scope(&own[0])), candidates(&self.index, own, merged))
+            })
+            .collect();
+        for (mut shelf, seqs) in profiles {
+            // The line of a fact that has just become a repeat lapses by itself.
+            let lapses =
+                |line: &FactEntry| line.stored.sources.iter().any(|fact| merged.binary_search(fact).is_ok());
+            shelf.lines.retain(|line| !self.index.fact(*line).is_some_and(lapses));
             let is_derived = |seq: &Seq| self.index.get(*seq).is_some_and(|line| line.derivation.is_some());
             let derived: Vec<_> = shelf.lines.iter().map(is_derived).collect();
             let block = self.open_block(shelf).await?;
@@ -65,7 +69,6 @@ impl Engine {
             let mut room = (block.shelf.settings.limit + 1)
                 .saturating_sub(new.iter().map(|own| own.chars().count() + 1).sum());
 
-            let seqs = candidates(&self.index, scope.as_deref(), merged);
             let records = self.required_records(&seqs).await?;
             let mut chosen: Vec<(Seq, &str)> = Vec::new();
             for (seq, text) in
@@ -91,11 +94,11 @@ impl Engine {
             for (lines, others, list) in
                 [(&new, &old, &mut done.profiled), (&old, &new, &mut done.unprofiled)]
             {
-                for text in lines.iter().filter(|line| !others.contains(line)) {
+                for text in missing(lines, others) {
                     list.push(Moved {
                         block: PROFILE.into(),
                         scope: block.shelf.scope.clone(),
-                        text: (*text).into(),
+                        text: text.into(),
                     });
                 }
             }

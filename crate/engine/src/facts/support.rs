@@ -8,6 +8,7 @@ const THE_USER: [&str; 2] = ["user", "users"];
 const THE_USER_UNSPACED: &str = "用户";
 const IDLE: [&str; 6] = ["a", "an", "the", "also", "really", "very"];
 const IDLE_UNSPACED: [char; 3] = ['的', '也', '很'];
+const PAUSES: &str = ".,;:!'\"’“”。，、；：！";
 
 /// The stems of the words that carry meaning, in order and with repeats.
 fn all_stems(text: &str) -> Vec<String> {
@@ -48,7 +49,7 @@ pub fn same_words(a: &str, b: &str) -> bool {
     words(a) == words(b)
 }
 
-/// A fact's words in order, without those that never change what it says.
+/// A fact's words and symbols in order, without those that never change what it says.
 pub fn gist(text: &str) -> String {
     let mut gist = String::new();
     text::words(&text.replace(THE_USER_UNSPACED, " ").replace(IDLE_UNSPACED, ""), |word| {
@@ -56,6 +57,8 @@ pub fn gist(text: &str) -> String {
             gist.extend([word, " "]);
         }
     });
+    // "C++" is not "C#", nor "-5" "5".
+    gist.extend(text.chars().filter(|c| !c.is_alphanumeric() && !c.is_whitespace() && !PAUSES.contains(*c)));
     gist
 }
 

@@ -22,6 +22,6 @@ pub fn inline(text: &str) -> String {
 }
 
 /// Breaks what could close a tag that an app wrapped the context in, or open a chat template's turn.
-fn defuse(text: &str) -> String {
+pub fn defuse(text: &str) -> String {
     text.replace("</", "<\\/").replace("<|", "<\\|")
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Metadata;
+use crate::error::Error;
 use crate::ids::Seq;
 use crate::time::Time;
 
@@ -28,6 +29,16 @@ pub enum Actor {
     User,
     Model,
     Engine,
+}
+
+impl Actor {
+    /// Whom a call says that it acts for.
+    pub fn of_call(by: Option<Self>) -> Result<Self, Error> {
+        match by {
+            Some(Self::Engine) => Err(Error::invalid("by: it must be \"user\" or \"model\".")),
+            by => Ok(by.unwrap_or(Self::User)),
+        }
+    }
 }
 
 /// Why a fact ended.

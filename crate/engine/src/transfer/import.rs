@@ -16,6 +16,7 @@ use crate::limits::{self, check_name};
 use crate::record::derivation::Derivation;
 use crate::record::history::Action;
 use crate::record::{Body, Record, check_metadata, content};
+use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 use crate::time::Time;
@@ -98,6 +99,13 @@ fn check(record: &Record) -> Result<()> {
         Time::parse(&time.0.into(), &|_| 0).map_err(|cause| Error::invalid(cause).at("a time"))?;
     }
     check_metadata(&record.metadata)?;
+    if let Some(line) = record.fact().and_then(|fact| fact.line.as_ref()) {
+        check_name(Some(&line.block), "a name")?;
+        limits::BLOCK.check(line.heading.map_or(0, |heading| heading.limit))?;
+        if line.heading.is_none() && record.text().contains('\n') {
+            return Err(Error::invalid("a line of a block has a line break in it."));
+        }
+    }
     match record.message() {
         Some(message) => content::check(&message.content, &message.extras),
         None => limits::TEXT.check(record.text().len()),
@@ -171,6 +179,12 @@ impl Engine {
             numbers.other(&mut number, &mut transaction);
             transaction.put(Row(Table::Derivation, number), to_json(&receipt).into_bytes());
         }
+        // Changes keep their order, which is that of a block's history.
+        let fresh = file.records.iter().filter(|(old, _)| numbers.fresh.contains(old));
+        let mut changes: Vec<_> =
+            fresh.flat_map(|(_, record)| &record.history).map(|event| event.change).collect();
+        changes.order();
+        changes.iter_mut().for_each(|change| numbers.other(change, &mut transaction));
         let result =
             ImportResult { imported: numbers.fresh.len(), skipped: file.records.len() - numbers.fresh.len() };
         for (old, mut record) in file.records {

@@ -27,10 +27,11 @@ use crate::record::{Record, Role};
 use crate::text;
 pub use compaction::cost;
 use compaction::{Answer, Ask, Compaction};
-use parts::{MESSAGE_TOKENS, object};
+use parts::{MESSAGE_TOKENS, object, total};
 use plan::Shares;
 use prefix::Prefix;
 use step::Step;
+use summaries::Chains;
 
 const FEWEST_TOKENS: usize = 500;
 const NOTE: &str = "[From your memory. The user did not write this, and does not see it.]\n";
@@ -141,10 +142,10 @@ impl Engine {
             let fullest = text::tokens(&read.prefix.opening) + Prefix::heading_tokens() + shares.summaries;
             let least_room = read.rooms(shares, fullest).0.saturating_sub(2 * shares.head);
             let (head, rest) = read.steps.split_at(read.head);
-            let head = head.iter().map(|step| step.cost).sum();
+            let head = total(head.iter().map(|step| step.cost));
             let middle = &rest[..plan::middle(rest, shares, head, room, least_room)];
             if !compacted && (!middle.is_empty() || cost(&read.summaries) > shares.summaries) {
-                let tokens = shares.summary(middle.iter().map(|step| step.folded_cost(shares.output)).sum());
+                let tokens = shares.summary(total(middle.iter().map(|step| step.folded_cost(shares.output))));
                 let (earlier, summaries) = (&*read.chain, &*read.summaries);
                 let plan = Compaction { middle, tokens, all_tokens: shares.summaries, earlier, summaries };
                 if let Some(ask) = self.compact(plan, args.answer.as_ref()).await? {
@@ -189,10 +190,13 @@ impl Engine {
             self.required_records(&messages[..messages.len().min(instructions.len() + 2)]).await?;
         let began = records.first().map_or(u32::MAX, |first| first.revision);
         let mut steps = Step::split(said, records.split_off(instructions.len()), format);
-        steps.truncate(steps.iter().take_while(|step| step.is_plain()).count());
+        // When one of the first messages is erased, the head does not reach into what was summarised.
+        let chains = Chains::of(&self.index);
+        let is_head = |step: &&Step| step.is_plain() && chains.starting_at(step.seqs[0]).next().is_none();
+        steps.truncate(steps.iter().take_while(is_head).count());
 
         let head = steps.len();
-        let (chain, covered) = summaries::chain(&self.index, &said[head..]);
+        let (chain, covered) = chains.along(&self.index, &said[head..]);
         let summaries = self.required_records(&chain).await?;
         steps.iter_mut().filter(|_| covered > 0).for_each(|step| step.shrink(shares.head));
         let rest = &said[head + covered..];

@@ -60,13 +60,21 @@ pub fn object(fields: [(&str, &str); 2]) -> Value {
 pub fn tokens(value: &Value) -> usize {
     match value {
         Value::String(text) => text::tokens(text),
-        Value::Array(items) => items.iter().map(|item| 1 + tokens(item)).sum(),
+        Value::Array(items) => total(items.iter().map(|item| 1 + tokens(item))),
         Value::Object(_) if is_attachment(value) => ATTACHMENT_TOKENS,
-        Value::Object(fields) => {
-            fields.iter().map(|(name, field)| text::tokens(name) + 1 + tokens(field)).sum()
-        }
+        Value::Object(fields) => total(fields.iter().map(|(name, field)| {
+            // A model reads a tool's data as JSON text, even if that looks like an attachment.
+            let is_data =
+                name == "input" || name == "value" && value["type"] != "content" && !field.is_string();
+            text::tokens(name) + 1 + if is_data { text::tokens(&field.to_string()) } else { tokens(field) }
+        })),
         Value::Number(_) | Value::Bool(_) | Value::Null => text::tokens(&value.to_string()),
     }
+}
+
+/// A sum of costs. It stops far above any budget, so that a few of them can be added without overflow.
+pub fn total(costs: impl Iterator<Item = usize>) -> usize {
+    costs.fold(0, |sum, cost| (sum + cost).min(1 << 28))
 }
 
 fn is_attachment(part: &Value) -> bool {
@@ -80,5 +88,5 @@ fn is_attachment(part: &Value) -> bool {
 /// The cost of messages as they are sent.
 pub fn cost(messages: &[Value]) -> usize {
     let fields = messages.iter().filter_map(Value::as_object).flatten().filter(|(name, _)| *name != "role");
-    messages.len() * MESSAGE_TOKENS + fields.map(|(_, field)| tokens(field)).sum::<usize>()
+    messages.len() * MESSAGE_TOKENS + total(fields.map(|(_, field)| tokens(field)))
 }

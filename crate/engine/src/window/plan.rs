@@ -1,5 +1,6 @@
 //! How a window's budget is shared, and when its middle has to go.
 
+use super::parts::total;
 use super::step::Step;
 
 /// Tool output stays whole in at most this many steps of the present turn.
@@ -40,10 +41,9 @@ pub fn first_recent(steps: &[Step]) -> usize {
 /// these steps can count on after a compaction. Recent output counts as folded: it soon will be.
 pub fn middle(steps: &[Step], shares: Shares, head: usize, room: usize, least_room: usize) -> usize {
     let costs: Vec<_> = steps.iter().map(|step| step.folded_cost(shares.output)).collect();
-    let from = |first: usize| costs[first..].iter().sum::<usize>();
+    let from = |first: usize| total(costs[first..].iter().copied());
     let recent = first_recent(steps);
-    let wanted =
-        steps[recent..].iter().map(|step| step.cost).sum::<usize>().min(shares.all / 4).max(from(recent));
+    let wanted = total(steps[recent..].iter().map(|step| step.cost)).min(shares.all / 6).max(from(recent));
     if steps.is_empty()
         || (head + from(0)) * 2 <= shares.all && head + from(0) - from(recent) + wanted <= room
     {

@@ -2,7 +2,7 @@
 //!
 //! The text has a line `[2026-03-04]` for each day, and under it lines `user: …`. It can be summarised again.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::facts::support::stems;
 use crate::recall::quote::quote_lines;
@@ -61,15 +61,15 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
     let mut ranked: Vec<_> = (0..sentences.len()).map(|at| (worth(at, &uses), at)).collect();
     ranked.order_by(|a, b| b.0.total_cmp(&a.0));
 
-    let (mut chosen, mut dates, mut room) = (Vec::new(), Vec::new(), tokens);
+    let (mut chosen, mut dates, mut room) = (Vec::new(), HashSet::<&str>::default(), tokens);
     for (at_first, at) in ranked {
         let (n, sentence, stems) = &sentences[at];
-        let heading = if dates.contains(&&said[*n].date) { 0 } else { HEADING_TOKENS };
+        let heading = if dates.contains(&*said[*n].date) { 0 } else { HEADING_TOKENS };
         let cost = text::tokens(sentence) + LINE_TOKENS + heading;
         if cost <= room && at_first > 0.0 && worth(at, &uses) >= at_first / 2.0 {
             room -= cost;
             chosen.push(at);
-            dates.extend((heading > 0).then_some(&said[*n].date));
+            dates.insert(&*said[*n].date);
             stems.iter().for_each(|stem| _ = uses.remove(stem));
         }
     }
@@ -77,8 +77,12 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
         let mut in_order = chosen.clone();
         in_order.order();
         let summary = write(said, &mut in_order.iter().map(|at| (sentences[*at].0, sentences[*at].1)));
-        if text::tokens(&quote_lines(&summary)) <= tokens || chosen.pop().is_none() {
+        let mut excess = text::tokens(&quote_lines(&summary)).saturating_sub(tokens);
+        if excess == 0 {
             return summary;
+        }
+        while let Some(at) = chosen.pop_if(|_| excess > 0) {
+            excess = excess.saturating_sub(text::tokens(sentences[at].1) + LINE_TOKENS);
         }
     }
 }

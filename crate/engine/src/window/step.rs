@@ -12,6 +12,8 @@ use crate::text;
 
 /// How much of a folded output is still shown.
 const GLIMPSE: usize = 24;
+/// In bytes. Only a rule or a run of spaces has longer ones.
+const LONGEST_TOKEN: usize = 8;
 
 pub struct Step {
     pub seqs: Vec<Seq>,
@@ -122,12 +124,14 @@ impl Step {
         let mut sent = self.sent.clone();
         for (message, record) in sent.iter_mut().zip(&self.records) {
             parts::fold(message, &|output| {
-                let whole = parts::tokens(output);
+                let text = content::text(output, &Map::new());
+                // Counting a long output on every turn would be most of a window's work.
+                let is_long = text.len() / LONGEST_TOKEN > most.max(shown + 100);
+                let whole = if is_long { usize::MAX } else { parts::tokens(output) };
                 if whole <= most {
                     return None;
                 }
-                let note = note(&format!("Folded: {whole} tokens of output"), record);
-                let stub = format!("{}…\n{note}", text::truncate(&content::text(output, &Map::new()), shown));
+                let stub = format!("{}…\n{}", text::truncate(&text, shown), note("Folded", record));
                 (text::tokens(&stub) < whole).then_some(stub)
             });
         }

@@ -11,26 +11,44 @@ use crate::index::Index;
 use crate::record::derivation::Derivation;
 use crate::record::history::Action;
 use crate::record::{Body, Place, Record, Role, Summary};
+use crate::sort::Sort;
 use crate::store::table::{Row, Table};
 use crate::text;
 
 /// A tool's output is summarised by its beginning.
 const OUTPUT_TOKENS: usize = 200;
 
-/// The summaries that follow one another from the first of these messages, and how many messages they cover.
-/// Of two that begin at one message, the longer stands, and then the later.
-pub fn chain(index: &Index, messages: &[Seq]) -> (Vec<Seq>, usize) {
-    let (mut chain, mut covered) = (Vec::new(), 0);
-    while let Some(first) = messages.get(covered) {
-        let end = |summary: &Seq| {
-            let through = index.spans.get(summary).filter(|span| span.holds && span.from == *first)?.through;
-            Some((messages[covered..].iter().position(|seq| *seq == through)?, *summary))
-        };
-        let Some((last, summary)) = index.spans.keys().filter_map(end).max() else { break };
-        chain.push(summary);
-        covered += last + 1;
+/// Every summary, by the message at which it begins.
+pub struct Chains(Vec<(Seq, Seq)>);
+
+impl Chains {
+    pub fn of(index: &Index) -> Self {
+        let mut starts: Vec<_> = index.spans.iter().map(|(summary, span)| (span.from, *summary)).collect();
+        starts.order();
+        Self(starts)
     }
-    (chain, covered)
+
+    pub fn starting_at(&self, message: Seq) -> impl Iterator<Item = Seq> {
+        let first = self.0.partition_point(|start| start.0 < message);
+        self.0[first..].iter().take_while(move |start| start.0 == message).map(|start| start.1)
+    }
+
+    /// The summaries that follow one another from the first of these messages, and how many messages they cover.
+    /// Of two that begin at one message, the longer stands, and then the later.
+    pub fn along(&self, index: &Index, messages: &[Seq]) -> (Vec<Seq>, usize) {
+        let moment = |seq: &Seq| (index.get(*seq).map(|entry| entry.at), *seq);
+        let (mut chain, mut covered) = (Vec::new(), 0);
+        while let Some(first) = messages.get(covered) {
+            let end = |summary: Seq| {
+                let through = moment(&index.spans.get(&summary).filter(|span| span.holds)?.through);
+                Some((messages[covered..].binary_search_by_key(&through, moment).ok()?, summary))
+            };
+            let Some((last, summary)) = self.starting_at(*first).filter_map(end).max() else { break };
+            chain.push(summary);
+            covered += last + 1;
+        }
+        (chain, covered)
+    }
 }
 
 impl Engine {
