@@ -1,4 +1,4 @@
-// Other people's clients, which the Worker's tests drive. They are no dependency of the product, and are
+// Other people's clients and libraries, which the tests drive. They are no dependency of the product, and are
 // installed outside the checkout, so that a fresh clone finds them there.
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
@@ -39,6 +39,14 @@ export function javaScriptClients(): Promise<string> {
     const install = ["ci", "--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"];
     await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
   });
+}
+
+/** A Node that can run `mem0ai/oss`. Its SQLite comes prebuilt only for Node 22 and later, and crashes Node 20. */
+export async function nodeForMem0(): Promise<string> {
+  if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
+  const node = join(await javaScriptClients(), "node_modules", `node-${process.platform}-${process.arch}`, "bin/node");
+  if (!existsSync(node)) throw new TaskFailed("On this system, the comparison with mem0ai/oss needs Node 22 or later.");
+  return node;
 }
 
 /** The folder that holds `v2`, `v3` and the `libraries` that they share, each for PYTHONPATH. */

@@ -10,11 +10,11 @@ export async function launchChromium() {
 }
 
 /** Bundles the package as an app would, and returns the handler that serves it, with the model at /model/. */
-export async function siteFiles() {
+export async function siteFiles(folder = "site") {
   const { build } = await import("vite");
   const outDir = temporaryFolder();
   await build({
-    root: join(root, "tests/support/site"),
+    root: join(root, "tests/support", folder),
     configFile: false,
     logLevel: "warn",
     build: { outDir, emptyOutDir: true, minify: false },
@@ -42,10 +42,10 @@ export async function openTab(profile, url) {
 }
 
 /** Starts Chromium and the site for the tests of one file. The fields are set by the time a test runs. */
-export function useSite() {
+export function useSite(folder) {
   const site = {};
   before(async () => {
-    site.files = await siteFiles();
+    site.files = await siteFiles(folder);
     site.server = await listen(site.files);
     site.url = site.server.url;
     site.browser = await launchChromium();

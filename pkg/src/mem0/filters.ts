@@ -12,7 +12,7 @@ export interface Selection {
   filter?: Filter | undefined;
 }
 
-const MAX_DEPTH = 16;
+export const MAX_DEPTH = 16;
 const RENAMED = { agent_id: "scope", run_id: "conversation", categories: "category" } as const;
 const KNOWN = [
   "user_id",

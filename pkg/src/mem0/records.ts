@@ -55,8 +55,21 @@ const EVENTS: Record<HistoryAction, string> = {
   confirm: "NOOP",
 };
 
+export interface Mem0Change {
+  id: string;
+  memory_id: unknown;
+  user_id: string;
+  event: string;
+  old_memory: string | null;
+  new_memory: string | null;
+  input: { role: string; content: string }[];
+  categories: unknown;
+  created_at: string;
+  updated_at: string;
+}
+
 /** The oldest first. An edit keeps the text that it replaced, so each text follows from today's, backwards. */
-export function toHistory(user: string, item: Item, history: HistoryEntry[]): object[] {
+export function toHistory(user: string, item: Item, history: HistoryEntry[]): Mem0Change[] {
   const { id, categories } = toRecord(user, item);
   let text = item.text;
   const entries = [];

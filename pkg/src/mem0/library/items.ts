@@ -1,0 +1,57 @@
+// purrsist's records and history in the shapes that Mem0's library returns.
+
+import type { HistoryEntry, Hit, Item } from "../../generated/types.js";
+import { publicId } from "../ids.js";
+import { toHistory } from "../records.js";
+import { VERBATIM } from "./options.js";
+import type { HistoryRow, MemoryItem } from "./types.js";
+
+export interface Owner {
+  user: string;
+  /** Empty for what an agent or a run holds alone. */
+  userId: string;
+}
+
+export async function toItem({ user, userId }: Owner, item: Item | Hit, history: HistoryEntry[]): Promise<MemoryItem> {
+  const isFact = item.kind === "fact";
+  return {
+    id: publicId({ user, id: item.id }),
+    memory: item.text,
+    hash: await hash(item.text),
+    createdAt: item.at,
+    updatedAt: history.findLast(({ action }) => action === "edit")?.at ?? (isFact ? item.at : undefined),
+    ...("score" in item && { score: item.score, ...(item.explanation && { score_details: item.explanation }) }),
+    metadata: Object.fromEntries(Object.entries(item.metadata).filter(([key]) => key !== VERBATIM)),
+    ...(userId && { user_id: userId }),
+    ...(item.scope && { agent_id: item.scope }),
+    ...(item.conversation && { run_id: item.conversation }),
+    ...(isFact && { attributedTo: "user" }),
+  };
+}
+
+/** As long as Mem0's MD5, which WebCrypto lacks. */
+async function hash(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return Array.from(new Uint8Array(digest, 0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function toEvent(user: string, { id, text }: Item, event: "ADD" | "DELETE"): MemoryItem {
+  return { id: publicId({ user, id }), memory: text, metadata: { event } };
+}
+
+/** The newest first. */
+export function toRows(user: string, item: Item, history: HistoryEntry[]): HistoryRow[] {
+  return toHistory(user, item, history)
+    .filter(({ event }) => event !== "NOOP")
+    .map(({ event, old_memory, new_memory, updated_at }, index) => ({
+      id: index + 1,
+      memory_id: publicId({ user, id: item.id }),
+      previous_value: old_memory,
+      new_value: new_memory,
+      action: event,
+      created_at: item.at,
+      updated_at: event === "ADD" ? null : updated_at,
+      is_deleted: Number(event === "DELETE"),
+    }))
+    .toReversed();
+}
