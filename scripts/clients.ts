@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { cache, output, root, run, say, TaskFailed } from "./shell.ts";
+import { cache, findOnPath, output, root, run, say, TaskFailed } from "./shell.ts";
 
 const source = join(root, "tests", "clients");
 const NPM_FILES = ["package.json", "package-lock.json", ".npmrc"];
@@ -44,8 +44,14 @@ export function javaScriptClients(): Promise<string> {
 /** A Node that can run `mem0ai/oss`. Its SQLite comes prebuilt only for Node 22 and later, and crashes Node 20. */
 export async function nodeForMem0(): Promise<string> {
   if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
-  const node = join(await javaScriptClients(), "node_modules", `node-${process.platform}-${process.arch}`, "bin/node");
-  if (!existsSync(node)) throw new TaskFailed("On this system, the comparison with mem0ai/oss needs Node 22 or later.");
+  const prefix = join(cache, "node-22");
+  const node = join(prefix, "bin", "node");
+  if (output(node, ["--version"])) return node;
+  if (!findOnPath("micromamba")) {
+    throw new TaskFailed("The comparison with mem0ai/oss needs Node 22 or later, or micromamba on PATH to install it.");
+  }
+  say(`Installing Node 22 into ${prefix}`);
+  await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", "nodejs=22"]);
   return node;
 }
 
