@@ -6,6 +6,7 @@ import { MemoryError, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
 import { exportStream, type ImportSource, readText } from "./transfer.js";
+import type { WindowIn } from "./window.js";
 
 /** A way to one user's engine: in this thread, in a worker, or further off. */
 export interface Connection {
@@ -133,7 +134,10 @@ export class Memory {
   }
 
   /** The messages to send next, within a budget of tokens. It summarises the conversation's middle when it must. */
-  window(conversation: string, options?: T.WindowOptions): Promise<T.ContextWindow> {
+  window<Format extends T.WindowFormat = "openai">(
+    conversation: string,
+    options?: T.WindowOptions & { format?: Format },
+  ): Promise<WindowIn<Format>> {
     return this.#call("window", { conversation, options });
   }
 

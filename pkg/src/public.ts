@@ -60,3 +60,4 @@ export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
 export type { ImportSource } from "./transfer.js";
+export type { WindowIn, WindowMessage } from "./window.js";

@@ -13,7 +13,7 @@ interface Signature {
   result: string;
 }
 
-/** A stream crosses as pages, and a file as text. */
+/** A stream crosses as pages, a file as text, and a window has one schema for all formats. */
 const OTHERWISE: Record<string, Partial<Signature>> = {
   export: {
     summary: "One page of the export, as JSON Lines. Pass its `cursor` to get the next, until there is none.",
@@ -21,6 +21,7 @@ const OTHERWISE: Record<string, Partial<Signature>> = {
     result: "ExportPage",
   },
   import: { fields: "text: string" },
+  window: { fields: "conversation: string; options?: WindowOptions", result: "ContextWindow" },
 };
 
 export const FOR_BACK_ENDS: Record<string, Signature> = {
