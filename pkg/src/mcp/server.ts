@@ -1,8 +1,8 @@
 // The tools as an MCP server, for any transport.
 
-import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { MemoryError } from "../error.js";
-import type { InputSchema } from "../tools/input.js";
+import { advertised } from "../tools/input.js";
 import { type Tool, TOOLS, type ToolTarget } from "../tools/tools.js";
 
 /** A test holds the version to the package's. */
@@ -10,7 +10,8 @@ const SERVER = { name: "purrsist", version: "0.1.0" };
 
 const INSTRUCTIONS =
   "This is the user's long-term memory. Recall before answering anything that may depend on earlier " +
-  "conversations. Remember what will still matter later, and retire a fact once it stops being true.";
+  "conversations. Remember what will still matter later, and retire a fact once it stops being true. " +
+  "read_blocks shows the notes that you keep for every conversation.";
 
 export function createMcpServer(target: ToolTarget): McpServer {
   const server = new McpServer(SERVER, { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } });
@@ -22,12 +23,6 @@ export function createMcpServer(target: ToolTarget): McpServer {
     );
   }
   return server;
-}
-
-/** Shown to clients, and not checked here: a tool checks its own input, in the same words in every form. */
-function advertised(schema: InputSchema): StandardSchemaWithJSON {
-  const jsonSchema = { input: () => schema, output: () => schema };
-  return { "~standard": { version: 1, vendor: "purrsist", jsonSchema, validate: (value) => ({ value }) } };
 }
 
 async function call(tool: Tool, target: ToolTarget, input: unknown): Promise<CallToolResult> {

@@ -1,0 +1,42 @@
+// `purrsist/tools`: the tools with which a model manages its memory.
+
+import type { Memory } from "../memory.js";
+import { fields } from "../options.js";
+import { fileCommands, type MemoryFiles } from "./files.js";
+import { forms, type MemoryTools } from "./forms.js";
+import { refuse } from "./input.js";
+import { targetOf, type ToolName } from "./tool.js";
+import { TOOLS } from "./tools.js";
+
+export type { MemoryFiles, MemoryTools, ToolName };
+export type { OwnTools } from "./forms.js";
+
+export interface ToolOptions {
+  /** The tools write to this scope, and read it together with the unscoped records. */
+  scope?: string | undefined;
+  /** The tools to offer. Default: all. */
+  only?: readonly ToolName[] | undefined;
+  /** Adds Anthropic's memory tool to the `anthropic` form. */
+  files?: boolean | undefined;
+}
+
+/** The tools for one memory, in the forms of OpenAI, Anthropic and the AI SDK. */
+export function memoryTools(memory: Memory, options?: ToolOptions): MemoryTools {
+  const names = TOOLS.map(({ name }) => name);
+  const { scope, only = names, files = false } = fields(options, "options", ["scope", "only", "files"]);
+  if (!Array.isArray(only) || !only.every((name) => names.includes(name))) {
+    refuse(`only must be an array with some of ${names.join(", ")}.`);
+  }
+  if (typeof files !== "boolean") refuse("files must be true or false.");
+  const target = targetOf(memory, scope);
+  return forms(
+    target,
+    TOOLS.filter(({ name }) => only.includes(name)),
+    files ? fileCommands(target) : undefined,
+  );
+}
+
+/** The commands of Anthropic's memory tool, for `betaMemoryTool` of its SDK. */
+export function memoryFiles(memory: Memory, options?: Pick<ToolOptions, "scope">): MemoryFiles {
+  return fileCommands(targetOf(memory, fields(options, "options", ["scope"]).scope));
+}

@@ -1,0 +1,45 @@
+// What a tool is, in whatever form it is offered.
+
+import type { Memory } from "../memory.js";
+import { checkInput, type InputSchema, refuse } from "./input.js";
+
+/** What the tools act on. */
+export interface ToolTarget {
+  memory: Memory;
+  scope?: string | undefined;
+}
+
+export type ToolName =
+  "remember" | "recall" | "search_memory" | "read_message" | "retire" | "read_blocks" | "edit_block";
+
+export interface Tool {
+  name: ToolName;
+  description: string;
+  input: InputSchema;
+  readOnly: boolean;
+  /** Takes the model's input unchecked. A `MemoryError` says, in words for the model, what to do instead. */
+  run(target: ToolTarget, input: unknown): Promise<Record<string, unknown>>;
+}
+
+/** Marks a result that quotes the memory, so that a stored copy of it is not taken for something that was said. */
+export const SOURCE = "purrsist";
+
+export function tool<Input>(
+  definition: Omit<Tool, "run">,
+  run: (target: ToolTarget, input: Input) => Promise<Record<string, unknown>>,
+): Tool {
+  return {
+    ...definition,
+    async run(target, input) {
+      const result = await run(target, checkInput(definition.input, input) as Input);
+      return definition.readOnly ? { source: SOURCE, ...result } : result;
+    },
+  };
+}
+
+/** Checks what the app gave, so that its mistake is not later put to the model. */
+export function targetOf(memory: Memory, scope: unknown): ToolTarget {
+  if (typeof memory?.search !== "function") refuse("Give a memory: await openMemory() or connectMemory() first.");
+  if (scope !== undefined && (typeof scope !== "string" || !scope)) refuse("scope must be text that is not empty.");
+  return { memory, scope };
+}
