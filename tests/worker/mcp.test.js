@@ -1,9 +1,14 @@
-// The real MCP client against the Worker.
+// The real MCP client against the Worker, and the AI SDK on the same memory.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { streamText, wrapLanguageModel } from "ai";
+import { connectMemory } from "purrsist";
+import { memoryMiddleware } from "purrsist/ai-sdk";
 import { signToken } from "../../pkg/dist/cloudflare/http/token.js";
 import { mcpClient } from "../clients/index.js";
+import { scriptedChat } from "../support/providers.js";
 import { startWorker } from "../support/workerd.js";
 
 const worker = await startWorker();
@@ -46,6 +51,10 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
         ["remember", ["text"]],
         ["recall", ["query"]],
         ["retire", ["id"]],
+        ["search_memory", []],
+        ["read_message", ["id"]],
+        ["read_blocks", []],
+        ["edit_block", ["block", "action", "text"]],
       ],
     );
 
@@ -99,6 +108,25 @@ test("one user's token cannot read, change or detect another's facts", async () 
     (await native("bob", "list", {})).items.map((item) => item.id),
     [id],
   );
+});
+
+test("the middleware and an MCP client share one remote memory", async (t) => {
+  const [{ call }, chat] = [await connect("shared"), await scriptedChat()];
+  t.after(chat.close);
+  await call("edit_block", { block: "user", action: "append", text: "Paddles on Sundays" });
+  await call("remember", { text: "The kayak is orange" });
+  const memory = await connectMemory({ url: worker.url, token: await tokenOf("shared") });
+  const model = wrapLanguageModel({
+    model: createOpenAICompatible({ name: "scripted", baseURL: chat.baseURL })("m"),
+    middleware: memoryMiddleware(memory, { conversation: "c", timeoutMs: Infinity }),
+  });
+  chat.replies.push("In the shed.");
+  await streamText({ model, prompt: "Where is my kayak?" }).text;
+  assert.match(chat.requests[0].messages.at(-1).content, /Paddles on Sundays[^]*kayak is orange/);
+  const { hits } = await call("search_memory", { query: "shed" });
+  const { text, before } = await call("read_message", { id: hits[0].id });
+  assert.deepEqual([before[0].text, text], ["Where is my kayak?", "In the shed."]);
+  await assert.rejects(call("edit_block", { block: "user", action: "append", text: "x".repeat(1375) }), /block_full/);
 });
 
 test("bad input comes back as an error that the model can act on", async () => {

@@ -1,0 +1,140 @@
+// `purrsist/ai-sdk`: middleware that recalls before each call of a model, and stores the exchange.
+//
+// Its types are structural, so the package does not depend on `ai`. It keeps nothing between calls.
+
+import { MemoryError, toMemoryError } from "../error.js";
+import type { ContextOptions } from "../generated/types.js";
+import type { Memory } from "../memory.js";
+import { fields } from "../options.js";
+import { refuse } from "../tools/input.js";
+import { targetOf } from "../tools/tool.js";
+import { hash, NOTE, type PromptMessage, queryOf, type Said, split, withIds } from "./messages.js";
+import { type Reply, replyMessage, watchStream } from "./reply.js";
+
+export interface MiddlewareOptions {
+  /** The conversation that messages are stored in. */
+  conversation?: string | undefined;
+  /** Writes to this scope, and reads it together with the unscoped records. */
+  scope?: string | undefined;
+  /** Options for `memory.context`, such as `tokens`. `false` only stores. */
+  recall?: ContextOptions | false | undefined;
+  /** How long a call waits for each step of the memory before it goes on without. Default: 10,000. */
+  timeoutMs?: number | undefined;
+  /** Hears of each failure of the memory. The chat goes on. Default: `console.error`. */
+  onError?: ((error: MemoryError) => void) | undefined;
+}
+
+type Call = { prompt: readonly PromptMessage[]; abortSignal?: AbortSignal | undefined };
+
+/** What `wrapLanguageModel` takes as `middleware`. */
+export interface MemoryMiddleware {
+  readonly specificationVersion: "v4";
+  wrapGenerate<Params extends Call, Result extends Reply>(
+    this: void,
+    call: { params: Params; model: { doGenerate(params: Params): PromiseLike<Result> } },
+  ): Promise<Result>;
+  wrapStream<Params extends Call, Result extends { stream: ReadableStream<{ type: string }> }>(
+    this: void,
+    call: { params: Params; model: { doStream(params: Params): PromiseLike<Result> } },
+  ): Promise<Result>;
+}
+
+const OPTIONS = ["conversation", "scope", "recall", "timeoutMs", "onError"];
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): MemoryMiddleware {
+  const given = fields(options, "options", OPTIONS) as MiddlewareOptions;
+  const { conversation, recall = {}, timeoutMs = 10_000, onError = console.error } = given;
+  const { scope } = targetOf(memory, given.scope);
+  if (conversation !== undefined && (typeof conversation !== "string" || !conversation)) {
+    refuse("conversation must be text that is not empty.");
+  }
+  if (recall !== false && (typeof recall !== "object" || !recall)) refuse("recall must be an object, or false.");
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) refuse("timeoutMs must be a number above 0.");
+  if (typeof onError !== "function") refuse("onError must be a function.");
+  const place = { conversation, scope };
+
+  /** Never rejects, and never takes longer than the timeout. */
+  async function guarded<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const late = new Promise<never>((_, reject) => {
+      const message = `${what} took over ${timeoutMs} ms, so the chat went on. Check the memory, or raise timeoutMs.`;
+      timer = setTimeout(() => reject(new MemoryError("storage_busy", message)), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    });
+    try {
+      return await Promise.race([work(), late]);
+    } catch (thrown) {
+      (async () => onError(toMemoryError(thrown, "internal", `${what} failed`)))().catch(console.error);
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async function recalled(said: Said[]): Promise<string> {
+    const query = queryOf(said);
+    if (!recall || query.length === 0) return "";
+    const [blocks, context] = await Promise.all([
+      memory.blocks({ scope, pinned: true }),
+      memory.context(query, { ...(!recall.allScopes && { scope }), ...recall }),
+    ]);
+    const notes = blocks
+      .filter(({ text }) => text)
+      .map(
+        ({ name, text }) => `Your memory block ${JSON.stringify(name)} holds these notes: ${JSON.stringify(text)}\n`,
+      );
+    return notes.join("") + (context.items.length > 0 ? context.text : "");
+  }
+
+  async function begin<Params extends Call>(params: Params) {
+    // Messages of the assistant at the very end are the start of its reply, and have to stay last.
+    const end = params.prompt.findLastIndex(({ role }) => role !== "assistant") + 1;
+    const { history, fresh } = split(params.prompt.slice(0, end));
+    const note = await guarded("Recalling", () => recalled([...history, ...fresh]));
+    // What the user said is kept even if the call fails. The model does not wait for it.
+    let before: Awaited<ReturnType<typeof withIds>> | undefined;
+    const asked = guarded("Storing", async () => {
+      before = await withIds(place, history, fresh);
+      if (before.messages.length > 0) await memory.add(before.messages, place);
+      return true;
+    });
+
+    async function finish(reply: Reply): Promise<void> {
+      const [message, isStored] = [replyMessage(reply), await asked];
+      if (!message || !before || params.abortSignal?.aborted) return;
+      const { messages, last } = before;
+      // A reply is never stored without what it answers.
+      await guarded("Storing", async () =>
+        memory.add([...(isStored ? [] : messages), { ...message, id: await hash(last, message) }], place),
+      );
+    }
+
+    const injected = { role: "user", content: [{ type: "text", text: NOTE + note }] };
+    return { sent: note ? { ...params, prompt: params.prompt.toSpliced(end, 0, injected) } : params, asked, finish };
+  }
+
+  return {
+    specificationVersion: "v4",
+    async wrapGenerate({ params, model }) {
+      const { sent, asked, finish } = await begin(params);
+      const result = await orAfter(() => model.doGenerate(sent), asked);
+      await finish(result);
+      return result;
+    },
+    async wrapStream({ params, model }) {
+      const { sent, asked, finish } = await begin(params);
+      const result = await orAfter(() => model.doStream(sent), asked);
+      return { ...result, stream: result.stream.pipeThrough(watchStream(finish)) };
+    },
+  };
+}
+
+/** A failure waits for the write in flight, because a server may stop as soon as it has answered. */
+async function orAfter<Result>(call: () => PromiseLike<Result>, write: Promise<unknown>): Promise<Result> {
+  try {
+    return await call();
+  } catch (thrown) {
+    await write;
+    throw thrown;
+  }
+}

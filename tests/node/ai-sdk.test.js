@@ -1,0 +1,131 @@
+// The middleware, under the real AI SDK and one of its providers.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { generateText, stepCountIs, streamText, wrapLanguageModel } from "ai";
+import { connectMemory } from "purrsist";
+import { memoryMiddleware } from "purrsist/ai-sdk";
+import { memoryTools } from "purrsist/tools";
+import { listed, open } from "../support/memory.js";
+import { scriptedChat } from "../support/providers.js";
+
+async function start(t, options = {}, given) {
+  const [chat, memory, errors] = [await scriptedChat(), given ?? (await open(t, { embedder: false })), []];
+  t.after(chat.close);
+  const plain = createOpenAICompatible({ name: "scripted", baseURL: chat.baseURL })("m");
+  const middleware = memoryMiddleware(memory, { onError: (error) => errors.push(error), ...options });
+  return { chat, memory, errors, plain, model: wrapLanguageModel({ model: plain, middleware }) };
+}
+
+const user = (content) => ({ role: "user", content });
+
+const ways = {
+  generateText: async (call) => (await generateText(call)).responseMessages,
+  streamText: (call) => streamText(call).responseMessages,
+};
+
+for (const [way, send] of Object.entries(ways)) {
+  test(`${way}: what was recalled goes last and is not stored, and a resent history is stored once`, async (t) => {
+    const { chat, memory, model, errors } = await start(t, { conversation: "today" });
+    await memory.add("My kayak is orange.", { conversation: "earlier" });
+    await memory.editBlock("user", { append: "Prefers short answers" });
+    const said = ["Where is my kayak?", "In the shed.", "Again", "Fine.", "Again", "Fine.", "Again", "Fine."];
+    const messages = [];
+    for (let n = 0; n < said.length; n += 2) {
+      messages.push(user(said[n]));
+      chat.replies.push(said[n + 1]);
+      messages.push(...(await send({ model, instructions: "Be kind.", messages })));
+    }
+    const [first, second] = chat.requests.map((request) => request.messages);
+    assert.match(first.at(-1).content, /^\[From your memory[^]*short answers[^]*kayak is orange/);
+    assert.deepEqual(second.slice(0, 2), first.slice(0, -1));
+    assert.doesNotMatch(second.at(-1).content, /In the shed/);
+    assert.deepEqual(await listed(memory, { filter: { conversation: "today" } }), said);
+    assert.deepEqual(errors, []);
+  });
+
+  test(`${way}: a tool loop with a retry stores each message once, and none of what a tool recalled`, async (t) => {
+    const { chat, memory, model, plain, errors } = await start(t, { conversation: "c", scope: "coach" });
+    await memory.remember("The user's kayak is orange");
+    const full = { block: "user", action: "append", text: "x".repeat(2000) };
+    chat.replies.push({ status: 503 }, { calls: [["recall", { query: "kayak" }]] }, { status: 429 });
+    chat.replies.push({ text: "One moment.", calls: [["edit_block", full]] }, "It is orange.");
+    const tools = memoryTools(memory, { scope: "coach" }).aiSdk;
+    await send({ model, tools, stopWhen: stepCountIs(5), prompt: "What colour is my kayak?" });
+    const results = chat.requests.at(-1).messages.filter(({ role }) => role === "tool");
+    assert.match(results[0].content, /kayak is orange/);
+    assert.match(results[1].content, /Remove or shorten/);
+    const { items } = await memory.list({ scope: "coach", filter: { scope: "coach" } });
+    assert.equal(items.map(({ role }) => role).join(), "user,assistant,tool,assistant,tool,assistant");
+    assert.doesNotMatch(JSON.stringify(items), /kayak is orange/);
+    assert.deepEqual(errors, []);
+
+    // What was stored can be sent again.
+    await memory.add("Thanks", { conversation: "c", scope: "coach" });
+    const { system, messages } = await memory.window("c", { scope: "coach", format: "ai-sdk" });
+    chat.replies.push("Any time.");
+    await generateText({ model: plain, instructions: system, messages, tools });
+  });
+
+  test(`${way}: a failing memory is reported, and the chat goes on`, async (t) => {
+    const { chat, memory, model, errors } = await start(t);
+    await memory.close();
+    chat.replies.push("Still here.");
+    assert.equal((await send({ model, prompt: "Hello" }))[0].content[0].text, "Still here.");
+    assert.deepEqual(new Set(errors.map(({ code }) => code)), new Set(["closed"]));
+  });
+}
+
+test("a stream that is aborted, fails or breaks off leaves the question and no reply", async (t) => {
+  const { chat, memory, model } = await start(t);
+  const messages = [];
+  for (const breaks of ["hang", "error", "end"]) {
+    chat.replies.push({ text: "Half of a", breaks });
+    messages.push(user(breaks));
+    const abort = new AbortController();
+    let shown = "";
+    for await (const text of streamText({ model, messages, abortSignal: abort.signal, onError() {} }).textStream) {
+      shown += text;
+      if (breaks === "hang") abort.abort();
+    }
+    assert.match(shown, /^Half/);
+    messages.push({ role: "assistant", content: shown });
+  }
+  chat.replies.push({ text: "Cut by length", finish: "length" });
+  await streamText({ model, messages: [...messages, user("last")] }).text;
+  assert.deepEqual(await listed(memory), ["hang", "error", "end", "last", "Cut by length"]);
+  assert.deepEqual((await memory.list()).items.at(-1).metadata, { finishReason: "length" });
+});
+
+test("an erased message does not come back from the history, and regenerating stores only the new reply", async (t) => {
+  const { chat, memory, model } = await start(t, { conversation: "c" });
+  chat.replies.push("Noted.", "First try.", "Second try.");
+  const photo = { type: "file", data: new Uint8Array([1, 2, 3]), mediaType: "image/png", filename: "door.png" };
+  const messages = [user("My door code is 4711")];
+  messages.push(...(await ways.generateText({ model, messages })), user([{ type: "text", text: "Look" }, photo]));
+  await memory.delete((await memory.list()).items[0].id);
+  await generateText({ model, messages });
+  await generateText({ model, messages });
+  assert.deepEqual(await listed(memory), ["Noted.", "Look\n[File: door.png]", "First try.", "Second try."]);
+});
+
+test("a memory that never answers holds the chat up only for the timeout", async (t) => {
+  const silent = await connectMemory({ url: "http://127.0.0.1", token: "t", fetch: () => new Promise(() => {}) });
+  const { chat, model, errors } = await start(t, { timeoutMs: 5 }, silent);
+  chat.replies.push("Still here.");
+  assert.equal((await generateText({ model, prompt: "Hello" })).text, "Still here.");
+  assert.match(errors[0].message, /Recalling took over 5 ms/);
+});
+
+test("a misspelt or mistyped option is refused at once", async (t) => {
+  const memory = await open(t, { embedder: false });
+  for (const options of [
+    { conversaton: "c" },
+    { conversation: 1 },
+    { recall: true },
+    { timeoutMs: NaN },
+    { onError: 1 },
+  ]) {
+    assert.throws(() => memoryMiddleware(memory, options), { code: "invalid_argument" });
+  }
+});
