@@ -21,8 +21,8 @@ export interface FactsProgress {
 export type Progress = ModelProgress | IndexProgress | FactsProgress;
 
 /**
- * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work, or
- * another tab or handle.
+ * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work or
+ * consolidation, or another tab or handle.
  */
 export type Change = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
 

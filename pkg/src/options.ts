@@ -42,6 +42,8 @@ export interface OpenOptions extends StorageOptions {
   embeddingWorkers?: number | undefined;
   /** With an LLM, facts are extracted in the background. */
   llm?: LlmEndpoint | LlmFunction | LlmWithFunction | undefined;
+  /** When the memory consolidates by itself. Default: after 15 minutes with nothing added. */
+  consolidate?: false | { idleMs?: number | undefined } | undefined;
   /** An IANA name such as "Asia/Shanghai". Default: the host's. */
   timeZone?: string | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
@@ -57,6 +59,8 @@ export interface Settings {
   embeddingWorkers: number | undefined;
   /** For the engine, which checks it. Never holds the key. */
   llm: object | undefined;
+  /** How long nothing must be added before the memory consolidates. Absent if it never does by itself. */
+  idleMs: number | undefined;
   timeZone: string | undefined;
 }
 
@@ -69,6 +73,9 @@ export interface AppParts {
 
 const MAX_USER_LENGTH = 1024;
 const MAX_EMBEDDING_WORKERS = 32;
+const IDLE_MS = 15 * 60_000;
+/** The longest that a timer can wait: nearly 25 days. */
+export const MAX_IDLE_MS = 2 ** 31 - 1;
 const HTTP_ONLY = ["provider", "baseUrl", "model", "apiKey", "fetch", "extraBody"] as const;
 
 export function parseOpenOptions(options: unknown): [Settings, AppParts] {
@@ -78,6 +85,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
     "embedder",
     "embeddingWorkers",
     "llm",
+    "consolidate",
     "timeZone",
     "onProgress",
   ]);
@@ -89,7 +97,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const embeddingWorkers = parseWorkers(given.embeddingWorkers);
   const [llm, ownLlm] = parseLlm(given.llm);
   return [
-    { user: parseUser(user), storage, embedder, embeddingWorkers, llm, timeZone },
+    { user: parseUser(user), storage, embedder, embeddingWorkers, llm, idleMs: parseIdle(given.consolidate), timeZone },
     { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
   ];
 }
@@ -147,6 +155,14 @@ function parseWorkers(count: unknown): number | undefined {
   if (typeof count === "number" && Number.isInteger(count) && count >= 0 && count <= MAX_EMBEDDING_WORKERS)
     return count;
   return invalid(`embeddingWorkers must be a whole number from 0 to ${MAX_EMBEDDING_WORKERS}.`);
+}
+
+function parseIdle(consolidate: unknown): number | undefined {
+  if (consolidate === false) return undefined;
+  if (consolidate !== undefined && !isObject(consolidate)) invalid("consolidate must be false or { idleMs }.");
+  const { idleMs = IDLE_MS } = fields(consolidate, "consolidate", ["idleMs"]);
+  if (typeof idleMs === "number" && Number.isInteger(idleMs) && idleMs >= 0 && idleMs <= MAX_IDLE_MS) return idleMs;
+  return invalid(`consolidate.idleMs must be a whole number from 0 to ${MAX_IDLE_MS}.`);
 }
 
 function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {

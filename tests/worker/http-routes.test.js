@@ -63,7 +63,7 @@ test("the served description is valid OpenAPI 3.1, and names exactly the routes 
   }
 });
 
-test("real requests and responses follow the description, and only writes change records", async () => {
+test("real requests and responses follow the description, and only writes change records", async (t) => {
   const { paths, components } = await described();
   const ajv = new Ajv({
     strict: false,
@@ -78,16 +78,16 @@ test("real requests and responses follow the description, and only writes change
     const validate = compiled.get(schema);
     return validate(value) || ajv.errorsText(validate.errors);
   }
-  async function holds(op, credential, body) {
+  async function holds(op, credential, body, host = worker) {
     const { requestBody, responses } = paths[`${PREFIX}/${op}`].post;
-    const { status, json, text } = await post(worker, op, credential, body);
+    const { status, json, text } = await post(host, op, credential, body);
     assert.equal(status, 200, `${op}: ${text}`);
     assert.equal(check(requestBody, body), true, op);
     assert.equal(check(responses[200], json), true, op);
     assert.notEqual(check(responses[200], [{ surprise: 1 }]), true, `The schema of ${op} lets anything pass`);
 
     const misspelt = { ...body, optoins: {} };
-    const refusal = await post(worker, op, credential, misspelt);
+    const refusal = await post(host, op, credential, misspelt);
     assertFailure(refusal, 400, "invalid_argument", /optoins/);
     assert.notEqual(check(requestBody, misspelt), true, op);
     assert.equal(check(components.responses.Failed, refusal.json), true, op);
@@ -96,10 +96,14 @@ test("real requests and responses follow the description, and only writes change
   const reader = await tokenFor("reader");
   await seed(worker, reader);
   const { lines } = (await post(worker, "export", reader)).json;
+  // `nearest` alone needs vectors.
+  const withModel = await startWorker({ model: true });
+  t.after(() => withModel.stop());
+  await seed(withModel, reader);
   for (const op of ops) {
     const writer = ROUTES[op][0] === "write" && (await tokenFor(`writer of ${op}`));
     if (writer) await post(worker, "import", writer, { text: lines });
-    await holds(op, writer || reader, sampleOf(op));
+    await holds(op, writer || reader, sampleOf(op), op === "nearest" ? withModel : worker);
   }
   assert.equal((await post(worker, "export", reader)).json.lines, lines);
   await holds("signToken", worker.secret, { user: "someone", expiresIn: 60 });
@@ -154,9 +158,20 @@ test("on no route can one user's token read, change or detect another's data, by
 
 test("the host's own ops and fields cannot be reached", async () => {
   const token = await tokenFor("curious");
-  const internal = ["destroy", "exists", "open", "useEmbedder", "queryTexts", "nextJob", "finishJob", "dropJob"];
+  const internal = [
+    "destroy",
+    "exists",
+    "open",
+    "useEmbedder",
+    "queryTexts",
+    "nextJob",
+    "finishJob",
+    "dropJob",
+    "consolidateIfIdle",
+  ];
   for (const op of [...internal, "close", "constructor", "__proto__", "add/", "ADD"]) {
     assertFailure(await post(worker, op, token), 404, "not_found", /openapi\.json/);
   }
   assertFailure(await post(worker, "search", token, { query: "a", embedded: ["a"] }), 400, "invalid_argument");
+  assertFailure(await post(worker, "window", token, { conversation: "a", answer: {} }), 400, "invalid_argument");
 });

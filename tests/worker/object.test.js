@@ -34,6 +34,8 @@ test("an app's own Worker", async (t) => {
     assert.deepEqual([await act("listed", "bob"), await listed(memory("bob"))], [false, []]);
     await memory("bob").add("second life");
     assert.deepEqual([await act("listed", "bob"), await listed(memory("bob"))], [true, ["second life"]]);
+    await memory("bea").editBlock("user", { append: "Likes tea" });
+    assert.equal(await act("listed", "bea"), true);
   });
 
   await t.test("an allowance is spent whole or not at all, and erasing does not renew it", async () => {
@@ -68,12 +70,15 @@ test("an app's own Worker", async (t) => {
 test("a full memory refuses more, can be read and exported, and takes more once something is erased", async (t) => {
   const { act, memory } = await startApp(t, { vars: { PURRSIST_MAX_MEMORY_BYTES: 500_000 } });
   const ann = memory("ann");
+  await ann.editBlock("user", { append: "Likes tea" });
   let stored = 0;
   const fill = async () => {
     for (; stored < 500; stored++) await ann.add(rareWords(stored, 200), { conversation: stored ? "rest" : "first" });
   };
   await refused(fill, "storage_full", /limit of 0\.5 MB.*delete or forget/);
   await refused(ann.remember("One more"), "storage_full");
+  await refused(ann.editBlock("user", { append: "One more" }), "storage_full");
+  assert.equal((await ann.editBlock("user", { remove: "tea" })).text, "");
   assert.equal((await ann.stats()).messages, stored);
   assert.deepEqual(await found(ann, "w0x7", { limit: 1 }), [rareWords(0, 200)]);
   assert.ok((await act("export", "ann")).includes(rareWords(stored - 1, 200)));
@@ -122,6 +127,12 @@ test("with an LLM", async (t) => {
     script.status = 401;
     await refused(say(memory("dee"), BEES), "llm_unauthorized");
   });
+});
+
+test("the alarm consolidates a memory that has been idle", async (t) => {
+  const { memory } = await startApp(t, { vars: { PURRSIST_CONSOLIDATE_IDLE_MS: 300 } });
+  await memory("ann").remember("Likes tea");
+  await until(async () => (await memory("ann").blocks({ name: "profile" }))[0]?.text === "Likes tea");
 });
 
 test("a wrong variable is named", async (t) => {

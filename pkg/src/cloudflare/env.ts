@@ -42,6 +42,8 @@ export interface Env {
   /** Any other `llm` options of `openMemory`, as a JSON object. */
   PURRSIST_LLM_OPTIONS?: string | object;
 
+  /** How long nothing must be added before a memory consolidates, or "never". Default: 15 minutes. */
+  PURRSIST_CONSOLIDATE_IDLE_MS?: string | number;
   /** An IANA name. Default: "UTC". */
   PURRSIST_TIME_ZONE?: string;
   /** The largest memory of one user. */

@@ -55,6 +55,7 @@ export class LocalConnection implements Connection {
       ...shared,
       embedding: this.#embedding,
       hasLlm: settings.llm !== undefined,
+      idleMs: settings.idleMs,
       callsInFlight: () => Promise.allSettled(this.#calls),
     });
   }
@@ -125,7 +126,7 @@ export class LocalConnection implements Connection {
     const asked = { ...(JSON.parse(args) as object), embedded: (await this.#embedding?.readySoon()) ? undefined : [] };
     const given: { embedded?: string[] | undefined; answer?: object } = asked;
     let vectors: Uint8Array | undefined;
-    for (let calls = 0; ; ) {
+    for (let calls = 0; ;) {
       const json = await this.#run("window", JSON.stringify(given), vectors);
       const { embed, ask } = json.startsWith(WINDOW) ? ({} as WindowStep) : (JSON.parse(json) as WindowStep);
       if (embed) {

@@ -2,19 +2,20 @@
 
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
-import type { Failure, LlmReply, NextJob, Stats } from "../generated/types.js";
+import type { Due, Failure, LlmReply, NextJob, Stats } from "../generated/types.js";
 import type { Embedding, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
 import { Tally } from "./tally.js";
 import { every, keepingAlive, unlessAborted } from "./waiting.js";
 
-type LaneName = "embed" | "llm" | "graph" | "snapshot";
+type LaneName = "embed" | "llm" | "graph" | "snapshot" | "consolidate";
 type Job = Extract<NextJob, { status: LaneName }>;
 
 export interface BackgroundParts extends Surroundings {
   embedding: Embedding | undefined;
   hasLlm: boolean;
+  idleMs: number | undefined;
   /** Resolves when the callers' present calls have ended. */
   callsInFlight(): Promise<unknown>;
 }
@@ -24,6 +25,8 @@ const RENEW_MS = 2000;
 export class Background {
   readonly #parts: BackgroundParts;
   readonly #lanes: Partial<Record<LaneName, Lane>> = {};
+  /** Nothing is consolidated before then. It is on the clock of `performance`, which is never set back. */
+  #quietUntil = 0;
   #canBuildGraphs = true;
   #embeddingStuck = false;
   /** The lanes that may hold a lease: the engine keeps one from a job until the lane next has none. */
@@ -35,8 +38,12 @@ export class Background {
 
   constructor(parts: BackgroundParts) {
     this.#parts = parts;
-    const { embedding, hasLlm, platform, signal, app } = parts;
+    const { embedding, hasLlm, idleMs, platform, signal, app } = parts;
     this.#start("snapshot", () => this.#snapshotTurn());
+    if (idleMs !== undefined) {
+      this.#quietUntil = performance.now() + idleMs;
+      this.#start("consolidate", () => this.#consolidateTurn(idleMs));
+    }
     if (embedding) {
       this.#start("embed", () => this.#embedTurn(embedding));
       if (platform.buildGraph) this.#start("graph", () => this.#graphTurn());
@@ -120,6 +127,22 @@ export class Background {
     return { status: "worked" };
   }
 
+  /** Nobody drains this lane. A write only puts its time off, so until then the engine is not asked. */
+  async #consolidateTurn(idleMs: number): Promise<Turn> {
+    const left = this.#quietUntil - performance.now();
+    if (left > 0) return { status: "wait", ms: Math.ceil(left) };
+    const { json, changed } = await this.#parts.engine.run("consolidateIfIdle", JSON.stringify({ idleMs }));
+    this.#troubles.delete("consolidate");
+    if (changed) {
+      this.#written("consolidate");
+      this.wake("consolidate");
+    }
+    const { ms } = JSON.parse(json) as Due;
+    if (ms === undefined) return { status: "idle" };
+    this.#quietUntil = performance.now() + ms;
+    return { status: "wait", ms };
+  }
+
   async #turn(lane: LaneName, options: object = {}): Promise<Turn> {
     const { engine, signal } = this.#parts;
     const next = await engine.run("nextJob", JSON.stringify({ lane, ...options }));
@@ -180,8 +203,9 @@ export class Background {
   }
 
   #written(lane: LaneName): void {
-    this.#parts.engine.announce(lane === "llm" ? "records" : "indexes");
-    if (lane === "llm") this.#parts.tell({ type: "change", event: { origin: "background" } });
+    const hasRecords = lane === "llm" || lane === "consolidate";
+    this.#parts.engine.announce(hasRecords ? "records" : "indexes");
+    if (hasRecords) this.#parts.tell({ type: "change", event: { origin: "background" } });
   }
 
   /** A job that is given up does not stop its lane, so only the counts show it. */

@@ -70,7 +70,7 @@ pub struct BlockLine {
 }
 
 /// A block as the index knows it: all but its text.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Shelf {
     pub name: String,
     pub scope: Option<String>,

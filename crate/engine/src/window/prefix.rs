@@ -94,24 +94,25 @@ impl Engine {
         revision: u32,
         budget: usize,
     ) -> Result<Prefix> {
-        let (mut then, mut now) = (Vec::new(), Vec::new());
-        for (revision, shown) in [(revision, &mut then), (u32::MAX, &mut now)] {
-            for shelf in Shelf::seen_from(&self.index, scope, revision) {
-                if shelf.settings.pinned {
-                    shown.push(self.open_block(shelf).await?.describe());
-                }
+        let shelves = [revision, u32::MAX].map(|revision| Shelf::seen_from(&self.index, scope, revision));
+        let is_same = shelves[0] == shelves[1];
+        let mut shown = [Vec::new(), Vec::new()];
+        for (shelves, shown) in shelves.into_iter().zip(&mut shown).skip(is_same.into()) {
+            for shelf in shelves.into_iter().filter(|shelf| shelf.settings.pinned) {
+                shown.push(self.open_block(shelf).await?.describe());
             }
         }
+        let (then, now) = (&shown[usize::from(is_same)], &shown[1]);
         // With no room for the changes, the cache has to miss. And the profile grows by itself, so it must not be
         // what makes a window fail.
         let mut needed = 0;
-        for (blocks, with_profile) in [(&then, true), (&now, true), (&now, false)] {
+        for (blocks, with_profile) in [(then, true), (now, true), (now, false)] {
             let mut opening = String::new();
             instructions.iter().for_each(|record| opening.extend([&*record.text(), "\n\n"]));
             opening += BLOCKS;
             let shown = blocks.iter().filter(|block| with_profile || block.name != PROFILE);
             shown.for_each(|block| opening += &show(block, scope));
-            let prefix = Prefix { opening, changes: changes(blocks, &now, scope) };
+            let prefix = Prefix { opening, changes: changes(blocks, now, scope) };
             needed = prefix.tokens().saturating_mul(2);
             if needed <= budget {
                 return Ok(prefix);

@@ -1,6 +1,6 @@
 //! Summarising with no LLM: the sentences that say most in the fewest tokens, word for word, under their dates.
 //!
-//! The text has a line `[2026-03-04]` for each day, and under it lines `user: …`. It can be summarised again.
+//! The text has a line `[Wed 2026-03-04]` for each day, and under it lines `user: …`. It can be summarised again.
 
 use foldhash::{HashMap, HashSet};
 
@@ -8,11 +8,12 @@ use crate::facts::support::stems;
 use crate::recall::quote::quote_lines;
 use crate::sort::Sort;
 use crate::text;
+use crate::time::{self, Day};
 
 const LONGEST_SENTENCE: usize = 60;
 /// What a line's label and marks cost, and what a heading does.
 const LINE_TOKENS: usize = 5;
-const HEADING_TOKENS: usize = 12;
+const HEADING_TOKENS: usize = 13;
 /// People's own words are what an assistant must not lose, and a tool can be asked again.
 const WEIGHTS: [(&str, f32); 2] = [("assistant", 0.6), ("tool", 0.25)];
 
@@ -37,6 +38,14 @@ pub fn read(summary: &str) -> Vec<Said> {
     said
 }
 
+/// Names, numbers and dates are what is asked for later. Questions, exclamations and greetings seldom hold any.
+fn telling(sentence: &str, words: usize) -> f32 {
+    let is_exact = sentence.contains(char::is_numeric) || !time::mentions(sentence, Day::default).is_empty();
+    let is_aside = text::is_question(sentence) || sentence.ends_with(['!', '！']);
+    let details = 0.25 * f32::from(text::names(sentence).min(2)) + 0.5 * f32::from(is_exact);
+    (1.0 + details - 0.3 * f32::from(is_aside)) * if words < 4 && details == 0.0 { 0.6 } else { 1.0 }
+}
+
 /// A summary that costs at most `tokens` when it is quoted.
 pub fn pick(said: &[Said], tokens: usize) -> String {
     let (mut sentences, mut uses) = (Vec::new(), HashMap::<String, u32>::default());
@@ -45,25 +54,24 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
             let sentence = text::truncate(text[range].trim(), LONGEST_SENTENCE.min(tokens / 2));
             let stems = stems(sentence);
             stems.iter().for_each(|stem| *uses.entry(stem.clone()).or_default() += 1);
-            sentences.push((n, sentence, stems));
+            let telling = telling(sentence, stems.len());
+            sentences.push((n, sentence, stems, telling));
         }
     }
     // A word counts for more the fewer sentences have it, and for nothing once a chosen one does.
     let total = sentences.len() as f32 + 1.0;
     let worth = |at: usize, uses: &HashMap<String, u32>| {
-        let (n, sentence, stems) = &sentences[at];
+        let (n, sentence, stems, telling) = &sentences[at];
         let rarities = stems.iter().filter_map(|stem| Some((total / *uses.get(stem)? as f32).ln()));
         let weight = WEIGHTS.iter().find(|weight| weight.0 == said[*n].who).map_or(1.0, |weight| weight.1);
-        let details = 1.0 + 0.25 * f32::from(text::names(sentence).min(2))
-            - 0.3 * f32::from(text::is_question(sentence));
-        rarities.sum::<f32>() * weight * details / ((text::tokens(sentence) + LINE_TOKENS) as f32).powf(0.7)
+        rarities.sum::<f32>() * weight * telling / ((text::tokens(sentence) + LINE_TOKENS) as f32).powf(0.7)
     };
     let mut ranked: Vec<_> = (0..sentences.len()).map(|at| (worth(at, &uses), at)).collect();
     ranked.order_by(|a, b| b.0.total_cmp(&a.0));
 
     let (mut chosen, mut dates, mut room) = (Vec::new(), HashSet::<&str>::default(), tokens);
     for (at_first, at) in ranked {
-        let (n, sentence, stems) = &sentences[at];
+        let (n, sentence, stems, _) = &sentences[at];
         let heading = if dates.contains(&*said[*n].date) { 0 } else { HEADING_TOKENS };
         let cost = text::tokens(sentence) + LINE_TOKENS + heading;
         if cost <= room && at_first > 0.0 && worth(at, &uses) >= at_first / 2.0 {

@@ -62,8 +62,10 @@ impl Engine {
                     Some(speaker) => (text::truncate(speaker, 8), usize::MAX >> 8),
                     None => (message.role.as_str(), usize::MAX >> 8),
                 };
+                // With the weekday, "last Friday" can be worked out.
+                let day = record.at.day(&*self.zone);
                 let (date, text) =
-                    (record.at.day(&*self.zone).to_string(), text::truncate(&record.text(), most).into());
+                    (format!("{} {day}", day.weekday()), text::truncate(&record.text(), most).into());
                 said.push(Said { date, who: who.into(), text });
             }
         }

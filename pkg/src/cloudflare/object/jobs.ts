@@ -3,11 +3,11 @@
 
 import { encodeArguments } from "../../arguments.js";
 import { MemoryError, toMemoryError } from "../../error.js";
-import type { LlmReply, NextJob } from "../../generated/types.js";
+import type { Due, LlmReply, NextJob } from "../../generated/types.js";
 import type { BackgroundParts } from "../../jobs/background.js";
 import { pause } from "./pause.js";
 
-export type Lane = "embed" | "llm" | "snapshot";
+export type Lane = "embed" | "llm" | "snapshot" | "consolidate";
 
 export interface Slice {
   /** When there is more to do. With none, the lane waits for a write. */
@@ -22,7 +22,7 @@ export interface Slice {
  * Counted, because the clock stands still while code runs. A job is about a second of the built-in model's work,
  * and one call of an LLM, which holds up the vectors of newer messages.
  */
-const JOBS: Record<Lane, number> = { embed: 4, llm: 1, snapshot: 4 };
+const JOBS = { embed: 4, llm: 1, snapshot: 4 };
 
 /**
  * The built-in model blocks the isolate, so objects take turns at it. A request then waits behind one passage, and
@@ -34,6 +34,7 @@ const STALL_MS = 5000;
 export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolean): Promise<Slice> {
   const { engine, embedding, hasLlm } = parts;
   if (lane === "snapshot") return makeSnapshots(parts);
+  if (lane === "consolidate") return consolidate(parts);
   if (lane === "embed" ? !embedding : !hasLlm) return {};
   const slice: Slice = {};
   try {
@@ -76,6 +77,18 @@ async function makeSnapshots({ engine }: BackgroundParts): Promise<Slice> {
     if ((thrown as MemoryError).code !== "closed") throw thrown;
   }
   return { dueInMs: 0 };
+}
+
+async function consolidate({ engine, idleMs }: BackgroundParts): Promise<Slice> {
+  if (idleMs === undefined) return {};
+  try {
+    const { json, changed } = await engine.run("consolidateIfIdle", JSON.stringify({ idleMs }));
+    // What it wrote wants vectors.
+    return { dueInMs: changed ? 0 : (JSON.parse(json) as Due).ms, served: true };
+  } catch (thrown) {
+    if ((thrown as MemoryError).code !== "closed") throw thrown;
+    return { dueInMs: 0 };
+  }
 }
 
 async function perform(

@@ -16,7 +16,7 @@ import { type ObjectSettings, readSettings } from "./settings.js";
 export type Outcome<Value> = { value: Value } | { error: PlainError };
 
 /** The ops that can create a user, and with `update`, those that a full memory refuses. */
-const ADDS = new Set(["add", "addDocument", "remember", "import"]);
+const ADDS = new Set(["add", "addDocument", "remember", "import", "editBlock"]);
 const ERASES = new Set(["delete", "forget", "rewind", "clear"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
@@ -41,7 +41,7 @@ export class PurrsistMemory extends DurableObject<Env> {
     const grows = ADDS.has(op) || op === "update";
     return outcome(() =>
       this.#use("callers", grows ? args.length * GROWTH : 0, async (memory) => {
-        if (grows) await this.#refuseIfFull(memory);
+        if (grows && !(op === "editBlock" && onlyRemoves(args))) await this.#refuseIfFull(memory);
         if (ADDS.has(op)) await this.#enlist(user);
         const result = await memory.connection.call(op, args);
         memory.erased ||= ERASES.has(op);
@@ -89,6 +89,7 @@ export class PurrsistMemory extends DurableObject<Env> {
     this.#alarmAt = Infinity;
     this.#plan("embed", await this.#slice("embed", false));
     this.#plan("llm", await this.#slice("llm", false));
+    this.#plan("consolidate", await this.#slice("consolidate", false));
     this.#plan("snapshot", await this.#slice("snapshot", false));
   }
 
@@ -171,6 +172,12 @@ export class PurrsistMemory extends DurableObject<Env> {
     this.#alarmAt = at;
     void this.ctx.storage.setAlarm(at);
   }
+}
+
+/** Whether an `editBlock` adds no line. */
+function onlyRemoves(args: string): boolean {
+  const { edit } = JSON.parse(args) as { edit?: unknown };
+  return Object.keys(edit ?? {}).every((field) => field === "remove" || field === "drop");
 }
 
 async function outcome<Value>(work: () => Promise<Value>): Promise<Outcome<Value>> {

@@ -2,7 +2,7 @@
 
 import { MemoryError } from "../../error.js";
 import type { Embedder } from "../../model/embedder.js";
-import { type AppParts, parseOpenOptions, type Settings } from "../../options.js";
+import { type AppParts, MAX_IDLE_MS, type OpenOptions, parseOpenOptions, type Settings } from "../../options.js";
 import type { Env } from "../env.js";
 import { openAiEmbedder, workersAiEmbedder } from "./embedders.js";
 
@@ -19,7 +19,12 @@ export interface ObjectSettings {
 
 export function readSettings(env: Env): ObjectSettings {
   const timeZone = text(env, "PURRSIST_TIME_ZONE") ?? "UTC";
-  const [settings, parts] = parseOpenOptions({ embedder: embedder(env), llm: llm(env), timeZone });
+  const [settings, parts] = parseOpenOptions({
+    embedder: embedder(env),
+    llm: llm(env),
+    consolidate: consolidate(env),
+    timeZone,
+  });
   return { settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", MAX_MEMORY_BYTES) };
 }
 
@@ -51,6 +56,16 @@ function llm(env: Env): object | undefined {
   if (named.length === 0) return undefined;
   if (named[0]![0] !== "model") wrong("PURRSIST_LLM_MODEL", "the name of a model, or unset the other PURRSIST_LLM_*");
   return { ...object(env, "PURRSIST_LLM_OPTIONS"), ...Object.fromEntries(named) };
+}
+
+function consolidate(env: Env): OpenOptions["consolidate"] {
+  const given = text(env, "PURRSIST_CONSOLIDATE_IDLE_MS");
+  if (given === undefined) return undefined;
+  if (given === "never") return false;
+  const idleMs = Number(given);
+  return Number.isInteger(idleMs) && idleMs >= 0 && idleMs <= MAX_IDLE_MS
+    ? { idleMs }
+    : wrong("PURRSIST_CONSOLIDATE_IDLE_MS", `"never" or a whole number from 0 to ${MAX_IDLE_MS}`);
 }
 
 function text(env: Env, name: Variable): string | undefined {
