@@ -25,11 +25,14 @@ before(async () => {
 });
 after(() => Promise.all([browser?.close(), site.close()]));
 
-for (const [name, path] of Object.entries({ HTML: "/examples/html/", React: "/react/" })) {
+// Keywords are enough here, so one page is spared loading the model.
+const PAGES = { HTML: "/examples/html/?embedder=/model/", React: "/react/?embedder=/no-model/" };
+
+for (const [name, path] of Object.entries(PAGES)) {
   test(`the ${name} page remembers across a reload, and shows a failure`, async (t) => {
     const chat = await scriptedChat();
     t.after(chat.close);
-    const page = await openTab(await newProfile(t, browser), `${site.url}${path}?embedder=/model/`);
+    const page = await openTab(await newProfile(t, browser), site.url + path);
     async function say(text, reply, shown = reply) {
       chat.replies.push(reply);
       await page.getByLabel("URL").fill(chat.baseURL);

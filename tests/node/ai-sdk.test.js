@@ -109,6 +109,17 @@ test("an erased message does not come back from the history, and regenerating st
   assert.deepEqual(await listed(memory), ["Noted.", "Look\n[File: door.png]", "First try.", "Second try."]);
 });
 
+test("what a window recalled is not stored either", async (t) => {
+  const { chat, memory, model } = await start(t, { conversation: "copy" });
+  await memory.add("My kayak is orange.", { conversation: "earlier" });
+  await memory.add("What colour is my kayak?", { conversation: "c" });
+  const { messages } = await memory.window("c", { format: "ai-sdk" });
+  assert.match(messages.at(-1).content, /kayak is orange/);
+  chat.replies.push("Orange.");
+  await generateText({ model, messages });
+  assert.deepEqual(await listed(memory, { filter: { conversation: "copy" } }), ["What colour is my kayak?", "Orange."]);
+});
+
 test("a memory that never answers holds the chat up only for the timeout", async (t) => {
   const silent = await connectMemory({ url: "http://127.0.0.1", token: "t", fetch: () => new Promise(() => {}) });
   const { chat, model, errors } = await start(t, { timeoutMs: 5 }, silent);
