@@ -55,7 +55,7 @@ export type ActorOptions = { scope?: string,
 /**
  * By default, "user". "model" is recorded in the history, and has fewer rights.
  */
-by?: Actor, };
+by?: "user" | "model", };
 
 export type AddOptions = { conversation?: string,
 /**
@@ -335,6 +335,28 @@ tokens?: number,
  * The most records to include.
  */
 limit?: number, };
+
+export type ContextWindow = {
+/**
+ * The conversation's system messages, the blocks and the summaries. It changes only at a compaction.
+ */
+system: string, messages: Record<string, unknown>[],
+/**
+ * How many of the messages are likely to begin the next window too. A cache's breakpoint goes on the last.
+ */
+stable: number,
+/**
+ * An estimate that errs on the high side.
+ */
+tokens: number,
+/**
+ * Whether this call summarised a part of the conversation.
+ */
+compacted: boolean,
+/**
+ * The records that were recalled for this turn.
+ */
+recalled: Array<Hit>, };
 
 export type Conversation = { id: string, scope?: string,
 /**
@@ -888,7 +910,7 @@ at?: TimeInput, scope?: string, conversation?: string, place?: Place, metadata?:
 /**
  * Who writes it, for the history. By default, "user".
  */
-by?: Actor, };
+by?: "user" | "model", };
 
 /**
  * The values that an edit replaced.
@@ -1074,28 +1096,6 @@ rank?: number, score?: number,
  * The score of the last result that was returned.
  */
 needed?: number, explanation?: { [key in string]: Share }, };
-
-export type ContextWindow = {
-/**
- * The conversation's system messages, the blocks and the summaries. It changes only at a compaction.
- */
-system: string, messages: Record<string, unknown>[],
-/**
- * How many of the messages are likely to begin the next window too. A cache's breakpoint goes on the last.
- */
-stable: number,
-/**
- * An estimate that errs on the high side.
- */
-tokens: number,
-/**
- * Whether this call summarised a part of the conversation.
- */
-compacted: boolean,
-/**
- * The records that were recalled for this turn.
- */
-recalled: Array<Hit>, };
 
 /**
  * Where instructions go. Messages come back in the form in which they were added.
