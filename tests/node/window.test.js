@@ -29,6 +29,14 @@ test("a short conversation comes back as it was added, after its instructions an
   assert.equal((await memory.window("not begun")).messages.length, 1);
 });
 
+test("a reply is stored as a server gave it, and sent back without what a request may not have", async (t) => {
+  const memory = await open(t, options);
+  const sent = { role: "assistant", content: '{"ok":true}', reasoning_details: [{ type: "reasoning.text" }] };
+  const more = { function_call: null, parsed: { ok: true }, tool_calls: [], annotations: [{ type: "url_citation" }] };
+  await memory.add([{ content: "Well?" }, { ...sent, ...more }], { conversation });
+  assert.deepEqual((await memory.window(conversation, small)).messages.at(-1), sent);
+});
+
 test("what is recalled comes last, is found by meaning, and is never what the window already shows", async (t) => {
   const memory = await open(t);
   await memory.add("Shellfish gives me hives.", { conversation: "earlier" });

@@ -107,7 +107,7 @@ export const exchange = (n) => [
 
 export const chat = (count, from = 0) => Array.from({ length: count }, (_, n) => exchange(from + n)).flat();
 
-/** A tool's output of about 25 tokens a line. */
+/** A tool's output, as lines of a log. */
 export const log = (seed, lines) =>
   Array.from(
     { length: lines },

@@ -795,7 +795,7 @@ id?: string, at?: TimeInput,
 /**
  * Laid over the call's.
  */
-metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, providerOptions?: unknown, };
+metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, function_call?: unknown, parsed?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, reasoning_details?: unknown, providerOptions?: unknown, };
 
 export type Moved = { block: string, scope?: string, text: string, };
 

@@ -63,11 +63,14 @@ macro_rules! message_input {
 message_input!(
     tool_calls "tool_calls",
     tool_call_id "tool_call_id",
+    function_call "function_call",
+    parsed "parsed",
     refusal "refusal",
     annotations "annotations",
     audio "audio",
     reasoning "reasoning",
     reasoning_content "reasoning_content",
+    reasoning_details "reasoning_details",
     provider_options "providerOptions"
 );
 

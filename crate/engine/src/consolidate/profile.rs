@@ -33,7 +33,7 @@ fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
     });
     facts.order_by_key(|(entry, fact)| {
         let is_need = entry.text.slots.clone().any(|slot| index.passage(slot).traits.need);
-        std::cmp::Reverse((fact.stored.immutable, is_need, fact.standing.repeats.len(), entry.at))
+        std::cmp::Reverse((fact.stored.immutable, is_need, fact.standing.repeats.len(), entry.at, entry.seq))
     });
     facts.iter().take(MOST_FACTS).map(|(entry, _)| entry.seq).collect()
 }

@@ -14,6 +14,8 @@ use crate::text;
 const GLIMPSE: usize = 24;
 /// In bytes. Only a rule or a run of spaces has longer ones.
 const LONGEST_TOKEN: usize = 8;
+/// Fields of a reply that a strict server refuses in a request, as it does an empty `tool_calls`.
+const REPLY_ONLY: [&str; 2] = ["annotations", "parsed"];
 
 pub struct Step {
     pub seqs: Vec<Seq>,
@@ -45,7 +47,11 @@ fn send(record: &Record, format: WindowFormat) -> Value {
     let mut sent = object([("role", role.as_str()), ("content", "")]);
     let Some(message) = record.message() else { return sent };
     sent["content"] = message.content.clone();
-    message.extras.iter().for_each(|(name, value)| sent[name] = value.clone());
+    for (name, value) in &message.extras {
+        if !REPLY_ONLY.contains(&name.as_str()) && !value.as_array().is_some_and(Vec::is_empty) {
+            sent[name] = value.clone();
+        }
+    }
     let is_name =
         |name: &&String| name.len() <= 64 && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
     if let Some(name) = message.speaker.as_ref().filter(is_name).filter(|_| format == WindowFormat::OpenAi) {
