@@ -6,7 +6,7 @@ declare module "hnswlib-wasm" {
     readIndex(file: string, capacity: number): unknown;
     writeIndex(file: string): unknown;
     addPoint(vector: Float32Array, label: number, replaceDeleted: boolean): void;
-    markDelete(label: number): void;
+    markDeleteItems(labels: number[]): void;
     getCurrentCount(): number;
     setEfSearch(ef: number): void;
     searchKnn(vector: Float32Array, count: number, filter: undefined): { neighbors: number[] };

@@ -50,5 +50,6 @@ export async function neighbours(questions: Question[], ef: number): Promise<num
 export const nearest = (questions: Question[]) => inTurn(questions, (question) => timedSearch(() => find(question)));
 
 export function deleteOdd(size: number): void {
-  for (let label = 1; label < size; label += 2) graph.markDelete(label);
+  // In one call, because each call walks every label.
+  graph.markDeleteItems(Array.from({ length: size / 2 }, (_, i) => 2 * i + 1));
 }
