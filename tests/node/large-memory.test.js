@@ -22,7 +22,9 @@ function vectorOf(text) {
 }
 
 const word = (n) => `zq${[...String(n)].map((digit) => "bcdfghjklm"[digit]).join("")}x`;
-const texts = Array.from({ length: COUNT }, (_, n) => [1, 7, 31].map((step) => word(((n * step) % 4999) % TOPICS)).join(" "));
+const texts = Array.from({ length: COUNT }, (_, n) =>
+  [1, 7, 31].map((step) => word(((n * step) % 4999) % TOPICS)).join(" "),
+);
 const messages = texts.map((content, n) => ({ id: `${n}`, content, metadata: { half: n % 2 }, at: n * 3_600_000 }));
 const embedder = { id: "sums", dimensions: DIMENSIONS, embed: (all) => all.map(vectorOf) };
 const storage = new MemoryStore();
@@ -69,5 +71,16 @@ test("a search finds its words and its period, the same after reopening and besi
   await memory.idle();
   const reopened = await openMemory({ storage, embedder });
   assert.deepEqual(await results(reopened), [byWords, byPeriod]);
+  await reopened.close();
+});
+
+test("after an edit in a crowded period, a live memory and a reopened one rank alike", async () => {
+  await memory.update("20", { text: `${word(5)} ${word(6)} ${word(7)}` });
+  await memory.idle();
+  const reopened = await openMemory({ storage, embedder });
+  const all = (open) => open.search(`${word(12)} in 1970`, { now: "1971-01-01", limit: 100, explain: true });
+  assert.deepEqual(await all(reopened), await all(memory));
+  const why = (open) => open.why(`${word(12)} in 1970`, "20", { now: "1971-01-01" });
+  assert.deepEqual(await why(reopened), await why(memory));
   await reopened.close();
 });

@@ -70,7 +70,7 @@ impl Index {
         } else {
             self.unembedded.insert(seq);
         }
-        self.signs_serve.set(self.signs_serve.get().filter(|(_, last)| slots.start > *last));
+        self.signs_serve.set(self.signs_serve.get().filter(|(_, last)| seq > *last));
         for slot in slots {
             match vectors.as_mut().and_then(Iterator::next) {
                 Some(values) => self.vectors.set(slot, values),

@@ -69,8 +69,8 @@ pub struct Index {
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
     stamp: Option<Stamp>,
-    /// Whether signs can stand in for the model's vectors, and the last slot that was looked at to find out.
-    signs_serve: Cell<Option<(bool, Slot)>>,
+    /// Whether signs can stand in for the model's vectors, and the last record that was looked at to find out.
+    signs_serve: Cell<Option<(bool, Seq)>>,
     /// Passages that died since the vocabulary was last pruned, and last compacted.
     unpruned: usize,
     uncompacted: usize,

@@ -1,4 +1,4 @@
-//! The passages nearest to a vector, by whichever way costs least. `docs/benchmarks.md` has the costs.
+//! The passages nearest to a vector, by whichever way costs least.
 //!
 //! Few passages are scanned exactly. Many are scanned by their signs, if the model's signs serve, and otherwise
 //! looked up in graphs. Signs and graphs only propose: each proposal gets its exact cosine.
@@ -53,15 +53,23 @@ impl Index {
         if let Some((serve, _)) = self.signs_serve.get() {
             return serve;
         }
-        let slots = (0..self.passages.len() as Slot).filter(|slot| self.vectors.get(*slot).is_some());
-        let slots: Vec<_> = slots.take(TRIED).collect();
-        let Some(&last) = slots.get(TRIED - 1) else { return false };
-        let (mut tried, mut found) = (vec![true; last as usize + 1], 0);
-        for &slot in slots.iter().step_by(TRIED.div_ceil(QUERIES)) {
-            let Some(query) = self.vectors.get(slot) else { continue };
+        // In the order of writing, which is the same for every handle.
+        let mut slots: Vec<_> = Vec::new();
+        for entry in self.entries() {
+            slots.extend(entry.text.slots.clone().filter(|slot| self.vectors.get(*slot).is_some()));
+            if slots.len() >= TRIED {
+                break;
+            }
+        }
+        let Some(last) = slots.get(TRIED - 1).and_then(|slot| self.passage(*slot).record) else {
+            return false;
+        };
+        let (mut tried, mut found) = (vec![false; self.passages.len()], 0);
+        for at in (0..TRIED).step_by(TRIED.div_ceil(QUERIES)) {
+            let Some(query) = self.vectors.get(slots[at]) else { continue };
             // Neither the query nor its own conversation is like what a question meets.
-            for other in &slots {
-                tried[*other as usize] = other.abs_diff(slot) as usize > TRIED / QUERIES / 2;
+            for (other, slot) in slots[..TRIED].iter().enumerate() {
+                tried[*slot as usize] = other.abs_diff(at) > TRIED / QUERIES / 2;
             }
             let proposed = self.vectors.likeliest(query, &tried, TRIED / 50);
             let nearest = self.best(self.vectors.cosines(query, &positions(&tried)), 10);

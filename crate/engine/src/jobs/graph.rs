@@ -6,9 +6,15 @@ use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::store::table::{Row, Table};
 
+/// While more records than this wait for vectors, each batch would change the sample on which signs are tried.
+const BACKLOG: usize = 256;
+
 impl Engine {
     pub(super) fn wants_graph(&self) -> bool {
-        self.has_own_vectors() && self.index.unsealed() >= self.segment_size && !self.index.signs_serve()
+        self.has_own_vectors()
+            && self.index.unembedded.len() <= BACKLOG
+            && self.index.unsealed() >= self.segment_size
+            && !self.index.signs_serve()
     }
 
     pub(super) fn next_graph_job(&mut self) -> (NextJob, Vec<u8>) {

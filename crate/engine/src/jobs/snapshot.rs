@@ -23,6 +23,8 @@ impl Engine {
         match self.commit(transaction).await {
             // The room that is left is better spent on records.
             Err(error) if error.code == Code::StorageFull => self.jobs.store_is_full = true,
+            // Another handle wrote first. Callers get their turn before the next try.
+            Err(_) if std::mem::take(&mut self.stale) => {}
             outcome => outcome?,
         }
         Ok(true)

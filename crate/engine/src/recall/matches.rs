@@ -13,7 +13,7 @@ use crate::ids::Seq;
 use crate::index::Slot;
 use crate::index::entry::Entry;
 use crate::record::Role;
-use crate::sort::Sort;
+use crate::sort::{Sort, keep_first};
 use crate::text::Traits;
 use crate::view::View;
 
@@ -145,7 +145,9 @@ impl<'a> Matches<'a> {
             let mut best = self.terms.best(visible, mask, PROPOSALS);
             best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
             // With nothing else to go by, the latest.
-            slots.drain(..slots.len() - SIDE_PROPOSALS);
+            let record = |slot: &Slot| visible.index.passage(*slot).record;
+            slots.reverse();
+            keep_first(&mut slots, SIDE_PROPOSALS, |a, b| record(b).cmp(&record(a)));
             slots.extend(best.iter().map(|best| best.1));
             slots.order();
         }

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::sort::Sort;
 use crate::text;
@@ -16,8 +15,6 @@ struct Named {
     /// The terms of the name, and where the first of them stands among the question's.
     terms: Vec<String>,
     position: usize,
-    /// Their first message.
-    first: Seq,
 }
 
 /// In the order of naming.
@@ -33,18 +30,31 @@ fn terms(text: &str) -> Vec<String> {
 impl Speakers {
     pub fn named_in(question: &str, view: &View) -> Self {
         let (asked, mut named) = (terms(question), Vec::new());
-        for speaker in &view.index.speakers {
-            let terms = terms(speaker);
+        let position = |terms: &[String]| {
             // One character of a Chinese name is no name.
-            let is_name =
-                |term: &String| terms.contains(term) && (term.chars().count() > 1 || terms.len() == 1);
-            let Some(position) = asked.iter().position(is_name) else { continue };
-            let spoke = |entry: &&Entry| entry.speaker.as_ref() == Some(speaker) && view.shows(entry);
-            if let Some(first) = view.index.entries().find(spoke) {
-                named.push(Named { speaker: speaker.clone(), terms, position, first: first.seq });
+            asked
+                .iter()
+                .position(|term| terms.contains(term) && (term.chars().count() > 1 || terms.len() == 1))
+        };
+        let mut sought = view.index.speakers.clone();
+        sought.retain(|speaker| position(&terms(speaker)).is_some());
+        for entry in view.index.entries() {
+            if sought.is_empty() {
+                break;
+            }
+            if let Some(speaker) =
+                entry.speaker.as_ref().filter(|name| sought.contains(*name) && view.shows(entry))
+            {
+                sought.remove(speaker);
+                let terms = terms(speaker);
+                named.extend(position(&terms).map(|position| Named {
+                    speaker: speaker.clone(),
+                    terms,
+                    position,
+                }));
             }
         }
-        named.order_by_key(|named| (named.position, named.first));
+        named.order_by_key(|named| named.position);
         Self(named)
     }
 

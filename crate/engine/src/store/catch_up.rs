@@ -57,7 +57,7 @@ impl Engine {
             (self.head.revision + 1..=head.revision).map(|number| Row(Table::Log, number)).collect();
         let mut rows = BTreeSet::new();
         for framed in self.port.rows(&log).await? {
-            let Some(entry) = LogEntry::decode(framed) else { return Ok(None) };
+            let Some(entry) = LogEntry::decode(framed).filter(|entry| !entry.sweeps) else { return Ok(None) };
             rows.extend(entry.rows);
         }
         Ok(Some(rows.into_iter().collect()))

@@ -15,7 +15,7 @@ use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::json;
-use crate::record::Record;
+use crate::record::{Record, is_default};
 
 /// Commits that the log remembers. A handle further behind loads the store again.
 pub const LOG_LENGTH: u32 = 4_096;
@@ -25,6 +25,9 @@ pub const LOG_LENGTH: u32 = 4_096;
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,
+    /// It changed the model, and so removed more than `rows`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sweeps: bool,
 }
 
 impl LogEntry {
@@ -109,7 +112,8 @@ impl Transaction {
             }
         }
         let rows = self.rows.keys().filter(|row| row.0 != Table::Tombstone).copied().collect();
-        let entry = to_json(&LogEntry { commit: commit.to_owned(), rows });
+        let entry =
+            to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps: self.head.model != before.model });
         Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
         writes
     }

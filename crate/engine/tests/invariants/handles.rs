@@ -109,3 +109,17 @@ fn no_stored_value_reaches_a_megabyte() {
     assert!(host.store.borrow().entries.values().all(|value| value.len() < 1_000_000));
     assert_eq!(host.another().ok("get", json!({ "id": "big" }))["content"], text);
 }
+
+#[test]
+fn a_handle_that_slept_through_two_changes_of_model_sees_that_its_vectors_went() {
+    let mut sleeper = Host::new();
+    sleeper.add("a", "a quagga");
+    sleeper.idle();
+    for id in ["other", "hashed"] {
+        let mut host = sleeper.another();
+        host.now += 60_000 * (1 + i64::from(id == "hashed"));
+        host.ok("useEmbedder", json!({ "id": id, "dimensions": crate::host::DIMENSIONS }));
+        host.begin("embed").unwrap();
+    }
+    assert_eq!(sleeper.ok("stats", json!({}))["vectors"], 0);
+}
