@@ -264,7 +264,8 @@ test("a reply streams in Anthropic's protocol and can be stopped, and a failed c
   assert.match(chat.chats[0].body.system, /You are Quire/);
 
   script.cors = false;
-  const reply = await say(page, "Who grafted the quinces?");
+  await send(page, "Who grafted the quinces?");
+  const reply = replies(page).filter({ hasText: /did not answer.*Maud Ferris/s });
   assert.match(await reply.innerText(), /did not answer, so I answer by quoting.*Maud Ferris/s);
   assert.match(await page.getByRole("alert").innerText(), /CORS/);
 });

@@ -84,6 +84,8 @@ test("the place, the type size and the theme are kept, and a removed book stays 
   await openChapter(page, "Sandbar");
   await sees(page, "Sandbar 1");
   const place = await turned(page, () => page.getByRole("button", { name: "Next page" }).click());
+  // The new page shows a moment before the renderer says where it is.
+  await page.getByText(/^[45]\d%$/).waitFor();
   await toLibrary(page);
   await page.getByText(/^[45]\d% read$/).waitFor();
 
