@@ -7,18 +7,12 @@ import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import * as ort from "onnxruntime-web";
 import { Tokenizer } from "tokenizers";
-import { cacheFolder, folderCache } from "../../pkg/dist/model/folder-cache.js";
-import { readHosted } from "../../pkg/dist/model/hosted.js";
-import { hubUrl, MINILM } from "../../pkg/dist/model/minilm.js";
+import { MINILM } from "../../pkg/dist/model/minilm.js";
 import { loadModel } from "../../pkg/dist/model/node.js";
 import { fastestTwin, twinUrl } from "../../pkg/dist/model/twins.js";
+import { published, REFERENCE_TOKENIZER } from "../support/published.js";
 import { modelFolder } from "../support/setup.js";
 
-const REFERENCE_TOKENIZER = {
-  name: "tokenizer.json",
-  size: 711_661,
-  blocks: ["da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"],
-};
 const REFERENCE_WEIGHTS = {
   name: "onnx/model.onnx",
   size: 90_387_606,
@@ -47,16 +41,6 @@ const REFERENCE_WEIGHTS = {
     "ec412aa96e5d6f8295b0378225f27367f5ab9740bad34b368b783ca1346c7eb4",
   ],
 };
-
-/** Another file of the model's repository, downloaded once and checked like the model itself. */
-async function published(file) {
-  const url = hubUrl(MINILM);
-  const blocks = [];
-  for await (const block of readHosted(url, file, folderCache(cacheFolder(MINILM, url)), { stallMs: 120_000 })) {
-    blocks.push(block.slice());
-  }
-  return Buffer.concat(blocks);
-}
 
 const weights = readFileSync(join(modelFolder, MINILM.weights.name));
 const vocabulary = readFileSync(join(modelFolder, MINILM.vocabulary.name));
