@@ -1,6 +1,6 @@
 // Puts one history's questions to purrsist and the baselines.
 
-import type { History, Question } from "./datasets/index.ts";
+import { type History, isChinese, type Question } from "./datasets/index.ts";
 import { type Answer, answer } from "./llm/answer.ts";
 import type { Llm } from "./llm/client.ts";
 import { replayObservations } from "./llm/replay.ts";
@@ -37,7 +37,7 @@ export interface Row {
 
 export interface Examination {
   method: Method;
-  embedder: CachedEmbedder;
+  embedder: CachedEmbedder | false;
   llm: Llm | undefined;
   /** The questions for which a history is built again without its evidence. */
   rebuilt: Set<Question>;
@@ -49,11 +49,11 @@ export const canLoseEvidence = (question: Question): boolean =>
 export async function* examine(history: History, questions: Question[], exam: Examination): AsyncGenerator<Row> {
   const { method, embedder, llm } = exam;
   const embedded = new Set<string>();
-  const watched: CachedEmbedder = {
+  const watched: CachedEmbedder | false = embedder && {
     ...embedder,
-    embed(texts) {
+    embed(texts, options) {
       for (const text of texts) embedded.add(text);
-      return embedder.embed(texts);
+      return embedder.embed(texts, options);
     },
   };
   const facts =
@@ -68,9 +68,10 @@ export async function* examine(history: History, questions: Question[], exam: Ex
     if (method.heldOut && !weights) throw new Error(`${history.id} was not in the fit, so it needs no --held-out.`);
     const ours = purrsist(memory, weights);
     const systems: Record<string, System> = { purrsist: ours };
-    if (method.baselines) {
+    if (method.baselines && embedder) {
       const { baselines } = await import("./systems/baselines.ts");
-      Object.assign(systems, await baselines(await passagesOf(history.conversations, embedded, embedder), embedder));
+      const passages = await passagesOf(history.conversations, embedded, embedder);
+      Object.assign(systems, await baselines(passages, embedder, isChinese(method.benchmark)));
     }
     const suspect = { system: ours, isStored: async (id: string) => (await memory.get(id)) !== undefined };
 

@@ -9,8 +9,8 @@ import type { Method } from "./options.ts";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const CODE = ["pkg/wasm/engine_bg.wasm", "pkg/src", "bench/recall", "bench/package-lock.json"];
 
-export function fingerprint(method: Method, dataset: string): string {
-  const hash = createHash("sha256").update(JSON.stringify(method));
+export function fingerprint(method: Method, dataset: string, model: unknown): string {
+  const hash = createHash("sha256").update(JSON.stringify([method, model]));
   const add = (path: string): void => {
     if (statSync(path).isFile()) hash.update(readFileSync(path));
     else for (const name of readdirSync(path).sort()) add(join(path, name));

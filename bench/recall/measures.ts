@@ -14,8 +14,13 @@ const context = (tokens: number): Measure => ({
   tokens,
 });
 
+const TOP_10: Measure = { name: "top10", title: "Evidence turns in the top 10", kind: "turns", limit: 10 };
+
+/** A benchmark's first measure is its main one. */
 export const MEASURES: Record<Benchmark, Measure[]> = {
-  locomo: [{ name: "top10", title: "Evidence turns in the top 10", kind: "turns", limit: 10 }, context(1800)],
+  locomo: [TOP_10, context(1800)],
+  chinese: [TOP_10, context(1800)],
+  cmrc: [TOP_10, { name: "top1", title: "Evidence turns in first place", kind: "turns", limit: 1 }],
   longmemeval: [
     { name: "sessions5", title: "All evidence sessions among the first 5 distinct", kind: "conversations", limit: 5 },
     context(4000),

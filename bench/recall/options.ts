@@ -2,18 +2,24 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { type Benchmark, isBenchmark } from "./datasets/index.ts";
+import { CHINESE_FOLDER, type Half, HALVES } from "./datasets/chinese.ts";
+import { type Benchmark, isBenchmark, isChinese } from "./datasets/index.ts";
 import { type HeldOut, readHeldOut } from "./fit/folds.ts";
 import { DEFAULT_CACHE, type Runtime } from "./vectors/embedder.ts";
 
-export const USAGE = `npm run eval -- locomo|longmemeval FILE [options]
+export const USAGE = `npm run eval -- locomo|longmemeval|cmrc FILE [options]
+npm run eval -- chinese [FOLDER] [options]
 
+  --half HALF          Of the Chinese set: tuning (the default), held-out or all
+  --embedder MODEL     minilm (the default), multilingual, the folder of a model, or none for keywords alone
+  --misses             Lists the questions that missed evidence, with that evidence
   --smoke              Ten questions, spread over the categories
   --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
   --no-baselines       purrsist alone
   --held-out           Ranks each history with the weights that \`npm run fit\` found without it
   --observations       Adds LoCoMo's \`observation\` entries as facts, through a scripted endpoint
-  --vectors RUNTIME    What runs the model: native (onnxruntime, the default) or wasm (purrsist's encoder)
+  --vectors RUNTIME    What runs the model: wasm (purrsist's encoder), or native (onnxruntime), which runs
+                       only minilm and is its default on the English benchmarks
   --model FOLDER       A copy of the default model. Otherwise it is downloaded once
   --rebuild            Builds every history again without its evidence, instead of hiding that by a filter
   --fresh              Ignores the results of an earlier run of this build with these options
@@ -33,6 +39,9 @@ With an OpenAI-compatible endpoint, whose key is read from PURRSIST_EVAL_API_KEY
 /** All that can change a result. */
 export interface Method {
   benchmark: Benchmark;
+  half?: Half | "all" | undefined;
+  /** "minilm", "multilingual", "none" or an absolute path. */
+  embedder: string;
   smoke: boolean;
   histories: string[] | undefined;
   baselines: boolean;
@@ -55,6 +64,7 @@ export interface Options {
   file: string;
   model: string | undefined;
   fresh: boolean;
+  misses: boolean;
   out: string | undefined;
   cache: string;
   budget: number;
@@ -72,6 +82,9 @@ const LLM_OPTIONS = {
   "llm-body": text,
 };
 const OPTIONS = {
+  half: text,
+  embedder: text,
+  misses: flag,
   smoke: flag,
   histories: text,
   "no-baselines": flag,
@@ -88,13 +101,22 @@ const OPTIONS = {
 
 export function parseOptions(args: string[]): Options {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  const [benchmark = "", file, extra] = positionals;
+  const [benchmark = "", file = benchmark === "chinese" ? CHINESE_FOLDER : undefined, extra] = positionals;
   if (!isBenchmark(benchmark) || !file || extra) throw new Error(`Name a benchmark and its file.\n\n${USAGE}`);
-  const { vectors = "native", "llm-url": baseUrl, "llm-model": model, judge, facts = false } = values;
+  // npm runs scripts at the root, and says here where it was called.
+  const path = (given: string) => resolve(process.env.INIT_CWD ?? "", given);
+  const { embedder = "minilm", "llm-url": baseUrl, "llm-model": model, judge, facts = false } = values;
+  const { vectors = embedder === "minilm" && !isChinese(benchmark) ? "native" : "wasm" } = values;
   if (vectors !== "native" && vectors !== "wasm") throw new Error("--vectors must be native or wasm.");
+  if (vectors === "native" && embedder !== "minilm") throw new Error("--vectors native runs only --embedder minilm.");
+  if (values["held-out"] && isChinese(benchmark)) {
+    throw new Error("--held-out is for the histories of the fit. The Chinese set has --half held-out.");
+  }
 
   const method: Method = {
     benchmark,
+    half: halfOf(benchmark, values.half),
+    embedder: ["minilm", "multilingual", "none"].includes(embedder) ? embedder : path(embedder),
     smoke: values.smoke ?? false,
     histories: values.histories?.split(","),
     baselines: !values["no-baselines"],
@@ -111,17 +133,27 @@ export function parseOptions(args: string[]): Options {
     method.llm = { baseUrl, model, judge, facts, contextTokens, extraBody: body(values["llm-body"]) };
   }
 
-  // npm runs scripts at the root, and says here where it was called.
-  const path = (given: string) => resolve(process.env.INIT_CWD ?? "", given);
   return {
     method,
     file: path(file),
     model: values.model && path(values.model),
     fresh: values.fresh ?? false,
+    misses: values.misses ?? false,
     out: values.out && path(values.out),
     cache: path(values.cache ?? DEFAULT_CACHE),
     budget: count("--budget", values.budget ?? "1000000"),
   };
+}
+
+/** The held-out half is asked only by name, so that nobody sees it by accident. */
+function halfOf(benchmark: Benchmark, given: string | undefined): Method["half"] {
+  if (benchmark !== "chinese") {
+    if (given !== undefined) throw new Error("Only the Chinese set has halves. Drop --half.");
+    return undefined;
+  }
+  const half = [...HALVES, "all" as const].find((name) => name === (given ?? "tuning"));
+  if (!half) throw new Error("--half must be tuning, held-out or all.");
+  return half;
 }
 
 function count(name: string, given: string): number {

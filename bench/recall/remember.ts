@@ -10,7 +10,11 @@ export interface Extraction {
 }
 
 /** Resolves when every vector is in place. Close the memory afterwards. */
-export async function remember(conversations: Conversation[], embedder: Embedder, facts?: Extraction): Promise<Memory> {
+export async function remember(
+  conversations: Conversation[],
+  embedder: Embedder | false,
+  facts?: Extraction,
+): Promise<Memory> {
   const memory = await openMemory({ storage: "memory", embedder, llm: facts?.llm, timeZone: "UTC" });
   const giveUp = () => void memory.close();
   facts?.signal.addEventListener("abort", giveUp);

@@ -13,9 +13,10 @@ const SAME_CONFIDENCE = 1e-4;
 export function report(rows: Row[], figures: Record<string, Figure>, method: Method, total: number): string {
   const histories = groupBy(rows, "history").size;
   const sections = [
-    `# ${method.benchmark}`,
+    `# ${method.benchmark}${method.half ? `: ${method.half}, model-labelled` : ""}`,
     rows.length < total ? `**Incomplete: ${rows.length} of ${total} questions.**` : "",
-    `Questions: ${rows.length}. Histories: ${histories}. Vectors: ${method.vectors}. ` +
+    `Questions: ${rows.length}. Histories: ${histories}. ` +
+      (method.embedder === "none" ? "No vectors. " : `Vectors: ${method.embedder}, ${method.vectors}. `) +
       `In brackets are 95% intervals from ${RESAMPLES} resamples of whole histories` +
       (histories < 20 ? ", which are rough with so few. " : ". ") +
       "Recall leaves out questions with no answer or no labelled evidence.",

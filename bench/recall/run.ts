@@ -7,20 +7,23 @@ import { canLoseEvidence, examine, type Row } from "./examine.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { Journal } from "./journal.ts";
 import { Llm, Stopped } from "./llm/client.ts";
+import { MEASURES } from "./measures.ts";
+import { listMissed } from "./missed.ts";
 import type { Method, Options } from "./options.ts";
 import { progress } from "./progress.ts";
 import { report } from "./report.ts";
 import { select } from "./selection.ts";
 import { summarise } from "./summary.ts";
-import { cachedEmbedder } from "./vectors/embedder.ts";
+import { chosenEmbedder } from "./vectors/embedder.ts";
 
 /** On how many histories hiding the evidence is checked against removing it. */
 const REMOVAL_SAMPLE = 3;
 
 /** Resolves to whether every question was asked. */
-export async function run({ method, file, model, fresh, out, cache, budget }: Options): Promise<boolean> {
+export async function run({ method, file, model, fresh, misses, out, cache, budget }: Options): Promise<boolean> {
   const histories = select(readDataset(method.benchmark, file), method);
-  const folder = join(cache, "runs", `${method.benchmark}-${fingerprint(method, file)}`);
+  const embedder = await chosenEmbedder(method.embedder, { runtime: method.vectors, cache, model });
+  const folder = join(cache, "runs", `${method.benchmark}-${fingerprint(method, file, embedder)}`);
   if (fresh) rmSync(folder, { recursive: true, force: true });
   const journal = new Journal<Row>(join(folder, "journal.jsonl"));
   const questions = histories.flatMap((history) => history.questions);
@@ -29,7 +32,6 @@ export async function run({ method, file, model, fresh, out, cache, budget }: Op
   const apiKey = process.env.PURRSIST_EVAL_API_KEY;
   const endpoint = method.llm && { baseUrl: method.llm.baseUrl, extraBody: method.llm.extraBody, apiKey };
   const llm = endpoint && new Llm(endpoint, budget, new Journal(join(cache, "replies.jsonl")));
-  const embedder = cachedEmbedder({ runtime: method.vectors, cache, model });
   const exam = { method, embedder, llm, rebuilt: toRebuild(histories, method) };
 
   const bar = progress(questions.length, finished().length);
@@ -51,6 +53,7 @@ export async function run({ method, file, model, fresh, out, cache, budget }: Op
   }
 
   publish(finished(), questions.length, method, out ?? folder);
+  if (misses) console.log(listMissed(finished(), histories, MEASURES[method.benchmark][0]!.name));
   if (llm) {
     const { calls, inputTokens, outputTokens } = llm.spent;
     console.error(`LLM calls in this run: ${calls}, with ${inputTokens} tokens in and ${outputTokens} out.`);

@@ -5,7 +5,10 @@ import type { Method } from "./options.ts";
 
 const SMOKE_QUESTIONS = 10;
 
-export function select(all: History[], { histories: ids, smoke }: Pick<Method, "histories" | "smoke">): History[] {
+export function select(set: History[], method: Pick<Method, "histories" | "smoke" | "half">): History[] {
+  const { histories: ids, smoke, half = "all" } = method;
+  const all = set.filter(({ id }) => half === "all" || id.startsWith(half));
+  if (all.length === 0) throw new Error(`No file's name begins with "${half}". Use --half all.`);
   const unknown = ids?.find((id) => !all.some((history) => history.id === id));
   if (unknown !== undefined) throw new Error(`The file has no history "${unknown}". Its first is "${all[0]?.id}".`);
   const histories = all.filter(({ id }) => ids?.includes(id) ?? true);

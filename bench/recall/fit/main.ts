@@ -15,7 +15,7 @@ const FOLDS = 5;
 /** As many as a search proposes by default, so that fitting sees the candidates that users get. */
 const CANDIDATES = 100;
 /** LongMemEval's sample has a thirteenth of LoCoMo's questions, so each counts for more. */
-const IMPORTANCE: Record<Benchmark, number> = { locomo: 1, longmemeval: 8 };
+const IMPORTANCE = { locomo: 1, longmemeval: 8 };
 /** The benchmarks hardly ask for these, so they keep the weights that the tests of their cases need. */
 const SET_BY_HAND = [
   "fact",
@@ -46,7 +46,7 @@ const samples = Object.entries({ locomo, longmemeval }).flatMap(([benchmark, fil
   readDataset(benchmark as Benchmark, file).map((history, n) => ({
     history,
     fold: n % FOLDS,
-    importance: IMPORTANCE[benchmark as Benchmark],
+    importance: IMPORTANCE[benchmark as keyof typeof IMPORTANCE],
   })),
 );
 // They belong to no fold, so every fit has them. Their order says nothing, so ranking is fitted without them.

@@ -1,5 +1,6 @@
 // The baselines: plain vectors, plain BM25 and Orama's hybrid search, over the engine's passages and vectors.
 // A message ranks as its best passage. A context takes those passages in order, skipping any that do not fit.
+// In Chinese, BM25 counts pairs of characters, as Lucene does. Orama is left out, since it is set up for English.
 
 import { create, insertMultiple, search } from "@orama/orama";
 import { stemmer } from "@orama/stemmers/english";
@@ -16,8 +17,12 @@ type Scorer = (query: string) => Promise<number[]> | number[];
 const K1 = 1.2;
 const B = 0.75;
 
-export async function baselines(passages: Passage[], embedder: CachedEmbedder): Promise<Record<string, System>> {
-  const embed = async (query: string) => (await embedder.embed([query]))[0]!;
+export async function baselines(
+  passages: Passage[],
+  embedder: CachedEmbedder,
+  chinese = false,
+): Promise<Record<string, System>> {
+  const embed = async (query: string) => (await embedder.embed([query], { kind: "query" }))[0]!;
   const cosines = async (query: string) => {
     const asked = await embed(query);
     return passages.map(({ vector }) => dot(vector, asked));
@@ -31,8 +36,8 @@ export async function baselines(passages: Passage[], embedder: CachedEmbedder): 
           0,
         ),
     },
-    bm25: ranked(passages, bm25(passages)),
-    orama: ranked(passages, await orama(passages, embedder.dimensions, embed)),
+    bm25: ranked(passages, bm25(passages, chinese ? wordsAndPairs : plainWords)),
+    ...(!chinese && { orama: ranked(passages, await orama(passages, embedder.dimensions, embed)) }),
   };
 }
 
@@ -42,10 +47,21 @@ function dot(a: Float32Array, b: Float32Array): number {
   return sum;
 }
 
-function bm25(passages: Passage[]): Scorer {
+const plainWords = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+
+function wordsAndPairs(text: string): string[] {
+  return plainWords(text.replace(/\p{sc=Han}+/gu, " $& ")).flatMap((word) => {
+    const letters = [...word];
+    return /\p{sc=Han}{2}/u.test(word) ? letters.slice(1).map((second, at) => letters[at] + second) : [word];
+  });
+}
+
+function bm25(passages: Passage[], split: (text: string) => string[]): Scorer {
   const ignored = new Set(stopwords);
   const terms = (text: string) =>
-    (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !ignored.has(word)).map(stemmer);
+    split(text.toLowerCase())
+      .filter((word) => !ignored.has(word))
+      .map(stemmer);
   const postings = new Map<string, Map<number, number>>();
   const lengths = passages.map(({ words }, p) => {
     const own = terms(words);
