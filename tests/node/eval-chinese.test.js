@@ -33,7 +33,7 @@ test("the Chinese set has four histories, each with its messages and its questio
   assert.equal(histories.length, 4);
   for (const { id, conversations, questions } of histories) {
     const messages = conversations.flatMap((conversation) => conversation.messages);
-    assert.ok(messages.length >= 150, `${id} has ${messages.length} messages`);
+    assert.ok(messages.length >= 200, `${id} has ${messages.length} messages`);
     const counts = {};
     for (const { id: name, category, evidence, evidenceConversations } of questions) {
       counts[category] = (counts[category] ?? 0) + 1;
