@@ -1,4 +1,4 @@
-// npm run eval -- locomo|longmemeval FILE [options]. `--help` lists the options.
+// npm run eval -- BENCHMARK [FILE] [options]. `--help` lists the options.
 import { installPeers } from "./peers.ts";
 import { build } from "./steps.ts";
 

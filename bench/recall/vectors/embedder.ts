@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Embedder } from "../../../pkg/src/public.js";
+import type { Embedder, EmbedKind } from "../../../pkg/src/model/embedder.js";
 import { MINILM } from "../../../pkg/src/model/minilm.js";
 import { defaultModelFolder, loadModel } from "../../../pkg/src/model/node.js";
 import { VectorCache } from "./cache.ts";
@@ -11,7 +11,7 @@ import { VectorCache } from "./cache.ts";
 export type Runtime = "native" | "wasm";
 
 export interface CachedEmbedder extends Embedder {
-  embed(texts: string[], options?: { kind: "query" | "passage" }): Promise<Float32Array[]>;
+  embed(texts: string[], options?: { kind: EmbedKind }): Promise<Float32Array[]>;
 }
 
 type Encode = (text: string) => Promise<Float32Array>;
@@ -61,7 +61,8 @@ export function cachedEmbedder({
   return {
     id,
     dimensions: DIMENSIONS,
-    scripts: ["latin"],
+    scripts: MINILM.scripts,
+    baseline: MINILM.baseline,
     embed: (texts) =>
       lookUp(vectors, texts, "", async (text) => (await (encoder ??= loadEncoder(runtime, model)))(text)),
   };
