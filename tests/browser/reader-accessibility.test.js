@@ -1,23 +1,13 @@
 // axe-core on every screen of the reader, in the light theme and the dark.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import axe from "axe-core";
-import { DESKTOP, PHONE, useReader } from "../support/reader.js";
+import { DESKTOP, findings, PHONE, useReader } from "../support/reader.js";
 import { importPast, rows, search, showTab } from "../support/remembered.js";
 
 const reader = useReader();
 
-/** The serious and critical findings. A book's own markup, in its frames, is its publisher's. */
-async function findings(page) {
-  // Through the debugger, which the page's Content-Security-Policy does not bind.
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() =>
-    window.axe.run({ iframes: false, preload: false, resultTypes: ["violations"] }),
-  );
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
-}
+/** A theme changes nothing but colours, so the second one is held to the rules about those. */
+const RULES = { dark: ["color-contrast", "link-in-text-block"], light: undefined };
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
@@ -103,22 +93,23 @@ async function tourReading(page, look) {
 
 for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
   test(`on a ${name}, no screen has a serious finding or scrolls sideways, light or dark`, async (t) => {
-    const page = await reader.open(t, {
-      ...device,
-      url: "about:blank",
-      serviceWorkers: "block",
-      reducedMotion: "reduce",
-    });
-    await page.context().route("**/model/**", (route) => route.abort());
-    await page.goto(reader.url);
+    const page = await reader.open(t, { ...device, reducedMotion: "reduce" });
     const found = [];
+    const themes = ["light", "dark"];
+    async function show(colorScheme) {
+      await page.emulateMedia({ colorScheme });
+      await page.waitForFunction((theme) => document.documentElement.dataset.theme === theme, colorScheme);
+    }
     async function look(screen, ready) {
       await ready.first().waitFor();
-      for (const colorScheme of ["dark", "light"]) {
-        await page.emulateMedia({ colorScheme });
-        await page.locator(`html[data-theme=${colorScheme}]`).waitFor({ state: "attached" });
-        found.push(...(await findings(page)).map((finding) => `${screen}, ${colorScheme}: ${finding}`));
+      for (const colorScheme of themes) {
+        await show(colorScheme);
+        found.push(
+          ...(await findings(page, RULES[colorScheme])).map((finding) => `${screen}, ${colorScheme}: ${finding}`),
+        );
       }
+      // The next screen starts in the theme that this one ends in.
+      themes.reverse();
       if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
         found.push(`${screen} is too wide`);
     }
@@ -130,5 +121,8 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
     // The check itself can fail.
     await page.evaluate(() => document.body.append(document.createElement("button")));
     assert.match((await findings(page)).join(), /button-name/);
+    await show("dark");
+    await page.getByRole("heading").evaluate((heading) => (heading.style.color = "#222"));
+    assert.match((await findings(page, RULES.dark)).join(), /color-contrast/);
   });
 }

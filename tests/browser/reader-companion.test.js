@@ -1,11 +1,10 @@
 // The reader's companion, as a visitor meets it: the production build in Chromium, with a scripted endpoint.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openTab } from "../support/browser.js";
 import { scriptedChat } from "../support/chat.js";
-import { offlineReady, useReader } from "../support/reader.js";
+import { findings, offlineReady, useReader } from "../support/reader.js";
 import { listen } from "../support/server.js";
 
 const reader = useReader();
@@ -46,8 +45,8 @@ async function fillSettings(page, { baseUrl, model, apiKey }, service = OPENAI) 
 }
 
 /** Opens the reader on the first chapter of `BOOK`, connected to `chat` if there is one. */
-async function startReading(t, chat, service) {
-  const page = await reader.open(t);
+async function startReading(t, { chat, service, ...options } = {}) {
+  const page = await reader.open(t, options);
   if (chat) {
     await fillSettings(page, chat.settings, service);
     await button(page, "Save").click();
@@ -107,19 +106,11 @@ async function until(condition) {
   }
 }
 
-async function assertAccessible(page) {
-  await page.evaluate(readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8"));
-  const { violations } = await page.evaluate(() => window.axe.run({ iframes: false }));
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(
-    serious.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html)}`),
-    [],
-  );
-}
+const assertAccessible = async (page) => assert.deepEqual(await findings(page), []);
 
 test("what was highlighted and said is recalled offline, after the reader was closed", async (t) => {
   const chat = await startChat(t, { reply: () => "A lovely <b>memory</b> to have." });
-  const first = await startReading(t, chat);
+  const first = await startReading(t, { chat, model: true, offline: true });
   const profile = first.context();
   await withSentence(first, 3, "Highlight");
   const reply = await say(first, "My grandmother made jam from her own fruit trees.");
@@ -153,7 +144,7 @@ test("nothing from further on reaches a prompt, and the book's words never becom
     // A model that takes whatever it is shown for a fact about the user.
     extract: ({ text }) => [`The user said: ${text}`],
   });
-  const page = await startReading(t, chat);
+  const page = await startReading(t, { chat, model: true });
   await say(page, "I once took piano lessons from a lodger.");
   await turnTo(page, "The Cellar");
   await withSentence(page, 2, "Highlight");
@@ -194,7 +185,7 @@ test("nothing from further on reaches a prompt, and the book's words never becom
 
 test("a chat about an earlier book is recalled in the next, and a click goes back to it", async (t) => {
   const chat = await startChat(t);
-  const page = await startReading(t, chat);
+  const page = await startReading(t, { chat });
   await say(page, "Stories about lonely gardeners always move me.");
   await page.getByRole("link", { name: "Library" }).click();
   await page.getByRole("link", { name: /The Green Pencil/ }).click();
@@ -227,7 +218,7 @@ test("a note can be edited, and removing it takes it out of the replies that quo
 });
 
 test("with no model the cat quotes, offers a thought that fits the page, and extracts once it has one", async (t) => {
-  const page = await startReading(t);
+  const page = await startReading(t, { model: true });
   await writeNote(page, 2, "One cold night in spring killed all the blossom on my apple trees.");
   await writeNote(page, 3, "I must renew my passport before the summer.");
   const reply = await say(page, "What is the lodger's job?");
@@ -255,7 +246,7 @@ test("a reply streams in Anthropic's protocol and can be stopped, and a failed c
     },
   };
   const chat = await startChat(t, script);
-  const page = await startReading(t, chat, ANTHROPIC);
+  const page = await startReading(t, { chat, service: ANTHROPIC });
   await send(page, "Who is Maud?");
   await replies(page).getByText("She keeps an orchard, 果园").waitFor();
   await button(page, "Stop").click();
@@ -276,7 +267,7 @@ test("the test button tells a wrong key, model or address from CORS and from a s
   const down = await listen(() => {});
   await down.close();
   const page = await reader.open(t);
-  const outcome = page.getByRole("main").getByRole("status");
+  const outcome = page.getByRole("form").getByRole("status");
 
   async function verdict(changes, service) {
     await fillSettings(page, { ...chat.settings, ...changes }, service);

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "vite";
 import { openTab } from "../support/browser.js";
-import { offlineReady, useReader } from "../support/reader.js";
+import { offlineReady, useReader, withoutModel } from "../support/reader.js";
 import { search, showTab, storageSays } from "../support/remembered.js";
-import { files, htmlFallback, listen } from "../support/server.js";
+import { files, htmlFallback } from "../support/server.js";
 import { root, temporaryFolder } from "../support/setup.js";
 
 const reader = useReader();
@@ -16,16 +16,11 @@ const WEIGHTS = "model/onnx/model_quantized.onnx";
 /** A host of the test's own, whose `handle` may be replaced. */
 async function visit(t, handle = reader.files) {
   const host = { handle };
-  const server = await listen((request, response) => host.handle(request, response));
-  t.after(server.close);
-  const url = `${server.url}/reader/`;
-  return { host, server, url, page: await reader.open(t, { url: `${url}#/memory` }) };
+  const { server, url } = await reader.host(t, (request, response) => host.handle(request, response));
+  return { host, server, url, page: await reader.open(t, { url: `${url}#/memory`, offline: true }) };
 }
 
 const noLine = (_request, response) => response.destroy();
-
-const withoutModel = (handle) => (request, response) =>
-  (request.url.includes("/model/") ? noLine : handle)(request, response);
 
 const cached = (page) =>
   page.evaluate(async () => {

@@ -84,8 +84,6 @@ test("the place, the type size and the theme are kept, and a removed book stays 
   await openChapter(page, "Sandbar");
   await sees(page, "Sandbar 1");
   const place = await turned(page, () => page.getByRole("button", { name: "Next page" }).click());
-  // The new page shows a moment before the renderer says where it is.
-  await page.getByText(/^[45]\d%$/).waitFor();
   await toLibrary(page);
   await page.getByText(/^[45]\d% read$/).waitFor();
 
@@ -114,6 +112,31 @@ test("the place, the type size and the theme are kept, and a removed book stays 
   await page.getByRole("heading", { name: "An empty shelf" }).waitFor();
 });
 
+test("the shelf has the last page that was seen, however soon the book is left, and notes do not finish it", async (t) => {
+  const page = await reader.open(t);
+  const files = epubFiles({ ...TIDES, chapters: [...TIDES.chapters, { title: "Notes", body: "<p>A note.</p>" }] });
+  files["book.opf"] = files["book.opf"].replace('idref="c3"', '$& linear="no"');
+  await read(page, "tides.epub", await zip(files));
+  const percent = () => page.getByRole("progressbar").getAttribute("aria-valuenow").then(Number);
+  const shelved = page.getByRole("listitem").filter({ hasText: "Tides" });
+  const start = await percent();
+  // Leaves in the task after the turn, long before the renderer's pause has ended.
+  await page.getByRole("button", { name: "Next page" }).evaluate((next) => {
+    next.click();
+    setTimeout(() => (location.hash = "#/"));
+  });
+  await shelved.getByRole("link").click();
+  const reached = await percent();
+  assert.ok(reached > start, `${reached}% after ${start}%`);
+
+  await openChapter(page, "Notes");
+  await sees(page, "A note");
+  await page.locator(".reader-chapter", { hasText: "Notes" }).waitFor();
+  await toLibrary(page);
+  await page.reload();
+  assert.match(await shelved.innerText(), new RegExp(`\\b${reached}% read`));
+});
+
 test("the story can be opened, paged, highlighted and left by keyboard alone", async (t) => {
   const page = await reader.open(t);
   const tabTo = (target) =>
@@ -121,7 +144,7 @@ test("the story can be opened, paged, highlighted and left by keyboard alone", a
       await page.keyboard.press("Tab");
       return target.evaluate((element) => element === document.activeElement);
     }, `the focus on ${target}`);
-  const story = readFileSync(join(root, "www/story/story.txt"), "utf8");
+  const story = readFileSync(join(root, "www/story/en.txt"), "utf8");
   const [, secondChapter, opening] = [...story.matchAll(/^# (.+)\n+([^.\n]+)/gm)][1];
 
   await tabTo(page.getByRole("link", { name: story.split("\n")[0] }));

@@ -18,18 +18,7 @@ import {
 
 const reader = useReader();
 
-/** Without the model, unless the test is about meaning: loading it is most of a test's time. */
-async function open(t, { model = false } = {}) {
-  const page = await reader.open(t, {
-    url: "about:blank",
-    serviceWorkers: "block",
-    locale: "en-GB",
-    timezoneId: "UTC",
-  });
-  if (!model) await page.context().route("**/model/**", (route) => route.abort());
-  await page.goto(`${reader.url}#/memory`);
-  return page;
-}
+const open = (t, options) => reader.open(t, { hash: "#/memory", locale: "en-GB", timezoneId: "UTC", ...options });
 
 async function withPast(t, options) {
   const page = await open(t, options);
@@ -59,7 +48,7 @@ test("a search finds a memory in other words, says why, and never shows unread t
   await rows(page).filter({ hasText: "A tree keeps" }).locator("summary").getByText("Has your words").waitFor();
   assert.doesNotMatch(await page.locator("body").textContent(), /poisoned|Other signs/);
 
-  await page.goto(`${reader.url}#/memory/${encodeURIComponent((await pastFile()).unreadId)}`);
+  await page.goto(`${page.url()}/${encodeURIComponent((await pastFile()).unreadId)}`);
   await page.getByText("lies further on than you have read").waitFor();
   assert.ok(!(await page.locator("body").textContent()).includes(UNREAD));
 });

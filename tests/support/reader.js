@@ -1,6 +1,6 @@
 // The reader in www/, as a visitor gets it: the production build, over HTTP, in Chromium.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { lock } from "proper-lockfile";
@@ -44,35 +44,63 @@ export async function readerBuild() {
   }
 }
 
+/** A host that lacks the model. The reader then searches by words, and a test is spared loading and running it. */
+export const withoutModel = (handle) => (request, response) =>
+  request.url.includes("/model/") ? response.writeHead(404).end() : handle(request, response);
+
 /**
- * Starts Chromium and the reader for the tests of one file. `url`, `server`, `browser`, `folder` and `files` (the
- * handler that serves the build) are set by the time a test runs.
+ * Starts Chromium and the reader for the tests of one file. `browser`, `folder`, `files` (the handler that serves the
+ * whole build), and the `server` and `url` of a host without the model are set by the time a test runs.
  */
 export function useReader() {
   const reader = {
+    /** Serves `handle` for the test `t`, and gives the reader's `url` there. */
+    async host(t, handle = reader.files) {
+      const server = await listen(handle);
+      t.after(server.close);
+      return { server, url: `${server.url}/reader/` };
+    },
     /**
-     * Opens the reader in a fresh profile, which `page.context()` gives. The options are those of Playwright's
-     * `newContext`, and `hash` or a whole `url` to start at.
+     * Opens the reader in a fresh profile, which `page.context()` gives. It has the `model` and the service worker
+     * (`offline`) only if asked. It starts at `hash`, or at a whole `url`. Other options are those of `newContext`.
      */
-    async open(t, { hash = "", url = reader.url + hash, ...options } = {}) {
-      const profile = await newProfile(t, reader.browser, { ...DESKTOP, ...options });
+    async open(t, { model = false, offline = false, hash = "", url, ...options } = {}) {
+      const serviceWorkers = offline ? "allow" : "block";
+      const profile = await newProfile(t, reader.browser, { ...DESKTOP, locale: "en-US", serviceWorkers, ...options });
       profile.setDefaultTimeout(60_000);
-      return openTab(profile, url);
+      return openTab(profile, url ?? (model ? await reader.host(t) : reader).url + hash);
     },
   };
   before(async () => {
-    reader.folder = await readerBuild();
+    await Promise.all([
+      readerBuild().then((folder) => (reader.folder = folder)),
+      launchChromium().then((browser) => (reader.browser = browser)),
+    ]);
     // In a folder, so that an address that only works at a site's root fails here.
     reader.files = files({ "/reader/": reader.folder });
-    reader.server = await listen(reader.files);
+    reader.server = await listen(withoutModel(reader.files));
     reader.url = `${reader.server.url}/reader/`;
-    reader.browser = await launchChromium();
   });
   after(async () => {
     await reader.browser?.close();
     await reader.server?.close();
   });
   return reader;
+}
+
+/** axe's serious and critical findings, by all its rules or those of `runOnly`. A book's frames are its publisher's. */
+export async function findings(page, runOnly) {
+  // Through the debugger, which the page's Content-Security-Policy does not bind.
+  if (!(await page.evaluate(() => "axe" in window))) {
+    await page.evaluate(readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8"));
+  }
+  return page.evaluate(async (runOnly) => {
+    const options = { iframes: false, preload: false, selectors: false, resultTypes: ["violations"], runOnly };
+    const { violations } = await window.axe.run(options);
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id} at ${html}: ${failureSummary}`));
+  }, runOnly);
 }
 
 /** Resolves when the service worker has stored the app and answers this page's requests. */

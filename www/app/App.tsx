@@ -1,15 +1,16 @@
 // The frame around the screens: the masthead, the screen that the route names, and notices.
 import { useEffect, useRef } from "preact/hooks";
 import { Cat } from "../cat/Cat.tsx";
+import { app as words } from "../languages/words.ts";
 import { DropZone } from "../library/DropZone.tsx";
 import { LibraryScreen } from "../library/LibraryScreen.tsx";
+import { ModelOffer } from "../model/ModelOffer.tsx";
 import { ReadingScreen } from "../reading/ReadingScreen.tsx";
 import { MemoryScreen } from "../remembered/MemoryScreen.tsx";
 import { SettingsScreen } from "../settings/SettingsScreen.tsx";
 import "./app.css";
 import { hrefOf, route } from "./state.ts";
 import { Toast } from "./Toast.tsx";
-import { words } from "./words.ts";
 
 const SCREENS = { library: LibraryScreen, memory: MemoryScreen, settings: SettingsScreen };
 type ScreenName = keyof typeof SCREENS;
@@ -17,8 +18,9 @@ type ScreenName = keyof typeof SCREENS;
 function Framed({ name }: { name: ScreenName }) {
   const Screen = SCREENS[name];
   const home = useRef<HTMLElement>(null);
+  const title = `${words.screens[name]} · ${words.name}`;
+  useEffect(() => void (document.title = title), [title]);
   useEffect(() => {
-    document.title = `${words.screens[name]} · ${words.name}`;
     // Leaving a book takes away the element that had the focus.
     if (document.activeElement === document.body) home.current?.focus({ preventScroll: true });
   }, [name]);
@@ -37,6 +39,7 @@ function Framed({ name }: { name: ScreenName }) {
           ))}
         </nav>
       </header>
+      {name !== "settings" && <ModelOffer />}
       <Screen />
     </>
   );

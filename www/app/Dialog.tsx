@@ -1,8 +1,8 @@
 // A modal dialog, open while it is mounted. The browser traps the focus and gives it back.
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { app as words } from "../languages/words.ts";
 import { Icon } from "./Icon.tsx";
-import { words } from "./words.ts";
 
 interface Props {
   title: string;

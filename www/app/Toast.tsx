@@ -1,9 +1,9 @@
 // Shows the current notice. The live region is always there, or screen readers would miss its first message.
 import { useEffect, useState } from "preact/hooks";
+import { app as words } from "../languages/words.ts";
 import { Icon } from "./Icon.tsx";
 import { report } from "./report.ts";
 import { notice } from "./state.ts";
-import { words } from "./words.ts";
 
 const SHOWN_MS = 6000;
 const SHOWN_WITH_ACTION_MS = 15_000;

@@ -1,20 +1,10 @@
-// The theme and the type size. They are kept in localStorage, which can be read before the first paint.
+// The theme and the type size.
 import { computed, effect, signal } from "@preact/signals";
+import { kept } from "./kept.ts";
 
 export const THEMES = ["system", "light", "dark"] as const;
 /** In CSS pixels. */
 export const TYPE_SIZES = [14, 16, 18, 20, 22, 25, 28, 32];
-
-function kept<Value extends string | number>(key: string, choices: readonly Value[], usual: Value) {
-  const choice = signal(usual);
-  try {
-    choice.value = choices.find((value) => String(value) === localStorage.getItem(key)) ?? usual;
-    choice.subscribe((value) => localStorage.setItem(key, String(value)));
-  } catch {
-    // Where storage is refused, a choice lasts for the visit.
-  }
-  return choice;
-}
 
 export const theme = kept("inglenook.theme", THEMES, "system");
 export const typeSize = kept("inglenook.typeSize", TYPE_SIZES, 18);

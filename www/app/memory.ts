@@ -1,6 +1,9 @@
-// The reader's one memory. It is opened on first use, and again whenever the LLM settings change.
+// The reader's one memory. It is opened on first use, and again whenever the endpoint or the model changes.
 import { signal } from "@preact/signals";
 import { type Memory, openMemory, type Progress } from "purrsist";
+import { chosenModel } from "../model/choice.ts";
+import { FOLDERS } from "../model/folders.ts";
+import { awaitModel, forgetModel, noteProgress } from "../model/state.ts";
 import { endpoint } from "../settings/endpoint.ts";
 
 export const memory = signal<Memory | undefined>(undefined);
@@ -15,25 +18,33 @@ export function getMemory(): Promise<Memory> {
 }
 
 function reopen(): Promise<Memory> {
-  const attempt = open(opening);
+  forgetModel();
+  const attempt: Promise<Memory> = open(opening, () => opening === attempt);
   opening = attempt;
-  // A failure is not kept: the next caller tries again.
-  attempt.catch(() => {
-    if (opening === attempt) opening = undefined;
-  });
+  attempt.then(
+    (opened) => opening === attempt && awaitModel(opened),
+    // A failure is not kept: the next caller tries again.
+    () => opening === attempt && (opening = undefined),
+  );
   return attempt;
 }
 
-async function open(previous: Promise<Memory> | undefined): Promise<Memory> {
+async function open(previous: Promise<Memory> | undefined, isLatest: () => boolean): Promise<Memory> {
   // Closed first, so that no more is sent to an endpoint that the reader has just replaced.
   await previous?.then((old) => old.close()).catch(() => {});
-  memory.value = undefined;
+  memory.value = progress.value = undefined;
   const llm = endpoint.peek();
   const opened = await openMemory({
     user: "reader",
-    embedder: { url: "model/" },
+    embedder: { url: FOLDERS[chosenModel.peek()] },
     llm: llm && { ...llm, apiKey: llm.apiKey || undefined },
-    onProgress: (event) => (progress.value = event),
+    onProgress(event) {
+      if (!isLatest()) return;
+      progress.value = event;
+      noteProgress(event);
+      // `flush` also starts a failed download again.
+      if (event.stage === "download" && memory.peek()) awaitModel(memory.peek()!);
+    },
   });
   opened.on("change", () => memoryVersion.value++);
   memory.value = opened;
@@ -54,5 +65,7 @@ endpoint.subscribe(() => {
   void reopen();
   catchUp();
 });
+
+chosenModel.subscribe(() => void (opening && reopen()));
 
 addEventListener("online", catchUp);

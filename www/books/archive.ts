@@ -1,9 +1,9 @@
 // Reads the files of a zip archive, one at a time and never past the limits.
 import { BlobReader, type FileEntry, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import type { Files } from "foliate-js/epub.js";
+import { books as words } from "../languages/words.ts";
 import { decode } from "./decode.ts";
 import { BookError, LIMITS, MB } from "./limits.ts";
-import { words } from "./words.ts";
 
 export async function openArchive(file: Blob): Promise<Files> {
   const zip = new ZipReader(new BlobReader(file), { useWebWorkers: false, checkCrc32: true });

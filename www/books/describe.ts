@@ -1,9 +1,9 @@
 // Makes the library's record of a new file: its id, title, author and cover.
 import type { Contributor, EPUB, Localized } from "foliate-js/epub.js";
+import { books as words } from "../languages/words.ts";
 import type { Book } from "./book.ts";
 import { BookError } from "./limits.ts";
 import { formatOf, openPublication, verify } from "./publication.ts";
-import { words } from "./words.ts";
 
 const COVER_WIDTH = 400;
 const NAME_LENGTH = 300;

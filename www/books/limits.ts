@@ -1,4 +1,5 @@
 // How large a book may be, and the error that refuses one.
+import { Explained } from "../app/report.ts";
 
 export const MB = 1024 * 1024;
 
@@ -11,7 +12,6 @@ export const LIMITS = {
   files: 20_000,
 };
 
-/** Its message is written for the reader, and names the cause and the cure. */
-export class BookError extends Error {
+export class BookError extends Explained {
   override name = "BookError";
 }

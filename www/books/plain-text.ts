@@ -1,8 +1,9 @@
 // Presents a text file as the files of an EPUB, so that everything after this knows one format.
 import type { Files } from "foliate-js/epub.js";
+import { guessLanguage } from "../languages/guess.ts";
+import { books as words } from "../languages/words.ts";
 import { decode } from "./decode.ts";
 import { BookError } from "./limits.ts";
-import { words } from "./words.ts";
 
 interface Part {
   heading?: string;
@@ -16,7 +17,7 @@ const WRAPPED_LINE_LENGTH = 100;
 const HEADINGS = [
   /^#{1,3} /,
   /^(chapter|part|book) (\d+|[ivxlc]+)([.:]|$| [-–—])/i,
-  /^第[\d０-９〇零一二三四五六七八九十百千两]+[章回卷节節]([\s:：、]|$)/,
+  /^第[\d０-９〇零一二三四五六七八九十百千两兩]+[章回卷节節]([\s:：、]|$)/,
 ];
 // oxlint-disable-next-line no-control-regex -- XML cannot hold these.
 const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
@@ -30,13 +31,6 @@ p:lang(zh) { text-indent: 2em; }`;
 
 function escape(text: string): string {
   return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
-function languageOf(sample: string): string {
-  const share = (script: RegExp) => (sample.match(script)?.length ?? 0) / sample.length;
-  if (share(/[\p{sc=Hiragana}\p{sc=Katakana}]/gu) > 0.1) return "ja";
-  if (share(/\p{sc=Hangul}/gu) > 0.1) return "ko";
-  return share(/\p{sc=Han}/gu) > 0.2 ? "zh" : "und";
 }
 
 function isHeading(line: string): boolean {
@@ -111,7 +105,7 @@ export async function openPlainText(file: Blob): Promise<Files> {
       "book.opf",
       `<package xmlns="http://www.idpf.org/2007/opf" version="3.0">
 <metadata xmlns:dc="http://purl.org/dc/elements/1.1/">
-<dc:title>${escape(title)}</dc:title><dc:language>${languageOf(sample)}</dc:language></metadata>
+<dc:title>${escape(title)}</dc:title><dc:language>${guessLanguage(sample) ?? "und"}</dc:language></metadata>
 <manifest><item id="nav" href="nav.xhtml" media-type="application/xhtml+xml" properties="nav"/>
 ${list((_, n) => `<item id="s${n}" href="${n}.xhtml" media-type="application/xhtml+xml"/>`)}</manifest>
 <spine>${list((_, n) => `<itemref idref="s${n}"/>`)}</spine></package>`,

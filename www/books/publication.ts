@@ -1,9 +1,9 @@
 // Opens a file as a publication that is safe to render, or says why it cannot be read.
 import { EPUB, type Files } from "foliate-js/epub.js";
+import { books as words } from "../languages/words.ts";
 import { BookError, LIMITS, MB } from "./limits.ts";
 import { openPlainText } from "./plain-text.ts";
 import { parseSection, sanitize, XHTML } from "./sanitize.ts";
-import { words } from "./words.ts";
 
 /** These only scramble embedded fonts, and the renderer undoes them. */
 const FONT_OBFUSCATION = ["http://www.idpf.org/2008/embedding", "http://ns.adobe.com/pdf/enc#RC"];

@@ -2,16 +2,19 @@
 import { signal } from "@preact/signals";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import { books } from "../app/state.ts";
+import { language } from "../languages/choice.ts";
+import { books as words } from "../languages/words.ts";
 import type { Book } from "./book.ts";
 import { describe } from "./describe.ts";
 import { BookError } from "./limits.ts";
-import { words } from "./words.ts";
 
 interface Shelf extends DBSchema {
   books: { key: string; value: Book };
   files: { key: string; value: Blob };
   flags: { key: "storyAdded"; value: true };
 }
+
+const STORIES = import.meta.glob<string>("../story/*.txt", { query: "?raw", import: "default" });
 
 export const shelfLoaded = signal(false);
 
@@ -38,11 +41,13 @@ async function refresh(): Promise<void> {
   books.value = all.toSorted((a, b) => (b.lastReadAt ?? b.addedAt) - (a.lastReadAt ?? a.addedAt));
 }
 
-/** Reads the shelf. The first time, it puts the story there. */
+/** Reads the shelf. The first time, it puts the story there, in the reader's language. */
 export async function loadShelf(): Promise<void> {
   try {
     if (!(await (await database()).get("flags", "storyAdded"))) {
-      const { default: story } = await import("../story/story.txt?raw");
+      const story = await (
+        STORIES[`../story/${language.peek().tag.toLowerCase()}.txt`] ?? STORIES["../story/en.txt"]!
+      )();
       await addBook(new File([story], "story.txt"));
       await (await database()).put("flags", true, "storyAdded");
     }

@@ -4,10 +4,10 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { hrefOf, type Reading } from "../app/state.ts";
 import { splitPosition } from "../books/book.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { companion as words } from "../languages/words.ts";
 import { endpoint } from "../settings/endpoint.ts";
 import { chat, depth, reply, soughtTurn, trouble } from "./conversation.ts";
 import { turnElementId, TurnView } from "./TurnView.tsx";
-import { words } from "./words.ts";
 
 /** Within this many pixels of the end, the log follows what arrives. */
 const NEAR_END = 48;

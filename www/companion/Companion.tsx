@@ -3,12 +3,12 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { catchUp, memoryVersion } from "../app/memory.ts";
 import { companionOpen, type Reading, reading } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { companion as words } from "../languages/words.ts";
 import { attached, depth, loadChat, reply, trouble } from "./conversation.ts";
 import { loadMarks, showMarks } from "./marks.ts";
 import { Panel } from "./Panel.tsx";
 import { RemarkView, useRemark } from "./Remark.tsx";
 import { report } from "./report.ts";
-import { words } from "./words.ts";
 import "./companion.css";
 import "./chat.css";
 

@@ -2,15 +2,19 @@
 import { signal, useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Reading } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
 import { CloseButton } from "./CloseButton.tsx";
 import { ask, attached, reply } from "./conversation.ts";
 import { report } from "./report.ts";
-import { words } from "./words.ts";
 
 /** Outlives the panel, so that closing it loses no words. */
 const draft = signal("");
 
 export const COMPOSER_ID = "companion-message";
+
+/** In an input method, Enter picks characters. Safari has ended the composition by then, and only its key code tells. */
+const sends = ({ key, shiftKey, isComposing, keyCode }: KeyboardEvent) =>
+  key === "Enter" && !shiftKey && !isComposing && keyCode !== 229;
 
 export function Composer({ page }: { page: Reading }) {
   const input = useRef<HTMLTextAreaElement>(null);
@@ -59,8 +63,7 @@ export function Composer({ page }: { page: Reading }) {
         placeholder={quote ? words.placeholderQuote : words.placeholder}
         value={draft.value}
         onInput={(event) => (draft.value = event.currentTarget.value)}
-        // While composing, Enter picks a character in an input method.
-        onKeyDown={(event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)}
+        onKeyDown={(event) => sends(event) && submit(event)}
       />
       {/* One button for both, so that it keeps the focus. */}
       <button

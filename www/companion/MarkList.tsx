@@ -3,12 +3,12 @@ import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import type { Reading } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { companion as words } from "../languages/words.ts";
 import { addNote, bookMarks, editNote, removeMark } from "./marks.ts";
 import { NoteForm } from "./NoteForm.tsx";
 import { detail, sortOf } from "./records.ts";
 import { report } from "./report.ts";
 import { Source } from "./Source.tsx";
-import { words } from "./words.ts";
 import "./marks.css";
 
 export function MarkList({ page }: { page: Reading }) {

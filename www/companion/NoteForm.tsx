@@ -1,7 +1,8 @@
 // Writes or edits one note. The words stay in the form until they are stored.
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { words } from "./words.ts";
+import { messageOf } from "../app/report.ts";
+import { companion as words } from "../languages/words.ts";
 
 interface Props {
   initial?: string;
@@ -21,7 +22,7 @@ export function NoteForm({ initial = "", save, close }: Props) {
     if (saving.value || !text.value.trim()) return;
     saving.value = true;
     save(text.value.trim())
-      .then(close, (error) => (failure.value = words.failed(error)))
+      .then(close, (error) => (failure.value = words.failed(messageOf(error))))
       .finally(() => (saving.value = false));
   }
 

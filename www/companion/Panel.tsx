@@ -3,13 +3,13 @@ import { useLayoutEffect } from "preact/hooks";
 import type { ComponentChildren } from "preact";
 import { companionOpen, type Reading } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { companion as words } from "../languages/words.ts";
 import { ChatLog } from "./ChatLog.tsx";
 import { CloseButton } from "./CloseButton.tsx";
 import { Composer, COMPOSER_ID } from "./Composer.tsx";
 import { reply, tab, trouble } from "./conversation.ts";
 import { MarkList } from "./MarkList.tsx";
 import { bookMarks } from "./marks.ts";
-import { words } from "./words.ts";
 
 const TABS = ["chat", "marks"] as const;
 

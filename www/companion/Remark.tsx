@@ -3,13 +3,13 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Item } from "purrsist";
 import { companionOpen, type Reading } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
 import { CloseButton } from "./CloseButton.tsx";
 import { reply } from "./conversation.ts";
 import { findEcho } from "./echo.ts";
 import { report } from "./report.ts";
 import { Source } from "./Source.tsx";
 import { welcomeBack } from "./welcome.ts";
-import { words } from "./words.ts";
 
 export interface Remark {
   text: string;

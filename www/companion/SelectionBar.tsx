@@ -1,12 +1,12 @@
 // What can be done with a selected passage: highlight it, note it or ask about it.
 import { useSignal } from "@preact/signals";
 import { clearSelection, companionOpen, type Reading, reading, type Selection, selection } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
 import { attached, tab } from "./conversation.ts";
 import { addNote, highlight } from "./marks.ts";
 import { NoteForm } from "./NoteForm.tsx";
 import { startOf } from "./records.ts";
 import { report } from "./report.ts";
-import { words } from "./words.ts";
 import "./marks.css";
 
 export function SelectionBar() {

@@ -1,10 +1,10 @@
 // One memory as a button that goes to where it was made.
 import type { Item } from "purrsist";
 import { reading } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
 import { clip, detail, sortOf } from "./records.ts";
 import { report } from "./report.ts";
 import { visit } from "./visit.ts";
-import { words } from "./words.ts";
 
 export function Source({ item, about, id }: { item: Item; about?: string; id?: string }) {
   const sort = sortOf(item);

@@ -1,8 +1,8 @@
 // One stored turn of the chat, with the memories that it drew on.
+import { companion as words } from "../languages/words.ts";
 import type { Turn } from "./conversation.ts";
 import { detail } from "./records.ts";
 import { Source } from "./Source.tsx";
-import { words } from "./words.ts";
 
 export const turnElementId = (id: string) => `turn-${id}`;
 

@@ -1,11 +1,11 @@
 // How the cat answers: through the endpoint if there is one and it works, and otherwise by quoting.
 import type { Hit } from "purrsist";
+import { languageToAnswer } from "../languages/choice.ts";
 import { type Endpoint, endpoint } from "../settings/endpoint.ts";
 import { streamReply } from "../settings/stream.ts";
 import { Trouble } from "../settings/trouble.ts";
 import { promptFor } from "./prompt.ts";
 import { type Question, recallForModel, recallForQuoting } from "./recall.ts";
-import { words } from "./words.ts";
 
 export interface Answer {
   text: string;
@@ -50,8 +50,9 @@ const withoutThinking = (text: string) => text.replace(/^\s*<think>[^]*?(<\/thin
 
 async function byQuoting(question: Question, reason: "unset" | "offline" | "failed"): Promise<Answer> {
   const { memories, sure } = await recallForQuoting(question);
-  const { quoting } = words;
+  const { app, companion } = languageToAnswer(question.text).words;
+  const { quoting } = companion;
   const verdict = memories.length === 0 ? quoting.nothing : sure ? quoting.sure : quoting.unsure;
-  const kept = /[.!。！]$/u.test(question.text) ? `${quoting.kept} ` : "";
-  return { text: `${kept}${quoting[reason]} ${verdict}`, memories, quoting: true };
+  const kept = /[.!。！]$/u.test(question.text) ? [quoting.kept] : [];
+  return { text: [...kept, quoting[reason], verdict].join(app.space), memories, quoting: true };
 }

@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import type { Item } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import type { Reading, Selection } from "../app/state.ts";
+import { noticeText } from "../model/offer.ts";
 import type { Trouble } from "../settings/trouble.ts";
 import { answer } from "./answer.ts";
 import { chatOf, clip, listAll, onlyAsks, whereabouts } from "./records.ts";
@@ -54,6 +55,7 @@ export async function ask(text: string, page: Reading, onStored: () => void): Pr
   const where = { conversation: chatOf(book), place, metadata: { type: "chat", ...whereabouts(page) } };
   const stopper = new AbortController();
   const pending = { id: crypto.randomUUID(), book, text: "", stop: () => stopper.abort() };
+  noticeText(text);
   trouble.value = undefined;
   reply.value = pending;
   try {

@@ -3,10 +3,11 @@ import { signal } from "@preact/signals";
 import type { Item } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import { marks, notify, type Reading, reading, type Selection } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
+import { noticeText } from "../model/offer.ts";
 import { LONGEST_QUOTE } from "./conversation.ts";
 import { clip, detail, listAll, placeOf, whereabouts } from "./records.ts";
 import { report } from "./report.ts";
-import { words } from "./words.ts";
 
 /** The open book's, in reading order. */
 export const bookMarks = signal<Item[]>([]);
@@ -35,6 +36,7 @@ export async function highlight(page: Reading, { text, cfi, position }: Selectio
 
 /** With no passage, the note is about the page. */
 export async function addNote(page: Reading, text: string, passage?: Selection): Promise<void> {
+  noticeText(text);
   const about = passage && { quote: clip(passage.text, LONGEST_QUOTE), cfi: passage.cfi };
   const place = placeOf({ ...page, position: passage?.position ?? page.position });
   await (await getMemory()).add(text, { place, metadata: { type: "note", ...about, ...whereabouts(page) } });
@@ -42,6 +44,7 @@ export async function addNote(page: Reading, text: string, passage?: Selection):
 }
 
 export async function editNote(id: string, text: string): Promise<void> {
+  noticeText(text);
   await (await getMemory()).update(id, { text });
   notify(words.noted);
 }

@@ -1,5 +1,6 @@
 // The prompt of one reply. Quoted text travels as JSON, so that a book cannot pass for instructions.
 import type { Hit } from "purrsist";
+import { languageToAnswer } from "../languages/choice.ts";
 import type { Prompt } from "../settings/protocols.ts";
 import instructions from "./prompt.txt?raw";
 import type { Question, Recalled } from "./recall.ts";
@@ -37,6 +38,7 @@ const about = (quote: string | undefined, length: number) =>
 export function promptFor({ text, quote, page }: Question, { recent, memories }: Recalled): Prompt {
   const material = {
     today: new Date().toISOString().slice(0, 10),
+    language: languageToAnswer(text).tag,
     book: page.book.title,
     author: page.book.author,
     chapter: page.chapter,

@@ -2,7 +2,7 @@
 import type { Item, ListOptions } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import type { Reading } from "../app/state.ts";
-import type { words } from "./words.ts";
+import type { companion as words } from "../languages/words.ts";
 
 export type Sort = keyof typeof words.sorts;
 
@@ -51,4 +51,4 @@ export function clip(text: string, length: number): string {
 }
 
 /** A message that only asks: it holds no thought worth quoting back. */
-export const onlyAsks = (text: string) => /^[^.!。！\n]*[?？؟]\s*$/u.test(text);
+export const onlyAsks = (text: string) => /^[^.!。！\n]*[?？؟吗嗎]\s*$/u.test(text);

@@ -2,9 +2,9 @@
 import type { Item } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import { books, companionOpen, goTo, navigate, notify, reading } from "../app/state.ts";
+import { companion as words } from "../languages/words.ts";
 import { depth, soughtTurn, tab } from "./conversation.ts";
 import { detail, sortOf } from "./records.ts";
-import { words } from "./words.ts";
 
 /** The most that one `list` returns. */
 const WHOLE_CHAT = 10_000;

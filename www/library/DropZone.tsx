@@ -1,8 +1,8 @@
 // Takes files that are dropped anywhere on the app.
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { library as words } from "../languages/words.ts";
 import { addFiles } from "./adding.ts";
-import { words } from "./words.ts";
 
 const dragging = signal(false);
 

@@ -4,11 +4,11 @@ import { Icon } from "../app/Icon.tsx";
 import { type Book, books, hrefOf } from "../app/state.ts";
 import { shelfLoaded } from "../books/shelf.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { library as words } from "../languages/words.ts";
 import { addFiles, adding, refusals } from "./adding.ts";
 import { Cover } from "./Cover.tsx";
 import "./library.css";
 import { RemoveDialog } from "./RemoveDialog.tsx";
-import { words } from "./words.ts";
 
 function ShelvedBook({ book, onRemove }: { book: Book; onRemove: () => void }) {
   const percent = Math.floor(book.fraction * 100);

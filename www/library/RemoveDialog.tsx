@@ -5,7 +5,7 @@ import { getMemory } from "../app/memory.ts";
 import { report } from "../app/report.ts";
 import { type Book, notify } from "../app/state.ts";
 import { removeBook } from "../books/shelf.ts";
-import { words } from "./words.ts";
+import { library as words } from "../languages/words.ts";
 
 export function RemoveDialog({ book, onClose }: { book: Book; onClose: () => void }) {
   const [forgetAll, setForgetAll] = useState(false);

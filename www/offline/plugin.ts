@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Resvg } from "@resvg/resvg-js";
 import { type Plugin, transformWithOxc } from "vite";
-import { words } from "./words.ts";
+import { ENGLISH, LANGUAGES } from "../languages/languages.ts";
 
 const PAPER = "#f8f3e8";
 /** A launcher may cut a maskable icon down to a circle of four fifths of its width. */
@@ -27,10 +27,13 @@ function unrounded(svg: string, scale: number): string {
 
 function installFiles(): Record<string, string | Uint8Array> {
   const svg = readFileSync(join(import.meta.dirname, "../cat/icon.svg"), "utf8");
+  const { name, description } = ENGLISH.words.app;
   const manifest = {
-    name: words.name,
-    short_name: words.name,
-    description: words.description,
+    lang: ENGLISH.tag,
+    name,
+    short_name: name,
+    description,
+    description_localized: Object.fromEntries(LANGUAGES.map(({ tag, words }) => [tag, words.app.description])),
     start_url: "./",
     scope: "./",
     display: "standalone",

@@ -2,7 +2,8 @@
 import { signal } from "@preact/signals";
 import { getMemory, memory } from "../app/memory.ts";
 import { notify } from "../app/state.ts";
-import { words } from "./words.ts";
+import { offline as words } from "../languages/words.ts";
+import { awaitModel, modelState } from "../model/state.ts";
 
 const RETRY_MS = 60_000;
 
@@ -51,21 +52,14 @@ function update({ waiting }: ServiceWorkerRegistration): void {
   waiting.postMessage("take over");
 }
 
-/** The package caches each file of the model under its address, once it has checked it. The weights come last. */
-export async function modelStored(): Promise<boolean> {
-  return (await globalThis.caches?.match("model/onnx/model_quantized.onnx").catch(() => undefined)) !== undefined;
-}
-
-/** Opening the memory starts the download. If the line drops, `idle` starts it again. */
+/** Opening the memory starts the download. If the line drops, it is started again. */
 function fetchModel(): void {
-  const retry = async () => {
-    const opened = memory.peek();
-    const stats = await opened?.stats();
-    if (stats?.errors.some(({ code }) => code === "model_unavailable")) await opened?.idle();
+  const retry = () => {
+    const [opened, state] = [memory.peek(), modelState.peek()];
+    if (opened && state.stage === "missing" && state.code === "model_unavailable") awaitModel(opened);
   };
   // The screens that need the memory tell of its failures.
-  const quietly = () => void retry().catch(() => {});
   getMemory().catch(() => {});
-  addEventListener("online", quietly);
-  setInterval(() => navigator.onLine && quietly(), RETRY_MS);
+  addEventListener("online", retry);
+  setInterval(() => navigator.onLine && retry(), RETRY_MS);
 }

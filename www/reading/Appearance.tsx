@@ -1,7 +1,9 @@
 // Type size and theme, with a reminder of the keys.
 import { stepTypeSize, theme, THEMES, TYPE_SIZES, typeSize } from "../app/appearance.ts";
 import { Dialog } from "../app/Dialog.tsx";
-import { words } from "./words.ts";
+import { reading as words } from "../languages/words.ts";
+
+const KEYS = { turn: "← →", contents: "C", select: "S", extend: "Shift S", size: "+ −" };
 
 export function Appearance({ onClose }: { onClose: () => void }) {
   const size = typeSize.value;
@@ -36,11 +38,11 @@ export function Appearance({ onClose }: { onClose: () => void }) {
         ))}
       </fieldset>
       <dl class="keys">
-        {words.keys.map(([keys, effect]) => (
-          <div key={keys}>
-            <dt>{effect}</dt>
+        {(Object.keys(KEYS) as (keyof typeof KEYS)[]).map((effect) => (
+          <div key={effect}>
+            <dt>{words.keys[effect]}</dt>
             <dd>
-              <kbd>{keys}</kbd>
+              <kbd>{KEYS[effect]}</kbd>
             </dd>
           </div>
         ))}

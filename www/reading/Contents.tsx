@@ -2,7 +2,7 @@
 import type { Target } from "foliate-js/epub.js";
 import { Dialog } from "../app/Dialog.tsx";
 import type { Chapter } from "../books/contents.ts";
-import { words } from "./words.ts";
+import { reading as words } from "../languages/words.ts";
 
 interface Props {
   chapters: Chapter[];

@@ -5,13 +5,14 @@ import { hrefOf } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { Companion } from "../companion/Companion.tsx";
 import { SelectionBar } from "../companion/SelectionBar.tsx";
+import { reading as words } from "../languages/words.ts";
+import { ModelOffer } from "../model/ModelOffer.tsx";
 import { Appearance } from "./Appearance.tsx";
 import { Contents } from "./Contents.tsx";
 import { IndexProgress } from "./IndexProgress.tsx";
 import { onKey } from "./input.ts";
 import "./reading.css";
 import { Visit } from "./visit.ts";
-import { words } from "./words.ts";
 
 const LIBRARY = hrefOf({ name: "library" });
 
@@ -28,8 +29,7 @@ function Problem({ message }: { message: string }) {
   );
 }
 
-function Turn({ visit, side }: { visit: Visit; side: "left" | "right" }) {
-  const forward = (side === "left") === visit.view?.rightToLeft;
+function Turn({ visit, side, forward }: { visit: Visit; side: "left" | "right"; forward: boolean }) {
   return (
     <button
       class={`button quiet reader-turn reader-turn-${side}`}
@@ -69,6 +69,7 @@ export function ReadingScreen({ id }: { id: string }) {
 
   if (visit.problem.value) return <Problem message={visit.problem.value} />;
   const closePanel = () => (visit.panel.value = undefined);
+  const rightToLeft = visit.view?.rightToLeft ?? false;
   const percent = Math.floor((page?.fraction ?? 0) * 100);
   return (
     <div class="reader">
@@ -100,9 +101,10 @@ export function ReadingScreen({ id }: { id: string }) {
             </button>
           </div>
         </div>
+        <ModelOffer />
         <div class="reader-stage">
-          <Turn visit={visit} side="left" />
-          <Turn visit={visit} side="right" />
+          <Turn visit={visit} side="left" forward={rightToLeft} />
+          <Turn visit={visit} side="right" forward={!rightToLeft} />
           <div class="reader-pages" ref={host} tabIndex={-1} aria-busy={!page} />
         </div>
         {page && <SelectionBar />}
@@ -119,11 +121,7 @@ export function ReadingScreen({ id }: { id: string }) {
             </>
           )}
         </div>
-        <div
-          class="reader-ribbon"
-          dir={visit.view?.rightToLeft ? "rtl" : "ltr"}
-          style={{ "--read": page?.fraction ?? 0 }}
-        />
+        <div class="reader-ribbon" dir={rightToLeft ? "rtl" : "ltr"} style={{ "--read": page?.fraction ?? 0 }} />
       </main>
       {page && <Companion />}
       {page && panel === "contents" && (

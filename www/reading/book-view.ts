@@ -22,11 +22,12 @@ export interface Page {
   end: number;
   cfi: string;
   chapter?: Chapter;
-  /** How much of the book lies before the end of this page. */
-  fraction: number;
+  /** How much of the book lies before the end of this page. Notes outside the reading order have no such place. */
+  fraction?: number;
 }
 
 interface Relocation {
+  reason?: string;
   index: number;
   range: Range | null;
   fraction?: number;
@@ -78,8 +79,7 @@ export class BookView {
     renderer.addEventListener("load", (event) => this.#adopt((event as CustomEvent).detail));
     renderer.addEventListener("relocate", (event) => {
       this.#relocation = (event as CustomEvent<Relocation>).detail;
-      // While a section loads, the renderer passes through pages that nobody sees. They must not count as read.
-      if (this.#waiting === 0) this.#announce();
+      if (this.#waiting === 0 || hasLanded(this.#relocation)) this.#announce();
     });
     renderer.open(epub);
   }
@@ -132,7 +132,8 @@ export class BookView {
     this.#listener.page(this.page);
   }
 
-  #fractionAt(index: number, within: number): number {
+  #fractionAt(index: number, within: number): number | undefined {
+    if (this.#epub.sections[index]?.linear === "no") return undefined;
     let [read, total] = [0, 0];
     for (const [n, { size, linear }] of this.#epub.sections.entries()) {
       if (linear === "no") continue;
@@ -225,6 +226,14 @@ export class BookView {
     if (this.#renderer.getContents().length > 0) this.#renderer.destroy();
     this.#renderer.remove();
   }
+}
+
+/**
+ * On its way to another section, the renderer passes through pages that nobody sees. They must not count as read. But
+ * a page that a move ends on counts at once: the move resolves only after a pause, in which the reader may leave.
+ */
+function hasLanded({ reason, fraction = 0 }: Relocation): boolean {
+  return (reason === "page" || reason === "navigation") && fraction >= 0 && fraction < 1;
 }
 
 function anchorIn(doc: Document, target?: Target): Range | Element | number {

@@ -2,6 +2,7 @@
 //
 // It keeps no record of what was done. `addDocument` is safe to repeat, and the memory may have been cleared since.
 import type { EPUB } from "foliate-js/epub.js";
+import type { Section } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import { type Book, positionOf } from "../books/book.ts";
 import { type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
@@ -35,6 +36,18 @@ function pause(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
+async function addPiece(book: Book, piece: Section, signal: AbortSignal): Promise<void> {
+  const memory = await getMemory();
+  if (signal.aborted) return;
+  try {
+    await memory.addDocument(book.id, [piece], { title: book.title });
+  } catch (error) {
+    // A change of model reopens the memory in the middle of a book.
+    if (memory === (await getMemory())) throw error;
+    await addPiece(book, piece, signal);
+  }
+}
+
 interface Indexing {
   currentSection(): number;
   /** The share of the sections that the memory has. */
@@ -51,12 +64,9 @@ export async function indexBook(book: Book, epub: EPUB, { currentSection, onProg
     await pause();
     const section = new SectionText(doc);
     for (const { text, start, chapter } of piecesOf(section.text, chapterStarts(contents, index, doc, section))) {
-      const memory = await getMemory();
-      if (signal.aborted) return;
       const metadata = { book: book.id, title: book.title, chapter };
-      await memory.addDocument(book.id, [{ text, position: positionOf(index, start), metadata }], {
-        title: book.title,
-      });
+      await addPiece(book, { text, position: positionOf(index, start), metadata }, signal);
+      if (signal.aborted) return;
     }
     waiting.delete(index);
     onProgress(1 - waiting.size / epub.sections.length);

@@ -10,12 +10,13 @@ import { resolveLink } from "../books/contents.ts";
 import { openPublication } from "../books/publication.ts";
 import { linkTarget } from "../books/sanitize.ts";
 import { keepPlace, takeBook } from "../books/shelf.ts";
+import { reading as words } from "../languages/words.ts";
 import { noticeDrag } from "../library/DropZone.tsx";
+import { noticeText } from "../model/offer.ts";
 import { BookView, type Frame, type Page } from "./book-view.ts";
 import { indexBook } from "./indexing.ts";
 import { type Commands, onKey, watchTouches } from "./input.ts";
 import { deselect, selectedRange, selectSentence, watchSelection } from "./selecting.ts";
-import { words } from "./words.ts";
 
 /** A link often leads to a note at the back of the book. Only reading on from there makes that the furthest place. */
 const TURNS_AFTER_LINK = 3;
@@ -121,19 +122,22 @@ export class Visit {
 
   #arrive(book: Book, page: Page): void {
     const previous = this.page.peek();
-    if (previous?.cfi === page.cfi && previous.fraction === page.fraction) return;
+    const fraction = page.fraction ?? previous?.fraction ?? book.fraction;
+    if (previous?.cfi === page.cfi && previous.fraction === fraction) return;
     const position = positionOf(page.frame.index, page.end);
     if (this.#turnsOwed <= 0) this.#furthest = Math.max(this.#furthest, position);
-    const place = { cfi: page.cfi, fraction: page.fraction, furthest: this.#furthest };
-    this.page.value = page;
+    const place = { cfi: page.cfi, fraction, furthest: this.#furthest };
+    const pageText = page.frame.text.quote(page.start, page.end);
+    this.page.value = { ...page, fraction };
     reading.value = {
       book,
       chapter: page.chapter?.label ?? "",
       position,
-      pageText: page.frame.text.quote(page.start, page.end),
+      pageText,
       lastReadAt: book.lastReadAt,
       furthest: this.#furthest,
     };
+    noticeText(pageText);
     keepPlace(book.id, place).catch(() => notify(words.notKept));
   }
 

@@ -1,10 +1,11 @@
 // The entity graph, as a picture and as a list that says the same.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Graph } from "purrsist";
+import { locale } from "../languages/choice.ts";
+import { app, remembered as words } from "../languages/words.ts";
 import { layOut, NAME_DROP } from "./layout.ts";
 import { Empty, hrefOfRecord, Waiting } from "./parts.tsx";
 import { useRead } from "./reads.ts";
-import { words } from "./words.ts";
 
 /** What facts call the reader. */
 const USER = "User";
@@ -14,9 +15,13 @@ const ARROW = "url(#memory-arrow)";
 
 const shown = (name: string) => (name === USER ? words.graph.you : name);
 
+/** A Chinese, Japanese or Korean character takes the room of two letters. */
 function clipped(text: string): string {
   const letters = [...text];
-  return letters.length > LABEL_LENGTH ? `${letters.slice(0, LABEL_LENGTH - 1).join("")}…` : text;
+  const length = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u.test(text)
+    ? LABEL_LENGTH / 2
+    : LABEL_LENGTH;
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
 }
 
 /** Every end of an edge, the best connected first, and then the entities that have no edge. */
@@ -60,7 +65,7 @@ export function Connections() {
           onChange={(event) => setChosen(event.currentTarget.value)}
         >
           <option value="">{words.graph.everything}</option>
-          {choices.toSorted(new Intl.Collator().compare).map((name) => (
+          {choices.toSorted(new Intl.Collator(locale.value).compare).map((name) => (
             <option key={name} value={name}>
               {name}
             </option>
@@ -131,7 +136,7 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
             ({ label, relations }, index) =>
               label && (
                 <text key={index} class="memory-relation" x={label.x} y={label.y}>
-                  {clipped([...new Set(relations)].join(", "))}
+                  {clipped([...new Set(relations)].join(app.comma))}
                 </text>
               ),
           )}

@@ -2,10 +2,10 @@
 import { useRef, useState } from "preact/hooks";
 import type { Memory } from "purrsist";
 import { notify } from "../app/state.ts";
+import { remembered as words } from "../languages/words.ts";
 import { titleOf } from "./describe.ts";
 import { ConfirmForgetting, Waiting } from "./parts.tsx";
 import { everyItem, useRead } from "./reads.ts";
-import { words } from "./words.ts";
 
 interface Remembered {
   id: string;

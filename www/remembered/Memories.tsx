@@ -1,12 +1,14 @@
 // The latest memories, or a search of them with the reasons for each rank.
 // Books' passages are never asked for, so nothing here can give away what is unread.
 import { useEffect, useState } from "preact/hooks";
-import { progress } from "../app/memory.ts";
 import { hrefOf } from "../app/state.ts";
+import { tenths } from "../languages/format.ts";
+import { remembered as words, sentences } from "../languages/words.ts";
+import { noticeText } from "../model/offer.ts";
+import { modelState } from "../model/state.ts";
 import { Empty, Origin, RecordLink, Waiting } from "./parts.tsx";
 import { latest, useRead } from "./reads.ts";
 import { type Reason, reasonsFor } from "./reasons.ts";
-import { words } from "./words.ts";
 
 const PAGE = 30;
 const TYPING_MS = 250;
@@ -18,6 +20,7 @@ export function Memories() {
     const timer = setTimeout(() => setQuery(typed.trim()), TYPING_MS);
     return () => clearTimeout(timer);
   }, [typed]);
+  useEffect(() => noticeText(query), [query]);
   return (
     <>
       <form role="search" onSubmit={(event) => event.preventDefault()}>
@@ -71,8 +74,7 @@ function Latest() {
 
 function Results({ query }: { query: string }) {
   // New vectors raise no change event, so the search is made again when the last of them is done.
-  const now = progress.value;
-  const indexed = now?.stage === "index" && now.done === now.total;
+  const indexed = modelState.value.stage === "ready";
   const { data, error } = useRead(
     (memory) => memory.search(query, { kinds: ["message", "fact"], explain: true }),
     [query, indexed],
@@ -89,7 +91,7 @@ function Results({ query }: { query: string }) {
   return (
     <>
       <p class="memory-aside" role="status">
-        {verdict} {pending && words.search.keywordsOnly}
+        {sentences(verdict, pending && words.search.keywordsOnly)}
       </p>
       <ol class="memory-list">
         {explained.map(({ hit, reasons }, index) => (
@@ -125,9 +127,7 @@ function Reasons({ reasons, rank, scale }: { reasons: Reason[]; rank: number; sc
             <svg aria-hidden="true">
               <rect width={`${(100 * Math.abs(share)) / scale}%`} height="100%" rx="3" />
             </svg>
-            <span>
-              {Math.abs(share).toFixed(1)} {share < 0 ? words.search.against : words.search.for}
-            </span>
+            <span>{words.search[share < 0 ? "against" : "for"](tenths(Math.abs(share)))}</span>
           </li>
         ))}
       </ul>

@@ -1,6 +1,7 @@
 // "What I remember": four views of the memory, and over them the record that the route names.
 import { signal } from "@preact/signals";
 import { navigate, route } from "../app/state.ts";
+import { remembered as words } from "../languages/words.ts";
 import { Connections } from "./Connections.tsx";
 import { ForgetBook } from "./ForgetBook.tsx";
 import { Memories } from "./Memories.tsx";
@@ -8,7 +9,6 @@ import { RecordDialog } from "./RecordDialog.tsx";
 import { Storage } from "./Storage.tsx";
 import { Timeline } from "./Timeline.tsx";
 import { Transfer } from "./Transfer.tsx";
-import { words } from "./words.ts";
 import "./remembered.css";
 
 const VIEWS = {

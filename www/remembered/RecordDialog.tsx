@@ -3,10 +3,11 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistoryEntry, Item, Memory } from "purrsist";
 import { Dialog } from "../app/Dialog.tsx";
 import { goTo, notify } from "../app/state.ts";
-import { bookOf, dayOf, field, hasEnded, typeOf } from "./describe.ts";
+import { dayOf } from "../languages/format.ts";
+import { remembered as words } from "../languages/words.ts";
+import { bookOf, field, hasEnded, typeOf } from "./describe.ts";
 import { ConfirmForgetting, Origin, Problem, RecordLink, Waiting } from "./parts.tsx";
 import { itemsOf, useAction, useRead } from "./reads.ts";
-import { words } from "./words.ts";
 
 async function readRecord(memory: Memory, id: string) {
   const item = await memory.get(id);
@@ -205,12 +206,11 @@ function History({ item, entries }: { item: Item; entries: HistoryEntry[] }) {
             <div>
               {entry.reverted ? <s>{nameOf(entry)}</s> : nameOf(entry)}{" "}
               <span class="memory-aside">
-                {words.record.by(words.record.actors[entry.by], dayOf(entry.at))}
-                {entry.reverted && `, ${words.record.undone}`}
+                {words.record.by(words.record.actors[entry.by], dayOf(entry.at), !!entry.reverted)}
               </span>
               {entry.before?.text && (
                 <p class="memory-aside">
-                  {words.record.was}: <q dir="auto">{entry.before.text}</q>
+                  {words.record.was} <q dir="auto">{entry.before.text}</q>
                 </p>
               )}
             </div>

@@ -1,24 +1,14 @@
 // What is stored on this device, whether it works offline, and whether the browser has promised to keep it.
 import { useEffect, useState } from "preact/hooks";
-import type { Stats } from "purrsist";
-import { progress } from "../app/memory.ts";
-import { appStored, modelStored } from "../offline/register.ts";
-import { sizeOf } from "./describe.ts";
+import { sizeOf } from "../languages/format.ts";
+import { model, remembered as words } from "../languages/words.ts";
+import { modelStatus } from "../model/state.ts";
+import { appStored } from "../offline/register.ts";
 import { Waiting } from "./parts.tsx";
 import { useRead } from "./reads.ts";
-import { words } from "./words.ts";
 
-/** No event tells that the model has loaded, or that the site has grown. */
+/** No event tells that the site has grown. */
 const POLL_MS = 2000;
-
-function modelState({ errors, model }: Stats, stored: boolean): string {
-  const now = progress.value;
-  if (errors.some(({ source }) => source === "embedder")) return words.storage.modelMissing;
-  if (now?.stage === "download" && now.loaded < now.total) {
-    return words.storage.modelDownloading(Math.floor((100 * now.loaded) / now.total));
-  }
-  return stored || model ? words.storage.modelReady : words.storage.modelLoading;
-}
 
 export function Storage() {
   const [round, setRound] = useState(0);
@@ -27,7 +17,6 @@ export function Storage() {
   const { data, error } = useRead(
     async (memory) => ({
       stats: await memory.stats(),
-      hasModel: await modelStored(),
       estimate: await navigator.storage?.estimate?.().catch(() => undefined),
       kept: await navigator.storage?.persisted?.().catch(() => false),
     }),
@@ -51,8 +40,12 @@ export function Storage() {
           <dl class="memory-figures">
             <dt>{words.storage.memories}</dt>
             <dd>
-              {sizeOf(data.stats.bytes)}:{" "}
-              {words.storage.holds(data.stats.messages, data.stats.facts, data.stats.documents)}
+              {words.storage.holds(
+                sizeOf(data.stats.bytes),
+                data.stats.messages,
+                data.stats.facts,
+                data.stats.documents,
+              )}
             </dd>
             {data.estimate && (
               <>
@@ -62,8 +55,8 @@ export function Storage() {
             )}
             <dt>{words.storage.app}</dt>
             <dd>{words.storage.appStates[appStored.value]}</dd>
-            <dt>{words.storage.model}</dt>
-            <dd>{modelState(data.stats, data.hasModel)}</dd>
+            <dt>{model.heading}</dt>
+            <dd>{modelStatus()}</dd>
           </dl>
           <p role="status">
             {data.kept ? words.storage.kept : refused ? words.storage.refused : words.storage.notKept}

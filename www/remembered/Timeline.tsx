@@ -3,11 +3,13 @@ import { useState } from "preact/hooks";
 import type { Item, Memory } from "purrsist";
 import { progress } from "../app/memory.ts";
 import { hrefOf } from "../app/state.ts";
+import { dayOf } from "../languages/format.ts";
+import { app, remembered as words } from "../languages/words.ts";
+import { noticeText } from "../model/offer.ts";
 import { endpoint } from "../settings/endpoint.ts";
-import { dayOf, hasEnded } from "./describe.ts";
+import { hasEnded } from "./describe.ts";
 import { Empty, hrefOfRecord, Problem, RecordLink, Waiting } from "./parts.tsx";
 import { itemsOf, latest, useAction, useRead } from "./reads.ts";
-import { words } from "./words.ts";
 
 const PAGE = 50;
 
@@ -69,7 +71,8 @@ function Fact({ fact, source, successor }: { fact: Item; source?: Item; successo
         {fact.immutable && <span class="chip memory-pinned">{words.pinned}</span>}
         {fact.validTo && (
           <p class="memory-aside">
-            {words.facts.until(dayOf(fact.validTo))}.{" "}
+            {words.facts.until(dayOf(fact.validTo))}
+            {app.space}
             {successor && (
               <>
                 {words.facts.replacedBy} <Quoted item={successor} />
@@ -100,6 +103,7 @@ function NewFact() {
   const { run, error } = useAction();
   const submit = (event: Event) => {
     event.preventDefault();
+    noticeText(text);
     if (text.trim()) void run((memory) => memory.remember(text.trim()).then(() => setText("")));
   };
   return (

@@ -1,9 +1,10 @@
 // Export to a file, and import from one.
 import { useRef, useState } from "preact/hooks";
 import type { Memory } from "purrsist";
+import { Explained, messageOf } from "../app/report.ts";
+import { remembered as words } from "../languages/words.ts";
 import { Problem } from "./parts.tsx";
-import { messageOf, useAction } from "./reads.ts";
-import { words } from "./words.ts";
+import { useAction } from "./reads.ts";
 
 /** A browser reads a download's address some time after the click. */
 const DOWNLOAD_MS = 60_000;
@@ -20,7 +21,7 @@ async function exportFile(memory: Memory): Promise<string> {
 
 async function importFile(memory: Memory, file: File): Promise<string> {
   const { imported, skipped } = await memory.import(file).catch((cause) => {
-    throw new Error(words.transfer.importFailed(messageOf(cause)), { cause });
+    throw new Explained(words.transfer.importFailed(messageOf(cause)), { cause });
   });
   return words.transfer.imported(imported, skipped);
 }

@@ -1,7 +1,7 @@
-// How a record, a date and a size are named. Metadata may come from an imported file, so its types are checked.
+// How a record is named. Metadata may come from an imported file, so its types are checked.
 import type { Item } from "purrsist";
 import { books } from "../app/state.ts";
-import { words } from "./words.ts";
+import { remembered as words } from "../languages/words.ts";
 
 export function typeOf({ kind, role, metadata }: Item): keyof typeof words.types {
   if (kind === "fact") return "fact";
@@ -20,12 +20,3 @@ export const bookOf = ({ place }: Item) => books.value.find(({ id }) => id === p
 export const titleOf = (item: Item) => bookOf(item)?.title ?? field(item, "title");
 
 export const hasEnded = ({ validTo }: Item) => validTo !== undefined && Date.parse(validTo) <= Date.now();
-
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
-
-export const dayOf = (time: string) => DAY.format(new Date(time));
-
-export function sizeOf(bytes: number): string {
-  const [unit, size] = bytes >= 1e9 ? ["gigabyte", 1e9] : bytes >= 1e6 ? ["megabyte", 1e6] : ["kilobyte", 1e3];
-  return (bytes / size).toLocaleString(undefined, { style: "unit", unit, maximumFractionDigits: 1 });
-}

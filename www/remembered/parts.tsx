@@ -4,9 +4,10 @@ import type { Item, Memory } from "purrsist";
 import { Dialog } from "../app/Dialog.tsx";
 import { hrefOf } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
-import { dayOf, field, hasEnded, titleOf, typeOf } from "./describe.ts";
+import { dayOf } from "../languages/format.ts";
+import { remembered as words } from "../languages/words.ts";
+import { field, hasEnded, titleOf, typeOf } from "./describe.ts";
 import { useAction } from "./reads.ts";
-import { words } from "./words.ts";
 
 type Children = { children?: ComponentChildren };
 

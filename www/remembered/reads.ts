@@ -2,11 +2,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Item, ListOptions, Memory } from "purrsist";
 import { getMemory, memoryVersion } from "../app/memory.ts";
+import { messageOf } from "../app/report.ts";
 
 /** Indexing a book is a burst of changes, and each read would hold it up. */
 const REST_MS = 150;
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** Reads now, when `inputs` change and when the memory does. The last answer stays until the next arrives. */
 export function useRead<T>(read: (memory: Memory) => Promise<T>, inputs: unknown[]): { data?: T; error?: string } {

@@ -1,6 +1,6 @@
 // Puts the signals of a search's `explain` into plain words. Signals that a reader would not tell apart are summed.
 import type { Hit } from "purrsist";
-import { words } from "./words.ts";
+import { remembered as words } from "../languages/words.ts";
 
 type Key = keyof typeof words.reasons;
 

@@ -1,12 +1,15 @@
-// The settings screen: the endpoint's form, its test, and what is kept and sent.
+// The settings screen: the language, the endpoint's form and its test, what is kept and sent, and the model.
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { Cat, type Mood } from "../cat/Cat.tsx";
+import { language } from "../languages/choice.ts";
+import { sentences, settings as words } from "../languages/words.ts";
+import { ModelSettings } from "../model/ModelSettings.tsx";
 import { type Endpoint, endpoint, type Fault, faultOf, saveEndpoint } from "./endpoint.ts";
-import { presetOf, presets } from "./presets.ts";
+import { LanguageChoice } from "./LanguageChoice.tsx";
+import { labelOf, presetOf, presets } from "./presets.ts";
 import { testEndpoint } from "./stream.ts";
 import type { Trouble } from "./trouble.ts";
-import { words } from "./words.ts";
 import "./settings.css";
 
 interface Outcome {
@@ -24,7 +27,9 @@ export function SettingsScreen() {
   const form = useSignal(saved);
   const outcome = useSignal<Outcome | undefined>(undefined);
   const testing = useRef<AbortController>(undefined);
-  useEffect(() => () => testing.current?.abort(), []);
+
+  // An outcome is in the words of one language. Leaving also ends a test.
+  useEffect(() => () => show(undefined), [language.value]);
 
   const status = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -71,9 +76,9 @@ export function SettingsScreen() {
     if (!candidate) return;
     show({ mood: "thinking", message: words.testing });
     const { signal } = (testing.current = new AbortController());
-    const reminder = JSON.stringify(candidate) === JSON.stringify(saved) ? "" : ` ${words.saveToUse}`;
+    const reminder = JSON.stringify(candidate) !== JSON.stringify(saved) && words.saveToUse;
     const result = await testEndpoint(candidate, signal).then(
-      (): Outcome => ({ mood: "happy", message: words.works(candidate.model) + reminder }),
+      (): Outcome => ({ mood: "happy", message: sentences(words.works(candidate.model), reminder) }),
       ({ message, detail }: Trouble): Outcome => ({ mood: "puzzled", message, detail }),
     );
     if (!signal.aborted) show(result);
@@ -101,7 +106,10 @@ export function SettingsScreen() {
 
   return (
     <main class="screen settings">
-      <h1 tabIndex={-1}>{words.title}</h1>
+      <div class="settings-head">
+        <h1 tabIndex={-1}>{words.title}</h1>
+        <LanguageChoice />
+      </div>
       <div class="settings-columns">
         <form class="card settings-form" aria-labelledby="settings-heading" onSubmit={save}>
           <div class="settings-intro">
@@ -115,8 +123,10 @@ export function SettingsScreen() {
             <label for="settings-service">{words.service}</label>
             <select id="settings-service" value={service.value} onChange={(event) => choose(event.currentTarget.value)}>
               <option value="">{words.none}</option>
-              {presets.map(({ name }) => (
-                <option key={name}>{name}</option>
+              {presets.map((preset) => (
+                <option key={preset.name} value={preset.name}>
+                  {labelOf(preset)}
+                </option>
               ))}
             </select>
             {!form.value && <small>{words.noneHint}</small>}
@@ -142,13 +152,14 @@ export function SettingsScreen() {
           </div>
         </form>
         <div class="settings-privacy">
-          {words.privacy.map(({ heading, text }) => (
+          {Object.values(words.privacy).map(({ heading, text }) => (
             <section key={heading}>
               <h2>{heading}</h2>
               <p>{text}</p>
             </section>
           ))}
         </div>
+        <ModelSettings />
       </div>
     </main>
   );

@@ -1,6 +1,6 @@
 // Services that a reader is likely to have. A preset only fills in the form.
+import { settings as words } from "../languages/words.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { words } from "./words.ts";
 
 export interface Preset extends Omit<Endpoint, "apiKey"> {
   name: string;
@@ -13,9 +13,11 @@ export const presets: Preset[] = [
   { name: "OpenAI", provider: "openai", baseUrl: "https://api.openai.com/v1", model: "gpt-5-mini" },
   { name: "OpenRouter", provider: "openai", baseUrl: "https://openrouter.ai/api/v1", model: "openrouter/auto" },
   { name: "DeepSeek", provider: "openai", baseUrl: "https://api.deepseek.com", model: "deepseek-chat" },
-  { name: words.otherOpenAi, provider: "openai", baseUrl: "", model: "" },
-  { name: words.otherAnthropic, provider: "anthropic", baseUrl: "", model: "" },
+  { name: "otherOpenAi", provider: "openai", baseUrl: "", model: "" },
+  { name: "otherAnthropic", provider: "anthropic", baseUrl: "", model: "" },
 ];
+
+export const labelOf = ({ name }: Preset) => (name === "otherOpenAi" || name === "otherAnthropic" ? words[name] : name);
 
 export function presetOf({ provider, baseUrl }: Endpoint): Preset | undefined {
   return presets.find((preset) => preset.provider === provider && [baseUrl, ""].includes(preset.baseUrl));

@@ -1,17 +1,18 @@
 // Why a call to the endpoint failed, in terms of what the reader can do about it.
-import { words } from "./words.ts";
+import { Explained } from "../app/report.ts";
+import { settings as words } from "../languages/words.ts";
 
 export type Cause = keyof typeof words.troubles;
 
 const MAX_DETAIL = 300;
 
-export class Trouble extends Error {
+export class Trouble extends Explained {
   /** The server's own words. */
   readonly detail: string;
   override readonly cause: Cause;
 
   constructor(cause: Cause, detail = "") {
-    super(words.troubles[cause]);
+    super(cause === "cors" ? words.troubles.cors(location.origin) : words.troubles[cause]);
     this.cause = cause;
     this.detail = detail;
   }

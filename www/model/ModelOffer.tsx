@@ -1,0 +1,60 @@
+// A strip that offers the multilingual model, and then shows it arriving.
+import { signal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { Icon } from "../app/Icon.tsx";
+import { notify } from "../app/state.ts";
+import { sizeOf } from "../languages/format.ts";
+import { app, model as words } from "../languages/words.ts";
+import { answer, chooseModel, offer } from "./offer.ts";
+import { modelState, modelStatus } from "./state.ts";
+import "./model.css";
+
+const following = signal(false);
+
+function accept(): void {
+  chooseModel("multilingual");
+  following.value = true;
+}
+
+function decline(): void {
+  answer.value = "answered";
+  notify(words.declined);
+}
+
+function Arrival() {
+  const close = useRef<HTMLButtonElement>(null);
+  const ready = modelState.value.stage === "ready";
+  // The button that had the focus is gone.
+  useLayoutEffect(() => void (document.activeElement === document.body && close.current?.focus()), []);
+  useEffect(() => {
+    if (!ready) return;
+    following.value = false;
+    notify(words.switched);
+  }, [ready]);
+  return (
+    <section class="model-offer" aria-label={words.heading}>
+      <p>{modelStatus()}</p>
+      <button ref={close} class="button quiet" aria-label={app.dismiss} onClick={() => (following.value = false)}>
+        <Icon name="close" />
+      </button>
+    </section>
+  );
+}
+
+export function ModelOffer() {
+  if (following.value) return <Arrival />;
+  if (!offer.value) return null;
+  return (
+    <section class="model-offer" aria-label={words.heading}>
+      <p role="status">{words.offer(sizeOf(offer.value.bytes))}</p>
+      <div>
+        <button class="button quiet" onClick={decline}>
+          {words.decline}
+        </button>
+        <button class="button primary" onClick={accept}>
+          {words.accept}
+        </button>
+      </div>
+    </section>
+  );
+}

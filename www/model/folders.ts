@@ -1,0 +1,2 @@
+/** Where the site keeps each model, beside its page. */
+export const FOLDERS = { english: "model/", multilingual: "multilingual/" };
