@@ -1,4 +1,4 @@
-// npm run build [-- [--quick] [engine] [encoder] [ort] [ts]]
+// npm run build [-- [--quick] [engine] [encoder] [shards] [ort] [ts]]
 import { parseArgs } from "node:util";
 import { build } from "./steps.ts";
 

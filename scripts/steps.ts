@@ -46,7 +46,7 @@ async function optimise(module: string, level: string[]): Promise<void> {
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
-  const level = name === "engine" ? FOR_SIZE : name === "encoder" ? KERNELS_APART : ["-O3"];
+  const level = name === "engine" ? FOR_SIZE : twin ? KERNELS_APART : ["-O3"];
   const profile = quick ? "quick" : "release";
   return {
     name,
@@ -86,19 +86,24 @@ function typeScript(quick: boolean): Step {
   };
 }
 
+const ENGINE = ["engine", "graph", "json", "json-derive", "scan", "text", "unicode"].map((name) => `crate/${name}`);
+
 /** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
-    engine: wasmModule(
-      "engine",
-      "purrsist-wasm",
-      ["crate/engine", "crate/json", "crate/json-derive", "crate/scan", "crate/text", "crate/unicode", "crate/wasm"],
-      quick,
-    ),
+    engine: wasmModule("engine", "purrsist-wasm", [...ENGINE, "crate/wasm"], quick),
+    graph: wasmModule("graph", "purrsist-graph-wasm", ["crate/graph", "crate/scan", "crate/graph-wasm"], quick),
     encoder: wasmModule(
       "encoder",
       "purrsist-encoder-wasm",
       ["crate/bert", "crate/encoder", "crate/unicode", "crate/encoder-wasm"],
+      quick,
+      "relaxed",
+    ),
+    shards: wasmModule(
+      "shards",
+      "purrsist-shards-wasm",
+      ["crate/bert", "crate/encoder", "crate/unicode", "crate/shards", "crate/shards-wasm"],
       quick,
       "relaxed",
     ),

@@ -1,4 +1,4 @@
-//! A BERT encoder's weights, and the forward pass from token ids to one mean-pooled vector.
+//! A BERT encoder's weights, and the forward pass from token ids to one pooled vector.
 //!
 //! A file format's reader builds a [`Bert`] and has checked every shape; nothing here knows of formats.
 
@@ -20,6 +20,12 @@ pub struct Settings {
     pub epsilon: f32,
 }
 
+/// A vector for each token, position or segment, kept as its file format has it.
+pub trait Embeddings {
+    fn rows(&self, dimensions: usize) -> usize;
+    fn add_row(&self, row: usize, out: &mut [f32]);
+}
+
 /// An embedding table of 8-bit values with one scale.
 pub struct Table {
     pub values: Vec<u8>,
@@ -27,7 +33,11 @@ pub struct Table {
     pub scale: f32,
 }
 
-impl Table {
+impl Embeddings for Table {
+    fn rows(&self, dimensions: usize) -> usize {
+        self.values.len() / dimensions
+    }
+
     fn add_row(&self, row: usize, out: &mut [f32]) {
         let values = &self.values[row * out.len()..][..out.len()];
         for (out, &value) in out.iter_mut().zip(values) {
@@ -51,9 +61,11 @@ pub struct Layer {
 pub struct Bert {
     pub settings: Settings,
     pub hidden: usize,
-    pub words: Table,
-    pub positions: Table,
-    pub segments: Table,
+    /// Whether a text's vector is its first token's, and not the mean of all.
+    pub first_token: bool,
+    pub words: Box<dyn Embeddings>,
+    pub positions: Box<dyn Embeddings>,
+    pub segments: Box<dyn Embeddings>,
     pub embedding_norm: Norm,
     pub layers: Vec<Layer>,
 }
@@ -76,16 +88,19 @@ fn apply(input: &mut Input, layer: &Dense, tokens: usize, out: &mut Vec<f32>) {
 
 impl Bert {
     pub fn vocabulary(&self) -> usize {
-        self.words.values.len() / self.hidden
+        self.words.rows(self.hidden)
     }
 
-    /// The sum of the last layer's vectors for `ids`, which are in the vocabulary and fit the window.
+    /// The sum of the last layer's pooled vectors for `ids`, which are in the vocabulary and fit the window.
     #[inline(never)]
     pub fn pool(&self, ids: &[u32], scratch: &mut Scratch) -> Vec<f32> {
         self.look_up(ids, scratch);
         for layer in &self.layers {
             self.attend(layer, scratch);
             self.feed_forward(layer, scratch);
+        }
+        if self.first_token {
+            scratch.state.truncate(self.hidden);
         }
         let mut sum = vec![0.0; self.hidden];
         for token in scratch.state.chunks_exact(self.hidden) {

@@ -6,4 +6,4 @@ pub mod error;
 pub mod kernels;
 pub mod matrix;
 
-pub use bert::{Bert, Layer, Scratch, Settings, Table};
+pub use bert::{Bert, Embeddings, Layer, Scratch, Settings, Table};

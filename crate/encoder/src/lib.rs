@@ -14,8 +14,9 @@ mod vocabulary;
 mod wordpiece;
 
 pub use compare::compare_kernels;
-pub use encoder::Encoder;
+pub use encoder::{Encoder, Tokenizer};
 pub use onnx::OnnxReader;
 pub use purrsist_bert::error::Error;
 pub use purrsist_bert::{Bert, Settings};
+pub use vocabulary::Vocabulary;
 pub use wordpiece::WordPiece;

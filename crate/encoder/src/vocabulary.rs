@@ -1,4 +1,4 @@
-//! The lines of `vocab.txt`, found by their text.
+//! The lines of a vocabulary, found by their text.
 //!
 //! A `HashMap` with a string for each of 30,000 lines took a seventh of the model's loading. This table holds
 //! only line numbers. No user's text is ever put into it, so a plain hash will do.
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 const EMPTY: u32 = u32::MAX;
 
-pub(crate) struct Vocabulary {
+pub struct Vocabulary {
     file: Vec<u8>,
     lines: Vec<Range<usize>>,
     /// Line numbers, each at the first free slot from its hash on. At least half are empty.
@@ -42,7 +42,7 @@ impl Vocabulary {
         Some(self.slots[self.slot(prefix.as_bytes(), piece.as_bytes())]).filter(|&id| id != EMPTY)
     }
 
-    fn line(&self, id: u32) -> &[u8] {
+    pub fn line(&self, id: u32) -> &[u8] {
         &self.file[self.lines[id as usize].clone()]
     }
 

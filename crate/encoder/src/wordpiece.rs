@@ -1,8 +1,9 @@
-//! BERT's uncased tokenizer, with the same ids as Hugging Face's `tokenizers` library.
+//! BERT's tokenizer, with the same ids as Hugging Face's `tokenizers` library.
 
 use purrsist_bert::error::Error;
 use purrsist_unicode::{Category, category, lower_case_of, nfd};
 
+use crate::encoder::Tokenizer;
 use crate::vocabulary::Vocabulary;
 
 /// The reference gives up on a longer word. That also bounds the work for each word.
@@ -17,6 +18,8 @@ pub struct WordPiece {
     unknown: u32,
     start: u32,
     end: u32,
+    lower_case: bool,
+    strip_accents: bool,
 }
 
 impl WordPiece {
@@ -28,41 +31,27 @@ impl WordPiece {
         let marker =
             |name| pieces.id("", name).ok_or_else(|| Error::new(format!("the vocabulary lacks {name}")));
         let (unknown, start, end) = (marker("[UNK]")?, marker("[CLS]")?, marker("[SEP]")?);
-        Ok(Self { pieces, unknown, start, end })
+        Ok(Self { pieces, unknown, start, end, lower_case: true, strip_accents: true })
     }
 
-    pub(crate) fn vocabulary(&self) -> usize {
-        self.pieces.count()
-    }
-
-    /// `ids` between the markers of a sequence's start and end.
-    pub(crate) fn enclose(&self, ids: &[u32]) -> Vec<u32> {
-        [&[self.start], ids, &[self.end]].concat()
-    }
-
-    /// The ids of `text`, without those markers.
-    pub fn split(&self, text: &str) -> Vec<u32> {
-        let mut ids = Vec::new();
-        let mut done = 0;
-        for (at, _) in text.match_indices('[') {
-            let marker = MARKERS.into_iter().find(|marker| text[at..].starts_with(marker));
-            if let Some((marker, id)) = marker.and_then(|marker| Some((marker, self.pieces.id("", marker)?)))
-            {
-                self.push_words(&text[done..at], &mut ids);
-                ids.push(id);
-                done = at + marker.len();
-            }
-        }
-        self.push_words(&text[done..], &mut ids);
-        ids
+    /// For a model that tells capitals or accents apart. By default, both are folded away.
+    pub fn folding(self, lower_case: bool, strip_accents: bool) -> Self {
+        Self { lower_case, strip_accents, ..self }
     }
 
     fn push_words(&self, text: &str, ids: &mut Vec<u32>) {
         let visible = text.chars().filter(|&c| !is_invisible(c));
-        let folded = nfd(visible)
-            .into_iter()
-            .filter(|&c| c.is_ascii() || category(c) != Some(Category::NonspacingMark))
-            .flat_map(lower_case_of);
+        let mut folded = Vec::new();
+        for c in if self.strip_accents { nfd(visible) } else { visible.collect() } {
+            if self.strip_accents && !c.is_ascii() && category(c) == Some(Category::NonspacingMark) {
+                continue;
+            }
+            if self.lower_case {
+                lower_case_of(c).for_each(|c| folded.push(c));
+            } else {
+                folded.push(c);
+            }
+        }
         let mut word = String::new();
         for c in folded {
             let stands_alone = is_punctuation(c) || is_ideograph(c);
@@ -97,6 +86,32 @@ impl WordPiece {
             ids.push(id);
             (rest, prefix) = (&rest[len..], CONTINUES);
         }
+    }
+}
+
+impl Tokenizer for WordPiece {
+    fn vocabulary(&self) -> usize {
+        self.pieces.count()
+    }
+
+    fn ends(&self) -> [u32; 2] {
+        [self.start, self.end]
+    }
+
+    fn split(&self, text: &str) -> Vec<u32> {
+        let mut ids = Vec::new();
+        let mut done = 0;
+        for (at, _) in text.match_indices('[') {
+            let marker = MARKERS.into_iter().find(|marker| text[at..].starts_with(marker));
+            if let Some((marker, id)) = marker.and_then(|marker| Some((marker, self.pieces.id("", marker)?)))
+            {
+                self.push_words(&text[done..at], &mut ids);
+                ids.push(id);
+                done = at + marker.len();
+            }
+        }
+        self.push_words(&text[done..], &mut ids);
+        ids
     }
 }
 

@@ -1,7 +1,7 @@
 //! The reader and the forward pass on a model small enough to damage in every byte.
 //! The real model is tested as wasm, in `tests/node/encoder.test.js`.
 
-use purrsist_encoder::{Encoder, Error, OnnxReader, Settings, WordPiece};
+use purrsist_encoder::{Encoder, Error, OnnxReader, Settings, Tokenizer, WordPiece};
 
 const VOCABULARY: &[u8] = b"[UNK]\n[CLS]\n[SEP]\ncat\n##s\ndog\n";
 const SETTINGS: Settings = Settings { heads: 1, window: 6, epsilon: 1e-12 };

@@ -35,7 +35,7 @@ use purrsist_json as json;
 pub use api::typescript::declarations;
 pub use engine::{Command, Engine, Output};
 pub use error::{Code, Error, Failure};
-pub use index::graph::build_graph;
+pub use purrsist_graph::build as build_graph;
 pub use run::{Answer, Run, Step};
 pub use store::{Batch, Guard, MemoryStore, Range, Write};
 pub use time::TimeZone;

@@ -5,7 +5,7 @@ use purrsist_unicode::{decompose_canonical, is_combining_mark, lower_case_of, nf
 use super::languages::LANGUAGES;
 
 /// Compatibility forms (NFKC), case, variant characters, and the accents of Latin, Greek and Cyrillic.
-pub(super) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }

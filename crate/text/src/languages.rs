@@ -8,6 +8,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 pub(super) struct Language {
     /// Function and question words. A term of an unspaced script is also one when all its characters are.
     pub stop_words: &'static str,
+    /// In an unspaced script, what belongs to the asking. It is cut from a question before that is read into terms.
+    pub asking: &'static str,
     pub negations: &'static str,
     /// `base:form,form`, for what the stemmer cannot know. A form that is a common word of its own is left out.
     pub irregular: &'static str,
@@ -28,7 +30,21 @@ pub(super) struct Language {
     pub question_ends: &'static str,
 }
 
-pub(super) static LANGUAGES: [Language; 2] = [ENGLISH, CHINESE];
+pub(super) static LANGUAGES: [Language; 5] = [ENGLISH, CHINESE, JAPANESE, KOREAN, THAI];
+
+const NOTHING: Language = Language {
+    stop_words: "",
+    asking: "",
+    negations: "",
+    irregular: "",
+    stem: |_| None,
+    clitics: &[],
+    variant: |_| None,
+    abbreviations: "",
+    question_starts: "",
+    question_parts: "",
+    question_ends: "",
+};
 
 const ENGLISH: Language = Language {
     // "may" is missing because it is a month.
@@ -69,13 +85,11 @@ const ENGLISH: Language = Language {
         is_english.then(|| Stemmer::create(Algorithm::English).stem(word).into_owned())
     },
     clitics: &["s", "m", "d", "re", "ve", "ll"],
-    variant: |_| None,
     abbreviations: "mr mrs ms dr prof st mt jr sr vs approx dept fig vol jan feb aug sept oct nov dec",
     question_starts: "what which who whom whose why how where when_is when_was when_did when_do when_does
         when_will is are am was were does did can could would should shall do_i do_you do_we do_they have_i
         have_you have_we has will_i will_you will_it",
-    question_parts: "",
-    question_ends: "",
+    ..NOTHING
 };
 
 const CHINESE: Language = Language {
@@ -83,14 +97,38 @@ const CHINESE: Language = Language {
         很 把 被 给 从 对 这 那 哪 谁 啥 什 怎 几 个 些 之 而 但 不 没 请
         为什 为何 如何 多少 多久 哪里 哪儿 这里 那里 这儿 那儿 怎样 么样 这样 那样 时候 么时 一个 一下 一些 可以
         因为 所以 如果 或者 而且 然后 虽然 已经 其实 自己 关于 是否 请问",
+    asking: "为什么 什么时候 什么样 什么 甚么 怎么样 怎么办 怎么 怎样 为何 如何 何时 多少 多久 多长时间 哪里 哪儿 哪些 哪个
+        哪一个 哪一家 哪家 哪一种 哪种 哪一天 哪天 哪一 哪位 哪款 几个 这个 那个 这些 那些 那家 那种 那款 那位 那次 这次 这里
+        那里 这样 那样 一个 一下 一些 的时候 时候 是不是 有没有 能不能 要不要 会不会 是否 可以 因为 所以 如果 或者 还是 而且
+        然后 虽然 已经 其实 自己 关于 请问 我们 你们 他们 她们 还记得 记不记得 记得 告诉我 告诉过 跟你说 和你说 跟我说 帮我 给我
+        提到 提过 提起 说过 聊过 讲过 来着 到底 究竟 分别 一共 总共 具体 大概 现在 目前 如今 之前 以前 上次 当时 当初 后来 最近
+        曾经 东西 事情 什么事 做了什么 做过什么 做什么 做了啥 干了什么 干什么 干嘛 干啥 发生了什么 去哪 那天",
     negations: "不 没 未 无 别 勿 没有 不再 不是 从未 从不",
-    irregular: "",
-    stem: |_| None,
-    clitics: &[],
     // Traditional characters in common use. Where several became one, all fold to it.
     variant: purrsist_unicode::simplified,
-    abbreviations: "",
-    question_starts: "",
     question_parts: "什么 怎么 怎样 为何 如何 多少 多久 哪 谁 啥 是否 是不是 有没有 能不能 要不要 会不会 请问 几点",
     question_ends: "吗 呢",
+    ..NOTHING
+};
+
+const JAPANESE: Language = Language {
+    stop_words: "は が を に の で と も へ か た て だ る",
+    asking: "でしたか ましたか ですか ますか でした ました っけ です ます ている てい 私の 私は 私が 仆の 仆は どこ どんな どの どれ
+        だれ いつ なぜ この その あの",
+    question_ends: "ですか ますか したか っけ",
+    ..NOTHING
+};
+
+const KOREAN: Language = Language {
+    stop_words: "은 는 이 가 을 를 에 의 도 요 나 내 저 제 그",
+    asking: "무엇 무슨 뭐 어디 언제 누구 어떤 어떻게 입니까 습니까 습니다 입니다 인가요 나요 예요 에요 에서",
+    question_ends: "습니까 입니까 나요 가요",
+    ..NOTHING
+};
+
+const THAI: Language = Language {
+    asking: "อะไร ที่ไหน เมื่อไหร่ เมื่อไร อย่างไร ยังไง เท่าไหร่ ใคร ไหม ของฉัน ฉัน ครับ ค่ะ คือ",
+    question_parts: "อะไร ที่ไหน เมื่อไหร่ อย่างไร เท่าไหร่",
+    question_ends: "ไหม",
+    ..NOTHING
 };

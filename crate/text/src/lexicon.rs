@@ -36,3 +36,15 @@ pub fn is_stop(word: &str) -> bool {
 pub fn is_negation(word: &str) -> bool {
     word.ends_with("n't") || entries(|language| language.negations).any(|negation| negation == word)
 }
+
+/// A folded question, with a space for each phrase that only asks. Pairs of characters would otherwise reach into it.
+pub fn without_asking(mut rest: &str) -> String {
+    let mut kept = String::new();
+    while let Some(c) = rest.chars().next() {
+        let phrases = entries(|language| language.asking).take_while(|_| !c.is_ascii());
+        let phrase = phrases.filter(|phrase| rest.starts_with(phrase)).map(str::len).max();
+        kept.push(if phrase.is_some() { ' ' } else { c });
+        rest = &rest[phrase.unwrap_or(c.len_utf8())..];
+    }
+    kept
+}

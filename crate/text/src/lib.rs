@@ -1,23 +1,29 @@
 //! Text analysis: index terms, passages, sentences and token budgets.
 //!
 //! All of it is pure, linear in its input and the same on every host. What is known about a language is
-//! data, in `languages.rs`.
+//! data, in `languages.rs`, `inflection.rs` and `thesaurus.txt`.
 
 mod fold;
+mod inflection;
 mod languages;
 mod lexicon;
 mod passages;
+mod scripts;
 mod sentences;
+mod thesaurus;
 mod tokens;
 mod words;
 
 #[cfg(test)]
 mod tests;
 
-pub use fold::fold_char;
-pub use lexicon::{is_negation, is_stop, stem};
+pub use fold::{fold, fold_char};
+pub use inflection::{Languages, Votes};
+pub use lexicon::{is_negation, is_stop, stem, without_asking};
 pub use passages::passages;
 pub use purrsist_unicode::lower_case;
+pub use scripts::Scripts;
 pub use sentences::{is_question, sentences};
+pub use thesaurus::{Kin, kin};
 pub use tokens::{tokens, truncate};
 pub use words::{is_unspaced, words};

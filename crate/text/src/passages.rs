@@ -5,7 +5,8 @@ use std::ops::Range;
 use purrsist_unicode::is_combining_mark;
 
 use super::fold::is_invisible;
-use super::sentences::{is_line_break, sentences};
+use super::sentences::{is_closer, is_line_break, is_terminator, sentences};
+use super::words::is_unspaced_char;
 
 /// One WordPiece token. Sizes are kept in tenths.
 const TOKEN: usize = 10;
@@ -78,8 +79,12 @@ fn break_before(before: &str, previous: char, c: char, starts_sentence: bool) ->
             _ => Break::Sentence,
         };
     }
-    if before.trim_end().ends_with([',', ';', ':']) && previous == ' '
-        || matches!(previous, '，' | '、' | '：')
+    let is_pause = |c: char| matches!(c, '，' | '、' | '：' | '､');
+    // Without spaces, nothing else keeps a mark with what it closes.
+    if !c.is_ascii() && !previous.is_whitespace() && (is_closer(c) || is_terminator(c) || is_pause(c)) {
+        Break::Mark
+    } else if before.trim_end().ends_with([',', ';', ':']) && (previous == ' ' || is_unspaced_char(c))
+        || before.strip_suffix(is_closer).unwrap_or(before).ends_with(is_pause)
     {
         Break::Clause
     } else if previous.is_whitespace() {

@@ -62,8 +62,13 @@ fn first_sentence(text: &str) -> &str {
 }
 
 fn ends_sentence(before: &str, marks: &str, after: &str) -> bool {
-    if marks.contains(['。', '｡', '！', '？', '；']) || after.starts_with(is_unspaced_char) && marks != "."
-    {
+    let is_stop = match marks {
+        // The point of "1.打开" ends nothing.
+        "." => before.ends_with(is_unspaced_char) && after.starts_with(is_unspaced_char),
+        "．" => before.ends_with(is_unspaced_char),
+        _ => marks.contains(['。', '｡', '！', '？', '；']) || after.starts_with(is_unspaced_char),
+    };
+    if is_stop {
         return true;
     }
     if !after.starts_with(char::is_whitespace) {
@@ -82,12 +87,16 @@ fn ends_sentence(before: &str, marks: &str, after: &str) -> bool {
     !(is_list_number || is_initial && !is_contraction || is_abbreviation)
 }
 
-fn is_terminator(c: char) -> bool {
-    matches!(c, '.' | '!' | '?' | '…' | '。' | '｡' | '！' | '？' | '；' | '؟' | '۔' | '।')
+pub(super) fn is_terminator(c: char) -> bool {
+    matches!(c, '.' | '．' | '!' | '?' | '…' | '。' | '｡' | '！' | '？' | '；' | '؟' | '۔' | '।')
 }
 
-fn is_closer(c: char) -> bool {
-    matches!(c, '"' | '\'' | ')' | ']' | '*' | '”' | '’' | '»' | '」' | '』' | '）' | '》' | '】')
+pub(super) fn is_closer(c: char) -> bool {
+    matches!(c, '"' | '\'' | ')' | ']' | '*' | '”' | '’' | '»')
+        || matches!(
+            c,
+            '」' | '』' | '）' | '》' | '〉' | '】' | '〕' | '〗' | '］' | '｣' | '〞' | '﹂' | '﹄'
+        )
 }
 
 pub(super) fn is_line_break(c: char) -> bool {

@@ -137,6 +137,22 @@ fn passages_break_at_the_best_place_and_are_balanced() {
 }
 
 #[test]
+fn cjk_text_breaks_after_its_marks_and_their_closing_quotes() {
+    let wanted = ["她問：『走嗎？』", "〈好。〉", "1.先关水.", "再拆开．", "１．完了……"];
+    assert_eq!(cut(&wanted.concat(), sentences), wanted);
+    for (clause, end) in
+        [("他低声说“我们明天再去，”", "，”"), ("然后我们又去了河边,", ","), ("春夏秋冬「东」", "")]
+    {
+        let text = clause.repeat(60);
+        let found = cut(&text, passages);
+        assert!(
+            found.len() > 1 && found.iter().all(|p| p.ends_with(end) && !p.starts_with(['”', '」'])),
+            "{found:?}"
+        );
+    }
+}
+
+#[test]
 fn the_estimate_is_not_below_real_counts() {
     // Each count is the larger of js-tiktoken's for cl100k and o200k, for the text repeated 20 times.
     for (text, real) in [
@@ -192,4 +208,14 @@ fn any_text_is_covered_in_order_and_fits_its_budget() {
         let budget = below(200);
         assert!(tokens(truncate(&text, budget)) <= budget);
     }
+}
+
+#[test]
+fn a_korean_word_of_one_syllable_is_found_under_its_particle() {
+    assert!(terms("집에서").contains(&"집".to_owned()));
+}
+
+#[test]
+fn what_only_asks_is_cut_from_a_question() {
+    assert_eq!(without_asking("还记得我的猫叫什么吗 now"), " 我的猫叫 吗 now");
 }

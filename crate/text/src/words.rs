@@ -15,7 +15,8 @@ const LOOSE_JOINERS: &[u8] = b"@/:&";
 /// Calls `each` with the text's terms in order: folded, not stemmed, stop words included.
 ///
 /// A token with punctuation in it gives itself, then its parts. Scripts that are written without spaces give
-/// each pair of neighbours, and each Han character. An emoji is a term.
+/// each pair of neighbours, each Han character, and the first syllable of a Korean word.
+/// An emoji is a term.
 pub fn words(text: &str, mut each: impl FnMut(&str)) {
     terms(&fold(text), &mut each);
 }
@@ -30,12 +31,15 @@ pub(super) fn is_han(c: char) -> bool {
         || matches!(c, '\u{20000}'..='\u{323af}')
 }
 
+fn is_hangul(c: char) -> bool {
+    matches!(c, '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7a3}')
+}
+
 pub(super) fn is_unspaced_char(c: char) -> bool {
     let thai_or_lao = matches!(c, '\u{e01}'..='\u{e3a}' | '\u{e40}'..='\u{e4e}' | '\u{e81}'..='\u{ece}');
     let burmese_or_khmer = matches!(c, '\u{1000}'..='\u{103f}' | '\u{1780}'..='\u{17d3}');
     let kana = matches!(c, '\u{3041}'..='\u{309f}' | '\u{30a1}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}');
-    let hangul = matches!(c, '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7a3}');
-    !c.is_ascii() && (is_han(c) || thai_or_lao || burmese_or_khmer || kana || hangul)
+    !c.is_ascii() && (is_han(c) || thai_or_lao || burmese_or_khmer || kana || is_hangul(c))
 }
 
 pub(super) fn is_emoji(c: char) -> bool {
@@ -69,7 +73,8 @@ fn terms(mut rest: &str, each: &mut dyn FnMut(&str)) {
 fn unspaced(run: &str, each: &mut dyn FnMut(&str)) {
     let mut chars = run.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
-        if is_han(c) || c.len_utf8() == run.len() {
+        // A Korean word of one syllable has its particles attached.
+        if is_han(c) || c.len_utf8() == run.len() || at == 0 && is_hangul(c) {
             each(&run[at..at + c.len_utf8()]);
         }
         if let Some(&(next_at, next)) = chars.peek() {

@@ -20,12 +20,6 @@ pub fn heap_bytes() -> usize {
     HEAP.allocated()
 }
 
-/// Builds one segment of the vector graph. It blocks for seconds, so hosts call it in a second worker.
-#[wasm_bindgen(js_name = buildGraph)]
-pub fn build_graph(input: &[u8]) -> Result<Vec<u8>, JsValue> {
-    purrsist_engine::build_graph(input).map_err(thrown)
-}
-
 /// Tells `report` the text of a panic, which the trap that follows it does not carry.
 #[wasm_bindgen(js_name = onPanic)]
 pub fn on_panic(report: js_sys::Function) {

@@ -1,7 +1,6 @@
 // Building a graph in a second thread: the part that is the same for every kind of thread.
 
-import { buildGraph } from "../../wasm/engine.js";
-import { MemoryError, messageOf, revive } from "../error.js";
+import { MemoryError, messageOf } from "../error.js";
 import type { PlainError } from "../error.js";
 import { unlessAborted } from "./waiting.js";
 
@@ -9,21 +8,6 @@ export type GraphOutcome = { graph: Uint8Array } | { error: PlainError };
 
 /** Starts a thread on `input`, and returns the function that ends it. */
 type Spawn = (input: Uint8Array, done: (outcome: GraphOutcome) => void, failed: (cause: unknown) => void) => () => void;
-
-/** What the second thread does. */
-export async function graphOutcome(loadEngine: () => Promise<unknown>, input: Uint8Array): Promise<GraphOutcome> {
-  try {
-    await loadEngine();
-  } catch (thrown) {
-    return { error: { code: "unsupported", message: messageOf(thrown) } };
-  }
-  try {
-    return { graph: buildGraph(input) };
-  } catch (thrown) {
-    const { code, message } = revive(thrown, "internal", "Building the vector graph failed");
-    return { error: { code, message } };
-  }
-}
 
 /** Builds take turns, so that many open memories do not start many threads. */
 export function graphBuilder(spawn: Spawn): (input: Uint8Array, signal: AbortSignal) => Promise<Uint8Array> {

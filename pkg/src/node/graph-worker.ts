@@ -1,7 +1,10 @@
 // A thread that builds one graph and ends.
 
+import { readFile } from "node:fs/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { graphOutcome } from "../jobs/graph.js";
-import { loadEngine } from "./engine-wasm.js";
+import init from "../../wasm/graph.js";
+import { graphOutcome } from "../jobs/graph-thread.js";
 
-parentPort!.postMessage(await graphOutcome(loadEngine, workerData as Uint8Array));
+const load = async () => init({ module_or_path: await readFile(new URL("../../wasm/graph_bg.wasm", import.meta.url)) });
+
+parentPort!.postMessage(await graphOutcome(load, workerData as Uint8Array));

@@ -73,7 +73,16 @@ impl Parts {
             if !layers.is_empty()
                 && !self.tensors.iter().any(|tensor| tensor.name.starts_with(prefix.as_bytes()))
             {
-                return Ok(Bert { settings, hidden, words, positions, segments, embedding_norm, layers });
+                return Ok(Bert {
+                    settings,
+                    hidden,
+                    first_token: false,
+                    words,
+                    positions,
+                    segments,
+                    embedding_norm,
+                    layers,
+                });
             }
             layers.push(self.layer(&prefix, hidden, epsilon)?);
         }
@@ -118,13 +127,13 @@ impl Parts {
         Ok(Norm { bias: self.floats(module, ".bias", Some(gain.len()))?, gain, epsilon })
     }
 
-    fn table(&mut self, module: &str, least_rows: usize, hidden: usize) -> Result<Table, Error> {
+    fn table(&mut self, module: &str, least_rows: usize, hidden: usize) -> Result<Box<Table>, Error> {
         let table = self.take(module, ".weight_quantized")?;
         let scale = self.floats(module, ".weight_scale", Some(1))?[0];
         let rows = table.bytes.len() / hidden;
         let fits = table.element == UINT8 && table.dims == [rows as u64, hidden as u64] && rows >= least_rows;
         match self.take(module, ".weight_zero_point")?.bytes[..] {
-            [zero] if fits => Ok(Table { values: table.bytes, zero: zero.into(), scale }),
+            [zero] if fits => Ok(Box::new(Table { values: table.bytes, zero: zero.into(), scale })),
             _ => Err(unusable(module)),
         }
     }

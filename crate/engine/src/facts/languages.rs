@@ -9,12 +9,12 @@ pub type Cues = [&'static str; 2];
 /// Phrases that only look like cues. They are removed first.
 pub const IDIOMS: Cues = [
     "can't_wait cannot_wait can't_believe not_only no_wonder joined_a joined_an joined_the left_handed",
-    "不错 不过 不仅 不但 不久 不少 差不多 沉没 猫粮",
+    "不错 不过 不仅 不但 不久 不少 差不多 沉没 猫粮 不得不 不管 不断 不禁 忍不住 了不起 迫不及待 没想到 没错",
 ];
 pub const NEGATION: Cues = [
     "no_longer no not never neither cannot can't cant don't dont doesn't doesnt didn't didnt isn't aren't wasn't
         weren't haven't hasn't won't couldn't wouldn't",
-    "不再 没有 从未 不 没",
+    "不再 没有 从未 并非 无法 不 没",
 ];
 /// Something is over.
 pub const ENDING: Cues = [
@@ -23,29 +23,29 @@ pub const ENDING: Cues = [
     "戒 停 放弃 卖 丢 去世 死 取消 结束 离开 退出 痊愈",
 ];
 pub const DISLIKE: Cues =
-    ["hate* dislike* detest* loathe* avoid* sick_of tired_of gone_off", "讨厌 厌倦 受够"];
+    ["hate* dislike* detest* loathe* avoid* sick_of tired_of gone_off", "讨厌 厌倦 受够 反感 吃腻"];
 pub const TASTE: Cues = [
     "love* like likes liked enjoy* adore* fan fond stand hate* dislike* detest* loathe* sick_of tired_of gone_off",
-    "喜欢 喜爱 爱 讨厌 厌倦 受够",
+    "喜欢 喜爱 爱 讨厌 厌倦 受够 反感 吃腻",
 ];
 /// A value takes the place of another.
 pub const REPLACING: Cues = [
     "switch* instead replac* chang* swap* traded upgraded rather renamed postponed rescheduled correction",
-    "换 改 而是 推迟",
+    "换 改 而是 推迟 延期 更正",
 ];
 pub const INSTEAD_OF: Cues = ["instead_of rather_than", "而不是"];
 /// Things are not as they were.
 pub const CHANGE: Cues = [
     "now nowadays these_days anymore any_more actually new start* began begun became become* again recently
         currently lately raised lowered increased reduced moved",
-    "现在 如今 目前 最近 其实 开始 已经 变 新",
+    "现在 如今 目前 最近 其实 开始 已经 变 新 后来 近来",
 ];
 pub const ADDING: Cues = ["also another second too as_well additional", "也 还 又 另 第二"];
 /// It may never come true.
 pub const HEDGE: Cues = [
     "might maybe perhaps if wish* want* hope* hoping plan plans planning consider* thinking dream* pretend*
         imagine* suppose would",
-    "想 可能 也许 打算 计划 考虑 如果 假如 希望 假装",
+    "想 可能 也许 或许 说不定 打算 计划 计画 考虑 如果 要是 假如 希望 假装",
 ];
 /// It happened, and no news undoes it.
 pub const HISTORY: Cues =
@@ -62,7 +62,7 @@ pub const OTHERS: Cues = [
     "mother* mum mom father* dad parent* sister* brother* son sons daughter* child* kid kids wife husband partner
         girlfriend boyfriend fiance* friend* cousin* aunt* uncle* niece* nephew* grand* neighbo* colleague*
         coworker* boss manager roommate* flatmate* dog* cat cats",
-    "妈 爸 母亲 父 哥 姐 弟 妹 儿子 女儿 孩子 妻 老婆 丈夫 老公 朋友 男友 女友 同事 老板 室友 邻居 爷爷 奶奶 猫 狗",
+    "妈 爸 母亲 父 哥 姐 弟 妹 儿子 女儿 孩子 妻 老婆 丈夫 老公 朋友 男友 女友 同事 老板 室友 邻居 爷爷 奶奶 外公 外婆 太太 猫 狗",
 ];
 pub const PRONOUNS: Cues = ["he she it they him her them his their there that", "他 她 它 那"];
 /// In a question, what follows one of these is taken for granted,
@@ -120,7 +120,7 @@ Area { holds: ["pregnant", "怀孕"], single: false, hints: ["", ""], ends: ["ga
         holds: [
             "lives_in live_in living_in lives_at lives_on resides based_in moved_to moved_from moved_back moved_into moved_in rents_a_flat rents_an_apartment rents_a_house
                 relocated settled_in home_is address_is",
-            "住在 居住 搬到 搬去 搬家 搬来 定居 现居",
+            "住在 居住 搬到 搬去 搬家 搬来 搬回 移居 定居 现居",
         ],
         single: true,
         hints: ["", "住"],

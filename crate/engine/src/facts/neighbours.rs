@@ -20,8 +20,7 @@ const NEAR_COSINE: f32 = 0.45;
 const AREA_WEIGHT: f32 = 0.5;
 
 pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
-    let vector = |entry: &Entry| index.vectors.get(entry.text.slots.clone().next()?);
-    Some(vector(a)?.cosine(vector(b)?))
+    index.likeness(a.text.slots.clone().next()?, b.text.slots.clone().next()?)
 }
 
 /// Facts of the candidate's own scope that held when it was said or hold now, and the candidates

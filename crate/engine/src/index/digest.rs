@@ -14,7 +14,7 @@ use crate::ids::Seq;
 use crate::json;
 use crate::record::{Kind, Place, Role};
 use crate::store::table::{Row, Table};
-use crate::text;
+use crate::text::{self, Languages};
 use crate::time::{Day, Days, Time, TimeZone};
 
 /// Words, stems and dates are what this release reads in a text.
@@ -93,9 +93,16 @@ impl Index {
             // "Yesterday" was counted from a day that depends on the time zone.
             packer.numbers(&[*first, *last, entry.at.day(zone)].map(|day| day.0.cast_unsigned()));
         }
-        for Passage { words, tokens, traits, names, .. } in text.slots.clone().map(|slot| *self.passage(slot))
+        for Passage { words, tokens, traits, languages, names, .. } in
+            text.slots.clone().map(|slot| *self.passage(slot))
         {
-            packer.numbers(&[words.into(), tokens.into(), u8::from(traits).into(), names.into()]);
+            packer.numbers(&[
+                words.into(),
+                tokens.into(),
+                u8::from(traits).into(),
+                languages.0.into(),
+                names.into(),
+            ]);
         }
     }
 
@@ -134,7 +141,10 @@ impl Index {
                 word.postings.append(postings, slots.clone());
             }
         }
-        outlines.into_iter().for_each(|(entry, exchange)| self.link(entry, exchange));
+        for (entry, exchange) in outlines {
+            self.await_vectors(entry.seq, &entry.text);
+            self.link(entry, exchange);
+        }
         while whole.has_more() {
             let ([seq], row) = (whole.numbers(), whole.bytes());
             if numbers.contains(&seq) {
@@ -175,9 +185,11 @@ fn unpack_entry(
                     dates.push((today == at.day(zone)).then_some(Days { first, last })?);
                 }
                 _ => {
-                    let [words, tokens, traits, names] = from.numbers().map(|number: u32| number as u16);
-                    let (traits, names) = ((traits as u8).into(), names as u8);
-                    passages.push(Passage { words, tokens, traits, names, ..Passage::default() });
+                    let [words, tokens, traits, languages, names] =
+                        from.numbers().map(|number: u32| number as u16);
+                    let (traits, languages, names) =
+                        ((traits as u8).into(), Languages(languages), names as u8);
+                    passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
                 }
             }
             from.is_intact().then_some(())?;

@@ -5,7 +5,7 @@
 
 use purrsist_scan::{Vector, Vectors};
 
-use super::Index;
+use super::{Index, Slot};
 use crate::ids::{Seq, hash};
 use crate::store::head::Model;
 use crate::store::table::Table;
@@ -16,15 +16,25 @@ pub struct Stamp {
     pub dimensions: usize,
 }
 
+/// MiniLM's mean cosine between unrelated sentences. Every threshold on a cosine was measured with that model.
+pub const BASELINE: f32 = 0.08;
+
 impl Stamp {
     pub fn of(model: &Model) -> Self {
-        Self { mark: (hash(model.id.as_bytes()) as u32).to_le_bytes(), dimensions: model.dimensions }
+        let mark = hash(model.id.as_bytes()) as u32 ^ u32::from(model.scripts().unwrap_or_default().missing);
+        Self { mark: mark.to_le_bytes(), dimensions: model.dimensions }
     }
 
-    /// The mark, the text's version, then one byte for each dimension of each passage.
-    pub fn record_row(self, version: u32, vectors: &[Vector]) -> Vec<u8> {
+    /// The mark, the text's version, then one byte for each dimension of each passage. A passage that the model
+    /// cannot read has zeros, and if it can read none, nothing follows the version.
+    pub fn record_row(self, version: u32, vectors: &[Option<&Vector>]) -> Vec<u8> {
         let mut row = [self.mark, version.to_le_bytes()].concat();
-        vectors.iter().for_each(|vector| row.extend_from_slice(vector.direction().bytes()));
+        for vector in vectors.iter().filter(|_| vectors.iter().any(Option::is_some)) {
+            match vector {
+                Some(vector) => row.extend_from_slice(vector.direction().bytes()),
+                None => row.resize(row.len() + self.dimensions, 0),
+            }
+        }
         row
     }
 
@@ -53,8 +63,26 @@ impl Index {
         (0..self.span() as u32).for_each(|seq| self.put_vectors(Seq(seq), None));
         let dimensions = model.map_or(0, |model| model.dimensions);
         self.vectors = Vectors::new(dimensions);
-        self.vocabulary.remove_vectors(dimensions);
+        self.vocabulary
+            .remove_vectors(dimensions, model.and_then(|model| model.scripts().ok()).unwrap_or_default());
         self.stamp = model.map(Stamp::of);
+        let baseline = model.and_then(|model| model.baseline).map_or(BASELINE, |baseline| baseline as f32);
+        self.stretch = (1.0 - BASELINE) / (1.0 - baseline) - 1.0;
+    }
+
+    /// What a cosine of this model's would be with MiniLM.
+    pub fn calibrated(&self, cosine: f32) -> f32 {
+        cosine - (1.0 - cosine) * self.stretch
+    }
+
+    /// The inverse of [`Self::calibrated`].
+    pub fn uncalibrated(&self, cosine: f32) -> f32 {
+        (cosine + self.stretch) / (1.0 + self.stretch)
+    }
+
+    /// The calibrated cosine of two passages.
+    pub fn likeness(&self, a: Slot, b: Slot) -> Option<f32> {
+        Some(self.calibrated(self.vectors.get(a)?.cosine(self.vectors.get(b)?)))
     }
 
     pub(super) fn put_vectors(&mut self, seq: Seq, row: Option<&[u8]>) {
@@ -62,7 +90,7 @@ impl Index {
         let slots = entry.text.slots.clone();
         let mut vectors = self.stamp.zip(row).and_then(|(stamp, row)| {
             let values = row.strip_prefix(&stamp.mark)?.strip_prefix(&entry.version.to_le_bytes())?;
-            let whole = values.len() == slots.len().checked_mul(stamp.dimensions)?;
+            let whole = values.is_empty() || values.len() == slots.len().checked_mul(stamp.dimensions)?;
             whole.then(|| values.chunks(stamp.dimensions.max(1)))
         });
         if vectors.is_some() || slots.is_empty() {
@@ -72,7 +100,11 @@ impl Index {
         }
         self.signs_serve.set(self.signs_serve.get().filter(|(_, last)| seq > *last));
         for slot in slots {
-            match vectors.as_mut().and_then(Iterator::next) {
+            match vectors
+                .as_mut()
+                .and_then(Iterator::next)
+                .filter(|values| values.iter().any(|value| *value != 0))
+            {
                 Some(values) => self.vectors.set(slot, values),
                 None => self.vectors.remove(slot),
             }

@@ -9,7 +9,7 @@ use crate::ids::Seq;
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Event, Standing};
 use crate::record::{Kind, Metadata, Place, Role};
-use crate::text::Traits;
+use crate::text::{Languages, Traits};
 use crate::time::{Days, Time};
 
 pub struct Entry {
@@ -67,6 +67,8 @@ pub struct Passage {
     pub words: u16,
     pub tokens: u16,
     pub traits: Traits,
+    /// The languages that it may be in.
+    pub languages: Languages,
     /// How many capitalised words it has inside its sentences.
     pub names: u8,
     pub edited: bool,

@@ -69,6 +69,8 @@ pub struct Index {
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
     stamp: Option<Stamp>,
+    /// By how much distances between the model's vectors grow when they are calibrated.
+    stretch: f32,
     /// Whether signs can stand in for the model's vectors, and the last record that was looked at to find out.
     signs_serve: Cell<Option<(bool, Seq)>>,
     /// Passages that died since the vocabulary was last pruned, and last compacted.
@@ -173,7 +175,9 @@ impl Index {
         let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
         let text = kept.unwrap_or_else(|| {
             self.remove_record(seq);
-            self.index_text(&record, zone)
+            let text = self.index_text(&record, zone);
+            self.await_vectors(seq, &text);
+            text
         });
         let metadata = std::mem::take(&mut record.metadata);
         let message = record.message();
@@ -216,6 +220,12 @@ impl Index {
         self.link(Box::new(entry), exchange);
     }
 
+    fn await_vectors(&mut self, seq: Seq, text: &Indexed) {
+        if !text.slots.is_empty() {
+            self.unembedded.insert(seq);
+        }
+    }
+
     /// Enters a record whose passages are there. The inverse of [`Self::unlink`].
     fn link(&mut self, mut entry: Box<Entry>, exchange: Option<Seq>) {
         let seq = entry.seq;
@@ -232,9 +242,6 @@ impl Index {
             if entry.is_plain() {
                 self.plain[slot as usize] = true;
                 self.plain_words += u64::from(passage.words);
-            }
-            if self.vectors.get(slot).is_none() {
-                self.unembedded.insert(seq);
             }
         }
         if !entry.is_plain() {
@@ -255,12 +262,12 @@ impl Index {
             let passage = &text[range];
             // A fact is also found by its triples and its entities' other names.
             let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
-            let (words, traits) =
+            let (words, traits, languages) =
                 self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
             let [words, tokens] =
                 [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
             let names = text::names(passage);
-            self.passages.push(Passage { words, tokens, traits, names, ..Passage::default() });
+            self.passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
         }
         Indexed {
             slots: first..self.passages.len() as Slot,

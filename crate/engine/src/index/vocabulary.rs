@@ -11,7 +11,7 @@ use purrsist_scan::{Posting, Postings};
 use super::Slot;
 use super::word_vectors::WordVectors;
 use crate::sort::Sort;
-use crate::text::{self, Traits};
+use crate::text::{self, Languages, Scripts, Traits, Votes};
 
 pub type WordId = u32;
 
@@ -19,6 +19,7 @@ pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
     pub(super) traits: Traits,
+    function_word_of: Languages,
     /// Where its vector is among the word vectors.
     pub vector: Option<u32>,
 }
@@ -33,16 +34,18 @@ pub struct Vocabulary {
     pub(super) soft: WordVectors,
 }
 
-/// Whether a word means enough by itself to be worth a vector.
-pub fn is_soft(word: &str) -> bool {
+/// Whether a word means enough by itself to be worth a vector, to a model that reads these scripts.
+pub fn is_soft(word: &str, scripts: Scripts) -> bool {
     let letters = word.chars().count();
-    (3..=24).contains(&letters) && word.chars().all(char::is_alphabetic) && !text::is_stop(word)
+    (3..=24).contains(&letters)
+        && word.chars().all(|c| c.is_alphabetic() && scripts.has(c))
+        && !text::is_stop(word)
 }
 
 impl Vocabulary {
     /// Indexes a passage and returns its length in words, and what they say of it.
-    pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits) {
-        let (mut ids, mut traits) = (Vec::new(), Traits::default());
+    pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits, Languages) {
+        let (mut ids, mut traits, mut votes) = (Vec::new(), Traits::default(), Votes::default());
         let sentences = if passage.contains(['?', '？']) { text::sentences(passage) } else { Vec::new() };
         for sentence in sentences
             .iter()
@@ -61,9 +64,10 @@ impl Vocabulary {
                     asked: uses[0] & 1 == 1,
                 });
                 traits = traits.join(word.traits, uses[0] & 1 == 1);
+                votes.add(word.function_word_of);
             }
         }
-        (ids.len(), traits)
+        (ids.len(), traits, votes.languages())
     }
 
     fn intern(&mut self, word: &str) -> WordId {
@@ -82,12 +86,14 @@ impl Vocabulary {
         if stem != word {
             self.inflections.entry(stem.into()).or_default().push(id);
         }
-        if is_soft(word) {
+        if is_soft(word, self.soft.scripts) {
             self.soft.waiting.insert(id);
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        self.words[id as usize] = Some(Word { traits, text, postings: Postings::default(), vector: None });
+        let function_word_of = Languages::of_function_word(word);
+        self.words[id as usize] =
+            Some(Word { traits, function_word_of, text, postings: Postings::default(), vector: None });
         id
     }
 
@@ -95,7 +101,7 @@ impl Vocabulary {
         self.words.get(id as usize)?.as_ref()
     }
 
-    pub(super) fn find(&self, word: &str) -> Option<&Word> {
+    pub fn find(&self, word: &str) -> Option<&Word> {
         self.word(*self.ids.get(word)?)
     }
 

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use purrsist_scan::{Direction, Vectors};
 
-use super::vocabulary::{Vocabulary, Word, WordId};
+use super::vocabulary::{Vocabulary, Word, WordId, is_soft};
 use super::{Index, Slot};
+use crate::text::Scripts;
 
 /// English chat has about this many words in ten million tokens. Their vectors take 13 MB.
 const MOST_VECTORS: usize = 30_000;
@@ -30,6 +31,8 @@ pub struct WordVectors {
     /// The place of each row's vector.
     places: HashMap<u32, u32>,
     pub waiting: BTreeSet<WordId>,
+    /// What the model can read. No other word waits.
+    pub scripts: Scripts,
     /// Rows whose word is unreadable or in no passage. The next erasure removes them.
     strays: BTreeSet<u32>,
 }
@@ -141,13 +144,19 @@ impl Vocabulary {
     }
 
     /// Makes room for another model's vectors.
-    pub(super) fn remove_vectors(&mut self, dimensions: usize) {
+    pub(super) fn remove_vectors(&mut self, dimensions: usize, scripts: Scripts) {
         for place in 0..self.soft.owners.len() {
             if let Some(owner) = self.soft.owners[place] {
                 self.remove_vector(owner.row);
             }
         }
         self.soft.strays.clear();
-        self.soft.vectors = Vectors::new(dimensions);
+        (self.soft.vectors, self.soft.scripts) = (Vectors::new(dimensions), scripts);
+        self.soft.waiting.clear();
+        for (word, id) in self.words.iter().zip(0..) {
+            if word.as_ref().is_some_and(|word| is_soft(&word.text, scripts)) {
+                self.soft.waiting.insert(id);
+            }
+        }
     }
 }

@@ -12,10 +12,9 @@ use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::embedded::Stamp;
 use crate::limits;
-use crate::record::Record;
 use crate::store::head::Model;
 use crate::store::table::{Row, Table};
-use crate::text;
+use crate::text::{self, Scripts};
 
 /// About a second of the built-in model's work, which is all that a crash can cost.
 const PASSAGES: usize = 32;
@@ -25,12 +24,9 @@ const WORDS: usize = 256;
 pub struct EmbedJob {
     /// Each record, the version of its text and its number of passages.
     records: Vec<(Seq, u32, usize)>,
+    /// For each of their passages, whether the model can read it.
+    readable: Vec<bool>,
     words: Vec<Rc<str>>,
-}
-
-fn passage_texts(record: &Record) -> Vec<String> {
-    let text = record.text();
-    text::passages(&text).into_iter().map(|range| text[range].trim().to_owned()).collect()
 }
 
 impl Engine {
@@ -40,8 +36,20 @@ impl Engine {
         if model.dimensions == 0 {
             return Err(Error::invalid("embedder.dimensions: it must be at least 1."));
         }
+        if let Err(name) = model.scripts() {
+            let known = Scripts::NAMES.join(", ");
+            return Err(Error::invalid(format!("embedder.scripts: {name:?} is not one of {known}.")));
+        }
+        if model.baseline.is_some_and(|baseline| !(-0.5..=0.95).contains(&baseline)) {
+            return Err(Error::invalid("embedder.baseline: it must be a cosine from -0.5 to 0.95."));
+        }
         (self.model, self.expects_vectors) = (Some(model), true);
         Ok(())
+    }
+
+    /// What this handle's model can read.
+    pub(crate) fn scripts(&self) -> Scripts {
+        self.model.as_ref().and_then(|model| model.scripts().ok()).unwrap_or_default()
     }
 
     /// Whether the store's vectors are this handle's model's.
@@ -96,9 +104,16 @@ impl Engine {
         }
         let records =
             self.required_records(&job.records.iter().map(|record| record.0).collect::<Vec<_>>()).await?;
-        let texts =
-            records.iter().flat_map(passage_texts).chain(job.words.iter().map(|word| word.to_string()));
-        let texts = texts.collect();
+        let (mut texts, scripts) = (Vec::new(), self.scripts());
+        for record in &records {
+            let text = record.text();
+            for range in text::passages(&text) {
+                let readable = scripts.readable(&text[range]);
+                job.readable.push(readable.is_some());
+                texts.extend(readable.map(|readable| readable.trim().to_owned()));
+            }
+        }
+        texts.extend(job.words.iter().map(|word| word.to_string()));
         self.jobs.embed = Some(job);
         Ok(NextJob::Embed { texts, pending: self.index.unembedded.len() })
     }
@@ -107,16 +122,20 @@ impl Engine {
         let (Some(job), Some(model), true) = (&self.jobs.embed, &self.model, self.has_own_vectors()) else {
             return Ok(());
         };
-        let count = job.records.iter().map(|record| record.2).sum::<usize>() + job.words.len();
+        let count = job.readable.iter().filter(|readable| **readable).count() + job.words.len();
         let vectors = parse_vectors(data, count, model)?;
-        let (stamp, mut rest) = (Stamp::of(model), vectors.as_slice());
+        let (stamp, mut rest, mut readable) = (Stamp::of(model), vectors.iter(), job.readable.iter());
         let mut transaction = self.holding(Lane::Embed);
         for &(seq, version, passages) in &job.records {
-            let own = rest.split_off(..passages).unwrap_or_default();
+            let own: Vec<_> = readable
+                .by_ref()
+                .take(passages)
+                .map(|readable| readable.then(|| rest.next()).flatten())
+                .collect();
             if self.index.unembedded.contains(&seq)
                 && self.index.get(seq).is_some_and(|now| now.version == version)
             {
-                transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, own));
+                transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, &own));
             }
         }
         for (word, vector) in
@@ -133,7 +152,7 @@ impl Engine {
 
 pub fn parse_vectors(data: &[u8], count: usize, model: &Model) -> Result<Vec<Vector>> {
     Vector::from_floats(data, model.dimensions).filter(|vectors| vectors.len() == count).ok_or_else(|| {
-        let Model { id, dimensions } = model;
+        let Model { id, dimensions, .. } = model;
         let cause =
             format!("The embedder {id:?} must return {dimensions} finite numbers for each of {count} texts.");
         Error::new(Code::EmbedderFailed, cause)

@@ -14,24 +14,29 @@ const SYNONYM: f32 = 0.55;
 
 /// The terms, as the question spells them.
 pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
-    let question = &matches.question.gist;
+    let mut question = matches.question.gist.clone();
     let mut absent: Vec<String> = Vec::new();
-    for sentence in text::sentences(question) {
+    for quantity in text::quantities(&matches.question.gist) {
+        let said = &matches.question.gist[quantity.span.clone()];
+        let is_new = said.len() <= LONGEST_TERM && !absent.iter().any(|known| known == said);
+        if is_new && !quantity.spellings.iter().any(|spelling| is_stored(matches, spelling)) {
+            absent.push(said.to_owned());
+        }
+        question.replace_range(quantity.span, &" ".repeat(said.len()));
+    }
+    for sentence in text::sentences(&question) {
         let tokens = tokens(&question[sentence]);
         for (n, token) in tokens.iter().enumerate().filter(|(_, token)| token.len() <= LONGEST_TERM) {
             let is_number = token.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));
             // A number says little without what it counts.
             let phrase = match tokens.get(n + 1).filter(|unit| is_number && !terms(matches, unit).is_empty())
             {
-                Some(unit) if text::is_unspaced(unit) => {
-                    format!("{token}{}", unit.chars().take(2).collect::<String>())
-                }
-                Some(unit) => format!("{token} {unit}"),
-                None => (*token).to_owned(),
+                Some(unit) if !text::is_unspaced(unit) => format!("{token} {unit}"),
+                _ => (*token).to_owned(),
             };
             let parts = terms(matches, &phrase);
-            let is_specific =
-                token.contains(|c: char| c.is_ascii_digit()) || (n > 0 && token.contains(char::is_uppercase));
+            let is_specific = token.contains(|c| text::fold_char(c).is_ascii_digit())
+                || (n > 0 && token.contains(char::is_uppercase));
             let is_absent = match parts.as_slice() {
                 [] => false,
                 _ if is_specific => {
@@ -47,6 +52,20 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
     }
     absent.truncate(MOST_NAMED);
     absent
+}
+
+/// Whether some passage has all the words of a phrase, which need not be the question's.
+fn is_stored(matches: &Matches, phrase: &str) -> bool {
+    let (mut having, mut postings) = (matches.visible.shown.clone(), Vec::new());
+    text::words(phrase, |word| {
+        let mut next = vec![false; having.len()];
+        for form in matches.visible.index.vocabulary.forms(&text::stem(word)) {
+            form.postings.shown(&having, &mut postings);
+            postings.iter().for_each(|posting| next[posting.slot as usize] = true);
+        }
+        having = next;
+    });
+    having.contains(&true)
 }
 
 /// Runs between spaces and changes of script, without the punctuation around them.

@@ -50,7 +50,7 @@ pub struct Match<'a> {
 impl<'a> Matches<'a> {
     pub fn new(question: Question, view: &View<'a>) -> Self {
         let visible = Visible::new(view);
-        let terms = Terms::new(&question.words, &visible);
+        let terms = Terms::new(&question, &visible);
         let meaning = question.vector.clone().map(|vector| Meaning::new(vector, &visible));
         Self { news: News::new(&question, &visible), question, visible, terms, meaning }
     }

@@ -3,13 +3,13 @@
 use purrsist_scan::Vector;
 
 use super::visible::Visible;
+use crate::index::embedded::BASELINE;
 use crate::index::{Index, Slot};
 
 /// Passages from which the usual is estimated.
 const SAMPLE: usize = 512;
 /// A memory too small to have a spread of its own borrows that of MiniLM on unrelated chat.
 const PRIOR_COUNT: f32 = 20.0;
-const PRIOR_MEAN: f32 = 0.08;
 const PRIOR_SPREAD: f32 = 0.09;
 
 pub struct Meaning<'a> {
@@ -24,16 +24,16 @@ impl<'a> Meaning<'a> {
         // An odd step, so that the sample does not fall on only one side of a dialogue.
         let sample = visible.slots.iter().step_by((visible.slots.len() / SAMPLE) | 1);
         let sample = visible.index.vectors.cosines(query.direction(), &sample.copied().collect::<Vec<_>>());
-        let cosines: Vec<_> = sample.iter().map(|sampled| sampled.0).collect();
+        let cosines: Vec<_> = sample.iter().map(|sampled| visible.index.calibrated(sampled.0)).collect();
         let count = cosines.len() as f32 + PRIOR_COUNT;
-        let mean = (cosines.iter().sum::<f32>() + PRIOR_COUNT * PRIOR_MEAN) / count;
+        let mean = (cosines.iter().sum::<f32>() + PRIOR_COUNT * BASELINE) / count;
         let squares = cosines.iter().map(|cosine| (cosine - mean).powi(2)).sum::<f32>();
         let spread = ((squares + PRIOR_COUNT * PRIOR_SPREAD.powi(2)) / count).sqrt();
         Self { query, index: visible.index, mean, spread }
     }
 
     pub fn cosine(&self, slot: Slot) -> Option<f32> {
-        Some(self.index.vectors.get(slot)?.cosine(self.query.direction()))
+        Some(self.index.calibrated(self.index.vectors.get(slot)?.cosine(self.query.direction())))
     }
 
     /// How many standard deviations a passage is above the usual.

@@ -7,6 +7,7 @@
 mod absence;
 mod confidence;
 pub mod context;
+mod kin;
 mod links;
 mod matches;
 mod meaning;
@@ -27,3 +28,4 @@ mod terms;
 mod visible;
 pub mod weights;
 pub mod why;
+mod words;

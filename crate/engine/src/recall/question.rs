@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::context::ContextOptions;
 use super::periods::Periods;
 use super::speakers::Speakers;
+use super::words::{Word, push_word, read_words};
 use crate::commands::add::{MessageInput, parse_messages};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -17,15 +18,19 @@ use crate::index::Index;
 use crate::index::vocabulary::is_soft;
 use crate::jobs::embed::parse_vectors;
 use crate::record::{Role, content};
-use crate::text::{self, Intent, Traits};
-use crate::time::{self, Mention};
+use crate::text::{self, Intent, Scripts, Traits};
+use crate::time;
 use crate::view::View;
 
 /// A message with fewer words of its own, such as "and the second one?", leans on the one before.
-const SELF_CONTAINED_WORDS: usize = 3;
+const SELF_CONTAINED_WORDS: f32 = 3.0;
+/// A word of an unspaced script gives about three terms.
+const UNSPACED_TERM: f32 = 0.35;
 const EARLIER_WEIGHT: f32 = 0.4;
 const DATE_WEIGHT: f32 = 0.3;
 const WEEKDAY_WEIGHT: f32 = 0.5;
+/// A date that is all a question has must outweigh the best of its stray words.
+const BARE_DATE_WEIGHT: f32 = 2.0;
 const FRAME_WEIGHT: f32 = 0.3;
 const NAME_WEIGHT: f32 = 0.1;
 /// A pasted page is no question. Its two ends say what it is about, and where the question is.
@@ -51,22 +56,6 @@ pub struct QueryArgs<T> {
     /// The texts whose vectors are the command's data.
     #[serde(default)]
     pub embedded: Vec<String>,
-}
-
-pub struct Word {
-    pub text: String,
-    pub stem: String,
-    pub weight: f32,
-    /// It says what the question is about, rather than who spoke or when.
-    pub is_topic: bool,
-    pub vector: Option<Vector>,
-}
-
-impl Word {
-    /// Where the vectors of this word and its inflections are.
-    pub fn forms(&self, index: &Index) -> Vec<u32> {
-        index.vocabulary.forms(&self.stem).filter_map(|form| form.vector).collect()
-    }
 }
 
 struct Said {
@@ -101,7 +90,11 @@ impl Question {
         let text = asked.map_or(String::new(), |asked| spoken[asked].text.clone());
         let (mut words, mut gist) = (Vec::new(), ends(&text));
         read_words(&gist, 1.0, &mut words);
-        if let (Some(asked @ 1..), true) = (asked, words.len() < SELF_CONTAINED_WORDS) {
+        let own_words = words
+            .iter()
+            .map(|word| if text::is_unspaced(&word.text) { UNSPACED_TERM } else { 1.0 })
+            .sum::<f32>();
+        if let (Some(asked @ 1..), true) = (asked, own_words < SELF_CONTAINED_WORDS) {
             let earlier = text::truncate(&spoken[asked - 1].text, 64);
             read_words(earlier, EARLIER_WEIGHT, &mut words);
             gist = format!("{earlier}\n{gist}");
@@ -131,23 +124,20 @@ impl Question {
         let today = view.now.day(view.zone);
         let mut mentions = time::mentions(&question.gist, || today);
         // "On Monday" may be any Monday, so it stays a word, and dates nothing beside a real date.
-        let is_weekday = |mention: &Mention| {
-            let said = crate::text::lower_case(&question.gist[mention.span.clone()]);
-            let last = said.strip_prefix("on ").unwrap_or(&said);
-            !last.contains(' ')
-                && last.ends_with("day")
-                && last.starts_with(&mention.days.first.weekday().to_ascii_lowercase())
-        };
-        let only_weekdays = mentions.iter().all(is_weekday);
-        mentions.retain(|mention| only_weekdays || !is_weekday(mention));
-        question.periods =
-            Periods::new(&mentions, if only_weekdays { WEEKDAY_WEIGHT } else { 1.0 }, today, view.zone);
+        let only_weekdays = mentions.iter().all(|mention| mention.weekless);
+        mentions.retain(|mention| only_weekdays || !mention.weekless);
         question.speakers = Speakers::named_in(&question.gist, view);
         let mut dating = Vec::new();
         for mention in mentions.iter().filter(|_| !only_weekdays) {
             text::words(&question.gist[mention.span.clone()], |word| dating.push(word.to_owned()));
         }
+        // 月 and 日 are in every date, and in much else.
+        question
+            .words
+            .retain(|word| !dating.contains(&word.text) || !text::is_unspaced(&word.text) || word.is_pair());
         // Few messages spell their own date or their own speaker, so those words say little. Nor does "mention".
+        let frames = question.words.iter().filter(|word| Traits::of(&word.text).frame);
+        let frames: Vec<_> = frames.map(|word| word.text.clone()).collect();
         for word in &mut question.words {
             let (is_name, is_date) = (question.speakers.is_name(&word.text), dating.contains(&word.text));
             word.weight = word.weight.min(if is_name {
@@ -157,15 +147,22 @@ impl Question {
             } else {
                 1.0
             });
-            let is_frame = Traits::of(&word.text).frame;
+            let is_frame = frames.iter().any(|frame| word.is_part_of(frame));
             word.weight *= if is_frame { FRAME_WEIGHT } else { 1.0 };
             word.is_topic = !is_name && !is_date && !is_frame;
         }
+        let weight = match (only_weekdays, question.words.iter().any(|word| word.is_topic)) {
+            (true, _) => WEEKDAY_WEIGHT,
+            (_, true) => 1.0,
+            (_, false) => BARE_DATE_WEIGHT,
+        };
+        question.periods = Periods::new(&mentions, weight, today, view.zone);
         Ok(question)
     }
 
-    fn embedded_text(&self) -> String {
-        self.speakers.in_first_person(&self.gist)
+    /// `None` if the model cannot read the question.
+    pub fn embedded_text(&self, scripts: Scripts) -> Option<String> {
+        scripts.readable(&self.speakers.in_first_person(&self.gist)).map(String::from)
     }
 
     /// Whether an answer is expected from the past, as it is not for advice or for a remark in a chat.
@@ -180,8 +177,11 @@ impl Question {
         self.words.iter().filter(|word| stems.contains(&word.stem)).count()
     }
 
-    fn soft_words(&mut self) -> impl Iterator<Item = &mut Word> {
-        self.words.iter_mut().filter(|word| word.is_topic && is_soft(&word.text)).take(MOST_SOFT_WORDS)
+    fn soft_words(&mut self, scripts: Scripts) -> impl Iterator<Item = &mut Word> {
+        self.words
+            .iter_mut()
+            .filter(move |word| word.is_topic && is_soft(&word.text, scripts))
+            .take(MOST_SOFT_WORDS)
     }
 
     /// The stored copies of the query's own messages. A bare string counts only when it is a
@@ -218,35 +218,16 @@ fn ends(text: &str) -> String {
     }
 }
 
-fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
-    text::words(text, |word| {
-        if !text::is_stop(word) {
-            push_word(word, weight, words);
-        }
-    });
-}
-
-fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
-    let stem = text::stem(word);
-    if !words.iter().any(|known| known.stem == stem) {
-        words.push(Word {
-            text: word.to_owned(),
-            stem: stem.into_owned(),
-            weight,
-            is_topic: true,
-            vector: None,
-        });
-    }
-}
-
 impl Engine {
-    /// What the host should embed for a query: its gist, and the words that have no vector yet.
+    /// What the host should embed for a query: its gist if the model can read it, and the words that have no vector yet.
     pub(crate) fn query_texts(&self, args: QueryArgs<ContextOptions>) -> Result<Vec<String>> {
         let options = args.options.unwrap_or_default();
         let mut question = Question::read(&args.query, &mut self.view(options.view())?)?;
-        let gist = question.embedded_text();
-        let words = question.soft_words().filter(|word| self.index.vocabulary.vector(&word.text).is_none());
-        Ok(std::iter::once(gist).chain(words.map(|word| word.text.clone())).collect())
+        let gist = question.embedded_text(self.scripts());
+        let words = question
+            .soft_words(self.scripts())
+            .filter(|word| self.index.vocabulary.vector(&word.text).is_none());
+        Ok(gist.into_iter().chain(words.map(|word| word.text.clone())).collect())
     }
 
     pub(super) fn give_vectors(
@@ -259,8 +240,8 @@ impl Engine {
         let vectors = parse_vectors(data, embedded.len(), model)?;
         let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
         // A write between the two commands can change the gist a little. The first text is it all the same.
-        question.vector = vectors.first().cloned();
-        for word in question.soft_words() {
+        question.vector = question.embedded_text(self.scripts()).and(vectors.first().cloned());
+        for word in question.soft_words(self.scripts()) {
             let stored = self.index.vocabulary.vector(&word.text).map(Direction::to_vector);
             word.vector = stored.or_else(|| given(&word.text).cloned());
         }

@@ -21,8 +21,9 @@ pub fn each_related(
 ) {
     let vocabulary = &visible.index.vocabulary;
     let mut related = Vec::new();
-    for (cosine, place) in vocabulary.cosines(query, visible.is_large().then_some(floor_if_large)) {
-        let level = level(cosine);
+    let floor = visible.is_large().then(|| visible.index.uncalibrated(floor_if_large));
+    for (cosine, place) in vocabulary.cosines(query, floor) {
+        let level = level(visible.index.calibrated(cosine));
         if level > 0 {
             related.push((level, place));
         }

@@ -4,12 +4,15 @@
 
 use purrsist_scan::Posting;
 
-use super::question::Word;
+use super::kin::{Relatives, relatives};
+use super::question::Question;
 use super::related::each_related;
 use super::visible::Visible;
+use super::words::Word;
 use crate::index::Slot;
 use crate::index::threads::ThreadId;
 use crate::sort::keep_first;
+use crate::text::Languages;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
 const K1: f32 = 1.2;
@@ -20,6 +23,8 @@ const SOFT_FLOOR: f32 = 0.35;
 const LARGE_SOFT_FLOOR: f32 = 0.6;
 /// And only the rarest words of the question are matched softly: each costs a scan of the vocabulary.
 const LARGE_SOFT_WORDS: usize = 4;
+/// A pair of characters that no passage has may be no word at all.
+const UNSEEN_PAIR: f32 = 0.4;
 const EXACT: u8 = u8::MAX;
 
 /// One word of the question.
@@ -66,15 +71,20 @@ struct Sums {
 }
 
 impl Terms {
-    pub fn new(words: &[Word], visible: &Visible) -> Self {
+    pub fn new(question: &Question, visible: &Visible) -> Self {
+        let (words, relatives) = (&question.words, relatives(&question.gist, visible));
         let mut sums = vec![Sums::default(); visible.shown.len()];
         let (mut all, mut touched, mut exact) = (Vec::new(), Vec::new(), Vec::new());
         for word in words {
             let (mut term, mut found) = (Term::new(word, visible), Vec::new());
             term.match_exactly(word, visible, &mut found, &mut sums);
+            for relatives in relatives.iter().filter(|relatives| word.is_part_of(relatives.word)) {
+                term.match_relatives(word, relatives, visible, &mut found, &mut sums);
+            }
             all.push(term);
             exact.push(found);
         }
+        discount_unseen_pairs(words, &mut all);
         let mut soft: Vec<_> = (0..words.len()).filter(|n| words[*n].vector.is_some()).collect();
         if visible.is_large() {
             keep_first(&mut soft, LARGE_SOFT_WORDS, |a, b| all[*b].rarity.total_cmp(&all[*a].rarity));
@@ -168,14 +178,38 @@ impl Terms {
     }
 }
 
+/// A pair that nothing matches, and that overlaps one that is found, is the seam between two words.
+fn discount_unseen_pairs(words: &[Word], terms: &mut [Term]) {
+    let mut seen = String::new();
+    for (word, _) in words.iter().zip(&*terms).filter(|(word, term)| word.is_pair() && term.closest > 0) {
+        seen.push_str(&word.text);
+    }
+    for (word, term) in words.iter().zip(terms).filter(|(word, term)| word.is_pair() && term.closest == 0) {
+        let is_seam = word.share() < 1.0 || word.text.chars().any(|c| seen.contains(c));
+        term.rarity *= if is_seam { 0.0 } else { UNSEEN_PAIR };
+        term.is_topic &= !is_seam;
+    }
+}
+
+fn rarity(word: &Word, uses: usize, visible: &Visible) -> f32 {
+    word.weight * word.share() * ((visible.slots.len() as f32 + 1.0) / (uses as f32 + 0.5)).ln()
+}
+
+/// BM25's factor for a word that a passage has `count` times.
+fn saturation(count: f32, slot: Slot, visible: &Visible) -> f32 {
+    let length = f32::from(visible.index.passage(slot).words) / visible.mean_passage_length;
+    count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length))
+}
+
 impl Term {
     fn new(word: &Word, visible: &Visible) -> Self {
         let is_plain = |c: char| c.is_alphabetic() || matches!(c, '-' | '\'');
+        let is_plain = crate::text::is_unspaced(&word.text) || word.text.chars().all(is_plain);
         Self {
             rarity: 0.0,
             uses: 0,
             is_topic: word.is_topic,
-            is_code: word.is_topic && !word.text.chars().all(is_plain),
+            is_code: word.is_topic && !is_plain,
             closeness: vec![0; visible.shown.len()],
             stated: vec![0; visible.shown.len()],
             in_thread: vec![0; visible.thread_span()],
@@ -185,9 +219,22 @@ impl Term {
 
     /// `found` gets each passage that has the word.
     fn match_exactly(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>, sums: &mut [Sums]) {
-        let mut postings = Vec::new();
-        for form in visible.index.vocabulary.forms(&word.stem) {
+        let (mut postings, vocabulary) = (Vec::new(), &visible.index.vocabulary);
+        // Each form, and the languages in which it is one, unless it is in all.
+        let mut forms: Vec<_> = vocabulary.forms(&word.stem).map(|form| (form, None)).collect();
+        word.languages.each_form(&word.text, &mut |text, language| match forms
+            .iter_mut()
+            .find(|(form, _)| *form.text == *text)
+        {
+            Some((_, Some(Languages(known)))) => *known |= language.0,
+            Some(_) => {}
+            None => forms.extend(vocabulary.find(text).map(|form| (form, Some(language)))),
+        });
+        for (form, languages) in forms {
             form.postings.shown(&visible.shown, &mut postings);
+            if let Some(languages) = languages {
+                postings.retain(|posting| visible.index.passage(posting.slot).languages.meets(languages));
+            }
             // `closeness` holds the counts until they are scored.
             for &Posting { slot, count, asked } in &postings {
                 let uses = &mut self.closeness[slot as usize];
@@ -200,14 +247,30 @@ impl Term {
             }
         }
         self.uses = found.len();
-        self.rarity = word.weight * ((visible.slots.len() as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
+        self.rarity = rarity(word, found.len(), visible);
         for &slot in &*found {
-            let passage = &visible.index.passages[slot as usize];
             let count = f32::from(std::mem::replace(&mut self.closeness[slot as usize], EXACT));
-            let length = f32::from(passage.words) / visible.mean_passage_length;
-            sums[slot as usize].keywords +=
-                self.rarity * count * (K1 + 1.0) / (count + K1 * (1.0 - B + B * length));
-            self.in_thread[passage.thread as usize] = EXACT;
+            sums[slot as usize].keywords += self.rarity * saturation(count, slot, visible);
+            self.in_thread[visible.index.passage(slot).thread as usize] = EXACT;
+        }
+    }
+
+    /// `found` gets each further passage that has a related word. With no vector to say so, keywords count it too.
+    fn match_relatives(
+        &mut self,
+        word: &Word,
+        relatives: &Relatives,
+        visible: &Visible,
+        found: &mut Vec<Slot>,
+        sums: &mut [Sums],
+    ) {
+        for (close, postings) in relatives.uses.iter().filter(|uses| !uses.1.is_empty()) {
+            let known = found.len();
+            self.match_closely(*close, postings, visible, found);
+            let unit = rarity(word, found.len(), visible) * f32::from(*close) / f32::from(EXACT);
+            for &slot in &found[known..] {
+                sums[slot as usize].keywords += unit * saturation(1.0, slot, visible);
+            }
         }
     }
 
@@ -215,30 +278,30 @@ impl Term {
     fn match_softly(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>) {
         let Some(vector) = &word.vector else { return };
         let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(EXACT - 1)) as u8;
-        // The closest words come first, so what is set once stands.
         each_related(
             vector.direction(),
             visible,
             LARGE_SOFT_FLOOR,
             &level,
             &word.forms(visible.index),
-            &mut |close, postings| {
-                for &Posting { slot, asked, .. } in postings {
-                    let at = slot as usize;
-                    if !asked && self.stated[at] == 0 {
-                        self.stated[at] = close;
-                    }
-                    if self.closeness[at] == 0 {
-                        self.closeness[at] = close;
-                        found.push(slot);
-                        let in_thread = &mut self.in_thread[visible.index.passages[at].thread as usize];
-                        if *in_thread == 0 {
-                            *in_thread = close;
-                        }
-                    }
-                }
-                self.closest = self.closest.max(close);
-            },
+            &mut |close, postings| self.match_closely(close, postings, visible, found),
         );
+    }
+
+    /// The closest words come first, so what is set once stands.
+    fn match_closely(&mut self, close: u8, postings: &[Posting], visible: &Visible, found: &mut Vec<Slot>) {
+        for &Posting { slot, asked, .. } in postings {
+            let at = slot as usize;
+            if !asked && self.stated[at] == 0 {
+                self.stated[at] = close;
+            }
+            if self.closeness[at] == 0 {
+                self.closeness[at] = close;
+                found.push(slot);
+                let in_thread = &mut self.in_thread[visible.index.passages[at].thread as usize];
+                *in_thread = close.max(*in_thread);
+            }
+        }
+        self.closest = self.closest.max(close);
     }
 }

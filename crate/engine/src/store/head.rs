@@ -7,6 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
 use crate::jobs::usage::Usage;
 use crate::json;
+use crate::text::Scripts;
 
 pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 1;
@@ -37,11 +38,22 @@ pub struct Head {
     pub usage: Usage,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub id: String,
     pub dimensions: usize,
+    /// The scripts that it reads. By default, all.
+    pub scripts: Option<Vec<String>>,
+    /// Its mean cosine between unrelated sentences. By default, MiniLM's.
+    pub baseline: Option<f64>,
+}
+
+impl Model {
+    /// The error is the name of a script that is not known.
+    pub fn scripts(&self) -> Result<Scripts, &str> {
+        self.scripts.as_deref().map_or(Ok(Scripts::default()), Scripts::named)
+    }
 }
 
 impl Head {

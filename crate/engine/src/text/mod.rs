@@ -2,7 +2,9 @@
 
 mod cues;
 mod names;
+mod quantities;
 
 pub use cues::{Intent, Traits, is_the_user};
 pub use names::{in_first_person, names};
 pub use purrsist_text::*;
+pub use quantities::quantities;

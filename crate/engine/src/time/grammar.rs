@@ -70,6 +70,19 @@ impl Pick {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tense {
+    Past,
+    Future,
+}
+
+impl Tense {
+    pub fn of(tokens: &[Token]) -> Option<Tense> {
+        let has = |word: Word| tokens.iter().any(|token| token.word == word);
+        if has(Word::PastTense) { Some(Tense::Past) } else { has(Word::FutureTense).then_some(Tense::Future) }
+    }
+}
+
 pub(super) struct Parser<'a> {
     text: &'a str,
     tokens: &'a [Token],
@@ -83,18 +96,14 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, tokens: &'a [Token], today: &'a mut dyn FnMut() -> Day) -> Self {
-        let has = |word: Word| tokens.iter().any(|token| token.word == word);
-        let is_past = has(Word::PastTense);
-        Parser {
-            text,
-            tokens,
-            at: 0,
-            today,
-            is_past,
-            is_future: !is_past && has(Word::FutureTense),
-            anchor: None,
-        }
+    pub fn new(
+        text: &'a str,
+        tokens: &'a [Token],
+        tense: Option<Tense>,
+        today: &'a mut dyn FnMut() -> Day,
+    ) -> Self {
+        let (is_past, is_future) = (tense == Some(Tense::Past), tense == Some(Tense::Future));
+        Parser { text, tokens, at: 0, today, is_past, is_future, anchor: None }
     }
 
     pub fn period(&mut self) -> Option<Period> {
@@ -114,10 +123,17 @@ impl<'a> Parser<'a> {
         }
         let period =
             self.attempt(Self::part_of).or_else(|| self.attempt(Self::nth_of)).or_else(|| self.whole())?;
-        let part = self.take(|word| match word {
-            Word::PartAfter(index, parts) if period.days.count() > 7 => Some((index, parts)),
-            Word::End if period.days.count() > 7 => Some((2, 3)),
-            _ => None,
+        if period.days.count() == 1 {
+            self.attempt(|parser| parser.own_weekday(period.days.first));
+        }
+        let part = self.attempt(|parser| {
+            parser.skip(Word::Whose);
+            parser.take(|word| match word {
+                _ if period.days.count() <= 7 => None,
+                Word::PartAfter(index, parts) | Word::PartOf(_, index, parts) => Some((index, parts)),
+                Word::End => Some((2, 3)),
+                _ => None,
+            })
         });
         Some(part.map_or(period, |(index, parts)| period.part(index, parts)))
     }
@@ -130,6 +146,7 @@ impl<'a> Parser<'a> {
             Self::named_month,
             Self::stretch,
             Self::near,
+            Self::lone_part,
             Self::shifted,
             Self::weekday,
             Self::season,

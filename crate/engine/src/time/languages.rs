@@ -24,10 +24,14 @@ pub(super) enum Word {
     Shift(i32),
     /// "past", as in "the past three months".
     Past,
-    /// "the other day".
-    OtherDay,
+    /// From one to so many units ago: "the other day".
+    Lately(Unit, i32),
     /// A length of time.
     Length(Unit),
+    /// The same, and a part of one more: the 个半月 of 一个半月.
+    Over(Unit),
+    /// Years are counted from this one: 民国.
+    Era(i32),
     /// What marks a number as a field of a date: the 月 of 5月.
     Label(Unit),
     TimeOfDay,
@@ -42,14 +46,21 @@ pub(super) enum Word {
     Part(i32, i32),
     /// The same, after its period.
     PartAfter(i32, i32),
+    /// The same, with its unit, so that it can stand alone: 月底.
+    PartOf(Unit, i32, i32),
     /// The end of the week, month or year just named: the 末 of 周末.
     End,
     Number(i32),
     /// A numeral that is written digit by digit, with 10 for "ten".
     Numeral(i32),
+    /// A numeral that counts no time. It takes in the numerals around it: the 百 of 一百二十.
+    Uncounted,
     Ordinal(i32),
     Article,
-    Few,
+    /// From the one number to the other.
+    Few(i32, i32),
+    /// "odd", after a number or a length.
+    More,
     Half,
     Ago,
     Hence,
@@ -66,14 +77,29 @@ pub(super) enum Word {
     And,
     In,
     Of,
+    /// "of", with the whole before its part.
+    Whose,
     The,
+    /// What follows is no one date.
     Every,
     /// Shows that the number before it is an amount.
     Counter,
     FutureTense,
     PastTense,
     Sign(char),
+    /// Ends a clause, which may have a tense of its own.
+    Pause,
     Other,
+}
+
+impl Word {
+    pub fn is_number(self) -> bool {
+        matches!(self, Number(_) | Numeral(_) | Uncounted | Few(..))
+    }
+
+    pub fn is_dash(self) -> bool {
+        matches!(self, To | Sign('-' | '–' | '—' | '~'))
+    }
 }
 
 /// Words that are numbered by their place, from 1, and separated by commas.
@@ -95,7 +121,7 @@ const ENGLISH: Language = Language {
         (Shift(0), "this"),
         (Shift(1), "next coming upcoming"),
         (Past, "past"),
-        (OtherDay, "other_day other_night"),
+        (Lately(Day, 7), "other_day other_night"),
         (Length(Day), "day days nights"),
         (Length(Week), "week weeks"),
         (Length(Weekend), "weekend weekends"),
@@ -118,7 +144,7 @@ const ENGLISH: Language = Language {
         (Number(40), "forty"),
         (Number(50), "fifty"),
         (Article, "a an"),
-        (Few, "few several couple some"),
+        (Few(2, 5), "few several couple some"),
         (Half, "half"),
         (Ago, "ago back"),
         (Hence, "from_now"),
@@ -166,16 +192,16 @@ const CHINESE: Language = Language {
     words: &[
         (Near(Day, -3), "大前天"),
         (Near(Day, -2), "前天 前晚"),
-        (Near(Day, -1), "昨天 昨日 昨晚 昨夜"),
-        (Near(Day, 0), "今天 今日 今晚 今早 今夜"),
+        (Near(Day, -1), "昨天 昨日 昨晚 昨夜 昨早 昨儿"),
+        (Near(Day, 0), "今天 今日 今晚 今早 今夜 今晨 今儿 刚才"),
         (Near(Day, 1), "明天 明日 明晚 明早"),
         (Near(Day, 2), "后天"),
         (Near(Day, 3), "大后天"),
         (Near(Week, -2), "上上周 上上星期 上上个星期 上上礼拜 上上个礼拜"),
-        (Near(Week, -1), "上周 上一周 上个周 上星期 上个星期 上礼拜 上个礼拜"),
+        (Near(Week, -1), "上周 上一周 上个周 上星期 上个星期 上礼拜 上个礼拜 上一个星期"),
         (Near(Week, 0), "这周 本周 这一周 这个周 这星期 本星期 这个星期 这礼拜 这个礼拜"),
         (Near(Week, 1), "下周 下一周 下个周 下星期 下个星期 下礼拜 下个礼拜"),
-        (Near(Week, 2), "下下周 下下星期 下下个星期 下下礼拜"),
+        (Near(Week, 2), "下下周 下下星期 下下个星期 下下礼拜 下下个礼拜"),
         (Near(Month, -2), "上上个月 上上月"),
         (Near(Month, -1), "上个月 上月 上一个月"),
         (Near(Month, 0), "这个月 本月 这月"),
@@ -187,13 +213,20 @@ const CHINESE: Language = Language {
         (Near(Year, 0), "今年"),
         (Near(Year, 1), "明年"),
         (Near(Year, 2), "后年"),
-        (Shift(1), "未来 接下来"),
+        (Shift(-1), "上个"),
+        (Shift(0), "这个"),
+        (Shift(1), "下个 未来 接下来 今后"),
         (Past, "过去 最近 近 这"),
-        (OtherDay, "前两天 前几天 前些天"),
+        (Lately(Day, 7), "前两天 前几天 前些天"),
+        (Lately(Week, 4), "前几周 前阵子 前一阵 前段时间 前些日子 前不久 不久前"),
+        (Lately(Month, 5), "前几个月"),
+        (Lately(Year, 5), "前两年 前几年 前些年"),
         (Length(Day), "天"),
         (Length(Week), "个星期 个礼拜"),
-        (Length(Month), "个月 个多月"),
-        (Length(Year), "年多"),
+        (Length(Month), "个月"),
+        (Over(Week), "个多星期 个多礼拜"),
+        (Over(Month), "个多月 个半月"),
+        (Era(1911), "民国"),
         (Label(Day), "日 号"),
         (Label(Week), "周 星期 礼拜"),
         (Label(Month), "月 月份"),
@@ -202,34 +235,45 @@ const CHINESE: Language = Language {
         (Season(6), "夏天 夏季"),
         (Season(9), "秋天 秋季"),
         (Season(12), "冬天 冬季"),
-        (PartAfter(0, 3), "初 上旬 年初 月初"),
+        (PartAfter(0, 3), "初 上旬"),
         (PartAfter(1, 3), "中旬 年中"),
-        (PartAfter(2, 3), "底 下旬 年底 月底 年末 月末"),
-        (PartAfter(0, 2), "上半年"),
-        (PartAfter(1, 2), "下半年"),
+        (PartAfter(2, 3), "底 下旬"),
+        (PartOf(Month, 0, 3), "月初"),
+        (PartOf(Month, 2, 3), "月底 月末"),
+        (PartOf(Year, 0, 3), "年初"),
+        (PartOf(Year, 2, 3), "年底 年末"),
+        (PartOf(Year, 0, 2), "上半年"),
+        (PartOf(Year, 1, 2), "下半年"),
         (End, "末"),
         (Numeral(0), "零 〇"),
-        (Few, "几 好几"),
+        // The 一 of 周一下午 is not that of 一下.
+        (Numeral(1), "一下午 一下班 一起床"),
+        (Numeral(20), "廿"),
+        (Uncounted, "百 千 万 第"),
+        (Few(2, 5), "几 好几"),
+        (More, "多"),
         (Half, "半"),
         (Ago, "前"),
         (Hence, "后"),
         (Earlier, "之前 以前"),
         (Later, "之后 以后"),
-        (SinceThen, "以来 至今"),
+        (SinceThen, "以来 至今 到现在"),
         (Since, "自从"),
         (From, "从"),
         (To, "到 至"),
-        (Of, "的"),
-        (Every, "每 每个 每逢"),
-        (Counter, "次 个 件 本 位 点 岁 块 元"),
-        (FutureTense, "将 将要 打算 计划 准备 要 会去 预计 即将"),
+        (Whose, "的"),
+        (Every, "每 每个 每逢 每年 每年的 每月 每个月 农历 阴历"),
+        (Counter, "次 个 件 本 位 点 岁 块 元 场 顿 公里 小时 分钟"),
+        (FutureTense, "将 将要 打算 计划 计画 准备 要 会去 预计 即将"),
         (PastTense, "了 曾经 当时"),
-        // Words that would otherwise lend a character to a date.
+        // Words that would otherwise lend a character to a date, or to one of these.
         (
             Other,
-            "晚上 早上 马上 网上 路上 身上 加上 以上 一下 以下 剩下 一起 一直 一共 一般 一定 一样 一些 一切 天气 天天 \
-             目前 提前 当前 然后 最后 如今 说明 证明 聪明 日本 基本 根本 成本 周围 周年 年轻 年级 年龄 月饼 月亮 \
-             初中 初一 底下 需要 重要 主要 只要 不要 为了 除了 了解 失去 附近 第一 第二 第三",
+            "晚上 早上 马上 网上 路上 身上 手上 楼上 线上 加上 以上 一下 以下 剩下 楼下 线下 所以 可以 参加 \
+             一起 一直 一共 一般 一定 一样 一些 一切 天气 天天 天津 目前 提前 当前 面前 税前 婚前 睡前 \
+             然后 最后 税后 婚后 饭后 如今 当今 证明 聪明 文明 小明 日本 日语 日记 日常 日子 日程 今日头条 \
+             基本 根本 成本 本来 周围 这周围 周年 年轻 年级 年龄 月饼 这月饼 月亮 初中 初一 底下 底薪 \
+             需要 重要 主要 只要 不要 麻将 为了 除了 了解 失去 附近 将近 接近",
         ),
     ],
     series: &[(Numeral, "一, 二 两, 三, 四, 五, 六, 七, 八, 九, 十")],

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::languages::{LANGUAGES, Word};
+use super::languages::{LANGUAGES, Unit, Word};
 use crate::text::fold_char;
 
 /// No spelling in a script without spaces is longer.
@@ -87,7 +87,7 @@ impl<'a> Lexer<'a> {
             } else if c.is_whitespace() {
                 self.at += raw.len_utf8();
             } else {
-                self.push(Word::Sign(c), raw.len_utf8());
+                self.push(if raw == '，' { Word::Pause } else { Word::Sign(c) }, raw.len_utf8());
             }
         }
         Some(&self.tokens)
@@ -165,20 +165,27 @@ impl<'a> Lexer<'a> {
         self.spelling.clear();
         for (offset, c) in self.text[self.at..].char_indices().take(LONGEST_UNSPACED) {
             self.spelling.push(fold_char(c));
-            // A label after its number is a label, whatever word it could start: 3月初, 2023年底.
-            let is_label =
-                matches!((self.last(), word), (Some(Word::Number(_) | Word::Numeral(_)), Word::Label(_)));
+            // A label after its number is a label, whatever word it could start: 3月初, 2023年底, 5日本来.
+            let is_label = matches!(word, Word::Label(_)) && self.last().is_some_and(Word::is_number);
             if !c.is_ascii()
                 && vocabulary.may_know(&self.spelling)
                 && let Some(&longer) = vocabulary.words.get(self.spelling.as_str())
-                && !(is_label && matches!(longer, Word::PartAfter(..)))
+                && !(is_label
+                    && (word == Word::Label(Unit::Day)
+                        || matches!(longer, Word::PartAfter(..) | Word::PartOf(..))))
             {
                 (word, length) = (longer, offset + c.len_utf8());
             }
         }
-        match (self.tokens.last().filter(|last| last.span.end == self.at).map(|last| last.word), word) {
+        // The numeral of a weekday stands alone: 周三十点.
+        let is_weekday = matches!(
+            self.tokens[..],
+            [.., Token { word: Word::Label(Unit::Week) | Word::Near(Unit::Week, _), .. }, _]
+        );
+        let last = self.tokens.last().filter(|last| last.span.end == self.at && !is_weekday);
+        match (last.map(|last| last.word), word) {
             (Some(Word::Numeral(value)), Word::Numeral(digit)) => self.extend(numeral(value, digit), length),
-            (Some(Word::Numeral(_)), Word::Few) => self.extend(Word::Other, length),
+            (Some(Word::Uncounted | Word::Few(..)), Word::Numeral(_)) => self.extend(Word::Uncounted, length),
             _ => self.push(word, length),
         }
     }
@@ -191,13 +198,13 @@ const TOO_LARGE: i32 = 10_000;
 fn numeral(value: i32, digit: i32) -> Word {
     match (value, digit) {
         (1..=9, 10) => Word::Numeral(value * 10),
-        (_, 10) | (1000.., _) => Word::Other,
+        (_, 10) | (1000.., _) => Word::Uncounted,
         // 二〇 goes on as a year, which the grammar cannot tell from 二十 until the next digit.
         (2, 0) => Word::Numeral(-20),
         (..=-1, _) => Word::Numeral(-value * 10 + digit),
         (10..=90, _) if value % 10 == 0 => Word::Numeral(value + digit),
         // 两三天 is two or three days.
-        (2..=8, _) if digit == value + 1 => Word::Few,
+        (1..=8, _) if (1..=2).contains(&(digit - value)) => Word::Few(value, digit),
         _ => Word::Numeral(value * 10 + digit),
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::grammar::{Parser, Period, Pick};
+use super::grammar::{Parser, Period, Pick, Tense};
 use super::languages::{Unit, Word};
-use super::lexer::Lexer;
+use super::lexer::{Lexer, Token};
 use super::{Day, Days};
 
 /// A date or a period that a text speaks of.
@@ -20,6 +20,8 @@ pub struct Mention {
     pub vague: bool,
     /// It is a date whose year was guessed: "1 May".
     pub yearless: bool,
+    /// It names only a day of the week, so it may mean that day of any week: "Monday", 周三.
+    pub weekless: bool,
 }
 
 /// The dates in a question or a message, in order. `today` is called at most once, and only when a date
@@ -39,25 +41,34 @@ fn find(text: &str, today: &mut dyn FnMut() -> Day) -> Vec<Mention> {
         if !tokens.iter().any(|token| is_essential(token.word)) {
             continue;
         }
-        let mut parser = Parser::new(text, tokens, today);
-        while let Some(first) = tokens.get(parser.at) {
-            match parser.attempt(Parser::range) {
-                Some(Period { days, relative, vague, yearless }) => {
-                    let span = first.span.start..tokens[parser.at - 1].span.end;
-                    found.push(Mention { days, span, relative, vague, yearless });
+        let tense = Tense::of(tokens);
+        for clause in tokens.split(|token| token.word == Word::Pause) {
+            let mut parser = Parser::new(text, clause, Tense::of(clause).or(tense), today);
+            while let Some(first) = clause.get(parser.at) {
+                let start = parser.at;
+                match parser.attempt(Parser::range) {
+                    Some(Period { days, relative, vague, yearless }) => {
+                        let span = first.span.start..clause[parser.at - 1].span.end;
+                        let weekless = is_weekless(&clause[start..parser.at]);
+                        found.push(Mention { days, span, relative, vague, yearless, weekless });
+                    }
+                    None => parser.at += 1,
                 }
-                None => parser.at += 1,
             }
         }
     }
     found
 }
 
+fn is_weekless(date: &[Token]) -> bool {
+    matches!(date, [Token { word: Word::Weekday(_), .. }] | [Token { word: Word::Label(Unit::Week), .. }, _])
+}
+
 /// Every date has one of these, so a sentence with none is skipped.
 fn is_essential(word: Word) -> bool {
     use Word::*;
-    matches!(word, Near(..) | OtherDay | Length(_) | Label(_) | TimeOfDay | MonthName(_) | MonthOrNot(_))
-        || matches!(word, Weekday(_) | Season(_) | Number(1000..))
+    matches!(word, Near(..) | Lately(..) | Length(_) | Label(_) | TimeOfDay | MonthName(_) | MonthOrNot(_))
+        || matches!(word, Over(_) | PartOf(..) | Weekday(_) | Season(_) | Number(1000..))
 }
 
 impl Parser<'_> {
@@ -100,7 +111,7 @@ impl Parser<'_> {
     /// The rest of a range whose first period began at the token `start`. An end that lacks its year, or
     /// its week, takes it from the other.
     fn until(&mut self, start: usize, mut from: Period, and_joins: bool) -> Option<Period> {
-        self.take(|word| (is_dash(word) || and_joins && word == Word::And).then_some(()))?;
+        self.take(|word| (word.is_dash() || and_joins && word == Word::And).then_some(()))?;
         self.skip(Word::The);
         let same_month = self.attempt(|parser| parser.day_of(from.days.first));
         let to = same_month.or_else(|| self.period_from(from.days.first, Pick::Upcoming))?;
@@ -131,7 +142,7 @@ impl Parser<'_> {
         let and_joins = self.behind(1) == Word::Between;
         let month_first = self.month_name();
         let first = self.day_number()?;
-        self.take(|word| (is_dash(word) || and_joins && word == Word::And).then_some(()))?;
+        self.take(|word| (word.is_dash() || and_joins && word == Word::And).then_some(()))?;
         let last = self.day_number().filter(|&last| last > first)?;
         let month = match (month_first, self.attempt(Self::of_month)) {
             (Some(month), None) | (None, Some(month)) => month,
@@ -148,8 +159,4 @@ impl Parser<'_> {
             })
         })
     }
-}
-
-fn is_dash(word: Word) -> bool {
-    matches!(word, Word::To | Word::Sign('-' | '–' | '—' | '~'))
 }

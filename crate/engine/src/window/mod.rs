@@ -106,7 +106,7 @@ impl Conversation {
     /// The room for its steps beside a system text of this cost, and the room for recalling.
     fn rooms(&self, shares: Shares, system: usize) -> (usize, usize) {
         let notes = text::tokens(NOTE) + text::tokens(&self.prefix.changes) + 2 * MESSAGE_TOKENS + 2;
-        let left = shares.all.saturating_sub(system + notes);
+        let left = shares.budget.saturating_sub(system + notes);
         let recall = shares.recall.min(left / 2);
         (left - recall, recall)
     }
@@ -132,6 +132,7 @@ impl Engine {
         let mut compacted = false;
         loop {
             let mut read = self.conversation(&messages, scope.as_deref(), shares, format).await?;
+            let shares = shares.beside(read.prefix.tokens());
             let query = query(&read.steps).filter(|_| shares.recall > 0);
             if let (Some(query), None) = (&query, &args.embedded) {
                 let texts = QueryArgs { query: parse(query)?, options: Some(recall), embedded: Vec::new() };
@@ -198,11 +199,12 @@ impl Engine {
         let head = steps.len();
         let (chain, covered) = chains.along(&self.index, &said[head..]);
         let summaries = self.required_records(&chain).await?;
-        steps.iter_mut().filter(|_| covered > 0).for_each(|step| step.shrink(shares.head));
         let rest = &said[head + covered..];
         steps.extend(Step::split(rest, self.required_records(rest).await?, format));
         let revision = summaries.iter().map(|summary| summary.revision).max().unwrap_or(began);
-        let prefix = self.prefix(&records, scope, revision, shares.all).await?;
+        let prefix = self.prefix(&records, scope, revision, shares.budget).await?;
+        let most = shares.beside(prefix.tokens()).head;
+        steps[..head].iter_mut().filter(|_| covered > 0).for_each(|step| step.shrink(most));
         Ok(Conversation { prefix, chain, summaries, steps, head })
     }
 }

@@ -9,6 +9,8 @@ const RECENT_STEPS: usize = 3;
 /// Shares of the budget, in tokens.
 #[derive(Clone, Copy)]
 pub struct Shares {
+    pub budget: usize,
+    /// What the others are shares of.
     pub all: usize,
     /// An old tool output above this is folded.
     pub output: usize,
@@ -20,7 +22,15 @@ pub struct Shares {
 
 impl Shares {
     pub fn of(all: usize) -> Self {
-        Self { all, output: all / 50, summaries: all / 6, head: all / 20, recall: all / 10 }
+        Self { budget: all, all, output: all / 50, summaries: all / 6, head: all / 20, recall: all / 10 }
+    }
+
+    /// A prefix of over half leaves at least a quarter, which is shared as in a window of half the size.
+    pub fn beside(self, prefix: usize) -> Self {
+        if prefix <= self.budget / 2 {
+            return self;
+        }
+        Self { budget: self.budget, recall: self.recall / 2, ..Self::of(self.budget / 2) }
     }
 
     /// A fifth of what it stands for, but enough for a dated sentence, and never all of the summaries' room.

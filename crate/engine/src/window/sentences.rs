@@ -46,12 +46,27 @@ fn telling(sentence: &str, words: usize) -> f32 {
     (1.0 + details - 0.3 * f32::from(is_aside)) * if words < 4 && details == 0.0 { 0.6 } else { 1.0 }
 }
 
+/// The sentences, each cut to `tokens`. Chinese joins sentences with commas, so a long one goes on after a comma.
+fn pieces(text: &str, tokens: usize) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    for range in text::sentences(text) {
+        let mut rest = &text[range];
+        loop {
+            let piece = text::truncate(rest, tokens);
+            let comma = piece.rfind('，').filter(|_| piece.len() < rest.len());
+            let Some(end) = comma.map(|at| at + '，'.len_utf8()) else { break pieces.push(piece) };
+            pieces.push(&rest[..end]);
+            rest = &rest[end..];
+        }
+    }
+    pieces
+}
+
 /// A summary that costs at most `tokens` when it is quoted.
 pub fn pick(said: &[Said], tokens: usize) -> String {
     let (mut sentences, mut uses) = (Vec::new(), HashMap::<String, u32>::default());
     for (n, Said { text, .. }) in said.iter().enumerate() {
-        for range in text::sentences(text) {
-            let sentence = text::truncate(text[range].trim(), LONGEST_SENTENCE.min(tokens / 2));
+        for sentence in pieces(text, LONGEST_SENTENCE.min(tokens / 2)) {
             let stems = stems(sentence);
             stems.iter().for_each(|stem| *uses.entry(stem.clone()).or_default() += 1);
             let telling = telling(sentence, stems.len());

@@ -2,7 +2,7 @@
 
 use super::{Day, Days, Parser, Period, Pick, Unit, Word};
 
-/// A number outside these is no year, unless a label or a numeric date says so.
+/// A number outside these is no year, unless a numeric date says so.
 const YEARS: std::ops::RangeInclusive<i32> = 1000..=2100;
 /// With no month beside it, an earlier number is more likely an amount.
 const FIRST_BARE_YEAR: i32 = 1900;
@@ -42,14 +42,18 @@ impl Parser<'_> {
     pub(super) fn labelled_date(&mut self) -> Option<Period> {
         let year = self.attempt(|parser| match parser.peek(0) {
             Word::Near(Unit::Year, _) => parser.year(),
-            _ => parser
-                .labelled(Unit::Year)
-                .filter(|&n| n >= 1000)
-                .map(|number| Year { number, relative: false }),
+            _ => parser.labelled_year().map(|number| Year { number, relative: false }),
         });
         let within = self.attempt(|parser| {
-            if year.is_some() {
-                parser.skip(Word::Of);
+            if let Some(Year { number, .. }) = year {
+                parser.skip(Word::Whose);
+                // 去年的今天.
+                if parser.skip(Word::Near(Unit::Day, 0)) {
+                    let today = parser.today();
+                    return Some(Period::relative(Days::one(
+                        today.plus_months(12 * (number - today.year())),
+                    )));
+                }
                 if let Some(month) = parser.season_name() {
                     return parser
                         .in_year(year, None, &|year| Days::months(year, month, 3))
@@ -63,8 +67,25 @@ impl Parser<'_> {
         within.or_else(|| self.in_year(Some(year?), None, &|year| Days::months(year, 1, 12)))
     }
 
+    /// 2024年, 民国113年, and the 24年 of 24年5月.
+    fn labelled_year(&mut self) -> Option<i32> {
+        let era = self.take(|word| if let Word::Era(start) = word { Some(start) } else { None });
+        let year = self.labelled(Unit::Year)? + era.unwrap_or(0);
+        if (10..100).contains(&year) && self.peek(1) == Word::Label(Unit::Month) {
+            // The latest such year, unless it is at most ten years ahead.
+            let latest = self.today().year() + 10;
+            return Some(latest - (latest - year).rem_euclid(100));
+        }
+        YEARS.contains(&year).then_some(year)
+    }
+
+    /// A number with its label, which the first of a range may leave to the second: 3到5月.
     pub(super) fn labelled(&mut self, unit: Unit) -> Option<i32> {
-        self.attempt(|parser| parser.number().filter(|_| parser.skip(Word::Label(unit))))
+        self.attempt(|parser| {
+            let (number, label) = (parser.number()?, Word::Label(unit));
+            let is_shared = parser.peek(0).is_dash() && parser.peek(1).is_number() && parser.peek(2) == label;
+            (is_shared || parser.skip(label)).then_some(number)
+        })
     }
 
     /// "1 May", "May 1st, 2023", "the 3rd of June", "in March", "last March".

@@ -65,20 +65,45 @@ fn in_week(day: Day, pick: Pick, (weekday, length): (i32, i32)) -> Option<Days> 
 impl Parser<'_> {
     /// "yesterday", "the other day", 上周三, 上个月5号.
     pub(super) fn near(&mut self) -> Option<Period> {
-        if self.skip(Word::OtherDay) {
-            return Some(Amount { least: 1, most: 7, unit: Unit::Day }.away_from(self.today(), -1));
+        if let Word::Lately(unit, most) = self.peek(0) {
+            self.at += 1;
+            return Some(Amount { least: 1, most, unit }.away_from(self.today(), -1));
         }
         let (unit, count) =
             self.take(|word| if let Word::Near(u, n) = word { Some((u, n)) } else { None })?;
         let whole = calendar_unit(self.today(), unit, count)?;
-        let within = match unit {
-            Unit::Week => {
-                self.labelled_weekday().map(|(day, length)| Days::starting(whole.first.plus(day), length))
-            }
-            Unit::Month => self.labelled(Unit::Day).map(|day| Days::one(whole.first.plus(day - 1))),
-            _ => None,
-        };
+        let within = self.attempt(|parser| {
+            let is_joined = parser.skip(Word::Whose);
+            let (day, length) = match unit {
+                Unit::Week => {
+                    // 上周三次 is three times last week.
+                    let is_amount = matches!(parser.peek(1), Word::Counter | Word::Length(_));
+                    (parser.skip(Word::Label(Unit::Week)) || !is_joined && !is_amount).then_some(())?;
+                    parser.labelled_weekday()?
+                }
+                Unit::Month => (parser.labelled(Unit::Day)? - 1, 1),
+                _ => return None,
+            };
+            Some(Days::starting(whole.first.plus(day), length))
+        });
         Some(Period::relative(within.filter(|days| whole.overlaps(*days)).unwrap_or(whole)))
+    }
+
+    /// 月底 and 上半年, with no month or year before them.
+    pub(super) fn lone_part(&mut self) -> Option<Period> {
+        let Word::PartOf(unit, index, parts) = self.take(Some)? else { return None };
+        let (day, pick) = self.anchor((!self.is_past && !self.is_future).then_some(Pick::This));
+        let part = |count| Some(Period::exact(calendar_unit(day, unit, count)?).part(index, parts).days);
+        pick.among(day, &part).map(|days| Period::relative(days).vague())
+    }
+
+    /// The weekday that follows a day and only repeats it: 明天是周六, 5月1日（周三）.
+    pub(super) fn own_weekday(&mut self, day: Day) -> Option<()> {
+        let is_bracketed = self.skip(Word::Sign('('));
+        self.skip(Word::Other);
+        self.skip(Word::Label(Unit::Week)).then_some(())?;
+        let agrees = self.labelled_weekday()? == (day.days_since_monday(), 1);
+        (agrees && (!is_bracketed || self.skip(Word::Sign(')')))).then_some(())
     }
 
     /// "last week", "this morning", "next month".
@@ -99,7 +124,7 @@ impl Parser<'_> {
     /// "Friday", "last weekend", "Tuesday last week", 周三.
     pub(super) fn weekday(&mut self) -> Option<Period> {
         let follows_the = self.behind(1) == Word::The && self.is_cued();
-        let follows_number = matches!(self.behind(1), Word::Number(_) | Word::Numeral(_));
+        let follows_number = self.behind(1).is_number();
         let pick = self.pick();
         let days = match self.take(Some)? {
             Word::Weekday(weekday) => (weekday, 1),
@@ -135,9 +160,8 @@ impl Parser<'_> {
 
     /// What follows 周: a weekday and a length in days.
     fn labelled_weekday(&mut self) -> Option<(i32, i32)> {
-        let is_amount = matches!(self.peek(1), Word::Counter | Word::Length(_));
         self.take(|word| match word {
-            Word::Numeral(day @ 1..=6) if !is_amount => Some((day - 1, 1)),
+            Word::Numeral(day @ 1..=6) => Some((day - 1, 1)),
             Word::Label(Unit::Day) | Word::Length(Unit::Day) => Some((6, 1)),
             Word::End => Some((SATURDAY, 2)),
             _ => None,
@@ -163,7 +187,7 @@ impl Parser<'_> {
     pub(super) fn stretch(&mut self) -> Option<Period> {
         let follows_the = self.behind(1) == Word::The;
         let direction = self.take(|word| matches!(word, Word::Past | Word::Shift(-1 | 1)).then_some(word))?;
-        self.skip(Word::Of);
+        let _ = self.skip(Word::Of) || self.skip(Word::Whose);
         let amount = self.attempt(Self::amount).or_else(|| {
             let unit = self.length().filter(|unit| !matches!(unit, Unit::Day | Unit::Weekend))?;
             let is_spaced = !self.is_attached(self.at - 1);
@@ -241,26 +265,39 @@ impl Parser<'_> {
         let has_article = self.skip(Word::Article);
         if self.skip(Word::Half) {
             self.skip(Word::Article);
-            return match self.length()? {
+            let unit = self.length()?;
+            self.skip(Word::More);
+            return match unit {
                 Unit::Year => Some(Amount::of(6, Unit::Month)),
                 Unit::Month => Some(Amount::of(2, Unit::Week)),
                 _ => None,
             };
         }
-        let (least, most) = if self.skip(Word::Few) {
+        let (least, most) = if let Word::Few(least, most) = self.peek(0) {
+            self.at += 1;
             self.skip(Word::Of);
-            (2, 5)
+            (least, most)
         } else if has_article {
             (1, 1)
         } else {
             self.counts()?
         };
-        Some(Amount { least, most, unit: self.length()? })
+        // 一个半月, 两年多.
+        if let Some(unit) = self.take(|word| if let Word::Over(unit) = word { Some(unit) } else { None }) {
+            return Some(Amount { least, most: most + 1, unit });
+        }
+        let unit = self.length()?;
+        let is_over = self.is_attached(self.at) && (self.skip(Word::Half) || self.skip(Word::More));
+        Some(Amount { least, most: most + i32::from(is_over), unit })
     }
 
-    /// "3", "twenty-five", "2-3", "two to three".
+    /// "3", "twenty-five", "2-3", "two to three", 十几.
     fn counts(&mut self) -> Option<(i32, i32)> {
         let first = self.number()?;
+        if self.is_attached(self.at) && matches!(self.peek(0), Word::More | Word::Few(..)) {
+            self.at += 1;
+            return Some((first + 1, first + 9));
+        }
         let second = self.attempt(|parser| {
             let _ = parser.skip(Word::Sign('-')) || parser.skip(Word::To);
             parser.number()

@@ -1,0 +1,98 @@
+//! One HNSW segment. Its stored form holds links and passage numbers, but no vectors.
+//!
+//! It is a crate of its own so that the builder, which few pages need, can be a wasm module without the engine.
+
+use std::sync::OnceLock;
+
+use instant_distance::{Builder, Hnsw, Search};
+use purrsist_scan::{Direction, Vectors};
+use serde::{Deserialize, Serialize};
+
+const EF_CONSTRUCTION: usize = 100;
+pub const EF_SEARCH: usize = 128;
+
+/// A passage as the store knows it.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub record: u32,
+    pub version: u32,
+    pub passage: u32,
+}
+
+/// While a graph is built, each point has its vector. Once it is loaded, each has only its slot, and the query
+/// brings the index's vectors, so that they are held once.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Point<'a> {
+    member: Option<Member>,
+    #[serde(skip)]
+    vector: Option<Direction<'a>>,
+    #[serde(skip)]
+    slot: OnceLock<u32>,
+    #[serde(skip)]
+    vectors: Option<&'a Vectors>,
+}
+
+impl instant_distance::Point for Point<'_> {
+    fn distance(&self, other: &Self) -> f32 {
+        let theirs = other.vector.or_else(|| self.vectors?.get(*other.slot.get()?));
+        self.vector.zip(theirs).map_or(2.0, |(a, b)| 1.0 - a.cosine(b))
+    }
+}
+
+/// The input of [`build`], from each passage and its vector.
+pub fn input(passages: &[(Member, &[u8])]) -> Vec<u8> {
+    postcard::to_allocvec(passages).unwrap_or_default()
+}
+
+/// A segment's stored form, unless the bytes are no [`input`]. This takes many seconds, so a host runs it on
+/// another thread.
+pub fn build(input: &[u8]) -> Option<Vec<u8>> {
+    let members: Vec<(Member, &[u8])> = postcard::from_bytes(input).ok()?;
+    let point = |(member, bytes)| Point {
+        member: Some(member),
+        vector: Some(Direction::new(bytes)),
+        ..Point::default()
+    };
+    let builder = Builder::default().seed(0).ef_construction(EF_CONSTRUCTION).ef_search(EF_SEARCH);
+    postcard::to_allocvec(&builder.build_hnsw(members.into_iter().map(point).collect()).0).ok()
+}
+
+pub struct Segment {
+    graph: Hnsw<Point<'static>>,
+    /// Each member's row among the vectors, in the order of the graph's points.
+    pub slots: Vec<u32>,
+}
+
+impl Segment {
+    /// `None` if the bytes are not a segment, or a member has no slot.
+    pub fn read(stored: &[u8], slot_of: &dyn Fn(Member) -> Option<u32>) -> Option<Self> {
+        let graph: Hnsw<Point> = postcard::from_bytes(stored).ok()?;
+        let slots = graph.iter().map(|(_, point)| {
+            let slot = slot_of(point.member?)?;
+            point.slot.set(slot).ok()?;
+            Some(slot)
+        });
+        Some(Self { slots: slots.collect::<Option<_>>()?, graph })
+    }
+
+    /// The slots that the graph proposes as the nearest, best first.
+    pub fn nearest(&self, query: Direction, vectors: &Vectors) -> Vec<u32> {
+        let query = Point { vector: Some(query), vectors: Some(vectors), ..Point::default() };
+        let mut search = Search::default();
+        self.graph
+            .search(&query, &mut search)
+            .map(|item| self.slots[item.pid.into_inner() as usize])
+            .collect()
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+mod entropy {
+    /// The builder draws a seed that we replace, so the bytes do not matter.
+    fn unused(bytes: &mut [u8]) -> Result<(), getrandom::Error> {
+        bytes.fill(1);
+        Ok(())
+    }
+
+    getrandom::register_custom_getrandom!(unused);
+}

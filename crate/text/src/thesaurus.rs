@@ -1,0 +1,51 @@
+//! Related words, for a language that the default model cannot read and so cannot match softly.
+//!
+//! A line of `thesaurus.txt` holds words that mean the same, which includes what other regions say. After a colon
+//! follow words that a text may use when it speaks of that: its kinds, and its tell-tale terms. All are folded.
+
+const TABLE: &str = include_str!("thesaurus.txt");
+
+/// A word of a text, and the words that may stand for it.
+pub struct Kin {
+    pub word: &'static str,
+    pub synonyms: Vec<&'static str>,
+    pub narrower: Vec<&'static str>,
+}
+
+/// The known words of a folded text. One that is only part of a longer one is left out.
+pub fn kin(folded: &str) -> Vec<Kin> {
+    let mut found: Vec<Kin> = Vec::new();
+    for line in TABLE.lines().filter(|_| !folded.is_ascii()) {
+        let (same, narrower) = line.split_once(':').unwrap_or((line, ""));
+        let list = |words: &'static str| words.split_ascii_whitespace();
+        for word in list(same).filter(|word| folded.contains(word)) {
+            found.push(Kin { word, synonyms: list(same).collect(), narrower: list(narrower).collect() });
+        }
+    }
+    let words: Vec<_> = found.iter().map(|kin| kin.word).collect();
+    let stands_alone = |word: &str| {
+        let longer = words.iter().filter(|longer| longer.len() > word.len());
+        longer.fold(folded.to_owned(), |rest, longer| rest.replace(longer, " ")).contains(word)
+    };
+    found.retain(|kin| stands_alone(kin.word));
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fold;
+
+    #[test]
+    fn the_table_is_folded() {
+        TABLE.lines().for_each(|line| assert_eq!(fold(line), line));
+    }
+
+    #[test]
+    fn the_longest_word_counts() {
+        let found = kin(&fold("我的腳踏車和樂器"));
+        assert!(found.iter().any(|kin| kin.word == "脚踏车" && kin.synonyms.contains(&"自行车")));
+        assert!(found.iter().any(|kin| kin.word == "乐器" && kin.narrower.contains(&"吉他")));
+        assert!(found.iter().all(|kin| kin.word != "车"));
+    }
+}
