@@ -5,7 +5,7 @@ import { encodeArguments } from "./arguments.js";
 import { MemoryError } from "./error.js";
 import type { Progress } from "./events.js";
 import type { LlmSettings } from "./generated/types.js";
-import type { Embedder, ModelSource } from "./model/embedder.js";
+import { type Embedder, type ModelSource, type ModelTraits, SCRIPTS } from "./model/embedder.js";
 import type { Store } from "./store/store.js";
 
 /** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
@@ -37,7 +37,7 @@ export interface OpenOptions extends StorageOptions {
   /** One memory is one user, and users share nothing. Default: "default". */
   user?: string | undefined;
   /** Default: "minilm". `false` searches by keywords alone. */
-  embedder?: ModelSource | "multilingual" | Embedder | false | undefined;
+  embedder?: ModelSource | Embedder | false | undefined;
   /** The most workers that embed a large backlog with the built-in model. 0 starts none. Default: by the device. */
   embeddingWorkers?: number | undefined;
   /** With an LLM, facts are extracted in the background. */
@@ -55,7 +55,7 @@ export interface Settings {
   user: string;
   storage: StorageSetting;
   /** With an `id`, the embedder is the app's own. */
-  embedder: false | ModelSource | Pick<Embedder, "id" | "dimensions">;
+  embedder: false | ModelSource | ModelTraits;
   embeddingWorkers: number | undefined;
   /** For the engine, which checks it. Never holds the key. */
   llm: object | undefined;
@@ -129,25 +129,27 @@ function parseStorage(storage: unknown): [StorageSetting, Store?] {
 }
 
 function parseEmbedder(embedder: unknown = "minilm"): [Settings["embedder"], Embedder?] {
-  if (embedder === false || embedder === "minilm") return [embedder];
-  if (embedder === "multilingual") {
-    throw new MemoryError("unsupported", 'This version has no "multilingual" model. Pass your own embedder.');
-  }
+  if (embedder === false || embedder === "minilm" || embedder === "multilingual") return [embedder];
   if (isObject(embedder) && "embed" in embedder) {
-    const { id, dimensions, embed } = embedder;
+    const { id, dimensions, scripts, baseline, embed } = embedder;
     if (!isText(id)) invalid("embedder.id must be a non-empty string that changes whenever its vectors do.");
     if (typeof dimensions !== "number" || !Number.isInteger(dimensions) || dimensions < 1) {
       invalid("embedder.dimensions must be a positive integer.");
     }
     if (typeof embed !== "function") invalid("embedder.embed must be a function.");
-    return [{ id, dimensions }, embedder as unknown as Embedder];
+    const isList = Array.isArray(scripts) && scripts.length > 0 && [...scripts].every((it) => SCRIPTS.includes(it));
+    if (scripts !== undefined && !isList) invalid(`embedder.scripts must list some of: ${SCRIPTS.join(", ")}.`);
+    if (baseline !== undefined && !(typeof baseline === "number" && baseline >= -0.5 && baseline <= 0.95)) {
+      invalid("embedder.baseline must be a cosine from -0.5 to 0.95.");
+    }
+    return [{ id, dimensions, scripts: isList ? [...scripts] : undefined, baseline }, embedder as unknown as Embedder];
   }
   if (isObject(embedder) && !("id" in embedder)) {
     const { url, path } = fields(embedder, "embedder", ["url", "path"]);
     if (isText(path) && url === undefined) return [{ path }];
     if (isUrl(url) && path === undefined) return [{ url: absolute(url) }];
   }
-  return invalid('embedder must be "minilm", false, { url }, { path } or { id, dimensions, embed }.');
+  return invalid('embedder must be "minilm", "multilingual", false, { url }, { path } or { id, dimensions, embed }.');
 }
 
 function parseWorkers(count: unknown): number | undefined {

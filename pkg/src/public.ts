@@ -56,7 +56,7 @@ export type {
   WindowOptions,
 } from "./generated/types.js";
 export type { Memory, Stats } from "./memory.js";
-export type { Embedder, ModelProgress, ModelSource } from "./model/embedder.js";
+export type { Embedder, EmbedKind, ModelProgress, ModelSource, Script } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
 export type { ImportSource } from "./transfer.js";

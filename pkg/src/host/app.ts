@@ -8,6 +8,7 @@ import type { Listeners, Notice } from "../events.js";
 import type { LlmCall, LlmReply } from "../generated/types.js";
 import { callLlm } from "../jobs/llm-call.js";
 import { packVectors } from "../jobs/vectors.js";
+import type { EmbedKind } from "../model/embedder.js";
 import type { AppParts } from "../options.js";
 import type { Batch, Entry, Range, Store } from "../store/store.js";
 
@@ -16,7 +17,7 @@ export interface App {
   scan(range: Range): Promise<Entry[]>;
   commit(batch: Batch): Promise<boolean>;
   /** The texts' vectors, checked and packed. */
-  embed(texts: string[]): Promise<Uint8Array>;
+  embed(batch: { texts: string[]; kind: EmbedKind }): Promise<Uint8Array>;
   callLlm(call: LlmCall): Promise<LlmReply>;
   /** Aborts the LLM call in flight, for good. */
   abortLlm(): Promise<void>;
@@ -47,9 +48,11 @@ export function lendApp({ store, embedder, llm }: AppParts, listeners?: Listener
         if (typeof committed !== "boolean") throw misbehaved("commit must return true or false");
         return committed;
       }),
-    async embed(texts) {
+    async embed({ texts, kind }) {
+      // Hosted models refuse an empty list.
+      if (texts.length === 0) return new Uint8Array();
       try {
-        return packVectors(await embedder!.embed(texts), texts.length, embedder!.dimensions);
+        return packVectors(await embedder!.embed(texts, { kind }), texts.length, embedder!.dimensions);
       } catch (thrown) {
         throw toMemoryError(thrown, "embedder_failed", "The app's embedder failed");
       }

@@ -5,6 +5,7 @@ import type { Notice, Progress } from "../events.js";
 import type { App } from "../host/app.js";
 import type { Engine } from "../host/engine.js";
 import type { Platform } from "../host/platform.js";
+import type { EmbedKind } from "../model/embedder.js";
 import type { Settings } from "../options.js";
 import type { PoolJob } from "./pool.js";
 import { packVectors } from "./vectors.js";
@@ -20,7 +21,7 @@ export interface Surroundings {
 }
 
 type Source = Exclude<Settings["embedder"], false>;
-type Embed = (texts: string[]) => Promise<Uint8Array>;
+type Embed = (texts: string[], kind: EmbedKind) => Promise<Uint8Array>;
 
 /** How long an app's embedder may take before a search goes on with keywords, or a batch counts as failed. */
 const QUERY_TIMEOUT_MS = 10_000;
@@ -35,6 +36,8 @@ export class Embedding {
   readonly #workers: number | undefined;
   readonly #around: Surroundings;
   #embed: Embed | undefined;
+  /** The id of the built-in model that was loaded. */
+  #id: string | undefined;
   #loading!: Promise<void>;
   /** Settles when loading ends, or turns out to need the network. */
   #loadedOrDownloading!: Promise<void>;
@@ -71,7 +74,7 @@ export class Embedding {
 
   /** The vectors of a query, or `undefined` if the embedder fails. */
   embedQuery(texts: string[]): Promise<Uint8Array | undefined> {
-    return keepingAlive(this.#within(QUERY_TIMEOUT_MS, texts)).catch(() => undefined);
+    return keepingAlive(this.#within(QUERY_TIMEOUT_MS, texts, "query")).catch(() => undefined);
   }
 
   /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
@@ -83,9 +86,10 @@ export class Embedding {
     const embed = async (batch: string[]) => {
       await giveWay();
       signal.throwIfAborted();
-      return this.#within(BATCH_TIMEOUT_MS, batch);
+      return this.#within(BATCH_TIMEOUT_MS, batch, "passage");
     };
-    const job = { texts, pending, workers: this.#workers, signal, embedHere: (text: string) => embed([text]) };
+    const embedHere = (text: string) => embed([text]);
+    const job = { texts, pending, workers: this.#workers, id: this.#id, signal, embedHere };
     const pooled = isOwn(source) ? undefined : platform.embedInPool?.(source, job);
     if (pooled) return joined(await pooled);
     const size = this.builtIn ? 1 : BATCH;
@@ -94,14 +98,14 @@ export class Embedding {
     return joined(parts);
   }
 
-  async #within(ms: number, texts: string[]): Promise<Uint8Array> {
+  async #within(ms: number, texts: string[], kind: EmbedKind): Promise<Uint8Array> {
     let cancel!: () => void;
     const timeout = new Promise<never>((_, reject) => {
       const message = `The embedder did not answer within ${ms / 1000} s. Check it, then call idle().`;
       cancel = later(ms, () => reject(new MemoryError("embedder_failed", message)));
     });
     try {
-      const vectors = await Promise.race([this.#embed!(texts), timeout]);
+      const vectors = await Promise.race([this.#embed!(texts, kind), timeout]);
       this.failure = undefined;
       return vectors;
     } catch (thrown) {
@@ -126,13 +130,15 @@ export class Embedding {
     const source = this.#source;
     if (isOwn(source)) {
       await engine.ask("useEmbedder", source);
-      this.#embed = (texts) => app.embed(texts);
+      this.#embed = (texts, kind) => app.embed({ texts, kind });
       return;
     }
     const onProgress = (event: Progress) => tell({ type: "progress", event });
     const model = await platform.loadModel(source, { onProgress, onDownload, signal });
-    await engine.ask("useEmbedder", { id: model.id, dimensions: model.dimensions });
-    this.#embed = async (texts) => packVectors(await model.embed(texts), texts.length, model.dimensions);
+    const { id, dimensions, scripts, baseline } = model;
+    await engine.ask("useEmbedder", { id, dimensions, scripts, baseline });
+    this.#id = id;
+    this.#embed = async (texts, kind) => packVectors(await model.embed(texts, { kind }), texts.length, dimensions);
   }
 }
 

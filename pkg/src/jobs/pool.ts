@@ -8,7 +8,8 @@ import { later } from "./waiting.js";
 
 /** What the pool asks of a worker. */
 export interface PoolCalls {
-  load(source: ModelSource): Promise<void>;
+  /** Gives the model's id. */
+  load(source: ModelSource): Promise<string>;
   embed(text: string): Promise<Uint8Array>;
 }
 
@@ -26,6 +27,8 @@ export interface PoolJob {
   pending: number;
   /** The most workers to use. */
   workers: number | undefined;
+  /** The model's id. A worker that finds another at the source, which has since been rewritten, is not used. */
+  id?: string | undefined;
   signal: AbortSignal;
   embedHere(text: string): Promise<Uint8Array>;
 }
@@ -47,19 +50,19 @@ const pools = new Map<string, Pool>();
 export function poolCalls(loadModel: (source: ModelSource, options: LoadOptions) => Promise<Embedder>): PoolCalls {
   let model: Embedder;
   return {
-    load: async (source) => void (model = await loadModel(source, { cachedOnly: true })),
-    embed: async (text) => packVectors(await model.embed([text]), 1, model.dimensions),
+    load: async (source) => (model = await loadModel(source, { cachedOnly: true })).id,
+    embed: async (text) => packVectors(await model.embed([text], { kind: "passage" }), 1, model.dimensions),
   };
 }
 
 /** A vector for each text, or `undefined` when the job is not worth a pool. All memories share one for each source. */
 export function embedInPool(threads: Threads, source: ModelSource, job: PoolJob): Promise<Uint8Array[]> | undefined {
-  const { texts, pending, workers = defaultWorkers(threads) } = job;
-  const key = JSON.stringify(source);
+  const { texts, pending, id, workers = defaultWorkers(threads) } = job;
+  const key = JSON.stringify([source, id]);
   const characters = texts.reduce((sum, text) => sum + text.length, 0) * Math.max(1, pending / texts.length);
   const isWorthIt = characters >= BACKLOG_CHARACTERS || (pools.has(key) && texts.length >= LEAST_TEXTS);
   if (workers === 0 || !isWorthIt) return undefined;
-  const start = () => new Member(threads, source);
+  const start = () => new Member(threads, source, id);
   const pool = pools.get(key) ?? new Pool(start, () => pools.delete(key));
   pools.set(key, pool);
   return pool.embed(job, workers);
@@ -131,11 +134,12 @@ class Member {
   #channel: Channel<PoolCalls, { ready(): Promise<void> }> | undefined;
   readonly #giveUps = new Set<() => void>();
 
-  constructor(threads: Threads, source: ModelSource) {
+  constructor(threads: Threads, source: ModelSource, id: string | undefined) {
     try {
       this.#worker = threads.spawn(this.end);
       // The worker speaks first, once it listens.
-      const load = () => this.#channel!.call("load", source).then(() => (this.ready = !!this.#worker), this.end);
+      const loaded = (found: string) => (id && found !== id ? this.end() : (this.ready = !!this.#worker));
+      const load = () => this.#channel!.call("load", source).then(loaded, this.end);
       this.#channel = new Channel(this.#worker, { ready: async () => void load() });
     } catch {
       // This host allows no workers.

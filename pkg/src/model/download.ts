@@ -32,16 +32,18 @@ export async function* download(url: URL, file: ModelFile, options: LoadOptions)
     signal?.throwIfAborted();
     // The HTTP cache would keep a second copy of a good answer, and would repeat a bad one.
     const response = await watched(fetch(url, { signal: request.signal, cache: "no-store" }));
-    if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+    const { ok, status, headers } = response;
+    if (!ok || !response.body) throw Object.assign(new Error(`the server answered ${status}`), { status });
+    const total = file.size || Number(headers.get("content-length"));
     const reader = response.body.getReader();
     const report = (loaded: number) =>
-      options.onProgress?.({ stage: "download", file: file.name, loaded, total: file.size });
+      options.onProgress?.({ stage: "download", file: file.name, loaded, total: Math.max(total, loaded) });
     let [loaded, reported] = [0, 0];
     report(0);
     for (let next; !(next = await watched(reader.read())).done;) {
       yield next.value;
       loaded += next.value.length;
-      if (loaded === file.size || loaded - reported >= PROGRESS_BYTES) report((reported = loaded));
+      if (loaded === total || loaded - reported >= PROGRESS_BYTES) report((reported = loaded));
     }
   } catch (cause) {
     // Node's fetch says only "fetch failed", and keeps the reason in its own cause.

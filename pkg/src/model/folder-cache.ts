@@ -13,12 +13,16 @@ const DRAFT = ".partial";
 /** A draft that nobody has written to for this long belongs to a process that was killed. */
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
 
-/** Where the copy of `model` that comes from `url` is kept. */
-export function cacheFolder(model: Model, url: URL): string {
+export function cacheRoot(): string {
   const { PURRSIST_MODEL_CACHE: chosen, XDG_CACHE_HOME: xdg } = process.env;
-  const root = chosen
+  return chosen
     ? resolve(chosen)
     : join(xdg && isAbsolute(xdg) ? xdg : join(homedir(), ".cache"), "purrsist", "models");
+}
+
+/** Where the copy of `model` that comes from `url` is kept. */
+export function cacheFolder(model: Model, url: URL): string {
+  const root = cacheRoot();
   if (url.href === hubUrl(model).href) return join(root, model.repository, model.revision);
   return join(
     root,

@@ -1,11 +1,14 @@
 // The default model: where it is published, and exactly which bytes it is.
 
+import type { Script } from "./embedder.js";
+
 /** Files are checked in blocks of this size, because WebCrypto can only hash what it holds whole. */
 export const BLOCK = 4 * 1024 * 1024;
 
 export interface ModelFile {
   /** The path within the repository. */
   name: string;
+  /** 0 where it is not known beforehand. */
   size: number;
   /** The SHA-256 of each block, as printed by `split -b 4M --filter=sha256sum FILE`. */
   blocks: readonly string[];
@@ -13,6 +16,8 @@ export interface ModelFile {
 
 export interface Model {
   id: string;
+  scripts: Script[];
+  baseline: number;
   repository: string;
   revision: string;
   vocabulary: ModelFile;
@@ -24,6 +29,8 @@ export interface Model {
 
 export const MINILM: Model = {
   id: "all-MiniLM-L6-v2/int8",
+  scripts: ["latin"],
+  baseline: 0.08,
   repository: "Xenova/all-MiniLM-L6-v2",
   revision: "751bff37182d3f1213fa05d7196b954e230abad9",
   vocabulary: {

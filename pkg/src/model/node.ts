@@ -1,22 +1,31 @@
 // Loads the model in Node.
 
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 import { initSync } from "../../wasm/encoder.js";
-import { MemoryError, messageOf } from "../error.js";
+import { MemoryError } from "../error.js";
 import type { Embedder, LoadOptions, ModelSource } from "./embedder.js";
 import { buildEmbedder, startEncoder } from "./encoder.js";
-import { cacheFolder, folderCache, readChunks } from "./folder-cache.js";
+import { cacheFolder, folderCache } from "./folder-cache.js";
 import { folderUrl, readHosted } from "./hosted.js";
 import { sharedInstance } from "./instances.js";
-import { hubUrl, MINILM, type ModelFile } from "./minilm.js";
-import { type Block, verify } from "./verify.js";
+import { loadFromUrl, MANIFEST } from "./layouts.js";
+import { hubUrl, MINILM } from "./minilm.js";
+import { compile, loadConverted, readLocal, startGlue } from "./on-disk.js";
+import type { Block } from "./verify.js";
+
+const startFromDisk = async (url: URL) => initSync(await compile(url));
 
 export async function loadModel(source: ModelSource, options: LoadOptions = {}): Promise<Embedder> {
+  if (source === "multilingual") {
+    const { loadMultilingual } = await import("./multilingual.js");
+    return sharedInstance(source, options, loadMultilingual);
+  }
   if (source !== "minilm" && "path" in source) {
     const folder = resolve(source.path);
     return sharedInstance(folder, options, async () => {
+      if (existsSync(join(folder, MANIFEST.name))) return loadConverted(folder);
       await startEncoder(startFromDisk);
       return buildEmbedder(MINILM, (file) => readLocal(folder, file));
     });
@@ -25,7 +34,8 @@ export async function loadModel(source: ModelSource, options: LoadOptions = {}):
   return sharedInstance(url.href, options, async (shared) => {
     await startEncoder(startFromDisk);
     const cache = folderCache(cacheFolder(MINILM, url));
-    return buildEmbedder(MINILM, (file) => readHosted(url, file, cache, shared));
+    if (source === "minilm") return buildEmbedder(MINILM, (file) => readHosted(url, file, cache, shared));
+    return loadFromUrl(url, cache, shared, { loader: () => import("./converted.js"), startGlue });
   });
 }
 
@@ -48,26 +58,6 @@ export async function defaultModelFolder(options: LoadOptions = {}): Promise<str
     });
   }
   return folder;
-}
-
-/** Not the glue's own `init`: its mention of `Response` makes Node load all of `fetch`. */
-async function startFromDisk(url: URL): Promise<void> {
-  initSync({ module: await WebAssembly.compile(await readFile(url)) });
-}
-
-async function* readLocal(folder: string, file: ModelFile): AsyncGenerator<Block> {
-  const path = join(folder, file.name);
-  try {
-    yield* verify(readChunks(path), file, path);
-  } catch (cause) {
-    if (cause instanceof MemoryError) throw cause;
-    throw new MemoryError(
-      "model_unavailable",
-      `Could not read ${path}: ${messageOf(cause)}. \`embedder.path\` must be a folder with ` +
-        `${MINILM.vocabulary.name} and ${MINILM.weights.name} from ${MINILM.repository}.`,
-      { cause },
-    );
-  }
 }
 
 async function drain(blocks: AsyncIterator<Block>): Promise<void> {

@@ -1,4 +1,4 @@
-// The encoder is built twice, with plain SIMD and with relaxed SIMD. The twins share their glue code, and a host
+// Each encoder is built twice, with plain SIMD and with relaxed SIMD. The twins share their glue code, and a host
 // loads only the faster one that it can run.
 
 /** A module with one function, which takes relaxed SIMD's 8-bit dot product of two vectors of zeros. */
@@ -20,4 +20,11 @@ export function twinUrl(twin: Twin): URL {
   return twin === "relaxed"
     ? new URL("../../wasm/encoder_relaxed_bg.wasm", import.meta.url)
     : new URL("../../wasm/encoder_bg.wasm", import.meta.url);
+}
+
+/** The encoder for converted models. */
+export function shardsUrl(twin: Twin): URL {
+  return twin === "relaxed"
+    ? new URL("../../wasm/shards_relaxed_bg.wasm", import.meta.url)
+    : new URL("../../wasm/shards_bg.wasm", import.meta.url);
 }

@@ -1,4 +1,4 @@
-// Embedders that run outside the Worker. Whoever calls them checks the vectors.
+// Embedders that run outside the Worker. Whoever calls them checks the vectors, and sends no empty list.
 
 import type { Embedder } from "../../model/embedder.js";
 import type { Env } from "../env.js";

@@ -42,7 +42,7 @@ export class Resident {
       engine: new Engine(handle, new ObjectStore(storage)),
       settings,
       app: lendApp(parts),
-      platform: { loadModel: () => loadModel(env.ASSETS), nextTask: () => pause(0) },
+      platform: { loadModel: (source) => loadModel(env.ASSETS, source), nextTask: () => pause(0) },
       storage: {},
       schedule: (background) => {
         this.parts = background;

@@ -1,7 +1,7 @@
 // The Worker's variables, as the options of `openMemory` that they stand for.
 
 import { MemoryError } from "../../error.js";
-import type { Embedder } from "../../model/embedder.js";
+import type { Embedder, ModelSource } from "../../model/embedder.js";
 import { type AppParts, MAX_IDLE_MS, type OpenOptions, parseOpenOptions, type Settings } from "../../options.js";
 import type { Env } from "../env.js";
 import { openAiEmbedder, workersAiEmbedder } from "./embedders.js";
@@ -28,12 +28,13 @@ export function readSettings(env: Env): ObjectSettings {
   return { settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", MAX_MEMORY_BYTES) };
 }
 
-function embedder(env: Env): Embedder | "minilm" | false {
+function embedder(env: Env): Embedder | ModelSource | false {
   const kind = text(env, "PURRSIST_EMBEDDER") ?? "minilm";
-  if (kind === "minilm") return kind;
+  if (kind === "minilm" || kind === "multilingual") return kind;
+  if (kind.startsWith("/")) return { path: kind };
   if (kind === "none") return false;
   if (kind !== "workers-ai" && kind !== "openai") {
-    wrong("PURRSIST_EMBEDDER", '"minilm", "workers-ai", "openai" or "none"');
+    wrong("PURRSIST_EMBEDDER", '"minilm", "multilingual", "workers-ai", "openai", "none" or a path among the assets');
   }
   const model = text(env, "PURRSIST_EMBEDDER_MODEL") ?? wrong("PURRSIST_EMBEDDER_MODEL", "the name of a model");
   const space = { id: `${kind}/${model}`, dimensions: count(env, "PURRSIST_EMBEDDER_DIMENSIONS") };

@@ -134,7 +134,7 @@ interface Model {
 function langChainEmbedder(config: Fields): Model {
   const embed = langChain("embedder", config, "embedDocuments") as Model["embed"];
   const { model, modelName } = config.model as Fields;
-  return { model: String(model ?? modelName ?? "unnamed"), embed };
+  return { model: String(model ?? modelName ?? "unnamed"), embed: (texts) => embed(texts) };
 }
 
 function httpEmbedder(provider: string, config: Fields, dimensions: number | undefined): Model {
