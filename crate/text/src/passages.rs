@@ -80,8 +80,10 @@ fn break_before(before: &str, previous: char, c: char, starts_sentence: bool) ->
         };
     }
     let is_pause = |c: char| matches!(c, '，' | '、' | '：' | '､');
-    // Without spaces, nothing else keeps a mark with what it closes.
-    if !c.is_ascii() && !previous.is_whitespace() && (is_closer(c) || is_terminator(c) || is_pause(c)) {
+    // Without spaces, nothing else keeps a mark with what it opens or closes.
+    let closes = !c.is_ascii() && (is_closer(c) || is_terminator(c) || is_pause(c));
+    if closes && !previous.is_whitespace() || matches!(previous, '「' | '『' | '“' | '（' | '《' | '【')
+    {
         Break::Mark
     } else if before.trim_end().ends_with([',', ';', ':']) && (previous == ' ' || is_unspaced_char(c))
         || before.strip_suffix(is_closer).unwrap_or(before).ends_with(is_pause)

@@ -146,7 +146,10 @@ fn cjk_text_breaks_after_its_marks_and_their_closing_quotes() {
         let text = clause.repeat(60);
         let found = cut(&text, passages);
         assert!(
-            found.len() > 1 && found.iter().all(|p| p.ends_with(end) && !p.starts_with(['”', '」'])),
+            found.len() > 1
+                && found
+                    .iter()
+                    .all(|p| p.ends_with(end) && !p.starts_with(['”', '」']) && !p.ends_with('「')),
             "{found:?}"
         );
     }

@@ -13,6 +13,8 @@
 //! | Software messages in 33 other languages     | 1.00   | 1.01 to 1.71 |
 //! | Code and JSON                               | 1.10   | 1.30 to 1.40 |
 //! | Random digits, hex, base64, emoji and Han   | 1.00   | 1.00 to 1.17 |
+//!
+//! Kana and rare Hangul cost more than that fit gave them, so that random runs of them hold in o200k too.
 
 use std::sync::LazyLock;
 
@@ -174,8 +176,10 @@ fn character_cost(c: char) -> usize {
         '\u{900}'..='\u{9ff}' | '\u{b80}'..='\u{bff}' => 150, // Devanagari, Bengali, Tamil
         '\u{e00}'..='\u{e7f}' => 102,                         // Thai
         '\u{a00}'..='\u{dff}' | '\u{1000}'..='\u{10ff}' | '\u{1780}'..='\u{17ff}' => 205, // other Indic, Burmese, Georgian, Khmer
-        'ぁ'..='ヿ' => TOKEN,
-        '가'..='힣' => 140,
+        'ぁ'..='ヿ' => 115,
+        // The syllables of most words have one of these eight endings.
+        '가'..='힣' if matches!((c as u32 - '가' as u32) % 28, 0 | 1 | 4 | 8 | 16 | 17 | 20 | 21) => 140,
+        '가'..='힣' => 300,
         '\u{4e00}'..='\u{9fff}' if CHEAP.binary_search(&c).is_ok() => TOKEN,
         '\u{4e00}'..='\u{9fff}' => 250,
         '\u{1f000}'..='\u{1faff}' => 300, // emoji
