@@ -5,6 +5,7 @@ import { newProfile, openTab, useSite } from "../support/browser.js";
 import { fillerTexts } from "../support/filler.js";
 import { factsFrom, scriptedLlm } from "../support/llm.js";
 import { htmlFallback, listen } from "../support/server.js";
+import { script } from "../support/setup.js";
 import { PARAPHRASE, STATEMENT } from "../support/story.js";
 
 const site = useSite();
@@ -113,6 +114,9 @@ test("the model downloads once, with progress, and the engine runs in a worker",
   await call(page, "add", "A second message to embed.");
   await call(page, "idle");
   assert.equal(downloads() - before, 1);
+  const { ON_DEMAND } = await script("size");
+  const uncounted = site.server.paths.filter((path) => ON_DEMAND.test(path));
+  assert.deepEqual(uncounted, [], "what the size budget leaves out is not fetched");
 });
 
 test("a reload before the vectors are made loses nothing, and the results are stable afterwards", async (t) => {

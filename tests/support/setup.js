@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-async function script(name) {
+export async function script(name) {
   const { tsImport } = await import("tsx/esm/api");
   return tsImport(`../../scripts/${name}.ts`, import.meta.url);
 }
