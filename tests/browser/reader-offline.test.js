@@ -137,7 +137,7 @@ test("Chromium finds its manifest and icons fit to install", async (t) => {
 
 test("an update is taken only whole and only when asked for, and keeps the memories", async (t) => {
   const outDir = temporaryFolder();
-  const retitle = { name: "retitle", transform: (code) => code.replace("What I remember", "What I now remember") };
+  const retitle = { name: "retitle", transform: (code) => code.replaceAll("What I remember", "What I now remember") };
   await build({
     root: join(root, "www"),
     logLevel: "error",

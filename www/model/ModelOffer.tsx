@@ -1,6 +1,6 @@
 // A strip that offers the multilingual model, and then shows it arriving.
 import { signal } from "@preact/signals";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { Icon } from "../app/Icon.tsx";
 import { notify } from "../app/state.ts";
 import { sizeOf } from "../languages/format.ts";
@@ -22,10 +22,7 @@ function decline(): void {
 }
 
 function Arrival() {
-  const close = useRef<HTMLButtonElement>(null);
   const ready = modelState.value.stage === "ready";
-  // The button that had the focus is gone.
-  useLayoutEffect(() => void (document.activeElement === document.body && close.current?.focus()), []);
   useEffect(() => {
     if (!ready) return;
     following.value = false;
@@ -33,8 +30,10 @@ function Arrival() {
   }, [ready]);
   return (
     <section class="model-offer" aria-label={words.heading}>
-      <p>{modelStatus()}</p>
-      <button ref={close} class="button quiet" aria-label={app.dismiss} onClick={() => (following.value = false)}>
+      <p>
+        <strong>{words.heading}</strong> {modelStatus()}
+      </p>
+      <button class="button quiet" aria-label={app.dismiss} onClick={() => (following.value = false)}>
         <Icon name="close" />
       </button>
     </section>

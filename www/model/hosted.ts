@@ -1,6 +1,6 @@
 // Whether this site hosts the multilingual model, how large its copy is, and which scripts it can read.
 import { signal } from "@preact/signals";
-import { FOLDERS } from "./folders.ts";
+import { FOLDERS, MANIFEST } from "./folders.ts";
 
 export interface Hosted {
   bytes: number;
@@ -23,7 +23,7 @@ export function askSite(): void {
 }
 
 async function readManifest(): Promise<Hosted | "absent" | "unreachable"> {
-  const response = await fetch(`${FOLDERS.multilingual}purrsist-model.json`, { cache: "no-store" }).catch(() => {});
+  const response = await fetch(FOLDERS.multilingual + MANIFEST, { cache: "no-store" }).catch(() => {});
   if (!response) return "unreachable";
   try {
     const { shards, scripts } = (await response.json()) as Manifest;

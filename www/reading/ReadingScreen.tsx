@@ -51,7 +51,7 @@ export function ReadingScreen({ id }: { id: string }) {
     // Keys typed to the companion, or in a dialog, are theirs.
     const keydown = (event: KeyboardEvent) => {
       const target = event.target as Element;
-      const ours = target === document.body || target.closest(".reader-bar, .reader-stage");
+      const ours = target === document.body || target.closest(".reader-bar, .reader-stage, .model-offer");
       if (ours) onKey(event, visit.commands);
     };
     addEventListener("keydown", keydown);
