@@ -5,6 +5,7 @@ import { spend } from "../../../pkg/dist/cloudflare/client.js";
 import { loadModel } from "../../../pkg/dist/cloudflare/object/model.js";
 import { ObjectStore } from "../../../pkg/dist/cloudflare/object/store.js";
 import { heapBytes } from "../../../pkg/wasm/engine.js";
+import { initSync as startShards } from "../../../pkg/wasm/shards.js";
 import { runStoreCase } from "../../support/store-suite.js";
 
 export { PurrsistDirectory, PurrsistMemory } from "purrsist/cloudflare";
@@ -24,6 +25,8 @@ const actions = {
   storeCase: (env, name) => env.StoreSuite.getByName(name).run(name),
   embed: async (env, text) => Array.from((await loadModel(env.ASSETS)).embed([text])[0]),
   heapBytes,
+  // Once a module runs, this only returns its exports.
+  convertedBytes: () => startShards().memory.buffer.byteLength,
 };
 
 export default {
