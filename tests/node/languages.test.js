@@ -91,3 +91,17 @@ test("an unknown script is refused, and the known ones are listed", async (t) =>
   const embedder = { id: "x", dimensions: 1, scripts: ["elvish"], embed: async (texts) => texts.map(() => [1]) };
   await refused(async () => (await open(t, { embedder })).idle(), "invalid_argument", /embedder.scripts.*cyrillic/);
 });
+
+test("a question that names only a day is sure when something is of that day", async (t) => {
+  const diary = await open(t, { timeZone: "UTC" });
+  await diary.add(["Painted the fence.", "给阳台装了纱窗。"], { at: "2025-03-04T10:00:00Z" });
+  await diary.idle();
+  const isSure = async (question) => (await diary.search(question, { now: "2025-06-01" })).confidence > 0.5;
+  const asked = [
+    "What did I do on 4 March?",
+    "我3月4日做了什么？",
+    "What did I do on 20 April?",
+    "我4月20日做了什么？",
+  ];
+  assert.deepEqual(await Promise.all(asked.map(isSure)), [true, true, false, false]);
+});

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::lexicon::is_stop;
+use super::words::is_unspaced;
 
 /// Lists are separated by white space and folded. Adding a language is adding an entry.
 struct Inflecting {
@@ -22,7 +23,7 @@ const TABLE: [Inflecting; 9] = [
     Inflecting {
         function_words: "der die das den dem des ein eine einen einem einer ich du er sie es wir mein meine meinen
             meinem meiner mir mich ist sind bin war habe hat haben hatte und oder aber nicht mit von zu zum zur fur
-            auf aus bei nach im in am an auch sehr was wer wo wie wann warum welche welcher welches dass",
+            auf aus bei nach im in am an auch sehr was wer wo wohin woher wie wann warum welche welcher welches dass",
         paradigms: ",e,en,er,es,em,ern,n,s in,innen
             e,st,t,en,te,test,ten,tet,est,et,ete,eten,end,ge*t,ge*et,ge*en,ge*te,ge*ten",
     },
@@ -98,21 +99,40 @@ const TABLE: [Inflecting; 9] = [
 ];
 
 const ENGLISH: u16 = 1 << TABLE.len();
+const UNSPACED: u16 = ENGLISH << 1;
+/// Only a term has this: its letters are not Latin.
+const NOT_LATIN: u16 = UNSPACED << 1;
 /// One function word proves nothing: "son" and "die" are English too.
 const PROOF: u16 = 2;
 /// No form is made of a shorter stem, or is shorter itself.
 const SHORTEST_STEM: usize = 2;
 const SHORTEST_FORM: usize = 3;
 
-/// A set of the languages in the table, and English.
+/// A set of the languages in the table, English, and those of the unspaced scripts as one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Languages(pub u16);
 
 impl Languages {
-    const UNKNOWN: Self = Self(u16::MAX);
+    pub const ENGLISH: Self = Self(ENGLISH);
 
-    /// The languages of which a term is a function word.
-    pub fn of_function_word(term: &str) -> Self {
+    /// The languages that a term is a sign of, by its script or as their function word.
+    pub fn of_term(term: &str) -> Self {
+        if is_unspaced(term) {
+            return Self(UNSPACED);
+        }
+        Self(Self::of_function_word(term).0 | if term.is_ascii() { 0 } else { NOT_LATIN })
+    }
+
+    /// Text in an unspaced script counts, because the Latin words in it are mostly English.
+    pub fn may_have_english(self) -> bool {
+        self.0 & ENGLISH != 0
+    }
+
+    pub fn is_unspaced(self) -> bool {
+        self.0 & UNSPACED != 0
+    }
+
+    fn of_function_word(term: &str) -> Self {
         static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {
             let mut words = HashMap::default();
             for (n, language) in TABLE.iter().enumerate() {
@@ -132,7 +152,7 @@ impl Languages {
 
     /// Whether a text in these languages surely uses the term as a function word, and not as English.
     pub fn passes_over(self, term: &str) -> bool {
-        self.0 & ENGLISH == 0 && self.meets(Self::of_function_word(term))
+        !self.may_have_english() && self.meets(Self::of_function_word(term))
     }
 
     /// Calls `each` with what may be another form of the word, and the language in which it would be.
@@ -163,23 +183,32 @@ impl Languages {
 
 /// Counts a text's function words, to tell which languages it may be in.
 #[derive(Default)]
-pub struct Votes([u16; TABLE.len() + 1]);
+pub struct Votes {
+    signs: [u16; TABLE.len() + 3],
+    terms: u16,
+}
 
 impl Votes {
-    pub fn add(&mut self, function_word_of: Languages) {
-        for (n, votes) in self.0.iter_mut().enumerate() {
-            *votes = votes.saturating_add(function_word_of.0 >> n & 1);
+    /// Takes [`Languages::of_term`] of each different term.
+    pub fn add(&mut self, sign_of: Languages) {
+        self.terms = self.terms.saturating_add(1);
+        for (n, votes) in self.signs.iter_mut().enumerate() {
+            *votes = votes.saturating_add(sign_of.0 >> n & 1);
         }
     }
 
     pub fn languages(&self) -> Languages {
-        let [others @ .., english] = self.0;
+        let [others @ .., english, unspaced, not_latin] = self.signs;
+        // A word of an unspaced script gives about three terms.
+        if unspaced / 3 >= self.terms - unspaced && unspaced > 0 {
+            return Languages(UNSPACED | ENGLISH);
+        }
         let most = others.into_iter().max().unwrap_or(0);
         if english > most {
             return Languages(ENGLISH);
         }
         if most < PROOF {
-            return Languages::UNKNOWN;
+            return Languages(if not_latin > self.terms / 2 { ENGLISH - 1 } else { UNSPACED - 1 });
         }
         // Sister languages share so many words that a lead of one says little.
         let close = others.iter().enumerate().filter(|(_, votes)| **votes >= (most - 1).max(PROOF));
@@ -194,7 +223,7 @@ mod tests {
 
     fn languages(text: &str) -> Languages {
         let mut votes = Votes::default();
-        words(text, |word| votes.add(Languages::of_function_word(word)));
+        words(text, |word| votes.add(Languages::of_term(word)));
         votes.languages()
     }
 

@@ -19,7 +19,7 @@ pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
     pub(super) traits: Traits,
-    function_word_of: Languages,
+    sign_of: Languages,
     /// Where its vector is among the word vectors.
     pub vector: Option<u32>,
 }
@@ -34,11 +34,12 @@ pub struct Vocabulary {
     pub(super) soft: WordVectors,
 }
 
-/// Whether a word means enough by itself to be worth a vector, to a model that reads these scripts.
+/// Whether a word means enough by itself to be worth a vector, to a model that reads these scripts. Only English
+/// words do: the multilingual model gives lone German and French words cosines of up to 0.9, whatever they mean.
 pub fn is_soft(word: &str, scripts: Scripts) -> bool {
     let letters = word.chars().count();
     (3..=24).contains(&letters)
-        && word.chars().all(|c| c.is_alphabetic() && scripts.has(c))
+        && word.chars().all(|c| c.is_ascii_alphabetic() && scripts.has(c))
         && !text::is_stop(word)
 }
 
@@ -64,7 +65,7 @@ impl Vocabulary {
                     asked: uses[0] & 1 == 1,
                 });
                 traits = traits.join(word.traits, uses[0] & 1 == 1);
-                votes.add(word.function_word_of);
+                votes.add(word.sign_of);
             }
         }
         (ids.len(), traits, votes.languages())
@@ -91,9 +92,9 @@ impl Vocabulary {
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        let function_word_of = Languages::of_function_word(word);
+        let sign_of = Languages::of_term(word);
         self.words[id as usize] =
-            Some(Word { traits, function_word_of, text, postings: Postings::default(), vector: None });
+            Some(Word { traits, sign_of, text, postings: Postings::default(), vector: None });
         id
     }
 

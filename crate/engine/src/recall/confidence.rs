@@ -3,6 +3,7 @@
 //! Ranking signals are relative, so the best of a bad lot looks good. These are absolute.
 
 use super::matches::Matches;
+use super::meaning::usual_cosine;
 use super::ranking::Ranked;
 use super::weights::Presence;
 use crate::text::is_unspaced;
@@ -26,16 +27,20 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
     let unspaced =
         words.iter().filter(|word| is_unspaced(&word.text)).count() as f32 / words.len().max(1) as f32;
     let undiluted = |cover: f32| (cover * (1.0 + UNSPACED_GAIN * unspaced)).min(1.0);
-    // With no vector, the cosine is guessed from the words, along MiniLM's usual line.
+    // What happened on a day is answered by whatever is of that day.
+    let dated = best(&|Ranked { signals, .. }| signals.said_then.max(signals.about_then).min(1.0));
+    let dated = if matches.question.has_topic() { 0.0 } else { dated };
+    // With no vector, the cosine is guessed from the words.
     let cosine = |ranked: &Ranked| {
         let measured = matches.meaning.as_ref().and_then(|meaning| meaning.cosine(ranked.found.slot));
-        let cosine = measured.unwrap_or_else(|| 0.15 + 0.6 * undiluted(terms.exact_cover(ranked.found.slot)));
+        let cosine =
+            measured.unwrap_or_else(|| usual_cosine(undiluted(terms.exact_cover(ranked.found.slot))));
         cosine.max(COSINE_OF_A_DETAIL * ranked.signals.complete)
     };
     Presence {
         any_base: 1.0,
-        any_cosine: best(&cosine),
-        any_terms: undiluted(best(&|ranked| terms.cover(ranked.found.slot)) * terms.best_cover()),
+        any_cosine: best(&cosine).max(dated * COSINE_OF_A_DETAIL),
+        any_terms: undiluted(best(&|ranked| terms.cover(ranked.found.slot)) * terms.best_cover()).max(dated),
         any_complete: best(&|ranked| ranked.signals.complete),
         // The more there is, the better the best match by chance alone.
         any_size: (matches.visible.slots.len().clamp(1, LARGEST_FITTED) as f32).ln(),

@@ -36,6 +36,8 @@ pub struct Matches<'a> {
     pub terms: Terms,
     pub meaning: Option<Meaning<'a>>,
     pub news: News,
+    /// The passages nearest in meaning, best first.
+    nearest: Vec<(f32, Slot)>,
 }
 
 /// A record and how well it matches by itself.
@@ -48,11 +50,13 @@ pub struct Match<'a> {
 }
 
 impl<'a> Matches<'a> {
-    pub fn new(question: Question, view: &View<'a>) -> Self {
+    pub fn new(question: Question, view: &View<'a>, limit: usize) -> Self {
         let visible = Visible::new(view);
-        let terms = Terms::new(&question, &visible);
         let meaning = question.vector.clone().map(|vector| Meaning::new(vector, &visible));
-        Self { news: News::new(&question, &visible), question, visible, terms, meaning }
+        let nearest = meaning.as_ref().map(|meaning| meaning.best(&visible.shown, limit.max(PROPOSALS)));
+        let nearest = nearest.unwrap_or_default();
+        let terms = Terms::new(&question, &visible, &nearest);
+        Self { news: News::new(&question, &visible), question, visible, terms, meaning, nearest }
     }
 
     /// How near a passage is in meaning. Where its vector is missing, it is
@@ -84,9 +88,8 @@ impl<'a> Matches<'a> {
 
     pub fn candidates(&self, limit: usize, filtered: bool) -> HashMap<Seq, Match<'a>> {
         let (visible, count) = (&self.visible, limit.max(PROPOSALS));
-        let by_meaning = self.meaning.as_ref().map(|meaning| meaning.best(&visible.shown, count));
         let mut entries = HashMap::default();
-        for proposals in [self.terms.best(visible, &visible.shown, count), by_meaning.unwrap_or_default()] {
+        for proposals in [&self.terms.best(visible, &visible.shown, count), &self.nearest] {
             for (rank, entry) in proposals.iter().filter_map(|found| visible.owner(found.1)).enumerate() {
                 let neighbours = (rank < WITH_NEIGHBOURS).then(|| visible.neighbours(entry));
                 entries.extend(

@@ -12,6 +12,16 @@ const SAMPLE: usize = 512;
 const PRIOR_COUNT: f32 = 20.0;
 const PRIOR_SPREAD: f32 = 0.09;
 
+/// The cosine that MiniLM usually gives a passage with this share of the question's words.
+pub fn usual_cosine(cover: f32) -> f32 {
+    0.15 + 0.6 * cover
+}
+
+/// The inverse of [`usual_cosine`].
+pub fn usual_cover(cosine: f32) -> f32 {
+    ((cosine - 0.15) / 0.6).clamp(0.0, 1.0)
+}
+
 pub struct Meaning<'a> {
     query: Vector,
     index: &'a Index,

@@ -127,14 +127,15 @@ impl Question {
         let only_weekdays = mentions.iter().all(|mention| mention.weekless);
         mentions.retain(|mention| only_weekdays || !mention.weekless);
         question.speakers = Speakers::named_in(&question.gist, view);
-        let mut dating = Vec::new();
+        let (mut dating, mut undated) = (Vec::new(), question.gist.clone());
         for mention in mentions.iter().filter(|_| !only_weekdays) {
-            text::words(&question.gist[mention.span.clone()], |word| dating.push(word.to_owned()));
+            let date = &question.gist[mention.span.clone()];
+            text::words(date, |word| dating.push(word.to_owned()));
+            undated = undated.replace(date, " ");
         }
-        // 月 and 日 are in every date, and in much else.
-        question
-            .words
-            .retain(|word| !dating.contains(&word.text) || !text::is_unspaced(&word.text) || word.is_pair());
+        // In an unspaced script, the pieces of a date are also pieces of other dates and words.
+        let undated = text::fold(&undated);
+        question.words.retain(|word| !text::is_unspaced(&word.text) || undated.contains(&word.text));
         // Few messages spell their own date or their own speaker, so those words say little. Nor does "mention".
         let frames = question.words.iter().filter(|word| Traits::of(&word.text).frame);
         let frames: Vec<_> = frames.map(|word| word.text.clone()).collect();
@@ -151,13 +152,18 @@ impl Question {
             word.weight *= if is_frame { FRAME_WEIGHT } else { 1.0 };
             word.is_topic = !is_name && !is_date && !is_frame;
         }
-        let weight = match (only_weekdays, question.words.iter().any(|word| word.is_topic)) {
+        let weight = match (only_weekdays, question.has_topic()) {
             (true, _) => WEEKDAY_WEIGHT,
             (_, true) => 1.0,
             (_, false) => BARE_DATE_WEIGHT,
         };
         question.periods = Periods::new(&mentions, weight, today, view.zone);
         Ok(question)
+    }
+
+    /// Whether it asks about more than who spoke or when.
+    pub fn has_topic(&self) -> bool {
+        self.words.iter().any(|word| word.is_topic)
     }
 
     /// `None` if the model cannot read the question.
@@ -180,7 +186,9 @@ impl Question {
     fn soft_words(&mut self, scripts: Scripts) -> impl Iterator<Item = &mut Word> {
         self.words
             .iter_mut()
-            .filter(move |word| word.is_topic && is_soft(&word.text, scripts))
+            .filter(move |word| {
+                word.is_topic && word.languages.may_have_english() && is_soft(&word.text, scripts)
+            })
             .take(MOST_SOFT_WORDS)
     }
 

@@ -35,7 +35,7 @@ pub struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     pub fn new(question: Question, view: &View<'a>, limit: usize, weights: Weights) -> Self {
-        let matches = Matches::new(question, view);
+        let matches = Matches::new(question, view, limit);
         let mut candidates = matches.candidates(limit, view.is_filtered());
         let links = links::walk(&matches, &mut candidates);
         let outdated = succession::successors(&matches, view, &mut candidates);

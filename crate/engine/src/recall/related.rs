@@ -35,6 +35,7 @@ pub fn each_related(
         }
         let Some(word) = vocabulary.word_at(place).filter(|_| !left_out.contains(&place)) else { continue };
         word.postings.shown(&visible.shown, &mut postings);
+        postings.retain(|posting| visible.index.passage(posting.slot).languages.may_have_english());
         if !postings.is_empty() {
             visit(level, &postings);
             (uses, last) = (uses + postings.len(), level);

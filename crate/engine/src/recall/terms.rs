@@ -5,6 +5,7 @@
 use purrsist_scan::Posting;
 
 use super::kin::{Relatives, relatives};
+use super::meaning::usual_cover;
 use super::question::Question;
 use super::related::each_related;
 use super::visible::Visible;
@@ -71,7 +72,8 @@ struct Sums {
 }
 
 impl Terms {
-    pub fn new(question: &Question, visible: &Visible) -> Self {
+    /// `nearest` are the passages nearest to the question in meaning, with their cosines.
+    pub fn new(question: &Question, visible: &Visible, nearest: &[(f32, Slot)]) -> Self {
         let (words, relatives) = (&question.words, relatives(&question.gist, visible));
         let mut sums = vec![Sums::default(); visible.shown.len()];
         let (mut all, mut touched, mut exact) = (Vec::new(), Vec::new(), Vec::new());
@@ -90,6 +92,7 @@ impl Terms {
             keep_first(&mut soft, LARGE_SOFT_WORDS, |a, b| all[*b].rarity.total_cmp(&all[*a].rarity));
         }
         for (n, (term, mut found)) in all.iter_mut().zip(exact).enumerate() {
+            term.match_across(&words[n], nearest, visible, &mut found);
             if soft.contains(&n) {
                 term.match_softly(&words[n], visible, &mut found);
             }
@@ -286,6 +289,26 @@ impl Term {
             &word.forms(visible.index),
             &mut |close, postings| self.match_closely(close, postings, visible, found),
         );
+    }
+
+    /// Only English words have vectors. So with another language on either side, a passage is taken to be as close
+    /// in its words as it is in meaning. Two unspaced texts need none of that, as they share characters.
+    fn match_across(
+        &mut self,
+        word: &Word,
+        nearest: &[(f32, Slot)],
+        visible: &Visible,
+        found: &mut Vec<Slot>,
+    ) {
+        for &(cosine, slot) in nearest {
+            let close = (usual_cover(visible.index.calibrated(cosine)) * f32::from(EXACT - 1)) as u8;
+            let sides = [word.languages, visible.index.passage(slot).languages];
+            let is_apart = sides[0].is_unspaced() != sides[1].is_unspaced()
+                || !sides.iter().all(|side| side.may_have_english());
+            if close > 0 && is_apart {
+                self.match_closely(close, &[Posting { slot, count: 1, asked: false }], visible, found);
+            }
+        }
     }
 
     /// The closest words come first, so what is set once stands.

@@ -53,7 +53,7 @@ pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
     let (mut votes, mut terms, first) = (Votes::default(), Vec::new(), words.len());
     text::words(&text::without_asking(&text::fold(text)), |term| {
         if !terms.iter().any(|known| known == term) {
-            votes.add(Languages::of_function_word(term));
+            votes.add(Languages::of_term(term));
             terms.push(term.to_owned());
         }
     });
@@ -72,7 +72,7 @@ pub fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
             stem: stem.into_owned(),
             weight,
             is_topic: true,
-            languages: Languages::default(),
+            languages: Languages::ENGLISH,
             vector: None,
         });
     }
