@@ -211,6 +211,11 @@ export class Memory {
     return this.#call("import", { text: await readText(source) });
   }
 
+  /** Reads the whole store and says what is damaged. With `repair`, what is derived is made again. */
+  doctor(options?: T.DoctorOptions): Promise<T.Diagnosis> {
+    return this.#call("doctor", { options });
+  }
+
   stats(): Promise<Stats> {
     return this.#call("stats");
   }

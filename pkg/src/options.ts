@@ -46,6 +46,8 @@ export interface OpenOptions extends StorageOptions {
   consolidate?: false | { idleMs?: number | undefined } | undefined;
   /** An IANA name such as "Asia/Shanghai". Default: the host's. */
   timeZone?: string | undefined;
+  /** Runs `doctor({ repair: true })` first, for a store that is too damaged to open. */
+  repair?: boolean | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
@@ -62,6 +64,7 @@ export interface Settings {
   /** How long nothing must be added before the memory consolidates. Absent if it never does by itself. */
   idleMs: number | undefined;
   timeZone: string | undefined;
+  repair?: boolean;
 }
 
 export interface AppParts {
@@ -87,9 +90,11 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
     "llm",
     "consolidate",
     "timeZone",
+    "repair",
     "onProgress",
   ]);
-  const { user = "default", timeZone, onProgress } = given;
+  const { user = "default", timeZone, repair = false, onProgress } = given;
+  if (typeof repair !== "boolean") invalid("repair must be true or false.");
   if (timeZone !== undefined && typeof timeZone !== "string") invalid('timeZone must be a name such as "UTC".');
   if (onProgress !== undefined && typeof onProgress !== "function") invalid("onProgress must be a function.");
   const [storage, store] = parseStorage(given.storage);
@@ -97,7 +102,16 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const embeddingWorkers = parseWorkers(given.embeddingWorkers);
   const [llm, ownLlm] = parseLlm(given.llm);
   return [
-    { user: parseUser(user), storage, embedder, embeddingWorkers, llm, idleMs: parseIdle(given.consolidate), timeZone },
+    {
+      user: parseUser(user),
+      storage,
+      embedder,
+      embeddingWorkers,
+      llm,
+      idleMs: parseIdle(given.consolidate),
+      timeZone,
+      repair,
+    },
     { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
   ];
 }

@@ -23,6 +23,8 @@ export type {
   Conversation,
   ConversationsOptions,
   DeleteOptions,
+  Diagnosis,
+  DoctorOptions,
   Entity,
   DocumentOptions,
   DocumentResult,

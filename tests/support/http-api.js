@@ -106,6 +106,7 @@ export const SAMPLES = {
   rebuildFacts: {},
   export: {},
   import: { text: exported },
+  doctor: { options: { repair: true } },
   stats: {},
 };
 

@@ -16,6 +16,7 @@ use crate::jobs::Jobs;
 use crate::limits;
 use crate::record::Place;
 use crate::run::{Port, Run};
+use crate::store::Noticed;
 use crate::store::head::{Head, Model};
 use crate::time::{Time, TimeZone};
 
@@ -49,6 +50,8 @@ struct Config {
     embedder: bool,
     llm: Option<LlmSettings>,
     segment_size: Option<usize>,
+    /// What `open` returned to the handle that this one replaces.
+    deletions: Option<u32>,
 }
 
 /// One handle on one user's memory. Any number of handles may share a store.
@@ -73,6 +76,7 @@ pub struct Engine {
     pub(crate) loaded: bool,
     /// The head's count of deletions when this handle first read it.
     pub(crate) deletions: Option<u32>,
+    pub(crate) noticed: Noticed,
 
     /// The running command's time, whether it lost a race, and whether it stored anything.
     pub(crate) now: Time,
@@ -99,7 +103,8 @@ impl Engine {
             head: Head::default(),
             head_bytes: None,
             loaded: false,
-            deletions: None,
+            deletions: config.deletions,
+            noticed: Noticed::default(),
             now: Time::default(),
             stale: false,
             changed: false,
@@ -126,16 +131,18 @@ impl Engine {
 
     async fn perform(&mut self, command: &Command) -> Result<Output> {
         let Command { op, data, .. } = command;
-        // These need no index, and two of them must work on a store that cannot be loaded.
+        // These need no index, and the first three must work on a store that cannot be loaded.
         match op.as_str() {
             "exists" => return reply(self.exists().await?),
             "destroy" => return reply(self.destroy().await?),
+            "doctor" => return task(self.doctor(command.args()?)).await,
             "useEmbedder" => return reply(self.use_embedder(command.args()?)?),
             "focus" => return reply(command.args().map(|args| self.focus(args))?),
             _ => self.catch_up().await?,
         }
         let task: Task<Output> = match op.as_str() {
-            "open" => return reply(()),
+            "open" => return reply(self.deletions),
+            "changedElsewhere" => return reply(std::mem::take(&mut self.noticed.records)),
             "add" => task(self.add(command.args()?)),
             "queryTexts" => return reply(self.query_texts(command.args()?)?),
             "addDocument" => task(self.add_document(command.args()?)),

@@ -412,6 +412,26 @@ export type DeleteOptions = {
  */
 sources?: boolean, };
 
+export type Diagnosis = {
+/**
+ * No problem is left.
+ */
+ok: boolean,
+/**
+ * How many records are intact.
+ */
+records: number, problems: Array<Problem>, };
+
+export type DoctorOptions = {
+/**
+ * Has damaged vectors and indexes made again. It removes no record.
+ */
+repair?: boolean,
+/**
+ * Repairs, and also erases the records that cannot be read.
+ */
+discard?: boolean, };
+
 export type DocumentOptions = {
 /**
  * What `context` calls the document. It is kept as `metadata.title`.
@@ -882,6 +902,8 @@ export type Pending = { embed: number, llm: number, };
  */
 export type Place = { document: string, position: number, };
 
+export type Problem = { what: StorePart, count: number, repaired: boolean, message: string, };
+
 /**
  * The protocol that an LLM speaks.
  */
@@ -1071,6 +1093,8 @@ model?: string, pending: Pending,
  * LLM jobs that were given up.
  */
 failed: number, llm: LlmUsage, errors: Array<Trouble>, };
+
+export type StorePart = "head" | "records" | "vectors" | "indexes" | "receipts" | "tombstones";
 
 /**
  * A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.

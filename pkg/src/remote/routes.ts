@@ -49,5 +49,6 @@ export const ROUTES: Record<Exclude<keyof Memory, Local>, readonly [Effect, ...f
   rebuildFacts: ["write"],
   export: ["read", "cursor"],
   import: ["write", "text"],
+  doctor: ["write", "options"],
   stats: ["read"],
 };

@@ -3,6 +3,7 @@
 pub mod add;
 pub mod conversations;
 pub mod derive_again;
+pub mod doctor;
 pub mod documents;
 pub mod erase;
 pub mod erasure;

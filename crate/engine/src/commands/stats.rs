@@ -96,13 +96,20 @@ impl Engine {
         let damage = (count > 0).then(|| {
             Error::new(
                 Code::StorageDamaged,
-                format!("{count} damaged records were left out. The rest are intact."),
+                format!("{count} damaged records were left out. The rest are intact. Call `doctor`."),
+            )
+        });
+        let eviction = self.noticed.eviction.then(|| {
+            Error::new(
+                Code::StorageDamaged,
+                "The store was evicted or removed, and began again. Import an export.",
             )
         });
         let capped = self.over_cap(1).filter(|_| self.pending_llm_count() > 0);
         let all = [
             (Source::Llm, capped.as_ref()),
             (Source::Storage, damage.as_ref()),
+            (Source::Storage, eviction.as_ref()),
             (Source::Llm, self.jobs.llm.obstacle()),
             (Source::Llm, last_failure),
         ];

@@ -16,6 +16,17 @@ use crate::index::Index;
 /// A few megabytes.
 const SNAPSHOTS_AT_ONCE: usize = 6;
 
+/// What has happened to the store behind the back of the app, or of other handles.
+#[derive(Default)]
+pub struct Noticed {
+    /// Another handle may have changed records since the host last asked.
+    pub records: bool,
+    /// The head vanished, as when a browser evicts the site's data.
+    pub eviction: bool,
+    /// This handle removed rows that the log had no room to name.
+    pub unlogged: bool,
+}
+
 impl Engine {
     pub(crate) async fn read_head(&self) -> Result<(Head, Option<Vec<u8>>)> {
         let bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
@@ -37,9 +48,17 @@ impl Engine {
         if self.loaded && bytes == self.head_bytes {
             return Ok(());
         }
-        match self.changed_rows(&head).await? {
+        self.noticed.eviction |= bytes.is_none() && self.head_bytes.is_some();
+        let rows = self.changed_rows(&head).await?;
+        self.noticed.records |=
+            rows.as_ref().map_or(self.loaded, |rows| rows.iter().any(|row| row.0 == Table::Record));
+        match rows {
             Some(rows) => self.read_again(&rows).await?,
             None => self.load(&head).await?,
+        }
+        // Every commit writes the head. If it was lost, the next one would write over the first records.
+        if bytes.is_none() && self.index.span() > 0 && self.read_head().await?.1.is_none() {
+            return Err(Head::unreadable());
         }
         self.index.settle();
         (self.head, self.head_bytes, self.loaded) = (head, bytes, true);

@@ -25,7 +25,7 @@ pub const LOG_LENGTH: u32 = 4_096;
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,
-    /// It changed the model, and so removed more than `rows`.
+    /// More was removed than `rows`, as by a change of model.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sweeps: bool,
 }
@@ -84,10 +84,10 @@ impl Transaction {
     }
 
     /// Removals come first, so that erasing frees its room before it needs any.
-    fn writes(&self, before: &Head, commit: &str) -> Vec<Write> {
+    fn writes(&self, before: &Head, commit: &str, unlogged: bool) -> Vec<Write> {
         let mut writes = Vec::new();
         if self.wipes {
-            writes.push(Write::DeleteRange { start: vec![0], end: vec![u8::MAX] });
+            writes.push(everything());
         } else if self.head.model != before.model {
             writes.extend(
                 Table::EMBEDDED.map(Table::bounds).map(|(start, end)| Write::DeleteRange { start, end }),
@@ -112,11 +112,25 @@ impl Transaction {
             }
         }
         let rows = self.rows.keys().filter(|row| row.0 != Table::Tombstone).copied().collect();
-        let entry =
-            to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps: self.head.model != before.model });
+        let sweeps = unlogged || self.head.model != before.model;
+        let entry = to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps });
         Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
         writes
     }
+
+    /// The removals alone, if the user asked for them. Those of an edit must not happen without it.
+    fn erasure(&self) -> Option<Vec<Write>> {
+        if self.wipes {
+            return Some(vec![everything()]);
+        }
+        let is_asked_for = self.erases && self.rows.keys().any(|row| row.0 == Table::Tombstone);
+        let removed = self.rows.iter().filter(|(_, value)| value.is_none());
+        is_asked_for.then(|| removed.map(|(row, _)| row.removal()).collect())
+    }
+}
+
+fn everything() -> Write {
+    Write::DeleteRange { start: vec![0], end: vec![u8::MAX] }
 }
 
 impl Engine {
@@ -134,19 +148,44 @@ impl Engine {
             transaction.head.identity = self.ids.token();
         }
         let head_bytes = to_json(&transaction.head).into_bytes();
-        let mut writes = transaction.writes(&self.head, &commit);
-        writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
-        let guard = Guard { key: head::KEY.to_vec(), value: self.head_bytes.clone() };
-
-        let outcome = self.port.commit(Batch { guard, writes, erases: transaction.erases }).await;
-        if outcome != Ok(true) && !self.landed(transaction.head.revision, &commit).await {
-            self.stale = outcome.is_ok();
-            outcome?;
-            return Err(Error::new(Code::StorageBusy, "Other writers keep changing this memory. Try again."));
+        let mut has_erased = false;
+        loop {
+            let mut writes = transaction.writes(&self.head, &commit, self.noticed.unlogged);
+            writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
+            let outcome = self.port.commit(self.guarded(writes, transaction.erases)).await;
+            if outcome == Ok(true) || self.landed(transaction.head.revision, &commit).await {
+                break;
+            }
+            if has_erased {
+                // The text is gone. Other handles learn of it from this one's next commit.
+                (self.loaded, self.changed, self.noticed.unlogged) = (false, true, true);
+                return Ok(());
+            }
+            // A browser at its quota refuses any batch that puts, however much it removes.
+            let is_full = outcome.as_ref().is_err_and(|error| error.code == Code::StorageFull);
+            let outcome = match transaction.erasure().filter(|_| is_full) {
+                Some(removals) => self.port.commit(self.guarded(removals, true)).await,
+                None => outcome,
+            };
+            self.stale = outcome == Ok(false);
+            has_erased = outcome?;
+            if !has_erased {
+                return Err(Error::new(
+                    Code::StorageBusy,
+                    "Other writers keep changing this memory. Try again.",
+                ));
+            }
+            if transaction.wipes {
+                self.head_bytes = None;
+            }
         }
         self.apply(transaction);
-        self.head_bytes = Some(head_bytes);
+        (self.head_bytes, self.noticed.unlogged) = (Some(head_bytes), false);
         Ok(())
+    }
+
+    fn guarded(&self, writes: Vec<Write>, erases: bool) -> Batch {
+        Batch { guard: Guard { key: head::KEY.to_vec(), value: self.head_bytes.clone() }, writes, erases }
     }
 
     /// A store may fail after it has committed, or refuse its own second try. The log knows.

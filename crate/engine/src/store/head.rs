@@ -68,14 +68,19 @@ impl Head {
             match json::decode(bytes) {
                 Some(Versioned { format }) if format > FORMAT => Error::new(
                     Code::FormatTooNew,
-                    format!("This memory has format {format}, and this version reads {FORMAT}. Upgrade purrsist."),
+                    format!(
+                        "This memory has format {format}, and this version reads {FORMAT}. Upgrade purrsist."
+                    ),
                 ),
-                _ => Error::new(
-                    Code::StorageDamaged,
-                    "The store's head is unreadable, or the store is not purrsist's. Restore it from a backup.",
-                ),
+                _ => Self::unreadable(),
             }
         })
+    }
+
+    pub fn unreadable() -> Error {
+        let cause =
+            "The store's head is unreadable, or the store is not purrsist's. Open it with `repair: true`.";
+        Error::new(Code::StorageDamaged, cause)
     }
 
     pub fn take_number(&mut self) -> u32 {

@@ -13,6 +13,7 @@ pub(crate) mod table;
 
 use serde::Serialize;
 
+pub(crate) use catch_up::Noticed;
 pub(crate) use commit::Transaction;
 pub use memory::MemoryStore;
 
