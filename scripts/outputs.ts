@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { lock } from "proper-lockfile";
+import { keep, restore } from "./kept-outputs.ts";
 import { root, say } from "./shell.ts";
 
 export interface Step {
@@ -14,6 +15,8 @@ export interface Step {
   folder: string;
   /** How the output is made, and then any other way whose output would do as well. */
   variants: [string, ...string[]];
+  /** For a slow step: what else decides the output, such as a compiler's version. Other clones then reuse it. */
+  tools?: (() => Promise<string>) | undefined;
   /** Writes the output into an empty folder. */
   make(staging: string): Promise<void>;
 }
@@ -35,9 +38,9 @@ export function filesUnder(path: string): string[] {
     .flatMap((name) => filesUnder(join(path, name)));
 }
 
-function fingerprint(inputs: string[]): string {
+function fingerprintOf({ inputs }: Step): string {
   const hash = createHash("sha256");
-  for (const file of inputs.flatMap((input) => filesUnder(join(root, input)))) {
+  for (const file of [...inputs, "scripts/steps.ts"].flatMap((input) => filesUnder(join(root, input)))) {
     hash.update(`${relative(root, file)}\0`).update(readFileSync(file));
   }
   return hash.digest("hex");
@@ -55,15 +58,26 @@ async function refresh(step: Step): Promise<void> {
   const folder = join(root, step.folder);
   const stampPath = join(workshop, `${step.name}.json`);
   const stamp = readStamp(stampPath);
-  const inputs = fingerprint([...step.inputs, "scripts/steps.ts"]);
+  const inputs = fingerprintOf(step);
   const current = stamp?.inputs === inputs && step.variants.includes(stamp.variant);
   if (current && stamp.files.every((file) => existsSync(join(folder, file)))) return;
 
-  say(`Building ${step.name} (${step.variants[0]})`);
   const staging = join(workshop, step.name);
   rmSync(staging, { recursive: true, force: true });
   mkdirSync(staging);
-  await step.make(staging);
+  const key =
+    step.tools &&
+    createHash("sha256")
+      .update(`${inputs} ${step.variants[0]} ${await step.tools()}`)
+      .digest("hex");
+  if (key && restore(step.name, key, staging)) {
+    say(`Reusing ${step.name} (${step.variants[0]}) from the cache`);
+  } else {
+    say(`Building ${step.name} (${step.variants[0]})`);
+    await step.make(staging);
+    // A file that was edited meanwhile may or may not be in the output.
+    if (key && inputs === fingerprintOf(step)) keep(step.name, key, staging);
+  }
 
   const files = filesUnder(staging).map((file) => relative(staging, file));
   for (const file of files) {

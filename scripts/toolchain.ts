@@ -43,6 +43,14 @@ export async function cargo(args: string[]): Promise<void> {
   await run("cargo", args, await (rust ??= findRust()));
 }
 
+/** What decides a wasm module besides its sources. */
+export async function wasmTools(): Promise<string> {
+  const env = await (rust ??= findRust());
+  const { version } = JSON.parse(readFileSync(join(root, "node_modules/binaryen/package.json"), "utf8"));
+  const flags = Object.entries(env).filter(([name]) => /RUSTFLAGS|^CARGO_PROFILE_/.test(name));
+  return JSON.stringify([output("rustc", ["--version"], env), version, flags]);
+}
+
 /** The wasm-bindgen program. It only reads modules built with exactly its own version of the crate. */
 export async function wasmBindgen(): Promise<string> {
   const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
@@ -57,5 +65,17 @@ export async function wasmBindgen(): Promise<string> {
   say(`Installing wasm-bindgen ${version} into ${prefix}`);
   // Without `--locked`: a registry mirror may lack a version that the lock file of the tool itself pins.
   await cargo(["install", "wasm-bindgen-cli", "--bin", "wasm-bindgen", "--version", version, "--root", prefix]);
+  return cached;
+}
+
+/** The cargo-fuzz program. It runs the `cargo` on PATH, which needs a C++ compiler to build libFuzzer. */
+export async function cargoFuzz(): Promise<string> {
+  const prefix = join(cache, "cargo-fuzz");
+  const cached = join(prefix, "bin", "cargo-fuzz");
+  const found = ["cargo-fuzz", cached].find((path) => output(path, ["--version"]) !== undefined);
+  if (found !== undefined) return found;
+
+  say(`Installing cargo-fuzz into ${prefix}`);
+  await cargo(["install", "cargo-fuzz", "--debug", "--root", prefix]);
   return cached;
 }
