@@ -1,6 +1,7 @@
 // Finds the Chromium that the browser tests drive.
 import { existsSync } from "node:fs";
-import { findOnPath, run, say, TaskFailed } from "./shell.ts";
+import { aptInstall } from "./apt.ts";
+import { findOnPath, TaskFailed } from "./shell.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const MACOS_APPS = ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
@@ -16,12 +17,7 @@ export async function chromiumPath(): Promise<string> {
     if (existsSync(setting)) return setting;
     throw new TaskFailed(`CHROMIUM_PATH is ${setting}, which does not exist. Correct it or unset it.`);
   }
-  if (!installed() && process.getuid?.() === 0 && findOnPath("apt-get")) {
-    say("Installing Chromium with apt");
-    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-    await run("apt-get", ["update", "-qq"], env);
-    await run("apt-get", ["install", "-qq", "--yes", "--no-install-recommends", "chromium"], env);
-  }
+  if (!installed()) await aptInstall("chromium");
   const path = installed();
   if (path) return path;
   throw new TaskFailed("The browser tests need Chromium or Chrome. Install one, or set CHROMIUM_PATH to its program.");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { promisify } from "node:util";
 import { build } from "vite";
-import { launchChromium, newProfile, openTab } from "../support/browser.js";
+import { launchBrowser, newProfile, openTab } from "../support/browser.js";
 import { scriptedChat } from "../support/providers.js";
 import { files, listen } from "../support/server.js";
 import { modelFolder, root, temporaryFolder } from "../support/setup.js";
@@ -21,7 +21,7 @@ before(async () => {
     logLevel: "error",
     build: { outDir, minify: false },
   });
-  browser = await launchChromium();
+  browser = await launchBrowser();
 });
 after(() => Promise.all([browser?.close(), site.close()]));
 

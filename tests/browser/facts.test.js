@@ -1,7 +1,7 @@
-// Facts and events in real Chromium, where the engine is in a worker and the LLM on another origin.
+// Facts and events in a real browser, where the engine is in a worker and the LLM on another origin.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newProfile, openTab, useSite } from "../support/browser.js";
+import { needs, newProfile, openTab, useSite } from "../support/browser.js";
 import { BEES, LEEDS, PORTO, story } from "../support/facts.js";
 import { holdNextCall, scriptedLlm } from "../support/llm.js";
 
@@ -66,17 +66,21 @@ test("a tab hears of its own writes, its facts and another tab's, through Anthro
   assert.equal(llm.calls[0].headers["anthropic-dangerous-direct-browser-access"], "true");
 });
 
-test("a background failure reaches the page as a MemoryError, and work resumes when it is online", async (t) => {
-  const [llm, profile] = [await endpoint(t, story()), await newProfile(t, site.browser)];
-  const page = await tab(profile, { ...llm.settings, quietMs: 0 });
-  await profile.setOffline(true);
-  await call(page, "add", BEES.said);
-  await page.waitForFunction(() => window.heard.error.length > 0);
-  const told = await page.evaluate(() =>
-    window.heard.error.map((it) => [it instanceof window.purrsist.MemoryError, it.code]),
-  );
-  assert.deepEqual(told, [[true, "llm_failed"]]);
-  await profile.setOffline(false);
-  await call(page, "flush");
-  assert.equal((await facts(page))[0].text, BEES.fact);
-});
+test(
+  "a background failure reaches the page as a MemoryError, and work resumes when it is online",
+  needs("offline"),
+  async (t) => {
+    const [llm, profile] = [await endpoint(t, story()), await newProfile(t, site.browser)];
+    const page = await tab(profile, { ...llm.settings, quietMs: 0 });
+    await profile.setOffline(true);
+    await call(page, "add", BEES.said);
+    await page.waitForFunction(() => window.heard.error.length > 0);
+    const told = await page.evaluate(() =>
+      window.heard.error.map((it) => [it instanceof window.purrsist.MemoryError, it.code]),
+    );
+    assert.deepEqual(told, [[true, "llm_failed"]]);
+    await profile.setOffline(false);
+    await call(page, "flush");
+    assert.equal((await facts(page))[0].text, BEES.fact);
+  },
+);

@@ -1,4 +1,4 @@
-// `purrsist/mem0` in real Chromium, bundled as an app would, on IndexedDB and the real model.
+// `purrsist/mem0` in a real browser, bundled as an app would, on IndexedDB and the real model.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { newProfile, openTab, useSite } from "../support/browser.js";

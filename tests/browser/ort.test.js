@@ -1,16 +1,15 @@
-// purrsist/ort in Chromium: on MiniLM, on tiny models whose vectors are known, and on a software WebGPU adapter.
+// purrsist/ort in a page: on MiniLM, on tiny models whose vectors are known, and on a software WebGPU adapter.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { chromium } from "playwright-core";
 import { loadOrtEmbedder } from "purrsist/ort";
 import { Tokenizer } from "tokenizers";
 import { build } from "vite";
 import { loadModel } from "../../pkg/dist/model/node.js";
-import { newProfile, openTab } from "../support/browser.js";
+import { launchBrowser, newProfile, openTab } from "../support/browser.js";
 import { published, REFERENCE_TOKENIZER } from "../support/published.js";
 import { files, htmlFallback, listen } from "../support/server.js";
-import { chromiumPath, modelFolder, root, temporaryFolder } from "../support/setup.js";
+import { modelFolder, root, temporaryFolder } from "../support/setup.js";
 import { PARAPHRASE, STATEMENT } from "../support/story.js";
 import { tinyModel, TOKENIZERS, VOCABULARY_SIZE } from "../support/tiny-models.js";
 
@@ -46,8 +45,7 @@ before(async () => {
   // ort-web sends no telemetry from 127.0.0.1 or under automation whatever it is told, so the page shows neither.
   origin = server.url.replace("127.0.0.1", "app.localhost");
   const webgpu = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"];
-  const args = ["--disable-quic", "--disable-blink-features=AutomationControlled", ...webgpu];
-  browser = await chromium.launch({ executablePath: await chromiumPath(), args });
+  browser = await launchBrowser({ chromiumFlags: webgpu });
 });
 
 after(async () => {
@@ -57,13 +55,14 @@ after(async () => {
 
 /** A page that cannot reach another origin. `outside` lists its attempts. */
 async function openPage(t, path = "/") {
-  const profile = await newProfile(t, browser);
+  const profile = await newProfile(t, browser, { baseURL: origin });
   const outside = [];
   await profile.route(
     (url) => url.origin !== origin,
     (route) => (outside.push(route.request().url()), route.abort()),
   );
   await profile.addInitScript(() => {
+    Object.defineProperty(navigator, "webdriver", { value: false });
     window.beacons = [];
     navigator.sendBeacon = (url) => window.beacons.push(url) > 0;
   });
@@ -244,7 +243,7 @@ test("without an adapter, WebGPU is refused and does not become the CPU", async 
 test("under the documented policy, WebGPU's work goes to the adapter and the CPU's does not", async (t) => {
   const tab = await openPage(t, "/?policy");
   if (!(await tab.page.evaluate(async () => Boolean(await navigator.gpu?.requestAdapter())))) {
-    return t.skip("this Chromium has no software WebGPU adapter");
+    return t.skip("this browser has no software WebGPU adapter");
   }
   await tab.page.evaluate(() => {
     const { dispatchWorkgroups } = GPUComputePassEncoder.prototype;

@@ -1,6 +1,7 @@
 // axe-core on every screen of the reader, in the light theme and the dark.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { needs } from "../support/browser.js";
 import { DESKTOP, findings, PHONE, useReader } from "../support/reader.js";
 import { importPast, rows, search, showTab } from "../support/remembered.js";
 
@@ -92,37 +93,41 @@ async function tourReading(page, look) {
 }
 
 for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test(`on a ${name}, no screen has a serious finding or scrolls sideways, light or dark`, async (t) => {
-    const page = await reader.open(t, { ...device, reducedMotion: "reduce" });
-    const found = [];
-    const themes = ["light", "dark"];
-    async function show(colorScheme) {
-      await page.emulateMedia({ colorScheme });
-      await page.waitForFunction((theme) => document.documentElement.dataset.theme === theme, colorScheme);
-    }
-    async function look(screen, ready) {
-      await ready.first().waitFor();
-      for (const colorScheme of themes) {
-        await show(colorScheme);
-        found.push(
-          ...(await findings(page, RULES[colorScheme])).map((finding) => `${screen}, ${colorScheme}: ${finding}`),
-        );
+  test(
+    `on a ${name}, no screen has a serious finding or scrolls sideways, light or dark`,
+    needs("colorScheme"),
+    async (t) => {
+      const page = await reader.open(t, { ...device, reducedMotion: "reduce" });
+      const found = [];
+      const themes = ["light", "dark"];
+      async function show(colorScheme) {
+        await page.emulateMedia({ colorScheme });
+        await page.waitForFunction((theme) => document.documentElement.dataset.theme === theme, colorScheme);
       }
-      // The next screen starts in the theme that this one ends in.
-      themes.reverse();
-      if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-        found.push(`${screen} is too wide`);
-    }
-    await look("the library", page.getByRole("link", { name: /The Green Pencil/ }));
-    for (const tour of [tourEmptyMemory, tourFullMemory, tourSettings, tourLibrary, tourReading])
-      await tour(page, look);
-    assert.deepEqual(found, []);
+      async function look(screen, ready) {
+        await ready.first().waitFor();
+        for (const colorScheme of themes) {
+          await show(colorScheme);
+          found.push(
+            ...(await findings(page, RULES[colorScheme])).map((finding) => `${screen}, ${colorScheme}: ${finding}`),
+          );
+        }
+        // The next screen starts in the theme that this one ends in.
+        themes.reverse();
+        if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+          found.push(`${screen} is too wide`);
+      }
+      await look("the library", page.getByRole("link", { name: /The Green Pencil/ }));
+      for (const tour of [tourEmptyMemory, tourFullMemory, tourSettings, tourLibrary, tourReading])
+        await tour(page, look);
+      assert.deepEqual(found, []);
 
-    // The check itself can fail.
-    await page.evaluate(() => document.body.append(document.createElement("button")));
-    assert.match((await findings(page)).join(), /button-name/);
-    await show("dark");
-    await page.getByRole("heading").evaluate((heading) => (heading.style.color = "#222"));
-    assert.match((await findings(page, RULES.dark)).join(), /color-contrast/);
-  });
+      // The check itself can fail.
+      await page.evaluate(() => document.body.append(document.createElement("button")));
+      assert.match((await findings(page)).join(), /button-name/);
+      await show("dark");
+      await page.getByRole("heading").evaluate((heading) => (heading.style.color = "#222"));
+      assert.match((await findings(page, RULES.dark)).join(), /color-contrast/);
+    },
+  );
 }

@@ -1,8 +1,8 @@
-// The reader's companion, as a visitor meets it: the production build in Chromium, with a scripted endpoint.
+// The reader's companion, as a visitor meets it: the production build in a browser, with a scripted endpoint.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openTab } from "../support/browser.js";
+import { needs, openTab } from "../support/browser.js";
 import { scriptedChat } from "../support/chat.js";
 import { findings, offlineReady, useReader } from "../support/reader.js";
 import { listen } from "../support/server.js";
@@ -108,7 +108,7 @@ async function until(condition) {
 
 const assertAccessible = async (page) => assert.deepEqual(await findings(page), []);
 
-test("what was highlighted and said is recalled offline, after the reader was closed", async (t) => {
+test("what was highlighted and said is recalled offline, after the reader was closed", needs("offline"), async (t) => {
   const chat = await startChat(t, { reply: () => "A lovely <b>memory</b> to have." });
   const first = await startReading(t, { chat, model: true, offline: true });
   const profile = first.context();

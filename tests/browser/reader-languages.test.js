@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { openTab } from "../support/browser.js";
+import { has, openTab } from "../support/browser.js";
 import { scriptedChat } from "../support/chat.js";
 import { multilingualFolder } from "../support/models.js";
 import { findings, offlineReady, PHONE, useReader, withoutModel } from "../support/reader.js";
@@ -192,7 +192,7 @@ test("the multilingual model finds a Chinese note by an English question, offlin
 
   await offlineReady(page);
   await server.close();
-  await page.context().setOffline(true);
+  if (has("offline")) await page.context().setOffline(true);
   await page.reload();
   await storageSays(page, "Search by meaning", /^Ready/);
   await search(page, "Which furniture did the dog destroy?");

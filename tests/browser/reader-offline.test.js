@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "vite";
-import { openTab } from "../support/browser.js";
+import { has, needs, openTab } from "../support/browser.js";
 import { offlineReady, useReader, withoutModel } from "../support/reader.js";
 import { search, showTab, storageSays } from "../support/remembered.js";
 import { files, htmlFallback } from "../support/server.js";
@@ -75,7 +75,7 @@ test("after one visit it opens, reads, remembers and recalls by meaning with no 
   const profile = page.context();
   await page.close();
   await server.close();
-  await profile.setOffline(true);
+  if (has("offline")) await profile.setOffline(true);
   const later = await profile.newPage();
   await openStory(later, url);
   await say(later, "Our puppy chewed through two sofa cushions.");
@@ -85,34 +85,38 @@ test("after one visit it opens, reads, remembers and recalls by meaning with no 
   await recallByMeaning(later);
 });
 
-test("it is usable while the model trickles in, and takes the download up again after the line drops", async (t) => {
-  const weights = readFileSync(join(reader.folder, WEIGHTS));
-  let line;
-  const { page, host, url } = await visit(t, (request, response) => {
-    if (!request.url.endsWith(WEIGHTS)) return reader.files(request, response);
-    line = response.writeHead(200, { "content-length": weights.length });
-    line.write(weights.subarray(0, weights.length / 4));
-  });
-  await storageSays(page, "Search by meaning", /Downloading, 2\d%/);
-  await storageSays(page, "Opens offline", "Yes");
-  await openStory(page, `${url}#/`);
-  await say(page, "Our puppy chewed through two sofa cushions.");
-  await page.goto(`${url}#/memory`);
-  await search(page, "cushions");
-  await page.getByText("found by their words alone").waitFor();
-  await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
-  assert.equal(await page.getByText("Close in meaning").count(), 0);
+test(
+  "it is usable while the model trickles in, and takes the download up again after the line drops",
+  needs("offline"),
+  async (t) => {
+    const weights = readFileSync(join(reader.folder, WEIGHTS));
+    let line;
+    const { page, host, url } = await visit(t, (request, response) => {
+      if (!request.url.endsWith(WEIGHTS)) return reader.files(request, response);
+      line = response.writeHead(200, { "content-length": weights.length });
+      line.write(weights.subarray(0, weights.length / 4));
+    });
+    await storageSays(page, "Search by meaning", /Downloading, 2\d%/);
+    await storageSays(page, "Opens offline", "Yes");
+    await openStory(page, `${url}#/`);
+    await say(page, "Our puppy chewed through two sofa cushions.");
+    await page.goto(`${url}#/memory`);
+    await search(page, "cushions");
+    await page.getByText("found by their words alone").waitFor();
+    await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+    assert.equal(await page.getByText("Close in meaning").count(), 0);
 
-  await page.context().setOffline(true);
-  line.destroy();
-  await storageSays(page, "Search by meaning", "has not arrived");
-  host.handle = reader.files;
-  await page.context().setOffline(false);
-  await storageSays(page, "Search by meaning", /^Ready/);
-  await recallByMeaning(page);
-});
+    await page.context().setOffline(true);
+    line.destroy();
+    await storageSays(page, "Search by meaning", "has not arrived");
+    host.handle = reader.files;
+    await page.context().setOffline(false);
+    await storageSays(page, "Search by meaning", /^Ready/);
+    await recallByMeaning(page);
+  },
+);
 
-test("Chromium finds its manifest and icons fit to install", async (t) => {
+test("Chromium finds its manifest and icons fit to install", needs("devtools"), async (t) => {
   const { page, url } = await visit(t, withoutModel(reader.files));
   const session = await page.context().newCDPSession(page);
   const { errors, data } = await session.send("Page.getAppManifest");

@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { needs } from "../support/browser.js";
 import { epub, epubFiles, paragraphs, xhtml, zip } from "../support/epub.js";
 import { PHONE, useReader } from "../support/reader.js";
 import { root } from "../support/setup.js";
@@ -175,7 +176,7 @@ test("the story can be opened, paged, highlighted and left by keyboard alone", a
   await page.getByText(/^\d+% read$/).waitFor();
 });
 
-test("on a phone, taps and swipes turn vertical Chinese pages from right to left", async (t) => {
+test("on a phone, taps and swipes turn vertical Chinese pages from right to left", needs("devtools"), async (t) => {
   const page = await reader.open(t, PHONE);
   const body = Array.from(
     { length: 60 },

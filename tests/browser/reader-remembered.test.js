@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { needs } from "../support/browser.js";
 import { scriptedLlm } from "../support/llm.js";
 import { useReader } from "../support/reader.js";
 import {
@@ -161,37 +162,45 @@ test("forgetting one thing asks first, and takes its fact with it", async (t) =>
   assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Halvorsen/);
 });
 
-test("forgetting a book leaves the other book's memories, and an export then lacks it", async (t) => {
-  const page = await withPast(t);
-  await button(page, "Forget A Year of Salt").click();
-  await button(question(page), "Forget").click();
-  await button(page, "Forget A Year of Salt").waitFor({ state: "detached" });
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
-  const file = readFileSync(await download.path());
-  assert.doesNotMatch(file.toString(), /Porto|puppy|Halvorsen/);
+test(
+  "forgetting a book leaves the other book's memories, and an export then lacks it",
+  needs("downloads"),
+  async (t) => {
+    const page = await withPast(t);
+    await button(page, "Forget A Year of Salt").click();
+    await button(question(page), "Forget").click();
+    await button(page, "Forget A Year of Salt").waitFor({ state: "detached" });
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
+    const file = readFileSync(await download.path());
+    assert.doesNotMatch(file.toString(), /Porto|puppy|Halvorsen/);
 
-  const elsewhere = await open(t);
-  await importFile(elsewhere, Buffer.from("A shopping list\n"));
-  await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
-  await importFile(elsewhere, file);
-  await storageSays(elsewhere, "Memory", "3 memories");
-  await importFile(elsewhere, file);
-  await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();
-});
+    const elsewhere = await open(t);
+    await importFile(elsewhere, Buffer.from("A shopping list\n"));
+    await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
+    await importFile(elsewhere, file);
+    await storageSays(elsewhere, "Memory", "3 memories");
+    await importFile(elsewhere, file);
+    await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();
+  },
+);
 
-test("the storage card gives the space used, and the browser's answer when asked to keep it", async (t) => {
-  const page = await withPast(t);
-  await storageSays(page, "With books, app and model", /[1-9].* [kM]B of .*B allowed/);
-  await button(page, "Ask it to keep my memories").click();
-  await page.getByText("The browser said no").waitFor();
+test(
+  "the storage card gives the space used, and the browser's answer when asked to keep it",
+  needs("devtools"),
+  async (t) => {
+    const page = await withPast(t);
+    await storageSays(page, "With books, app and model", /[1-9].* [kM]B of .*B allowed/);
+    await button(page, "Ask it to keep my memories").click();
+    await page.getByText("The browser said no").waitFor();
 
-  const session = await page.context().newCDPSession(page);
-  const { browserContextId } = (await session.send("Target.getTargetInfo")).targetInfo;
-  const browser = await reader.browser.newBrowserCDPSession();
-  await browser.send("Browser.grantPermissions", { browserContextId, permissions: ["durableStorage"] });
-  await page.getByText("has promised to keep all this").waitFor();
-  assert.equal(await page.evaluate(() => navigator.storage.persisted()), true);
-});
+    const session = await page.context().newCDPSession(page);
+    const { browserContextId } = (await session.send("Target.getTargetInfo")).targetInfo;
+    const browser = await reader.browser.newBrowserCDPSession();
+    await browser.send("Browser.grantPermissions", { browserContextId, permissions: ["durableStorage"] });
+    await page.getByText("has promised to keep all this").waitFor();
+    assert.equal(await page.evaluate(() => navigator.storage.persisted()), true);
+  },
+);
 
 test("the keyboard alone reaches a fact, pins it and comes back to where it was", async (t) => {
   const page = await withPast(t);

@@ -1,4 +1,4 @@
-// The package in real Chromium, with IndexedDB and the real model, which the site hosts itself.
+// The package in a real browser, with IndexedDB and the real model, which the site hosts itself.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { newProfile, openTab, useSite } from "../support/browser.js";

@@ -1,7 +1,7 @@
 // The built package with no bundler: what stays on the page, and where the engine runs.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { launchChromium, newProfile, openTab } from "../support/browser.js";
+import { launchBrowser, newProfile, openTab } from "../support/browser.js";
 import { files, listen } from "../support/server.js";
 import { root } from "../support/setup.js";
 import { sealSegment } from "../support/store-segment.js";
@@ -10,7 +10,7 @@ const serve = files({ "/": root });
 let browser, site;
 before(async () => {
   site = await listen((request, response) => serve(request, response.setHeader("access-control-allow-origin", "*")));
-  browser = await launchChromium();
+  browser = await launchBrowser();
 });
 after(() => Promise.all([browser?.close(), site?.close()]));
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { launchChromium, newProfile, openTab } from "../support/browser.js";
+import { launchBrowser, needs, newProfile, openTab } from "../support/browser.js";
 import { files, listen } from "../support/server.js";
 import { root } from "../support/setup.js";
 import { storeCases } from "../support/store-suite.js";
@@ -8,7 +8,7 @@ import { storeCases } from "../support/store-suite.js";
 let browser, server;
 before(async () => {
   server = await listen(files({ "/": root }));
-  browser = await launchChromium();
+  browser = await launchBrowser();
 });
 after(() => Promise.all([browser?.close(), server?.close()]));
 
@@ -74,7 +74,7 @@ test("an open store does not block deleting its database, and works afterwards",
   assert.deepEqual(seen, ["success", undefined, true, ["ada"]]);
 });
 
-test("a full quota is storage_full, writes nothing, and still lets the user erase", async (t) => {
+test("a full quota is storage_full, writes nothing, and still lets the user erase", needs("devtools"), async (t) => {
   const page = await storePage(t);
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Storage.overrideQuotaForOrigin", { origin: server.url, quotaSize: 300_000 });

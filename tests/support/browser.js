@@ -1,13 +1,42 @@
-// Real Chromium, and a site whose page has the built package as `window.purrsist`.
+// A real browser, and a site whose page has the built package as `window.purrsist`.
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
 import { files, listen } from "./server.js";
-import { chromiumPath, modelFolder, root, temporaryFolder } from "./setup.js";
+import { chromiumPath, modelFolder, root, script, temporaryFolder } from "./setup.js";
 
-export async function launchChromium() {
-  return chromium.launch({ executablePath: await chromiumPath(), args: ["--disable-gpu", "--disable-quic"] });
+export async function launchChromium({ chromiumFlags = ["--disable-gpu"] } = {}) {
+  return chromium.launch({ executablePath: await chromiumPath(), args: ["--disable-quic", ...chromiumFlags] });
 }
+
+async function launchFirefox() {
+  // From 1.65 on, Playwright sends a command that Firefox ESR 153 does not know.
+  const { firefox } = await import("playwright-for-esr");
+  return firefox.launch({ channel: "moz-firefox", executablePath: await (await script("firefox")).firefoxPath() });
+}
+
+const launchers = {
+  chromium: launchChromium,
+  firefox: launchFirefox,
+  webkit: async () => (await import("./webkit.js")).launchWebKit(),
+};
+
+export const browserName = process.env.PURRSIST_TEST_BROWSER ?? "chromium";
+export const launchBrowser = launchers[browserName];
+if (!launchBrowser) throw new Error(`PURRSIST_TEST_BROWSER must be one of: ${Object.keys(launchers).join(", ")}.`);
+
+/** What a test may need of a browser's driver, and the browsers whose driver has it. */
+const MEANS = {
+  devtools: ["Chromium's DevTools protocol", "chromium"],
+  offline: ["a switch for the network", "chromium", "firefox"],
+  colorScheme: ["a switch for the system's colour scheme", "chromium", "webkit"],
+  downloads: ["access to downloads", "chromium", "firefox"],
+};
+
+export const has = (means) => MEANS[means].includes(browserName);
+
+/** A test's options, which skip it where the driver lacks the means. */
+export const needs = (means) => ({ skip: !has(means) && `needs ${MEANS[means][0]}` });
 
 /** Bundles the package as an app would, and returns the handler that serves it, with the model at /model/. */
 export async function siteFiles(folder = "site") {
@@ -22,12 +51,15 @@ export async function siteFiles(folder = "site") {
   return files({ "/model/": modelFolder, "/": outDir });
 }
 
+/** Firefox's driver reports these notes in the console as uncaught errors, even where the page handles the failure. */
+const REFUSED_LOAD = /may not load data from|was blocked because of a disallowed MIME type/;
+
 /** A fresh browser profile for the test `t`. An uncaught error in one of its pages fails the test. */
 export async function newProfile(t, browser, options) {
   const profile = await browser.newContext(options);
   profile.setDefaultTimeout(180_000);
   const errors = [];
-  profile.on("weberror", (event) => errors.push(event.error()));
+  profile.on("weberror", (event) => REFUSED_LOAD.test(String(event.error())) || errors.push(event.error()));
   t.after(async () => {
     await profile.close();
     if (errors.length > 0) throw errors[0];
@@ -41,14 +73,14 @@ export async function openTab(profile, url) {
   return page;
 }
 
-/** Starts Chromium and the site for the tests of one file. The fields are set by the time a test runs. */
+/** Starts the browser and the site for the tests of one file. The fields are set by the time a test runs. */
 export function useSite(folder) {
   const site = {};
   before(async () => {
     site.files = await siteFiles(folder);
     site.server = await listen(site.files);
     site.url = site.server.url;
-    site.browser = await launchChromium();
+    site.browser = await launchBrowser();
   });
   after(async () => {
     await site.browser?.close();

@@ -1,10 +1,10 @@
-// The reader in www/, as a visitor gets it: the production build, over HTTP, in Chromium.
+// The reader in www/, as a visitor gets it: the production build, over HTTP, in a real browser.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { lock } from "proper-lockfile";
-import { launchChromium, newProfile, openTab } from "./browser.js";
+import { launchBrowser, newProfile, openTab } from "./browser.js";
 import { files, listen } from "./server.js";
 import { root } from "./setup.js";
 
@@ -49,7 +49,7 @@ export const withoutModel = (handle) => (request, response) =>
   request.url.includes("/model/") ? response.writeHead(404).end() : handle(request, response);
 
 /**
- * Starts Chromium and the reader for the tests of one file. `browser`, `folder`, `files` (the handler that serves the
+ * Starts the browser and the reader for the tests of one file. `browser`, `folder`, `files` (the handler that serves the
  * whole build), and the `server` and `url` of a host without the model are set by the time a test runs.
  */
 export function useReader() {
@@ -74,7 +74,7 @@ export function useReader() {
   before(async () => {
     await Promise.all([
       readerBuild().then((folder) => (reader.folder = folder)),
-      launchChromium().then((browser) => (reader.browser = browser)),
+      launchBrowser().then((browser) => (reader.browser = browser)),
     ]);
     // In a folder, so that an address that only works at a site's root fails here.
     reader.files = files({ "/reader/": reader.folder });
