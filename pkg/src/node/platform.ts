@@ -10,6 +10,8 @@ import { loadModel } from "../model/node.js";
 import { folderStorage } from "../store/folder.js";
 import { loadEngine } from "./engine-wasm.js";
 
+export const DEFAULT_FOLDER = ".purrsist";
+
 const threads: Threads = {
   cores: availableParallelism,
   gigabytes: () => Math.min(totalmem(), process.constrainedMemory() || Infinity) / 1e9,
@@ -28,7 +30,7 @@ const threads: Threads = {
 export const nodePlatform: Platform = {
   loadEngine,
   loadModel,
-  storage: (path = ".purrsist") => folderStorage(path),
+  storage: (path = DEFAULT_FOLDER) => folderStorage(path),
   nextTask: () => setImmediate(),
   embedInPool: (source, job) => embedInPool(threads, source, job),
   buildGraph: graphBuilder((input, done, failed) => {
