@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { withOrderNames } from "./function-order.ts";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
-import { cargo, WASM_TARGET, wasmBindgen } from "./toolchain.ts";
+import { cargo, WASM_TARGET, wasmBindgen, wasmTools } from "./toolchain.ts";
 
 /** Panic messages name source files, and those of a dependency lie in the builder's home. */
 function withoutHome(): string[] {
@@ -36,6 +36,9 @@ const FOR_SIZE = [
 // A host optimises a whole function at a time. With the kernels inlined, the first vector took three times as long.
 const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 
+/** Adds `__wbg_reset_state`, with which pkg/src/host/instance.ts replaces the instance after a trap. */
+const RESTARTABLE = "--experimental-reset-state-function";
+
 async function optimise(module: string, level: string[]): Promise<void> {
   const wasmOpt = (...args: string[]) => runPackage("binaryen/bin/wasm-opt", [...args, module, "-o", module]);
   await wasmOpt(...level, "--strip-debug", "--strip-producers");
@@ -53,6 +56,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
     inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo", "scripts/function-order.ts"],
     folder: "pkg/wasm",
     variants: [profile, "release"],
+    tools: quick ? undefined : wasmTools,
     async make(staging) {
       const target = resolve(root, process.env.CARGO_TARGET_DIR || "target");
       const built = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
@@ -61,7 +65,8 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
         const linking = name === "engine" && !quick ? LINK_FOR_SIZE : [];
         await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
-        await run(await wasmBindgen(), [built, "--target", "web", "--out-name", name, "--out-dir", staging]);
+        const flags = ["--target", "web", ...(name === "engine" ? [RESTARTABLE] : [])];
+        await run(await wasmBindgen(), [built, ...flags, "--out-name", name, "--out-dir", staging]);
         if (!quick) await optimise(module, level);
         return readFileSync(join(staging, `${name}.js`), "utf8");
       };
@@ -107,6 +112,7 @@ export async function build({ only = [], quick = false }: { only?: string[]; qui
       quick,
       "relaxed",
     ),
+    importer: wasmModule("importer", "purrsist-import-wasm", ["crate/import", "crate/import-wasm"], quick),
     // Never quick: a second profile would compile its dependencies again, which is nearly all of its cost.
     ort: wasmModule("ort", "purrsist-ort-wasm", ["crate/ort-wasm"], false),
     ts: typeScript(quick),

@@ -1,0 +1,127 @@
+//! Where records and skips gather into batches of a bounded size.
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+use xxhash_rust::xxh64::xxh64;
+
+use crate::{Error, Format, Options, Result};
+
+/// Well under the 2 MiB that a Worker takes in one request by default. A larger record goes alone.
+pub const BATCH_BYTES: usize = 512 << 10;
+const BATCH_RECORDS: usize = 500;
+/// The engine's limit on an id or a name.
+pub const NAME_BYTES: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Batch {
+    /// The arguments of the engine's `importRecords`, what to call each record, and what was left out on the way.
+    Records { args: String, labels: Vec<String>, skips: Vec<Skip> },
+    /// Whole lines of our own export.
+    Lines { text: String, last: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skip {
+    pub reason: &'static str,
+    pub example: String,
+}
+
+#[derive(Default)]
+pub struct Sink {
+    pub options: Options,
+    pub ready: VecDeque<Batch>,
+    pub detected: Option<Format>,
+    records: String,
+    labels: Vec<String>,
+    skips: Vec<Skip>,
+    skipped_any: bool,
+}
+
+impl Sink {
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    pub fn detect(&mut self, found: Format) -> Result<()> {
+        if let Some(asked) = self.options.format.filter(|asked| *asked != found) {
+            let (asked, found) = (asked.name(), found.name());
+            return Err(Error::invalid(format!(
+                "options.format is {asked:?}, but the file is in the format {found:?}. Leave the option out."
+            )));
+        }
+        self.detected.get_or_insert(found);
+        Ok(())
+    }
+
+    /// An empty list is a good export of nothing, in any format.
+    pub fn format(&self) -> Result<Format> {
+        let empty = (!self.skipped_any).then_some(self.options.format.unwrap_or(Format::Messages));
+        self.detected.or(empty).ok_or_else(Error::unknown_format)
+    }
+
+    /// `message` is as `add` takes it.
+    pub fn message(&mut self, message: Value, conversation: &str, may_infer: bool, label: String) {
+        let infer = self.options.infer && may_infer;
+        let mut record = json!({ "options": { "conversation": conversation, "scope": self.options.scope, "infer": infer } });
+        record["message"] = message;
+        self.record(record, label);
+    }
+
+    pub fn record(&mut self, mut record: Value, label: String) {
+        for part in record.as_object_mut().into_iter().flat_map(|parts| parts.values_mut()) {
+            if let Some(fields) = part.as_object_mut() {
+                fields.retain(|_, value| !value.is_null());
+            }
+        }
+        let json = record.to_string();
+        if self.records.len() + json.len() > BATCH_BYTES || self.labels.len() == BATCH_RECORDS {
+            self.seal();
+        }
+        self.records.extend([if self.labels.is_empty() { "" } else { "," }, &json]);
+        self.labels.push(label);
+    }
+
+    /// Fails if the file has been nothing but skips for a whole batch.
+    pub fn unreadable(&mut self, line: usize, cause: &str) -> Result<()> {
+        if self.detected.is_none() && self.skips.len() + 1 >= BATCH_RECORDS {
+            return Err(Error::unknown_format());
+        }
+        self.skip("unreadable", format!("Line {line}: {cause}"));
+        Ok(())
+    }
+
+    pub fn skip(&mut self, reason: &'static str, example: String) {
+        self.skipped_any = true;
+        self.skips.push(Skip { reason, example });
+        if self.skips.len() >= BATCH_RECORDS {
+            self.seal();
+        }
+    }
+
+    pub fn seal(&mut self) {
+        if !self.labels.is_empty() || !self.skips.is_empty() {
+            let args = format!("{{\"records\":[{}]}}", std::mem::take(&mut self.records));
+            let (labels, skips) = (std::mem::take(&mut self.labels), std::mem::take(&mut self.skips));
+            self.ready.push_back(Batch::Records { args, labels, skips });
+        }
+    }
+}
+
+/// Lets a person find the record in their file: where it is, and how it starts.
+pub fn label(within: &str, text: &str) -> String {
+    let clip = |text: &str| {
+        let mut characters = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
+        let mut start: String = characters.by_ref().take(60).collect();
+        start.extend(characters.next().map(|_| '…'));
+        start
+    };
+    let parts: Vec<_> = [clip(within), clip(text)].into_iter().filter(|part| !part.is_empty()).collect();
+    parts.join(": ")
+}
+
+/// 128 bits that stand for these parts. Ids are made of it, so it must never change.
+pub fn digest(parts: &[&str]) -> String {
+    let half = |seed| parts.iter().fold(seed, |seed, part| xxh64(part.as_bytes(), seed));
+    format!("{:016x}{:016x}", half(1), half(2))
+}

@@ -1,0 +1,65 @@
+//! UTF-8 or UTF-16 to text, a piece at a time, with every line ending as `\n`.
+
+use crate::{Error, Result};
+
+/// Enough to hold some ASCII in every format, whose zero bytes give UTF-16 away.
+const SAMPLE_BYTES: usize = 1024;
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16(fn([u8; 2]) -> u16),
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    encoding: Option<Encoding>,
+    /// The sample, and later the start of a character.
+    held: Vec<u8>,
+    after_return: bool,
+}
+
+impl Decoder {
+    pub fn push(&mut self, bytes: &[u8], last: bool) -> Result<String> {
+        self.held.extend(bytes);
+        if self.encoding.is_none() && self.held.len() < SAMPLE_BYTES && !last {
+            return Ok(String::new());
+        }
+        let (text, used) = match *self.encoding.get_or_insert_with(|| detect(&self.held)) {
+            Encoding::Utf8 => utf8(&self.held)?,
+            Encoding::Utf16(unit) => {
+                let mut units: Vec<_> = self.held.as_chunks().0.iter().copied().map(unit).collect();
+                units.pop_if(|unit| (0xd800..0xdc00).contains(unit));
+                (String::from_utf16_lossy(&units), units.len() * 2)
+            }
+        };
+        self.held.drain(..used);
+        if text.is_empty() {
+            return Ok(text);
+        }
+        let parted = std::mem::replace(&mut self.after_return, text.ends_with('\r'));
+        let text = text.strip_prefix('\n').filter(|_| parted).unwrap_or(&text);
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+    }
+}
+
+fn detect(bytes: &[u8]) -> Encoding {
+    let pairs = || bytes.as_chunks::<2>().0.iter().take(SAMPLE_BYTES / 2);
+    let zeros = |side: usize| pairs().filter(|pair| pair[side] == 0).count();
+    match bytes {
+        [0xff, 0xfe, ..] => Encoding::Utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => Encoding::Utf16(u16::from_be_bytes),
+        _ if zeros(1) > zeros(0) * 2 + 1 => Encoding::Utf16(u16::from_le_bytes),
+        _ if zeros(0) > zeros(1) * 2 + 1 => Encoding::Utf16(u16::from_be_bytes),
+        _ => Encoding::Utf8,
+    }
+}
+
+fn utf8(bytes: &[u8]) -> Result<(String, usize)> {
+    let whole = match str::from_utf8(bytes) {
+        Err(error) if error.error_len().is_none() => str::from_utf8(&bytes[..error.valid_up_to()]),
+        other => other,
+    };
+    let cause = "The file is neither a zip nor text in UTF-8 or UTF-16. If it is text, save it as UTF-8.";
+    whole.map(|text| (text.to_owned(), text.len())).map_err(|_| Error::invalid(cause))
+}

@@ -1,0 +1,160 @@
+//! Tells what each item of a JSON file is by its fields, and holds what the formats share.
+
+mod chatgpt;
+mod claude;
+pub mod kindle;
+mod mem0;
+mod messages;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::batch::{NAME_BYTES, Sink, digest, label};
+use crate::split::Item;
+use crate::time::Time;
+use crate::{Format, Result};
+
+/// The fields under which a list is wrapped.
+const WRAPPERS: [&str; 4] = ["results", "memories", "conversations", "data"];
+
+#[derive(Default)]
+pub struct Items {
+    messages: messages::Messages,
+}
+
+impl Items {
+    pub fn read(&mut self, item: Item, sink: &mut Sink) -> Result<()> {
+        match item {
+            Item::Value { line, value } => return self.value(&value, line, sink),
+            Item::Unreadable { line } => return sink.unreadable(line, "it is not valid JSON."),
+            Item::TooLarge { line } => {
+                sink.skip("too_large", format!("Line {line}: it is over 64 MiB or 2,000,000 values."));
+            }
+            Item::EndOfList => self.end_list(sink),
+        }
+        Ok(())
+    }
+
+    pub fn end_list(&mut self, sink: &mut Sink) {
+        self.messages.end(sink);
+    }
+
+    fn value(&mut self, value: &Value, line: usize, sink: &mut Sink) -> Result<()> {
+        if value["mapping"].is_object() {
+            sink.detect(Format::ChatGpt)?;
+            chatgpt::conversation(value, sink);
+        } else if value["chat_messages"].is_array() {
+            sink.detect(Format::Claude)?;
+            claude::conversation(value, sink);
+        } else if value["memory"].is_string() {
+            sink.detect(Format::Mem0)?;
+            mem0::fact(value, sink);
+        } else if value["messages"].is_array() {
+            sink.detect(Format::Messages)?;
+            self.messages.conversation(value, line, sink)?;
+        } else if value["role"].is_string() {
+            sink.detect(Format::Messages)?;
+            self.messages.message(value, sink);
+        } else if let Some(list) =
+            value.as_array().or_else(|| WRAPPERS.iter().find_map(|field| value[field].as_array()))
+        {
+            if value["results"].is_array() && list.is_empty() {
+                sink.detect(Format::Mem0)?;
+            }
+            self.end_list(sink);
+            list.iter().try_for_each(|value| self.value(value, line, sink))?;
+            self.end_list(sink);
+        } else {
+            sink.unreadable(line, "it is no conversation, message or memory.")?;
+        }
+        Ok(())
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The first of these fields that holds some text or a number.
+fn name(item: &Value, fields: &[&str]) -> Option<String> {
+    fields.iter().find_map(|field| match &item[field] {
+        Value::String(text) if !text.is_empty() => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    })
+}
+
+/// A name as it is, if the engine takes it.
+fn fitting(name: String) -> String {
+    if name.len() > NAME_BYTES { digest(&[&name]) } else { name }
+}
+
+/// Each message repeats it, so it has a bound.
+fn title(text: &str) -> &str {
+    &text[..text.floor_char_boundary(NAME_BYTES)]
+}
+
+fn metadata(format: Format, fields: &[(&str, &str)]) -> Value {
+    let given = fields.iter().copied().filter(|field| !field.1.is_empty());
+    [("source", format.name())].into_iter().chain(given).collect()
+}
+
+/// The way from a tree's root to `leaf`. A loop of parents ends it.
+fn branch<'a>(leaf: &'a str, parents: &BTreeMap<&'a str, &'a str>) -> Vec<&'a str> {
+    let mut seen = BTreeSet::new();
+    let up = std::iter::successors(Some(leaf), |id| parents.get(id).copied());
+    let mut way: Vec<_> = up.take_while(|id| parents.contains_key(id) && seen.insert(*id)).collect();
+    way.reverse();
+    way
+}
+
+/// A conversation of ChatGPT or Claude, whose messages have ids of their own.
+struct Chat<'a> {
+    format: Format,
+    id: String,
+    title: &'a str,
+    /// Stands in for the time of a message that has none.
+    latest: Option<Time>,
+}
+
+impl Chat<'_> {
+    fn skip(&self, reason: &'static str, words: &str, sink: &mut Sink) {
+        sink.skip(reason, label(self.title, words));
+    }
+
+    /// Moves on to a message's time, or skips the message if that cannot be read.
+    fn reaches(&mut self, message: &Value, field: &str, sink: &mut Sink) -> bool {
+        /// Servers' clocks differ by less. Such a reply would otherwise be listed before its question.
+        const SKEW_MS: i64 = 60_000;
+
+        match Time::of(message, &[field]) {
+            Ok(Some(time)) => {
+                if self.latest.as_ref().is_none_or(|latest| !(1..SKEW_MS).contains(&(latest.ms - time.ms))) {
+                    self.latest = Some(time);
+                }
+            }
+            Ok(None) => {}
+            Err(value) => {
+                self.skip("unreadable_time", &value, sink);
+                return false;
+            }
+        }
+        true
+    }
+
+    fn say(&self, id: &str, role: &str, words: &str, attachment: Option<&str>, sink: &mut Sink) {
+        let message = json!({
+            "id": format!("{}:{}", self.format.name(), digest(&[&self.id, id])),
+            "role": role,
+            "content": words,
+            "at": self.latest.as_ref().map(Time::json),
+            "metadata": metadata(self.format, &[("title", self.title), ("attachment", attachment.unwrap_or(""))]),
+        });
+        sink.message(message, &self.id, attachment.is_none(), label(self.title, words));
+    }
+}
