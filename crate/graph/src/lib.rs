@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 
 const EF_CONSTRUCTION: usize = 100;
 pub const EF_SEARCH: usize = 128;
+/// What `instant-distance` stores for a point in an upper layer. The lowest has twice as many.
+const LINKS: u64 = 32;
+const NO_LINK: u32 = u32::MAX;
 
 /// A passage as the store knows it.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -57,6 +60,32 @@ pub fn build(input: &[u8]) -> Option<Vec<u8>> {
     postcard::to_allocvec(&builder.build_hnsw(members.into_iter().map(point).collect()).0).ok()
 }
 
+/// `instant-distance` follows links unchecked and keeps them private, so they are checked in the stored form, which
+/// is all varints. Each layer holds the first points of the one below, and links only to its own.
+fn check_links(mut stored: &[u8]) -> Option<()> {
+    let mut next = || {
+        let number: u32;
+        (number, stored) = postcard::take_from_bytes(stored).ok()?;
+        Some(number)
+    };
+    let (_ef_search, mut points) = (next()?, next()?);
+    for _ in 0..points {
+        let (1, ..) = (next()?, next()?, next()?, next()?) else { return None };
+    }
+    let (mut layer, mut upper_layers) = (0, 0);
+    while layer <= upper_layers {
+        let size = next().filter(|size| *size == points || layer > 0 && (1..points).contains(size))?;
+        for _ in 0..u64::from(size) * if layer == 0 { 2 * LINKS } else { LINKS } {
+            next().filter(|link| *link < size || *link == NO_LINK)?;
+        }
+        if layer == 0 {
+            upper_layers = next()?;
+        }
+        (layer, points) = (layer + 1, size);
+    }
+    Some(())
+}
+
 pub struct Segment {
     graph: Hnsw<Point<'static>>,
     /// Each member's row among the vectors, in the order of the graph's points.
@@ -66,6 +95,7 @@ pub struct Segment {
 impl Segment {
     /// `None` if the bytes are not a segment, or a member has no slot.
     pub fn read(stored: &[u8], slot_of: &dyn Fn(Member) -> Option<u32>) -> Option<Self> {
+        check_links(stored)?;
         let graph: Hnsw<Point> = postcard::from_bytes(stored).ok()?;
         let slots = graph.iter().map(|(_, point)| {
             let slot = slot_of(point.member?)?;
