@@ -16,12 +16,22 @@ interface Signature {
 /** A stream crosses as pages, a file as text, and a window has one schema for all formats. */
 const OTHERWISE: Record<string, Partial<Signature>> = {
   export: {
-    summary: "One page of the export, as JSON Lines. Pass its `cursor` to get the next, until there is none.",
-    fields: "cursor?: string",
+    summary: "One page of the export. Pass its `cursor` to get the next, until there is none.",
+    fields: "options?: ExportOptions; cursor?: string",
     result: "ExportPage",
   },
-  import: { fields: "text: string" },
+  import: {
+    summary: "Restores a piece of an export: whole lines, with the `cursor` of the piece before. Mark the `last`.",
+    fields: "text: string; cursor?: string; last?: boolean",
+    result: "ImportedPiece",
+  },
   window: { fields: "conversation: string; options?: WindowOptions", result: "ContextWindow" },
+};
+
+const IMPORT_RECORDS: Signature = {
+  summary: "Stores messages and facts whose ids are new here, and lists those that it skipped.",
+  fields: "records: ImportRecord[]",
+  result: "SkippedRecord[]",
 };
 
 export const FOR_BACK_ENDS: Record<string, Signature> = {
@@ -42,6 +52,7 @@ export function memorySignatures(): Record<string, Signature> {
     .flatMap(({ members }) => members.filter(ts.isMethodDeclaration));
   return Object.fromEntries(
     Object.keys(ROUTES).map((op) => {
+      if (op === "importRecords") return [op, IMPORT_RECORDS];
       const method = methods.find(({ name }) => name.getText() === op);
       if (!method?.type) throw new TaskFailed(`The route ${op} has no method in Memory that declares its result.`);
       const comments = ts.getJSDocCommentsAndTags(method).map(({ comment }) => ts.getTextOfJSDocComment(comment));

@@ -142,7 +142,7 @@ test("an idle memory consolidates by itself and says so, each time something was
 test("not when it is turned off, nor soon after opening, and nothing waits for it", async (t) => {
   const off = await open(t, { ...options, consolidate: false });
   await off.remember("Likes tea");
-  const old = (await readText(off.export())).replaceAll(/"knownAt":\d+/g, '"knownAt":1000');
+  const old = (await readText(off.export())).replaceAll(/"knownAt":"[^"]+"/g, '"knownAt":"2001-01-01"');
   const fresh = await open(t, options);
   await fresh.import(old);
   // Another memory's turn comes and goes meanwhile.

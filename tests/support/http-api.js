@@ -68,7 +68,7 @@ export async function seed(worker, token) {
   }
 }
 
-const exported = [{ purrsist: 1 }, { end: true }].map((line) => `${JSON.stringify(line)}\n`).join("");
+const exported = [{ purrsist: 1 }, { type: "end" }].map((line) => `${JSON.stringify(line)}\n`).join("");
 
 /** A body for each route that succeeds for a seeded user, and aims at their records where it can. */
 export const SAMPLES = {
@@ -107,6 +107,7 @@ export const SAMPLES = {
   export: {},
   import: { text: exported },
   doctor: { options: { repair: true } },
+  importRecords: { records: [{ message: { id: "brought", content: "An old chat", at } }, { text: " " }] },
   stats: {},
 };
 

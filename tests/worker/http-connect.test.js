@@ -9,6 +9,7 @@ import { SignJWT } from "jose";
 import { connectMemory } from "purrsist";
 import { build } from "vite";
 import { launchChromium, newProfile, openTab } from "../support/browser.js";
+import { plainChat, zipOf } from "../support/exports.js";
 import { post, tokenFor, useWorker } from "../support/http-api.js";
 import { listed, open, refused } from "../support/memory.js";
 import { htmlFallback, listen } from "../support/server.js";
@@ -110,7 +111,22 @@ test("an export comes a page at a time, and moves between a Worker and a device"
   const local = await open(t, { embedder: false });
   await local.import(new Blob([first, rest]));
   assert.deepEqual(await listed(local), ["one", "two", "three"]);
-  assert.deepEqual(await (await connect("mover's twin")).import(local.export()), { imported: 3, skipped: 0 });
+  assert.equal((await (await connect("mover's twin")).import(local.export())).imported, 3);
+});
+
+test("a file larger than one request is read on the client, and a message larger than one is skipped", async () => {
+  const memory = await connect("newcomer");
+  const message = (n, size) => ({
+    role: "user",
+    content: [
+      { type: "text", text: `Photo ${n}` },
+      { type: "image", image: "A".repeat(size) },
+    ],
+  });
+  const file = JSON.stringify([...Array.from({ length: 12 }, (_, n) => message(n, 2 ** 18)), message(12, 2 ** 21)]);
+  const { imported, reasons } = await memory.import(file);
+  assert.deepEqual([imported, reasons.map(({ reason, count }) => [reason, count])], [12, [["too_large", 1]]]);
+  assert.equal((await memory.stats()).messages, 12);
 });
 
 test("a token function is asked once, and again when its token has expired or it has failed", async () => {
@@ -139,7 +155,7 @@ test("the secret connects to the user that it names, and a token only to its own
 
 test("a body far over the limit is refused by name, and the connection goes on", async () => {
   const memory = await connect("bulky");
-  await refused(memory.import("x".repeat(8 * 2 ** 20)), "limit_exceeded", /PURRSIST_MAX_BODY_BYTES/);
+  await refused(memory.add("x".repeat(8 * 2 ** 20)), "limit_exceeded", /PURRSIST_MAX_BODY_BYTES/);
   assert.equal((await memory.stats()).messages, 0);
 });
 
@@ -151,6 +167,15 @@ test("a handler under a base path is reached there, and describes itself there",
   const headers = { authorization: `Bearer ${mounted.secret}` };
   assert.deepEqual((await (await fetch(`${url}/purrsist/v1/openapi.json`, { headers })).json()).servers, [{ url }]);
   await refused((await connect("nested", { url: mounted.url })).stats(), "not_found", /\/memory\/purrsist/);
+});
+
+test("an app's Worker imports a zip from a request's body", async (t) => {
+  const mounted = await startWorker({ entry: "tests/support/mounted-worker.js" });
+  t.after(() => mounted.stop());
+  const body = await zipOf({ "conversations.json": JSON.stringify([plainChat("a", ["Hello", "Hi"])]) });
+  const report = await (await fetch(`${mounted.url}/upload`, { method: "POST", body })).json();
+  assert.deepEqual(report, { format: "chatgpt", imported: 2, skipped: 0, reasons: [] });
+  assert.deepEqual(await listed(await connect("uploader", { url: `${mounted.url}/memory` })), ["Hello", "Hi"]);
 });
 
 test("content that an HTTP caller tagged wrongly stays readable", async () => {

@@ -35,6 +35,7 @@ codes! {
     IdConflict "id_conflict",
     BlockFull "block_full",
     Closed "closed",
+    Cancelled "cancelled",
     UserDeleted "user_deleted",
     StorageFailed "storage_failed",
     StorageFull "storage_full",

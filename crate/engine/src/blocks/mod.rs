@@ -5,7 +5,7 @@
 
 pub mod edit;
 pub mod history;
-mod order;
+pub mod order;
 pub mod rewrite;
 
 use macro_rules_attribute::apply;
@@ -127,7 +127,10 @@ impl Shelf {
             }
             let last = shelves.len() - 1;
             match line.heading {
-                Some(settings) => (shelves[last].settings, shelves[last].heading) = (settings, Some(seq)),
+                Some(stored) => {
+                    let settings = Heading { limit: stored.limit.min(crate::limits::BLOCK.most), ..stored };
+                    (shelves[last].settings, shelves[last].heading) = (settings, Some(seq));
+                }
                 None => shelves[last].lines.push(seq),
             }
         }

@@ -53,7 +53,9 @@ impl Erasure {
         }
         // A call sees only what earlier calls wrote, so one pass in their order finds everything.
         for (number, derivation) in index.derivations.iter() {
-            let goes = |seq: Seq| doomed.contains(&seq) || self.rewritten.contains(&seq);
+            // A hold saw nothing, but it vouches that its records have the text that they came with.
+            let goes =
+                |seq: Seq| doomed.contains(&seq) && !derivation.is_hold() || self.rewritten.contains(&seq);
             if self.derivations.contains(&number) || derivation.inputs().any(goes) {
                 self.derivations.insert(number);
                 doomed.extend(written.remove(&number).into_iter().flatten());

@@ -26,6 +26,15 @@ impl Derivations {
         self.rows.iter().map(|(number, derivation)| (*number, derivation))
     }
 
+    pub fn from(&self, first: u32) -> impl Iterator<Item = (u32, &Derivation)> {
+        self.rows.range(first..).map(|(number, derivation)| (*number, derivation))
+    }
+
+    /// The runs of a message's passages that derivations cover.
+    pub fn covered(&self, seq: Seq) -> &[Range<u32>] {
+        self.covered.get(&seq).map_or(&[], Vec::as_slice)
+    }
+
     /// The messages that wait for extraction, in the order of writing.
     pub fn waiting(&self) -> impl DoubleEndedIterator<Item = Seq> + ExactSizeIterator {
         self.waiting.keys().copied()

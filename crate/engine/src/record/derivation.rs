@@ -9,10 +9,13 @@ use purrsist_json::FromJson;
 use serde::Serialize;
 
 use super::is_default;
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::ids::Seq;
 
-#[derive(Clone, Debug, Default, Serialize, FromJson)]
+/// What a [hold](Derivation::is_hold) covers of each of its records.
+pub const HELD: Range<u32> = 0..u32::MAX;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, FromJson)]
 pub struct Derivation {
     /// The messages that the call extracted from, each with the passages that it read.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -29,6 +32,11 @@ pub struct Derivation {
 }
 
 impl Derivation {
+    /// No call was made. It keeps the records of an unfinished import from the LLM.
+    pub fn is_hold(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled)
+    }
+
     pub fn is_failed_summary(&self) -> bool {
         self.failure.is_some() && !self.shown.is_empty()
     }

@@ -3,18 +3,37 @@
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 
-use super::{Line, VERSION};
-use crate::api::to_json;
+use super::fields::{Draft, outward};
+use super::{VERSION, cleared, events};
+use crate::api::{parse, to_json};
 use crate::engine::Engine;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::ids::Seq;
-use crate::store::table::{Table, unframe};
+use crate::index::Index;
+use crate::record::derivation::Derivation;
+use crate::record::{Body, Record};
+use crate::sort::Sort;
 
-const PAGE_BYTES: u32 = 1 << 20;
+pub(super) const PAGE_BYTES: usize = 1 << 20;
+/// The tombstones among this many rows fit a page.
+const ROWS: u32 = 1 << 14;
+
+#[apply(choice)]
+pub enum ExportFormat {
+    Jsonl,
+    Markdown,
+}
+
+#[apply(input)]
+pub struct ExportOptions {
+    /// By default "jsonl", which `import` restores. "markdown" is for people to read.
+    pub format: Option<ExportFormat>,
+}
 
 #[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ExportArgs {
+    options: Option<ExportOptions>,
     cursor: Option<String>,
 }
 
@@ -24,66 +43,197 @@ pub struct ExportPage {
     pub cursor: Option<String>,
 }
 
+/// The head's revision, next record and next number when the export began, and then how far it has come.
+pub(super) type Position = [u32; 10];
+
 impl Engine {
-    pub(crate) async fn export(&self, ExportArgs { cursor }: ExportArgs) -> Result<ExportPage> {
+    pub(crate) async fn export(&mut self, ExportArgs { options, cursor }: ExportArgs) -> Result<ExportPage> {
+        let mut position = [0; 10];
+        match &cursor {
+            None => position[..3].copy_from_slice(&[
+                self.head.revision,
+                self.head.next_record,
+                self.head.next_number,
+            ]),
+            Some(cursor) => {
+                let numbers =
+                    cursor.strip_prefix(&self.head.identity).and_then(|rest| parse::<Vec<u32>>(rest).ok());
+                position = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(cleared)?;
+            }
+        }
         let mut lines = String::new();
-        let mut write = |line: Line| lines.extend([to_json(&line).as_str(), "\n"]);
-        let from = match cursor {
-            None => {
-                write(Line::Purrsist(VERSION));
-                0
+        let goes_on = if options.unwrap_or_default().format == Some(ExportFormat::Markdown) {
+            self.markdown_page(&mut position, &mut lines).await?
+        } else {
+            if cursor.is_none() {
+                lines = format!("{{\"purrsist\":{VERSION}}}\n");
             }
-            Some(cursor) => cursor
-                .strip_suffix(&self.head.identity)
-                .and_then(|from| from.trim_end().parse().ok())
-                .ok_or_else(|| {
-                    Error::new(
-                        Code::StorageBusy,
-                        "The memory was cleared during the export. Export it again.",
-                    )
-                })?,
+            self.journal_page(&mut position, &mut lines).await?
         };
-        let (mut rest, mut seqs, mut bytes) =
-            ((from..self.index.span() as u32).filter_map(|seq| self.index.get(Seq(seq))), Vec::new(), 0);
-        for entry in rest.by_ref() {
-            seqs.push(entry.seq);
-            bytes += entry.bytes;
-            if bytes >= PAGE_BYTES {
-                break;
-            }
-        }
-        let records = self.records(&seqs).await?;
-        // A record that another handle has just edited is read again with the next page.
-        let missed =
-            seqs.iter().zip(&records).position(|(seq, found)| *seq != found.0.seq).unwrap_or(records.len());
-        records
-            .into_iter()
-            .take(missed)
-            .for_each(|(entry, record)| write(Line::Record(entry.seq, Box::new(record))));
-        if missed < seqs.len() && self.read_head().await?.1 == self.head_bytes {
-            return Err(Error::new(
-                Code::StorageDamaged,
-                "A record is damaged. Open the memory again to leave it out.",
-            ));
-        }
-        let next = seqs.get(missed).copied().or(rest.next().map(|entry| entry.seq));
-        if next.is_none() {
-            self.index
-                .derivations
-                .iter()
-                .for_each(|(number, receipt)| write(Line::Receipt(number, receipt.clone())));
-            self.tombstones().await?.into_iter().for_each(|hash| write(Line::Erased(format!("{hash:016x}"))));
-            write(Line::End(true));
-        }
-        Ok(ExportPage { lines, cursor: next.map(|seq| format!("{} {}", seq.0, self.head.identity)) })
+        Ok(ExportPage {
+            lines,
+            cursor: goes_on.then(|| self.head.identity.clone() + &to_json(&position.to_vec())),
+        })
     }
 
-    pub(super) async fn tombstones(&self) -> Result<Vec<u64>> {
-        let mut hashes = Vec::new();
-        let mut visit = |_, framed: &[u8]| {
-            hashes.extend(unframe(framed).and_then(|row| Some(u64::from_le_bytes(*row.first_chunk()?))))
-        };
-        self.port.each_row(Table::Tombstone, 0..u32::MAX, &mut visit).await?;
-        Ok(hashes)
+    /// The first of these records that fill a page. One that turns out to be damaged leaves the index, and the
+    /// command runs again without it.
+    pub(super) async fn page_of(
+        &mut self,
+        seqs: &mut dyn Iterator<Item = Seq>,
+    ) -> Result<Vec<(Seq, Record)>> {
+        let (mut page, mut bytes) = (Vec::new(), 0);
+        while let Some(seq) = seqs.next().filter(|_| bytes < PAGE_BYTES) {
+            if let Some(entry) = self.index.get(seq) {
+                page.push(seq);
+                bytes += entry.bytes as usize;
+            }
+        }
+        let records = self.required_records(&page).await?;
+        Ok(page.into_iter().zip(records).collect())
     }
+
+    /// Returns whether there is more.
+    async fn journal_page(&mut self, position: &mut Position, lines: &mut String) -> Result<bool> {
+        let [
+            revision,
+            records_end,
+            numbers_end,
+            next_record,
+            next_receipt,
+            last_receipt,
+            next_erased,
+            done @ ..,
+        ] = position;
+        let records_end = self.head.next_record.min(*records_end);
+        let mut changes = Vec::new();
+        for entry in self.index.entries() {
+            let keys = entry.changes.iter().map(|&(change, revision)| [revision, change, entry.seq.0]);
+            changes.extend(keys.filter(|key| key > done && key[0] <= *revision));
+        }
+        changes.order();
+        changes.dedup();
+        let records = self.page_of(&mut (*next_record..records_end).map(Seq)).await?;
+        let after = records.last().map_or(records_end, |last| last.0.0 + 1);
+        let are_last = (after..records_end).all(|seq| self.index.get(Seq(seq)).is_none());
+        let (mut records, mut changes) = (records.as_slice(), changes.as_slice());
+
+        while lines.len() < PAGE_BYTES && (are_last || !records.is_empty()) {
+            let record = records.first();
+            // Events follow the records of their revision.
+            if let [change, rest @ ..] = changes
+                && record.is_none_or(|(seq, record)| change[0] < record.revision && change[2] < seq.0)
+            {
+                self.write_events(*change, lines).await?;
+                (*done, changes) = (*change, rest);
+                continue;
+            }
+            // Receipts keep their order, and each stands directly before the records that it wrote.
+            let index = &self.index;
+            let due = record.map_or(Some(*numbers_end), |(_, record)| record.derivation()).unwrap_or(0);
+            let unwritten = index.derivations.from(*next_receipt).find(|(_, receipt)| !receipt.is_hold());
+            let own =
+                || index.derivations.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
+            if let Some((number, receipt)) =
+                unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()))
+            {
+                let mut draft = receipt_draft(number, receipt.clone(), index);
+                draft.set("revision", record.map(|(_, record)| record.revision).into());
+                write(draft, index, lines);
+                (*next_receipt, *last_receipt) = ((number + 1).max(*next_receipt), number);
+            } else if let Some((seq, record)) = record {
+                write(record_draft(*seq, record, index), index, lines);
+                (*next_record, records) = (seq.0 + 1, &records[1..]);
+            } else if *next_erased < records_end {
+                let rows = *next_erased..next_erased.saturating_add(ROWS);
+                *next_erased = rows.end;
+                for hash in self.tombstones_in(rows).await? {
+                    *lines += &format!("{{\"type\":\"erased\",\"hash\":\"{hash:016x}\"}}\n");
+                }
+            } else {
+                *lines += &format!("{{\"type\":\"end\",\"damaged\":{}}}\n", index.damaged.len());
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn write_events(&mut self, [revision, change, seq]: [u32; 3], lines: &mut String) -> Result<()> {
+        let seq = Seq(seq);
+        // The index has a fact's history, unless there are edits in it.
+        let count = self.index.get(seq).map_or(0, |entry| entry.changes.len());
+        let history = match self.index.fact(seq).filter(|fact| fact.history.len() == count) {
+            Some(fact) => fact.history.clone(),
+            None => self.required_record(seq).await?.history,
+        };
+        for (n, event) in history.iter().enumerate() {
+            if (event.revision, event.change) == (revision, change) {
+                write(events::draft(seq, &history, n), &self.index, lines);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A line that cannot do without a damaged record is left out with it.
+fn write(draft: Draft, index: &Index, lines: &mut String) {
+    if let Some(line) = outward(draft.0, &|seq| Some(index.get(seq)?.id.to_string())) {
+        lines.extend([to_json(&line).as_str(), "\n"]);
+    }
+}
+
+fn record_draft(seq: Seq, record: &Record, index: &Index) -> Draft {
+    let is_here = |seq: &Seq| index.get(*seq).is_some();
+    // The first of an exchange or a section may be gone. Then the first that is left stands for it.
+    let group = |first: Seq| match index.get(seq) {
+        Some(entry) if !is_here(&first) => index.threads.before(entry).fold(seq, Seq::min).0,
+        _ => first.0,
+    };
+    let mut draft = Draft::of(record.kind().as_str());
+    draft.add(record);
+    // The fields of its body, which is an object of one key, stand beside its own.
+    let body =
+        draft.0.get_mut("body").and_then(|body| body.as_object_mut()?.values_mut().next()?.as_object_mut());
+    for (name, value) in body.map(std::mem::take).unwrap_or_default() {
+        draft.set(&name, value);
+    }
+    draft.set("receipt", record.derivation().into());
+    match &record.body {
+        Body::Message(message) => draft.set("exchange", message.exchange.map(group).into()),
+        Body::Document(excerpt) => draft.set("section", group(excerpt.section).into()),
+        Body::Fact(fact) => {
+            if !fact.sources.iter().all(is_here) {
+                draft.set(
+                    "sources",
+                    fact.sources.iter().filter(|seq| is_here(seq)).map(|seq| seq.0).collect(),
+                );
+            }
+            if let Some(line) = &fact.line {
+                draft.add(line);
+            }
+        }
+        Body::Summary(_) => {}
+    }
+    draft
+}
+
+fn receipt_draft(number: u32, mut receipt: Derivation, index: &Index) -> Draft {
+    for seqs in [&mut receipt.shown, &mut receipt.candidates] {
+        seqs.retain(|seq| index.get(*seq).is_some());
+    }
+    let mut covers = Vec::new();
+    for (seq, passages) in std::mem::take(&mut receipt.covers) {
+        let mut cover = Draft::default();
+        for (name, number) in [("record", seq.0), ("start", passages.start), ("end", passages.end)] {
+            cover.set(name, number.into());
+        }
+        covers.extend(index.get(seq).map(|_| serde_json::Value::Object(cover.0)));
+    }
+    let mut draft = Draft::of("receipt");
+    draft.set("number", number.into());
+    if !covers.is_empty() {
+        draft.set("covers", serde_json::Value::Array(covers));
+    }
+    draft.add(&receipt);
+    draft
 }

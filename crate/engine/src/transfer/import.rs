@@ -1,241 +1,184 @@
-//! `import` of our own export: all of it in one commit, or none.
-//!
-//! It only adds. A record that is here already stays as it is, and one that was erased here stays
-//! erased, together with all that was derived from it.
+//! `import` of our own export, a piece at a time. Each piece is one commit, and what the next must know of it is in
+//! the cursor, so any handle can go on.
 
-use foldhash::{HashMap, HashSet};
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
+use serde::Serialize;
 
-use super::{Line, VERSION};
+use super::fields::Fields;
+use super::replay::Replay;
+use super::{VERSION, cleared};
 use crate::api::{parse, to_json};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
-use crate::ids::{Seq, hash};
-use crate::limits::{self, check_name};
-use crate::record::derivation::Derivation;
-use crate::record::history::Action;
-use crate::record::{Body, Record, check_metadata, content};
-use crate::sort::Sort;
-use crate::store::Transaction;
-use crate::store::table::{Row, Table};
-use crate::time::Time;
+use crate::record::fact::Line;
+
+/// The lines of one revision are committed together, if they have at most this many bytes.
+const TOGETHER: usize = 256 << 10;
 
 #[derive(FromJson)]
 #[serde(deny_unknown_fields)]
 pub struct ImportArgs {
+    /// Whole lines.
     text: String,
+    cursor: Option<String>,
+    /// Nothing follows, so a file with no end was cut short.
+    #[serde(default)]
+    last: bool,
 }
 
-/// Counts of records. Those that are here already, or were erased here, are skipped.
+/// What became of the records in one piece of an export.
 #[apply(output)]
-pub struct ImportResult {
+#[derive(Default)]
+pub struct ImportedPiece {
     pub imported: usize,
     pub skipped: usize,
+    pub reasons: Vec<SkippedRecords>,
+    /// What the next piece is sent with.
+    pub cursor: String,
 }
 
-#[derive(Default)]
-struct File {
-    records: Vec<(Seq, Box<Record>)>,
-    receipts: HashMap<u32, Derivation>,
-    /// The receipts' numbers, in the file's order.
-    order: Vec<u32>,
-    erased: Vec<u64>,
+#[apply(output)]
+pub struct SkippedRecords {
+    pub reason: &'static str,
+    pub count: usize,
+    /// The ids of the first few.
+    pub examples: Vec<String>,
 }
 
-fn read(text: &str) -> Result<File> {
-    let mut lines =
-        text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    match lines.next().map(|(line, _)| parse(line)) {
-        Some(Ok(Line::Purrsist(VERSION))) => {}
-        Some(Ok(Line::Purrsist(_))) => {
-            return Err(Error::new(
-                Code::FormatTooNew,
-                "A later version wrote this export. Upgrade purrsist.",
-            ));
+impl ImportedPiece {
+    pub(super) fn skip(&mut self, reason: &'static str, count: usize, id: Option<String>) {
+        self.skipped += count;
+        if self.reasons.iter().all(|known| known.reason != reason) {
+            self.reasons.push(SkippedRecords { reason, count: 0, examples: Vec::new() });
         }
-        _ => {
-            return Err(Error::invalid(
-                "This is not a purrsist export: it does not start with {\"purrsist\":1}.",
-            ));
+        if let Some(known) = self.reasons.iter_mut().find(|known| known.reason == reason) {
+            known.count += count;
+            known.examples.extend(id.filter(|_| known.count <= 3));
         }
     }
-    let (mut file, mut ended) = (File::default(), false);
-    for (line, n) in lines {
-        let here = |error: Error| error.at(&format!("Nothing was imported. Line {n}"));
-        match parse(line).map_err(here)? {
-            Line::Record(seq, record) if !ended && file.records.last().is_none_or(|last| last.0 < seq) => {
-                check(&record).map_err(here)?;
-                file.records.push((seq, record));
-            }
-            Line::Receipt(number, receipt) if !ended => {
-                file.order.push(number);
-                file.receipts.insert(number, receipt);
-            }
-            Line::Erased(hash) if !ended => file.erased.extend(u64::from_str_radix(&hash, 16)),
-            Line::End(_) => ended = true,
-            _ => {
-                return Err(here(Error::invalid(
-                    "it is out of order. Import one export at a time, unchanged.",
-                )));
-            }
-        }
-    }
-    if ended {
-        Ok(file)
-    } else {
-        Err(Error::invalid("Nothing was imported: the export is cut short. Copy or export it again."))
-    }
 }
 
-/// What `add` would have checked.
-fn check(record: &Record) -> Result<()> {
-    for name in [Some(&record.id), record.conversation.as_ref(), record.scope.as_ref()] {
-        check_name(name.map(String::as_str), "a name")?;
-    }
-    let fact_times =
-        record.fact().into_iter().flat_map(|fact| [Some(fact.valid_from), fact.expires_at]).flatten();
-    for time in [record.at, record.known_at].into_iter().chain(fact_times) {
-        Time::parse(&time.0.into(), &|_| 0).map_err(|cause| Error::invalid(cause).at("a time"))?;
-    }
-    check_metadata(&record.metadata)?;
-    if let Some(line) = record.fact().and_then(|fact| fact.line.as_ref()) {
-        check_name(Some(&line.block), "a name")?;
-        limits::BLOCK.check(line.heading.map_or(0, |heading| heading.limit))?;
-        if line.heading.is_none() && record.text().contains('\n') {
-            return Err(Error::invalid("a line of a block has a line break in it."));
-        }
-    }
-    match record.message() {
-        Some(message) => content::check(&message.content, &message.extras),
-        None => limits::TEXT.check(record.text().len()),
-    }
-}
-
-/// From the exporting store's numbers to this one's.
-#[derive(Default)]
-struct Numbers {
-    seqs: HashMap<Seq, Seq>,
-    /// The records that this import adds, by their old numbers.
-    fresh: HashSet<Seq>,
-    groups: HashMap<Seq, Seq>,
-    /// Receipts and changes.
-    others: HashMap<u32, u32>,
-}
-
-impl Numbers {
-    /// Renumbers a reference, and says whether its record is here.
-    fn follow(&self, seq: &mut Seq) -> bool {
-        self.seqs.get(seq).map(|new| *seq = *new).is_some()
-    }
-
-    fn other(&mut self, number: &mut u32, transaction: &mut Transaction) {
-        *number = *self.others.entry(*number).or_insert_with(|| transaction.head.take_number());
-    }
-
-    /// A call's work is taken over when all that it saw is here, and this store has not done that work itself.
-    fn admits(&self, receipt: &Derivation) -> bool {
-        let mut worked_on = receipt.covers.iter().map(|cover| cover.0);
-        receipt.inputs().all(|seq| self.seqs.contains_key(&seq))
-            && worked_on.all(|seq| self.fresh.contains(&seq))
-            && receipt.inputs().any(|seq| self.fresh.contains(&seq))
-    }
+#[derive(Default, Serialize, FromJson)]
+pub(super) struct Cursor {
+    identity: String,
+    /// How many lines are done, and those that wait for the rest of their revision.
+    lines: usize,
+    rest: String,
+    begun: bool,
+    pub ended: bool,
+    /// The file's last change and last receipt, and their numbers here, or 0.
+    pub change: u32,
+    pub own_change: u32,
+    pub receipt: u32,
+    pub own_receipt: u32,
+    /// For each block so far, what goes before the order of its lines.
+    pub blocks: Vec<Line>,
 }
 
 impl Engine {
-    pub(crate) async fn import(&mut self, ImportArgs { text }: ImportArgs) -> Result<ImportResult> {
-        let mut file = read(&text)?;
-        let mut erased: HashSet<_> = self.tombstones().await?.into_iter().collect();
-        let (mut transaction, mut numbers, mut ids) =
-            (self.transaction(), Numbers::default(), HashSet::default());
-        // A record comes after all that it was made from, so one pass decides each.
-        for (old, record) in &file.records {
-            let is_whole = record
-                .fact()
-                .is_none_or(|fact| fact.sources.iter().all(|source| numbers.seqs.contains_key(source)))
-                && record.derivation().is_none_or(|number| {
-                    file.receipts.get(&number).is_some_and(|receipt| numbers.admits(receipt))
-                });
-            if let Some(known) = self.index.find(&record.id) {
-                numbers.seqs.insert(*old, known.seq);
-            } else if is_whole
-                && !erased.contains(&hash(record.id.as_bytes()))
-                && ids.insert(record.id.clone())
-            {
-                numbers.seqs.insert(*old, transaction.take_seq());
-                numbers.fresh.insert(*old);
+    pub(crate) async fn import(
+        &mut self,
+        ImportArgs { text, cursor, last }: ImportArgs,
+    ) -> Result<ImportedPiece> {
+        let (mut good, mut failure) = (usize::MAX, None);
+        // After a bad line, the piece is replayed up to that line.
+        let mut replay = loop {
+            let cursor: Cursor =
+                cursor.as_deref().map_or(Ok(Cursor::default()), parse).map_err(|_| cleared())?;
+            if !cursor.identity.is_empty() && cursor.identity != self.head.identity {
+                return Err(cleared());
             }
-        }
-        for mut number in file.order {
-            let Some(mut receipt) = file.receipts.remove(&number).filter(|receipt| numbers.admits(receipt))
-            else {
-                continue;
-            };
-            let covered = receipt.covers.iter_mut().map(|cover| &mut cover.0);
-            covered
-                .chain(&mut receipt.shown)
-                .chain(&mut receipt.candidates)
-                .for_each(|seq| _ = numbers.follow(seq));
-            numbers.other(&mut number, &mut transaction);
-            transaction.put(Row(Table::Derivation, number), to_json(&receipt).into_bytes());
-        }
-        // Changes keep their order, which is that of a block's history.
-        let fresh = file.records.iter().filter(|(old, _)| numbers.fresh.contains(old));
-        let mut changes: Vec<_> =
-            fresh.flat_map(|(_, record)| &record.history).map(|event| event.change).collect();
-        changes.order();
-        changes.iter_mut().for_each(|change| numbers.other(change, &mut transaction));
-        let result =
-            ImportResult { imported: numbers.fresh.len(), skipped: file.records.len() - numbers.fresh.len() };
-        for (old, mut record) in file.records {
-            if numbers.fresh.contains(&old) {
-                let seq = numbers.seqs[&old];
-                renumber(&mut record, seq, &mut numbers, &mut transaction);
-                transaction.put_record(seq, &record);
+            let (done, mut line) = (cursor.lines, 0);
+            let text = cursor.rest.clone() + &text;
+            let lines: Vec<_> = text.split_inclusive('\n').take(good).collect();
+            let mut replay = Replay::new(self, cursor).await?;
+            match self.replay_lines(&lines, &mut replay, &mut line).await {
+                Ok(()) => break replay,
+                Err(error) if matches!(error.code, Code::InvalidArgument | Code::LimitExceeded) => {
+                    let is_cut =
+                        last && !lines[line].ends_with('\n') && !lines[line].trim_end().ends_with('}');
+                    let error = if is_cut && replay.cursor.begun { cut_short() } else { error };
+                    (good, failure) =
+                        (line, Some(error.at(&format!("Line {}", done.saturating_add(line + 1)))));
+                }
+                Err(error) => return Err(error),
             }
-        }
-        for hash in file.erased.into_iter().filter(|hash| erased.insert(*hash)) {
-            let seq = transaction.take_seq();
-            transaction.put(Row(Table::Tombstone, seq.0), hash.to_le_bytes().to_vec());
-        }
-        if transaction.head.next_record > self.head.next_record {
+        };
+        replay.hold(&self.index);
+        let Replay { transaction, mut cursor, mut result, .. } = replay;
+        if !transaction.is_empty() {
             self.commit(transaction).await?;
         }
+        if last && !cursor.ended && failure.is_none() {
+            let line = cursor.lines.saturating_add(cursor.rest.split_inclusive('\n').count());
+            failure = Some(if cursor.begun { cut_short().at(&format!("Line {line}")) } else { foreign() });
+        }
+        if let Some(error) = failure {
+            let kept = match cursor.lines {
+                0 | 1 => "Nothing was imported.".into(),
+                lines => format!("Lines 1 to {lines} were kept. Import an intact copy to get the rest."),
+            };
+            return Err(Error::new(error.code, format!("{} {kept}", error.message)));
+        }
+        cursor.identity.clone_from(&self.head.identity);
+        result.cursor = to_json(&cursor);
         Ok(result)
+    }
+
+    /// `at` is the line that an error is about.
+    async fn replay_lines(&mut self, lines: &[&str], replay: &mut Replay, at: &mut usize) -> Result<()> {
+        let (mut parsed, mut revision, mut revision_start) = (Vec::new(), None, 0);
+        for (n, line) in lines.iter().enumerate() {
+            let line = line.trim_start_matches('\u{feff}').trim_ascii();
+            *at = n;
+            if line.is_empty() {
+                continue;
+            }
+            let fields = parse::<Fields>(line);
+            if !replay.cursor.begun {
+                check_version(fields.ok())?;
+                replay.cursor.begun = true;
+                continue;
+            }
+            let fields = fields?;
+            let own = fields.get("revision").and_then(serde_json::Value::as_u64);
+            if own != revision {
+                (revision, revision_start) = (own, n);
+            }
+            parsed.push((n, fields));
+        }
+        // The next piece may have more of the last revision.
+        let rest = lines[revision_start..].concat();
+        let waits = revision.is_some() && rest.len() <= TOGETHER;
+        let end = if waits { revision_start } else { lines.len() };
+        for (n, fields) in parsed.into_iter().take_while(|(n, _)| *n < end) {
+            *at = n;
+            replay.line(self, fields).await?;
+        }
+        replay.cursor.lines = replay.cursor.lines.saturating_add(end);
+        replay.cursor.rest = if waits { rest } else { String::new() };
+        if waits && !replay.cursor.rest.ends_with('\n') {
+            replay.cursor.rest.push('\n');
+        }
+        Ok(())
     }
 }
 
-fn renumber(record: &mut Record, own: Seq, numbers: &mut Numbers, transaction: &mut Transaction) {
-    // The first message of an exchange may be gone. Then the first that is left stands for it.
-    let mut group = |first: &mut Seq| {
-        *first =
-            numbers.seqs.get(first).copied().unwrap_or_else(|| *numbers.groups.entry(*first).or_insert(own))
-    };
-    match &mut record.body {
-        Body::Message(message) => message.exchange.iter_mut().for_each(group),
-        Body::Document(excerpt) => group(&mut excerpt.section),
-        Body::Fact(fact) => {
-            fact.sources.retain_mut(|source| numbers.follow(source));
-            fact.derivation.iter_mut().for_each(|number| numbers.other(number, transaction));
+fn check_version(header: Option<Fields>) -> Result<()> {
+    match header.and_then(|header| header.get("purrsist")?.as_u64()) {
+        Some(version) if version == u64::from(VERSION) => Ok(()),
+        Some(1..) => {
+            Err(Error::new(Code::FormatTooNew, "A later version wrote this export. Upgrade purrsist."))
         }
-        Body::Summary(summary) => {
-            summary.from.iter_mut().chain([&mut summary.through]).for_each(|seq| _ = numbers.follow(seq));
-            numbers.other(&mut summary.derivation, transaction);
-        }
+        _ => Err(foreign()),
     }
-    record.revision = transaction.head.revision;
-    record.history.retain_mut(|event| {
-        event.revision = record.revision;
-        numbers.other(&mut event.change, transaction);
-        match &mut event.action {
-            Action::Merge { into: other }
-            | Action::Confirm { by: other }
-            | Action::Close { successor: Some(other), .. } => numbers.follow(other),
-            Action::Revert { change } => {
-                numbers.other(change, transaction);
-                true
-            }
-            _ => true,
-        }
-    });
+}
+
+fn foreign() -> Error {
+    Error::invalid("this is not a purrsist export, which starts with {\"purrsist\":1}.")
+}
+
+fn cut_short() -> Error {
+    Error::invalid("the export is cut short here.")
 }
