@@ -15,7 +15,7 @@ test("an export that is larger than a request may be moves through every host un
   const source = await open(t, { ...options, llm: lifeLlm() });
   await live(source, 5, 30);
   const photo = { content: [{ type: "file", data: "x".repeat(900_000) }] };
-  for (let n = 0; n < 5; n++) await source.add(photo, { infer: false });
+  for (let n = 0; n < 5; n++) await source.add(photo, { infer: false, scope: "album" });
 
   const page = await openTab(await newProfile(t, site.browser), site.url);
   const fromBrowser = await page.evaluate(
