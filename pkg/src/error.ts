@@ -13,6 +13,9 @@ export class MemoryError extends Error {
   }
 }
 
+/** What a caller needs to know when the engine or its worker ends in the middle of a call. */
+export const AFTER_A_FAULT = "Earlier writes are safe, and this call may or may not have taken effect.";
+
 /** The text of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   const message = (thrown as { message?: unknown } | null | undefined)?.message;

@@ -2,6 +2,7 @@
 
 import { MemoryError } from "./error.js";
 import type { PlainError } from "./error.js";
+import type { ImportProgress } from "./import/types.js";
 import type { ModelProgress } from "./model/embedder.js";
 
 /** `done` of `total` messages and facts have their vectors. */
@@ -18,11 +19,11 @@ export interface FactsProgress {
   total: number;
 }
 
-export type Progress = ModelProgress | IndexProgress | FactsProgress;
+export type Progress = ModelProgress | IndexProgress | FactsProgress | ImportProgress;
 
 /**
  * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work or
- * consolidation, or another tab or handle.
+ * consolidation, or another tab, process or handle.
  */
 export type Change = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
 

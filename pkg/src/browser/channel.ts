@@ -9,6 +9,7 @@ import type { App } from "../host/app.js";
 
 /** What the page asks of the worker. `app` numbers the app that the page has lent, and its memory. */
 export interface WorkerCalls {
+  ping(): Promise<void>;
   open(app: number, settings: Settings): Promise<void>;
   call(app: number, op: string, args: string): Promise<string>;
   close(app: number): Promise<void>;
@@ -18,7 +19,8 @@ export interface WorkerCalls {
 
 /** What the worker asks of the page. */
 export interface PageCalls {
-  ready(): Promise<void>;
+  /** `lock` is the one that the worker holds during calls. */
+  ready(lock: string): Promise<void>;
   app(app: number, method: keyof App, argument: unknown): Promise<unknown>;
 }
 
@@ -35,8 +37,10 @@ export interface Port {
 export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
   readonly #port: Port;
   readonly #ours: Ours;
-  readonly #pending = new Map<number, { resolve(result: never): void; reject(error: MemoryError): void }>();
+  readonly #pending = new Map<number, { resolve(result: never): void; reject: (error: MemoryError) => void }>();
   #lastId = 0;
+  #ended: MemoryError | undefined;
+  onCall: (() => void) | undefined;
 
   constructor(port: Port, ours: Ours) {
     this.#port = port;
@@ -44,12 +48,25 @@ export class Channel<Theirs extends Calls<Theirs>, Ours extends Calls<Ours>> {
     port.addEventListener("message", ({ data }) => void this.#receive(data));
   }
 
+  get waiting(): boolean {
+    return this.#pending.size > 0;
+  }
+
   call<Method extends keyof Theirs & string>(method: Method, ...args: Parameters<Theirs[Method]>) {
     return new Promise<Awaited<ReturnType<Theirs[Method]>>>((resolve, reject) => {
+      if (this.#ended) throw this.#ended;
       const id = ++this.#lastId;
       this.#port.postMessage({ id, method, args });
       this.#pending.set(id, { resolve, reject });
+      this.onCall?.();
     });
+  }
+
+  /** Fails the calls that wait, and all later ones. */
+  end(error: MemoryError): void {
+    this.#ended = error;
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
   }
 
   async #receive(message: Message): Promise<void> {

@@ -1,10 +1,11 @@
 // The host as a page sees it: one worker for all its memories, started on first use.
 
-import { MemoryError } from "../error.js";
+import { AFTER_A_FAULT, MemoryError } from "../error.js";
 import type { App } from "../host/app.js";
 import type { Host } from "../host/host.js";
 import { Channel } from "./channel.js";
 import type { PageCalls, WorkerCalls } from "./channel.js";
+import { watchdog } from "./watchdog.js";
 
 type ToWorker = Channel<WorkerCalls, PageCalls>;
 
@@ -23,7 +24,11 @@ export const workerHost: Host = {
     });
     return {
       call: (op, args) => channel.call("call", id, op, args),
-      close: () => channel.call("close", id).finally(() => apps.delete(id)),
+      close: () =>
+        channel
+          .call("close", id)
+          .catch((error: MemoryError) => (error.code === "closed" ? undefined : Promise.reject(error)))
+          .finally(() => apps.delete(id)),
     };
   },
   listUsers: (storage, app) => lending(app, (channel, id) => channel.call("listUsers", id, storage)),
@@ -74,13 +79,33 @@ function connect(spawn: () => Worker): Promise<ToWorker> {
     };
     worker.addEventListener("error", failed);
     const channel: ToWorker = new Channel<WorkerCalls, PageCalls>(worker, {
-      async ready() {
+      async ready(lock) {
         worker.removeEventListener("error", failed);
+        channel.onCall = watchdog(channel, lock, () => {
+          worker.terminate();
+          bury(channel);
+        });
         resolve(channel);
       },
       app: async (id, method, argument) => apps.get(id)?.[method](argument as never),
     });
   });
+}
+
+/** The dead worker's memories end, and the next one to open starts another. */
+function bury(channel: ToWorker): void {
+  const event = {
+    code: "closed",
+    message: `purrsist's Web Worker has ended. ${AFTER_A_FAULT} Call openMemory again.`,
+  } as const;
+  const orphans = [...apps.values()];
+  started = undefined;
+  apps.clear();
+  channel.end(new MemoryError(event.code, event.message));
+  for (const app of orphans) {
+    void app.abortLlm();
+    void app.tell({ type: "error", event });
+  }
 }
 
 /** Firefox answers with a prompt, and when to show one is for the app to decide. */

@@ -7,7 +7,9 @@ import type { Connection } from "../memory.js";
 import { Channel } from "./channel.js";
 import type { PageCalls, WorkerCalls } from "./channel.js";
 import { browserPlatform } from "./platform.js";
+import { alive } from "./watchdog.js";
 
+const lock = `purrsist worker ${Math.random()}`;
 const host = localHost(browserPlatform);
 const connections = new Map<number, Connection>();
 
@@ -15,8 +17,9 @@ type Calls = WorkerCalls & PoolCalls;
 
 const channel: Channel<PageCalls, Calls> = new Channel<PageCalls, Calls>(self, {
   ...poolCalls(browserPlatform.loadModel),
-  open: async (id, settings) => void connections.set(id, await host.open(settings, borrow(id))),
-  call: (id, op, args) => connections.get(id)!.call(op, args),
+  ping: async () => {},
+  open: async (id, settings) => void connections.set(id, await alive(lock, () => host.open(settings, borrow(id)))),
+  call: (id, op, args) => alive(lock, () => connections.get(id)!.call(op, args)),
   close: (id) =>
     connections
       .get(id)!
@@ -42,4 +45,4 @@ function borrow(id: number): App {
   };
 }
 
-void channel.call("ready");
+void channel.call("ready", lock);

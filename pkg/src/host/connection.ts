@@ -77,6 +77,12 @@ export class LocalConnection implements Connection {
     this.#background.wake();
   }
 
+  /** For a store that can tell only that there was a commit. The engine finds out what it held. */
+  async committedElsewhere(): Promise<void> {
+    const changed = await this.#engine.ask<boolean>("changedElsewhere").catch(() => true);
+    this.writtenElsewhere(changed ? "records" : "indexes");
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(this.#calls);
     this.#closing.abort();

@@ -1,8 +1,9 @@
 // One wasm engine joined to one store. Runs commands one at a time, in the order of their calls.
 
-import { EngineHandle, onPanic } from "../../wasm/engine.js";
-import { isPlainError, MemoryError, messageOf, revive, toMemoryError } from "../error.js";
+import { AFTER_A_FAULT, isPlainError, MemoryError, toMemoryError } from "../error.js";
 import type { Batch, Range, Store } from "../store/store.js";
+import { type Handle, trapped } from "./handle.js";
+import { replacing } from "./instance.js";
 import type { Peers, Written } from "./platform.js";
 
 export interface Output {
@@ -14,8 +15,6 @@ export interface Output {
 
 type Request = { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: Range } | { type: "commit"; batch: Batch };
 type Step = Request | ({ type: "done" } & Output);
-
-export type Handle = Pick<EngineHandle, "start" | "resume" | "free">;
 
 /** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */
 const READS = new Set([
@@ -38,34 +37,29 @@ const READS = new Set([
   "failed",
   "stats",
   "exists",
+  "changedElsewhere",
 ]);
 const NO_DATA = new Uint8Array();
-
-let lastPanic: string | undefined;
+/** Each trap makes all the thread's memories load again, so one that keeps trapping is ended. */
+const MOST_TRAPS = 3;
 
 export class Engine {
   readonly #handle: Handle;
   readonly #store: Store;
   readonly #peers: Peers | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  /** Set once no command can run: after a trap, or closing. */
+  /** Set once no command can run: after too many traps, or closing. */
   #ended: MemoryError | undefined;
+  #traps = 0;
+  /** What a handle knows that the store does not: the result of `open`, and the commands that set it up. */
+  #deletions: unknown;
+  readonly #setUp = new Map<string, string>();
 
   /** The wasm must be loaded. `store` and `peers` become the engine's to close. */
   constructor(handle: Handle, store: Store, peers?: Peers) {
     this.#handle = handle;
     this.#store = store;
     this.#peers = peers;
-  }
-
-  /** Checks the configuration. This comes before opening a store, so that a bad option creates no file. */
-  static configure(config: object, offsetAt: (at: number) => number): EngineHandle {
-    onPanic((message: string) => (lastPanic = message));
-    try {
-      return new EngineHandle(JSON.stringify(config), crypto.getRandomValues(new Uint8Array(16)), offsetAt);
-    } catch (thrown) {
-      throw revive(thrown, "internal", "The engine could not start");
-    }
   }
 
   run(op: string, args = "{}", data: Uint8Array = NO_DATA): Promise<Output> {
@@ -88,7 +82,7 @@ export class Engine {
   /** Closes after the commands that were already asked for. */
   close(): Promise<void> {
     const closed = this.#queue.then(async () => {
-      // A trap leaves the handle borrowed, so it cannot be freed.
+      if (replacing) await replacing;
       if (!this.#ended) this.#handle.free();
       this.#ended = new MemoryError("closed", "This memory is closed. Call openMemory again.");
       this.#peers?.close();
@@ -99,27 +93,44 @@ export class Engine {
   }
 
   async #drive(op: string, args: string, data: Uint8Array): Promise<Output> {
+    if (replacing) await replacing;
     if (this.#ended) throw this.#ended;
+    const handle = this.#handle;
     let storeFailure: MemoryError | undefined;
+    let wrote = false;
     try {
-      let step = this.#handle.start(op, args, data, Date.now()) as Step;
+      if (handle.lost?.()) {
+        handle.renew!(this.#deletions);
+        for (const command of this.#setUp) handle.start(...command, NO_DATA, Date.now());
+      }
+      let step = handle.start(op, args, data, Date.now()) as Step;
       while (step.type !== "done") {
+        wrote ||= step.type === "commit";
         const reply = await this.#perform(step).catch((thrown: unknown) => {
           storeFailure = toMemoryError(thrown, "storage_failed", "The store failed");
           return { failed: { code: storeFailure.code, message: storeFailure.message } };
         });
-        step = this.#handle.resume(reply) as Step;
+        if (replacing) await replacing;
+        if (handle.lost?.()) break;
+        step = handle.resume(reply) as Step;
       }
-      return step;
+      if (step.type === "done") {
+        if (op === "open") this.#deletions = JSON.parse(step.json);
+        if (op === "useEmbedder" || op === "focus") this.#setUp.set(op, args);
+        return step;
+      }
     } catch (thrown) {
       if (isPlainError(thrown)) {
         throw new MemoryError(thrown.code, thrown.message, storeFailure && { cause: storeFailure.cause });
       }
-      const reason = lastPanic ?? messageOf(thrown);
-      lastPanic = undefined;
-      const message = `The engine stopped in ${op} (${reason}). What was stored is safe: open the memory again.`;
-      throw (this.#ended = new MemoryError("internal", message, { cause: thrown }));
+      const error = trapped(thrown, op);
+      if (++this.#traps === MOST_TRAPS) {
+        this.#ended = new MemoryError("closed", `This memory kept failing. Open it again. ${error.message}`);
+      }
+      throw error;
     }
+    if (wrote) throw new MemoryError("internal", `The engine failed in another memory's call. ${AFTER_A_FAULT}`);
+    return this.#drive(op, args, data);
   }
 
   async #perform(request: Request): Promise<object> {

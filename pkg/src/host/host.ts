@@ -9,6 +9,8 @@ import type { Storage, Store } from "../store/store.js";
 import type { App } from "./app.js";
 import { LocalConnection } from "./connection.js";
 import { Engine } from "./engine.js";
+import { newHandle } from "./handle.js";
+import { replacing } from "./instance.js";
 import type { Peers, Platform, Written } from "./platform.js";
 import { zoneOffsets } from "./time-zone.js";
 
@@ -27,6 +29,7 @@ export function localHost(platform: Platform): Host {
       const cure = "Check that engine_bg.wasm is served, and that a Content-Security-Policy has 'wasm-unsafe-eval'";
       throw toMemoryError(thrown, "unsupported", `The engine's WebAssembly did not load. ${cure}`);
     }));
+    await replacing;
     if (setting === "memory") return memoryStorage;
     if (setting === "app") return sharedStorage(app);
     return platform.storage(setting === "default" ? undefined : setting.path);
@@ -39,7 +42,7 @@ export function localHost(platform: Platform): Host {
     async open(settings, app) {
       const offsets = zoneOffsets(settings.timeZone);
       const storage = await prepare(settings.storage, app);
-      const handle = Engine.configure({ embedder: settings.embedder !== false, llm: settings.llm }, offsets);
+      const handle = newHandle({ embedder: settings.embedder !== false, llm: settings.llm }, offsets);
       const store = await storage.open(settings.user).catch((error: unknown) => {
         handle.free();
         throw error;
@@ -48,6 +51,7 @@ export function localHost(platform: Platform): Host {
       const peers = join(settings.storage, settings.user, (written) => onWrite(written));
       const engine = new Engine(handle, store, peers);
       try {
+        if (settings.repair) await engine.ask("doctor", { options: { repair: true } });
         await engine.run("open");
       } catch (error) {
         await engine.close();
@@ -55,6 +59,7 @@ export function localHost(platform: Platform): Host {
       }
       const connection = new LocalConnection({ engine, settings, app, platform, storage });
       onWrite = (written) => connection.writtenElsewhere(written);
+      store.watch?.(() => connection.committedElsewhere());
       return connection;
     },
 
@@ -69,9 +74,10 @@ export function localHost(platform: Platform): Host {
     },
 
     async deleteUser(user, setting, app) {
-      const stores = await (await prepare(setting, app)).existing(user).catch(storageFailed);
+      const storage = await prepare(setting, app);
       const destroy = (engine: Engine) => engine.run("destroy").then(() => engine.announce("records"));
-      await onEach(stores, destroy, () => join(setting, user));
+      await storage.discardIfDamaged?.(user);
+      await onEach(await storage.existing(user).catch(storageFailed), destroy, () => join(setting, user));
     },
   };
 }
@@ -81,7 +87,7 @@ function onEach<Result>(stores: Store[], use: (engine: Engine) => Promise<Result
   return Promise.all(
     stores.map((store) => {
       const engine = new Engine(
-        Engine.configure({ embedder: false }, () => 0),
+        newHandle({ embedder: false }, () => 0),
         store,
         peers?.(),
       );

@@ -1,7 +1,7 @@
 // A folder with one SQLite file for each user.
 
 import { createHash } from "node:crypto";
-import { mkdir, readdir, stat } from "node:fs/promises";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileError, SqliteStore } from "./sqlite.js";
 import type { Storage } from "./store.js";
@@ -33,6 +33,11 @@ export function folderStorage(path: string): Storage {
     },
     async existing(user) {
       return (await stat(join(folder, fileName(user))).catch(unlessMissing)) ? [await this.open(user)] : [];
+    },
+    async discardIfDamaged(user) {
+      const file = join(folder, fileName(user));
+      if (!(await stat(file).catch(unlessMissing)) || (await SqliteStore.isIntact(file))) return;
+      for (const ending of ["-wal", "-shm", ""]) await rm(file + ending).catch(unlessMissing);
     },
     async users() {
       const users: string[] = [];

@@ -2,6 +2,7 @@
 
 import { IndexedDbStore } from "../../wasm/engine.js";
 import { MemoryError, revive } from "../error.js";
+import { generation, inInstance } from "../host/instance.js";
 import type { Storage, Store } from "./store.js";
 
 const PREFIX = "purrsist:";
@@ -10,15 +11,22 @@ const PREFIX = "purrsist:";
 export const indexedDbStorage: Storage = {
   async open(user) {
     requireIndexedDb();
-    const store = new IndexedDbStore(PREFIX + user);
-    const fail = (thrown: unknown) => Promise.reject(revive(thrown, "storage_failed", "IndexedDB failed"));
+    let store: IndexedDbStore | undefined;
+    let born: number | undefined;
+    const use = <Result>(request: (store: IndexedDbStore) => Promise<Result>) =>
+      inInstance(() => {
+        if (born !== generation) [store, born] = [new IndexedDbStore(PREFIX + user), generation];
+        return request(store!);
+      }).catch((thrown: unknown) => Promise.reject(revive(thrown, "storage_failed", "IndexedDB failed")));
     return {
-      get: (keys) => store.get(keys).catch(fail),
-      scan: (range) => store.scan(range).catch(fail),
-      commit: (batch) => store.commit(batch).catch(fail),
+      get: (keys) => use((open) => open.get(keys)),
+      scan: (range) => use((open) => open.scan(range)),
+      commit: (batch) => use((open) => open.commit(batch)),
       close() {
-        store.close();
-        store.free();
+        // The connection of a lost instance closes when it is collected, or is in somebody's way.
+        if (born !== generation) return;
+        store!.close();
+        store!.free();
       },
     } satisfies Store;
   },

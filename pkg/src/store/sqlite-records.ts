@@ -27,7 +27,11 @@ function slotSize(length: number): number {
 }
 
 const blob = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-const view = (bytes: Buffer, length = bytes.length) => new Uint8Array(bytes.buffer, bytes.byteOffset, length);
+/** In a damaged file a slot may be missing, short or of another type. The engine's checksum then tells. */
+const view = (bytes: unknown, length = Infinity) =>
+  bytes instanceof Uint8Array
+    ? new Uint8Array(bytes.buffer, bytes.byteOffset, Math.max(0, Math.min(length, bytes.length)) || 0)
+    : new Uint8Array();
 
 /** Reads and writes records. The caller holds the transaction. */
 export class Records {
@@ -39,13 +43,13 @@ export class Records {
   }
 
   get(key: Uint8Array): Uint8Array | undefined {
-    const sql = "SELECT bytes, length FROM records JOIN slots ON id = slot WHERE key = ?";
+    const sql = "SELECT bytes, length FROM records LEFT JOIN slots ON id = slot WHERE key = ?";
     const row = this.#row<[Buffer, number]>(sql, blob(key));
     return row && view(...row);
   }
 
   scan({ start, end, limit }: Range): Entry[] {
-    const sql = `SELECT key, bytes, length FROM records JOIN slots ON id = slot
+    const sql = `SELECT key, bytes, length FROM records LEFT JOIN slots ON id = slot
       WHERE key >= ? AND key < ? ORDER BY key LIMIT ?`;
     const rows = this.#prepare(sql)
       .raw()

@@ -1,29 +1,44 @@
 // One SQLite file as a `Store`: its connection, its transactions, and sharing it with other processes.
 
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Database from "libsql";
 import { MemoryError, messageOf } from "../error.js";
+import { later } from "../jobs/waiting.js";
+import { Reserve } from "./reserve.js";
 import { Records, SCHEMA } from "./sqlite-records.js";
 import { guardHolds } from "./store.js";
-import type { Batch, Entry, Range, Store } from "./store.js";
+import type { Batch, Entry, Range, WatchedStore } from "./store.js";
 
 /** The version of the tables. The engine keeps its own, for what is in them. */
 const LAYOUT = 1;
 const BUSY_MS = 15_000;
+/** How often a store looks for other processes' commits. */
+const WATCH_MS = 250;
 /** SQLite's primary result codes. */
 const SQLITE = { busy: 5, locked: 6, corrupt: 11, full: 13, protocol: 15, notADatabase: 26 };
+/** The extended code for a full disk when the log's index must grow. */
+const NO_ROOM_FOR_INDEX = 4874;
 
-export class SqliteStore implements Store {
+export class SqliteStore implements WatchedStore {
   readonly #file: string;
   readonly #database: Database.Database;
   readonly #records: Records;
   /** The write-ahead log may still hold erased bytes. */
   #logHoldsErased = false;
+  readonly #reserve: Reserve;
+  #hasWritten = false;
+  /** The file that was opened, whatever its path leads to now. */
+  #inode: bigint | undefined;
+  /** It changes with each commit of another connection. */
+  #version: number | undefined;
+  #stopWatching: (() => void) | undefined;
 
   private constructor(file: string, database: Database.Database) {
     this.#file = file;
     this.#database = database;
     this.#records = new Records(database);
+    this.#reserve = new Reserve(file);
   }
 
   /** Opens the file. With a `user`, makes it theirs if it is new; without, `owner` tells whose it is. */
@@ -36,11 +51,24 @@ export class SqliteStore implements Store {
     const database = new Sqlite(":memory:");
     const store = new SqliteStore(file, database);
     try {
-      await store.#patiently(() => database.prepare("ATTACH ? AS store").run([file]));
-      if (user !== undefined) await store.#patiently(() => store.#prepare(user));
+      await store.#withReserve(() => database.prepare("ATTACH ? AS store").run([file]));
+      if (user !== undefined) await store.#withReserve(() => store.#prepare(user));
+      store.#inode = inodeOf(file);
       return store;
     } catch (error) {
       store.close();
+      throw error;
+    }
+  }
+
+  /** Whether SQLite finds the file's structure sound. It reads all of it. */
+  static async isIntact(file: string): Promise<boolean> {
+    try {
+      const store = await SqliteStore.open(file);
+      const check = () => store.#value("PRAGMA store.integrity_check(1)") === "ok";
+      return await store.#withReserve(check).finally(() => store.close());
+    } catch (error) {
+      if ((error as MemoryError).code === "storage_damaged") return false;
       throw error;
     }
   }
@@ -61,26 +89,45 @@ export class SqliteStore implements Store {
   }
 
   async commit({ guard, writes, erases }: Batch): Promise<boolean> {
-    const committed = await this.#patiently(() =>
+    const write = () =>
       this.#transaction("BEGIN IMMEDIATE", () => {
         if (!guardHolds(guard, this.#records.get(guard.key))) return false;
-        for (const write of writes) this.#records.apply(write);
+        for (const each of writes) this.#records.apply(each);
         if (erases) this.#records.shrink();
         return true;
-      }),
-    );
+      });
+    if (!this.#hasWritten) this.#reserve.fill();
+    this.#hasWritten = true;
+    const committed = await (erases ? this.#withReserve(write) : this.#patiently(write));
     if (committed && erases) {
       this.#logHoldsErased = true;
-      await this.#patiently(() => {
+      await this.#withReserve(() => {
         if (!this.#emptyLog()) throw Object.assign(new Error("a reader holds the log"), { rawCode: SQLITE.busy });
       });
+      this.#reserve.fill();
     } else if (this.#logHoldsErased) {
-      await this.#patiently(() => this.#emptyLog());
+      await this.#withReserve(() => this.#emptyLog());
     }
     return committed;
   }
 
+  watch(onCommit: () => Promise<void>): void {
+    const look = async () => {
+      const before = this.#version;
+      try {
+        this.#readVersion();
+      } catch {
+        // The next call will tell.
+      }
+      if (this.#version !== before) await onCommit();
+      this.#stopWatching &&= later(WATCH_MS, () => void look());
+    };
+    this.#stopWatching = later(WATCH_MS, () => void look());
+  }
+
   close(): void {
+    this.#stopWatching?.();
+    this.#stopWatching = undefined;
     try {
       this.#database.exec("DETACH store");
     } catch {
@@ -103,7 +150,18 @@ export class SqliteStore implements Store {
       });
     }
     // A process may have died between an erasing commit and emptying the log.
-    this.#logHoldsErased = !this.#emptyLog();
+    this.#logHoldsErased = true;
+    try {
+      this.#emptyLog();
+    } catch (thrown) {
+      // A full disk must not keep the user from reading and erasing.
+      if (fileError(thrown, this.#file).code !== "storage_full") throw thrown;
+    }
+    this.#readVersion();
+  }
+
+  #readVersion(): void {
+    this.#version = this.#value("PRAGMA store.data_version");
   }
 
   #layout(): number {
@@ -125,6 +183,10 @@ export class SqliteStore implements Store {
   }
 
   #transaction<Result>(begin: string, work: () => Result): Result {
+    // SQLite would go on writing to a file that has no name, and all of that would be lost.
+    if (this.#inode !== undefined && this.#inode !== inodeOf(this.#file)) {
+      throw new MemoryError("storage_failed", `${this.#file} was removed or replaced. Open the memory again.`);
+    }
     this.#database.exec(begin);
     try {
       const result = work();
@@ -133,6 +195,15 @@ export class SqliteStore implements Store {
     } finally {
       if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
     }
+  }
+
+  /** For what must work on a full disk. */
+  #withReserve<Result>(work: () => Result): Promise<Result> {
+    return this.#patiently(work).catch((error: MemoryError) => {
+      if (error.code !== "storage_full") throw error;
+      this.#reserve.release();
+      return this.#patiently(work);
+    });
   }
 
   /** Retries while another process holds the file. SQLite's own waiting would block the event loop. */
@@ -150,12 +221,14 @@ export class SqliteStore implements Store {
   }
 }
 
+const inodeOf = (file: string) => statSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+
 /** Explains a failure of SQLite or of the file system. */
 export function fileError(cause: unknown, file: string): MemoryError {
   if (cause instanceof MemoryError) return cause;
   const { rawCode = 0, code } = cause as { rawCode?: number; code?: string };
   const detail = `(${messageOf(cause)})`;
-  switch (code === "ENOSPC" || code === "EDQUOT" ? SQLITE.full : rawCode & 0xff) {
+  switch (code === "ENOSPC" || code === "EDQUOT" || rawCode === NO_ROOM_FOR_INDEX ? SQLITE.full : rawCode & 0xff) {
     case SQLITE.busy:
     case SQLITE.locked:
     case SQLITE.protocol:

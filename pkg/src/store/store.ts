@@ -35,14 +35,21 @@ export interface Store {
   close?(): Promise<void> | void;
 }
 
+export interface WatchedStore extends Store {
+  /** Until the store closes, calls `onCommit` soon after other connections commit, and waits for it. */
+  watch?(onCommit: () => Promise<void>): void;
+}
+
 /** A place that holds one store for each user. */
 export interface Storage {
   /** Opens the user's store, creating it if need be. */
-  open(user: string): Promise<Store>;
+  open(user: string): Promise<WatchedStore>;
   /** Opens the stores that the user already has, and creates none. */
   existing(user: string): Promise<Store[]>;
   /** Every user who has a store, even an empty one. */
   users(): Promise<string[]>;
+  /** Removes the user's store if it is so damaged that a commit could fail, or leave bytes behind. */
+  discardIfDamaged?(user: string): Promise<void>;
   /** Whether the browser has promised not to evict this storage. */
   persisted?(): Promise<boolean>;
 }

@@ -5,7 +5,8 @@ import engineModule from "../../../wasm/engine_bg.wasm";
 import type { PlainError } from "../../error.js";
 import { lendApp } from "../../host/app.js";
 import { LocalConnection } from "../../host/connection.js";
-import { Engine, type Handle } from "../../host/engine.js";
+import { Engine } from "../../host/engine.js";
+import { type Handle, newHandle } from "../../host/handle.js";
 import { zoneOffsets } from "../../host/time-zone.js";
 import type { BackgroundParts } from "../../jobs/background.js";
 import type { Env } from "../env.js";
@@ -25,14 +26,14 @@ export class Resident {
   bytes = 0;
   /** An index keeps the room of what was erased, so `bytes` is more than a new engine would take. */
   erased = false;
-  #handle: Handle | undefined;
+  #handle: Required<Handle> | undefined;
 
   /** `onWrite` is called in the same turn as the commit, so what it stores is durable together with it. */
   constructor(storage: State["storage"], env: Env, { settings, parts }: ObjectSettings, onWrite: () => void) {
     initSync({ module: engineModule });
     const { timeZone, embedder, llm } = settings;
     if (!zones.has(timeZone)) zones.set(timeZone, zoneOffsets(timeZone));
-    this.#handle = this.#weigh(() => Engine.configure({ embedder: embedder !== false, llm }, zones.get(timeZone)!));
+    this.#handle = this.#weigh(() => newHandle({ embedder: embedder !== false, llm }, zones.get(timeZone)!));
     const handle: Handle = {
       start: (...args) => this.#step((open) => open.start(...args)),
       resume: (reply) => this.#step((open) => open.resume(reply)),
@@ -51,32 +52,23 @@ export class Resident {
     });
   }
 
+  /** A trap in any memory of the isolate frees them all. */
   get freed(): boolean {
-    return !this.#handle;
+    return this.#handle?.lost() ?? true;
   }
 
   /** Does no I/O, so any object may call it. Later commands fail with `closed`. */
   free(): void {
-    try {
-      this.#handle?.free();
-    } catch {
-      // A trap leaves the handle borrowed.
-    }
+    this.#handle?.free();
     this.#handle = undefined;
     this.bytes = 0;
   }
 
   #step(step: (handle: Handle) => unknown): unknown {
-    const handle = this.#handle;
     // As plain data, which is how the engine itself refuses.
-    if (!handle) throw { code: "closed", message: "The memory made way for another. Try again." } satisfies PlainError;
-    try {
-      return this.#weigh(() => step(handle));
-    } catch (thrown) {
-      // After a trap, the next call opens the memory afresh.
-      if (thrown instanceof Error) this.free();
-      throw thrown;
-    }
+    if (this.freed)
+      throw { code: "closed", message: "The memory made way for another. Try again." } satisfies PlainError;
+    return this.#weigh(() => step(this.#handle!));
   }
 
   #weigh<Result>(work: () => Result): Result {
