@@ -2,10 +2,11 @@
 // The `Memory` that apps hold. Each method names an op; a `Connection` carries it to wherever the engine is.
 
 import { decodeResult, encodeArguments } from "./arguments.js";
-import { MemoryError, toMemoryError } from "./error.js";
+import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
-import { exportStream, type ImportSource, readText } from "./transfer.js";
+import type { ImportOptions, ImportReport, ImportSource } from "./import/types.js";
+import { exportStream } from "./transfer.js";
 import type { WindowIn } from "./window.js";
 
 /** A way to one user's engine: in this thread, in a worker, or further off. */
@@ -201,14 +202,19 @@ export class Memory {
     return this.#call("rebuildFacts");
   }
 
-  /** Everything but the vectors, as JSON Lines. */
-  export(): ReadableStream<Uint8Array> {
-    return exportStream((cursor) => this.#call("export", { cursor }));
+  /** Everything but the vectors, as JSON Lines that `import` restores. Or Markdown, for people to read. */
+  export(options?: T.ExportOptions): ReadableStream<Uint8Array> {
+    return exportStream((cursor) => this.#call("export", { options, cursor }));
   }
 
-  /** Adds what an export holds and this memory does not. Records that were erased here stay erased. */
-  async import(source: ImportSource): Promise<T.ImportResult> {
-    return this.#call("import", { text: await readText(source) });
+  /** Adds what a file of chats, facts or highlights holds and this memory does not. What was erased stays erased. */
+  async import(source: ImportSource, options?: ImportOptions): Promise<ImportReport> {
+    try {
+      const { importFrom } = await import("./import/importer.js");
+      return await importFrom(source, options, (op, args) => this.#call(op, args), this.#listeners);
+    } catch (thrown) {
+      throw revive(thrown, "unsupported", "The importer could not be loaded");
+    }
   }
 
   /** Reads the whole store and says what is damaged. With `repair`, what is derived is made again. */
@@ -241,11 +247,11 @@ export class Memory {
     return this.close();
   }
 
-  async #call<Result>(op: string, args = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {
+  async #call<Result>(op: string, args: object | string = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {
     if (this.#closing) throw new MemoryError("closed", "This memory is closed. Call openMemory again.");
     let json: string;
     try {
-      json = encodeArguments(args, encoding);
+      json = typeof args === "string" ? args : encodeArguments({ ...args }, encoding);
     } catch (thrown) {
       throw toMemoryError(thrown, "invalid_argument", `The arguments of ${op} could not be read`);
     }

@@ -29,7 +29,8 @@ export type {
   DocumentOptions,
   DocumentResult,
   Erased,
-  ImportResult,
+  ExportFormat,
+  ExportOptions,
   Place,
   Section,
   ErrorCode,
@@ -57,9 +58,9 @@ export type {
   WindowFormat,
   WindowOptions,
 } from "./generated/types.js";
+export type { ImportFormat, ImportOptions, ImportProgress, ImportReport, ImportSource } from "./import/types.js";
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, EmbedKind, ModelProgress, ModelSource, Script } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
-export type { ImportSource } from "./transfer.js";
 export type { WindowIn, WindowMessage } from "./window.js";

@@ -1,6 +1,13 @@
-// An app's own Worker, which serves purrsist under a path.
-import { createHandler } from "purrsist/cloudflare";
+// An app's own Worker, which serves purrsist under a path, and imports what is posted to /upload.
+import { createHandler, getMemory } from "purrsist/cloudflare";
 
 export { PurrsistDirectory, PurrsistMemory } from "purrsist/cloudflare";
 
-export default createHandler({ basePath: "/memory" });
+const handler = createHandler({ basePath: "/memory" });
+
+export default {
+  async fetch(request, env, context) {
+    if (new URL(request.url).pathname !== "/upload") return handler.fetch(request, env, context);
+    return Response.json(await getMemory(env, "uploader").import(request.body));
+  },
+};

@@ -217,7 +217,8 @@ test("an app that imports only openMemory gets none of it", async () => {
 });
 
 test("a few kilobytes of script remember from an allowed origin in Chromium, and cannot from another", async (t) => {
-  const files = await bundle("connectMemory", "remote/index.js");
+  const bundled = await bundle("connectMemory", "remote/index.js");
+  const files = bundled.filter(({ fileName }) => !/\/importer[-_]/.test(fileName));
   assert.equal(files.length, 1);
   script = files[0].code;
   t.diagnostic(`${gzipSync(script).length} bytes, gzip`);

@@ -38,7 +38,7 @@ async function described() {
 test("every method of Memory has a route, but those that need no engine", () => {
   const local = ["constructor", "on", "off", "close"];
   const methods = Object.getOwnPropertyNames(Memory.prototype).filter((name) => !local.includes(name));
-  assert.deepEqual(ops.toSorted(), methods.toSorted());
+  assert.deepEqual(ops.toSorted(), [...methods, "importRecords"].toSorted());
 });
 
 test("the OpenAPI description is what its generator writes today", async () => {

@@ -148,6 +148,7 @@ impl Engine {
             "addDocument" => task(self.add_document(command.args()?)),
             "export" => task(self.export(command.args()?)),
             "import" => task(self.import(command.args()?)),
+            "importRecords" => task(self.import_records(command.args()?)),
             "search" => task(self.search(command.args()?, data)),
             "context" => task(self.context(command.args()?, data)),
             "why" => return reply(self.why(command.args()?, data)?),

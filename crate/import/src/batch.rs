@@ -35,7 +35,8 @@ pub struct Sink {
     records: String,
     labels: Vec<String>,
     skips: Vec<Skip>,
-    skipped_any: bool,
+    /// Says why, if the whole file turns out to be of no known format.
+    first_skip: Option<String>,
 }
 
 impl Sink {
@@ -56,8 +57,10 @@ impl Sink {
 
     /// An empty list is a good export of nothing, in any format.
     pub fn format(&self) -> Result<Format> {
-        let empty = (!self.skipped_any).then_some(self.options.format.unwrap_or(Format::Messages));
-        self.detected.or(empty).ok_or_else(Error::unknown_format)
+        match (self.detected, &self.first_skip) {
+            (None, Some(cause)) => Err(Error::unknown_format(cause)),
+            (detected, _) => Ok(detected.or(self.options.format).unwrap_or(Format::Messages)),
+        }
     }
 
     /// `message` is as `add` takes it.
@@ -84,15 +87,15 @@ impl Sink {
 
     /// Fails if the file has been nothing but skips for a whole batch.
     pub fn unreadable(&mut self, line: usize, cause: &str) -> Result<()> {
-        if self.detected.is_none() && self.skips.len() + 1 >= BATCH_RECORDS {
-            return Err(Error::unknown_format());
+        if self.skips.len() + 1 >= BATCH_RECORDS {
+            self.format()?;
         }
         self.skip("unreadable", format!("Line {line}: {cause}"));
         Ok(())
     }
 
     pub fn skip(&mut self, reason: &'static str, example: String) {
-        self.skipped_any = true;
+        self.first_skip.get_or_insert_with(|| example.clone());
         self.skips.push(Skip { reason, example });
         if self.skips.len() >= BATCH_RECORDS {
             self.seal();

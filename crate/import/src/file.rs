@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::batch::{BATCH_BYTES, Batch, Sink};
+use crate::batch::{BATCH_BYTES, Batch, Sink, label};
 use crate::decode::Decoder;
 use crate::formats::Items;
 use crate::formats::kindle::{self, Clippings};
@@ -102,6 +102,7 @@ fn detect(start: &str, sink: &mut Sink) -> Result<Reader> {
     } else if opening.is_empty() {
         Err(Error::invalid("The file is empty. Export or download it again."))
     } else {
-        Err(Error::unknown_format())
+        let start = label("", sample.trim_start().lines().next().unwrap_or_default());
+        Err(Error::unknown_format(&format!("It starts with {start:?}.")))
     }
 }

@@ -81,11 +81,11 @@ impl Error {
         Self { code: "limit_exceeded", message: message.into() }
     }
 
-    fn unknown_format() -> Self {
-        Self::invalid(
+    fn unknown_format(cause: &str) -> Self {
+        Self::invalid(format!(
             "This is not a purrsist export, nor ChatGPT's or Claude's, OpenAI-style messages, Mem0's memories or \
-             Kindle's My Clippings.txt. Choose one of those.",
-        )
+             Kindle's My Clippings.txt. {cause}"
+        ))
     }
 }
 

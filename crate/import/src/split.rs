@@ -148,7 +148,10 @@ impl Splitter {
         let item = if self.is_too_large() {
             Item::TooLarge { line }
         } else {
-            parse(&mut self.item).map_or(Item::Unreadable { line }, |value| Item::Value { line, value })
+            match parse(&mut self.item) {
+                Ok(value) => Item::Value { line, value },
+                Err(error) => Item::Unreadable { line: self.first_line + error.line().max(1) },
+            }
         };
         let Self { line, first_line, in_list, by_line, .. } = *self;
         *self = Self { line, first_line, in_list, by_line, ..Self::default() };
@@ -156,10 +159,10 @@ impl Splitter {
     }
 }
 
-fn parse(json: &mut [u8]) -> Option<Value> {
-    serde_json::from_slice(json).ok().or_else(|| {
+fn parse(json: &mut [u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(json).or_else(|_| {
         mend_surrogates(json);
-        serde_json::from_slice(json).ok()
+        serde_json::from_slice(json)
     })
 }
 

@@ -1,5 +1,10 @@
 // "purrsist/cloudflare": memories in Durable Objects, and the HTTP routes in front of them.
 
+import importerModule from "../../wasm/importer_bg.wasm";
+import { useBundledImporter } from "../import/module.js";
+
+useBundledImporter(importerModule);
+
 export { MemoryError } from "../error.js";
 export type { Memory } from "../memory.js";
 export { eraseUser, getMemory } from "./client.js";

@@ -477,7 +477,15 @@ documents?: number, };
 /**
  * The kind of a failure. Codes never change their meaning.
  */
-export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
+export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "cancelled" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
+
+export type ExportFormat = "jsonl" | "markdown";
+
+export type ExportOptions = {
+/**
+ * By default "jsonl", which `import` restores. "markdown" is for people to read.
+ */
+format?: ExportFormat, };
 
 export type ExportPage = { lines: string, cursor?: string, };
 
@@ -619,9 +627,18 @@ supersededBy?: string, category?: string,
 immutable?: boolean, expiresAt?: string, };
 
 /**
- * Counts of records. Those that are here already, or were erased here, are skipped.
+ * A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.
  */
-export type ImportResult = { imported: number, skipped: number, };
+export type ImportRecord = { message?: MessageInput, options?: AddOptions, text?: string, fact?: RememberOptions, };
+
+/**
+ * What became of the records in one piece of an export.
+ */
+export type ImportedPiece = { imported: number, skipped: number, reasons: Array<SkippedRecords>,
+/**
+ * What the next piece is sent with.
+ */
+cursor: string, };
 
 /**
  * A message, a fact, a summary or a passage of a document. Times are ISO 8601 text.
@@ -1057,6 +1074,22 @@ export type Share = { value: number,
  * The value times its weight. A score is the logistic function of half the sum of the shares.
  */
 share: number, };
+
+export type SkippedRecord = {
+/**
+ * Its position in the batch.
+ */
+index: number, reason: string,
+/**
+ * Why it was refused.
+ */
+message?: string, };
+
+export type SkippedRecords = { reason: string, count: number,
+/**
+ * The ids of the first few.
+ */
+examples: Array<string>, };
 
 export type Source = "embedder" | "llm" | "storage";
 

@@ -13,8 +13,11 @@ export type Effect = "read" | "write" | "wait";
 /** The methods that do their work where they are called. */
 type Local = "on" | "off" | "close" | symbol;
 
+/** `import` reads other products' files where it is called, and sends their records. */
+type Extra = "importRecords";
+
 /** The effect of each op, and its fields. The Worker refuses any other op or field: those are the host's own. */
-export const ROUTES: Record<Exclude<keyof Memory, Local>, readonly [Effect, ...fields: string[]]> = {
+export const ROUTES: Record<Exclude<keyof Memory, Local> | Extra, readonly [Effect, ...fields: string[]]> = {
   add: ["write", "messages", "options"],
   addDocument: ["write", "document", "sections", "options"],
   focus: ["read", "place"],
@@ -47,8 +50,9 @@ export const ROUTES: Record<Exclude<keyof Memory, Local>, readonly [Effect, ...f
   failed: ["read"],
   retry: ["write"],
   rebuildFacts: ["write"],
-  export: ["read", "cursor"],
-  import: ["write", "text"],
+  export: ["read", "options", "cursor"],
+  import: ["write", "text", "cursor", "last"],
   doctor: ["write", "options"],
+  importRecords: ["write", "records"],
   stats: ["read"],
 };

@@ -118,9 +118,7 @@ pub fn parse_messages(raw: &RawValue, name: &str) -> Result<Vec<MessageInput>> {
 impl Engine {
     pub(crate) async fn add(&mut self, args: AddArgs) -> Result<AddResult> {
         let options = args.options.unwrap_or_default();
-        check_name(options.conversation.as_deref(), "options.conversation")?;
-        check_name(options.scope.as_deref(), "options.scope")?;
-        let at = parse_time(options.at.as_ref(), &*self.zone, "options.at")?.unwrap_or(self.now);
+        let at = self.check_add_options(&options)?;
         let mut transaction = self.transaction();
         let mut records = Vec::new();
         for (n, input) in parse_messages(&args.messages, "messages")?.into_iter().enumerate() {
@@ -136,7 +134,14 @@ impl Engine {
         Ok(AddResult { ids })
     }
 
-    fn message_record(
+    /// Gives the time of the messages that have none of their own.
+    pub(super) fn check_add_options(&self, options: &AddOptions) -> Result<Time> {
+        check_name(options.conversation.as_deref(), "options.conversation")?;
+        check_name(options.scope.as_deref(), "options.scope")?;
+        Ok(parse_time(options.at.as_ref(), &*self.zone, "options.at")?.unwrap_or(self.now))
+    }
+
+    pub(super) fn message_record(
         &mut self,
         mut input: MessageInput,
         call: &AddOptions,

@@ -8,6 +8,7 @@ pub mod documents;
 pub mod erase;
 pub mod erasure;
 pub mod history;
+pub mod import_records;
 pub mod read;
 pub mod remember;
 pub mod revert;

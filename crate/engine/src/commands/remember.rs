@@ -13,6 +13,7 @@ use crate::limits::{self, check_name};
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
+use crate::store::Transaction;
 
 #[apply(input)]
 pub struct RememberOptions {
@@ -50,6 +51,30 @@ pub struct RetireArgs {
 
 impl Engine {
     pub(crate) async fn remember(&mut self, RememberArgs { text, options }: RememberArgs) -> Result<Item> {
+        let mut transaction = self.transaction();
+        let record = self.fact_record(text, options, &mut transaction)?;
+        if let Some(seq) = self.index.find(&record.id).map(|entry| entry.seq) {
+            let stored = self.required_record(seq).await?;
+            if stored.fact().is_none_or(|fact| fact.text != record.text()) || stored.scope != record.scope {
+                return Err(Error::new(
+                    Code::IdConflict,
+                    format!("The id {:?} belongs to another record. Use a new id, or `update`.", record.id),
+                ));
+            }
+            return self.item(&stored);
+        }
+        let seq = transaction.take_seq();
+        transaction.put_record(seq, &record);
+        self.commit(transaction).await?;
+        self.item(&record)
+    }
+
+    pub(super) fn fact_record(
+        &mut self,
+        text: String,
+        options: Option<RememberOptions>,
+        transaction: &mut Transaction,
+    ) -> Result<Record> {
         let RememberOptions {
             id,
             immutable,
@@ -78,17 +103,6 @@ impl Engine {
         let expires_at = parse_time(expires_at.as_ref(), &*self.zone, "expiresAt")?;
 
         let id = id.unwrap_or_else(|| self.ids.uuid(self.now));
-        if let Some(seq) = self.index.find(&id).map(|entry| entry.seq) {
-            let stored = self.required_record(seq).await?;
-            if stored.fact().is_none_or(|fact| fact.text != text) || stored.scope != scope {
-                return Err(Error::new(
-                    Code::IdConflict,
-                    format!("The id {id:?} belongs to another record. Use a new id, or `update`."),
-                ));
-            }
-            return self.item(&stored);
-        }
-        let mut transaction = self.transaction();
         let fact = Fact {
             text,
             valid_from: at,
@@ -97,18 +111,14 @@ impl Engine {
             category,
             ..Fact::default()
         };
-        let record = Record {
+        Ok(Record {
             conversation,
             scope,
             places: place.into_iter().collect(),
             metadata,
             history: vec![self.event(transaction.head.take_number(), Actor::of_call(by)?, Action::Add)],
             ..Record::new(id, at, self.now, transaction.head.revision, Body::Fact(fact))
-        };
-        let seq = transaction.take_seq();
-        transaction.put_record(seq, &record);
-        self.commit(transaction).await?;
-        self.item(&record)
+        })
     }
 
     pub(crate) async fn retire(&mut self, RetireArgs { id, options }: RetireArgs) -> Result<Item> {

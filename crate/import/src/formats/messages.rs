@@ -58,6 +58,8 @@ impl Messages {
         self.end(sink);
         let title = title(&name(item, &["title", "name"]).unwrap_or_default()).to_owned();
         let id = name(item, &CONVERSATIONS).or_else(|| name(item, &["id"])).map(fitting);
+        // A log of requests repeats a conversation whole each time that it grows.
+        id.iter().for_each(|id| _ = self.chains.remove(id));
         let began = Time::of(item, &TIMES);
         self.current = Current { id, title, latest: began.clone().unwrap_or(None), waiting: Vec::new() };
         for message in list(&item["messages"]) {

@@ -16,7 +16,7 @@ import { type ObjectSettings, readSettings } from "./settings.js";
 export type Outcome<Value> = { value: Value } | { error: PlainError };
 
 /** The ops that can create a user, and with `update`, those that a full memory refuses. */
-const ADDS = new Set(["add", "addDocument", "remember", "import", "editBlock"]);
+const ADDS = new Set(["add", "addDocument", "remember", "import", "importRecords", "editBlock"]);
 const ERASES = new Set(["delete", "forget", "rewind", "clear"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;

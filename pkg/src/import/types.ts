@@ -1,0 +1,35 @@
+// What `Memory.import` takes and gives. docs/import.md describes it.
+
+export type ImportSource =
+  string | Blob | ArrayBuffer | Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
+
+export type ImportFormat = "chatgpt" | "claude" | "messages" | "mem0" | "kindle" | "purrsist";
+
+export interface ImportOptions {
+  /** Aborting rejects with `cancelled`. What was stored stays, and the same import finishes the job. */
+  signal?: AbortSignal | undefined;
+  onProgress?: ((progress: ImportProgress) => unknown) | undefined;
+  /** The scope to import into. */
+  scope?: string | undefined;
+  /** Refuses a file of any other format. */
+  format?: ImportFormat | undefined;
+  /** `true` queues the messages for the LLM to extract facts. By default they are kept from it for good. */
+  infer?: boolean | undefined;
+}
+
+/** `done` of `total` bytes have been read. A stream has no total. */
+export interface ImportProgress {
+  stage: "import";
+  done: number;
+  total?: number;
+  imported: number;
+  skipped: number;
+}
+
+export interface ImportReport {
+  format: ImportFormat;
+  imported: number;
+  skipped: number;
+  /** Why records were skipped, the most common reason first, each with up to three examples. */
+  reasons: { reason: string; count: number; examples: string[] }[];
+}
