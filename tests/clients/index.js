@@ -56,3 +56,10 @@ export async function mcpClient(url, token, options = {}) {
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
   return client;
 }
+
+/** An MCP client that has started `server`, which is `{ command, args, env }`. */
+export async function mcpStdioClient(server, options = {}) {
+  const client = new (load("@modelcontextprotocol/client").Client)({ name: "test", version: "1" }, options);
+  await client.connect(new (load("@modelcontextprotocol/client/stdio").StdioClientTransport)(server));
+  return client;
+}

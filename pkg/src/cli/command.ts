@@ -4,13 +4,33 @@ export interface Option {
   /** What the help calls its value, such as DIR. An option without one is a switch. */
   value?: string;
   help: string;
+  short?: string;
+  /** It may be given more than once. */
+  multiple?: true;
+  /** The environment variable that stands in for it. */
+  variable?: string;
+  /** Other options refuse an empty value, which is most often a script's unset variable. */
+  mayBeEmpty?: true;
 }
 
-export interface Call<Options extends Record<string, Option>> {
+export type Values<Options extends Record<string, Option>> = {
+  [Name in keyof Options]?: Options[Name] extends { multiple: true }
+    ? string[]
+    : Options[Name] extends { value: string }
+      ? string
+      : boolean;
+};
+
+/** What a command says on stderr. --quiet silences both. */
+export interface Reporter {
+  /** What is going on, and with a `total` how far it is. */
+  progress(this: void, what: string, done?: number, total?: number): void;
+  note(this: void, text: string): void;
+}
+
+export interface Call<Options extends Record<string, Option>> extends Reporter {
   positionals: string[];
-  values: { [Name in keyof Options]?: Options[Name] extends { value: string } ? string : boolean };
-  /** Says on stderr what is going on. With a `total`, a terminal shows it on one line that changes. */
-  progress(what: string, done?: number, total?: number): void;
+  values: Values<Options> & { json?: boolean };
 }
 
 export interface Outcome {
@@ -18,18 +38,27 @@ export interface Outcome {
   json: unknown;
   /** Printed without. */
   text: string;
+  /** Said on stderr below the text. */
+  notes?: string[];
+  /** The result is bad news, so the exit code is 1. */
+  failed?: boolean;
+  /** Runs once the result is printed. The result stands even if this fails. */
+  afterwards?: () => Promise<void>;
 }
 
 export interface Command<Options extends Record<string, Option> = Record<string, Option>> {
   /** What follows the command's name. */
   usage: string;
   about: string;
-  /** Besides --json and --help, which every command has. */
+  /** Each is what follows the command's name. */
+  examples?: string[];
+  /** Besides --json, --quiet and --help, which every command has. */
   options: Options;
-  run(call: Call<Options>): Promise<Outcome>;
+  /** A command that has written stdout itself returns nothing. */
+  run(call: Call<Options>): Promise<Outcome | undefined>;
 }
 
-/** The command line is wrong. It ends the program with code 2, and any other failure with 1. */
+/** The command line is wrong. */
 export class UsageError extends Error {}
 
 /** Gives `run` the types of the options. */

@@ -1,79 +1,96 @@
 #!/usr/bin/env node
-// The `purrsist` command. Results go to stdout, and all else to stderr. It ends with 0, with 1 after a failure, and
-// with 2 when the command line is wrong.
+// The `purrsist` command. Results go to stdout, and all else to stderr.
 
 import { readFileSync } from "node:fs";
-import { parseArgs } from "node:util";
 
 import { MemoryError, messageOf } from "../error.js";
-import { type Command, type Option, UsageError } from "./command.js";
+import { type Command, type Option, type Outcome, UsageError } from "./command.js";
+import { help, overview } from "./help.js";
+import { interruptedWith } from "./interrupt.js";
+import { parse } from "./parse.js";
 import { Progress } from "./progress.js";
+import { harmless, print } from "./terminal.js";
 
 const COMMANDS: Record<string, { summary: string; load(): Promise<{ default: Command }> }> = {
+  import: { summary: "Bring in chats from ChatGPT, Claude, Mem0 and others", load: () => import("./import.js") },
+  add: { summary: "Store a message", load: () => import("./add.js") },
+  search: { summary: "Find what answers a question", load: () => import("./search.js") },
+  context: { summary: "The same, as text for a prompt", load: () => import("./context.js") },
+  list: { summary: "List messages and facts", load: () => import("./list.js") },
+  forget: { summary: "Erase records for good", load: () => import("./forget.js") },
+  export: { summary: "Write everything as JSON Lines or Markdown", load: () => import("./export.js") },
+  stats: { summary: "Count what is stored", load: () => import("./stats.js") },
+  doctor: { summary: "Check the store, and repair it", load: () => import("./doctor.js") },
   model: { summary: "Write an embedding model as files for an app to host", load: () => import("./model.js") },
+  mcp: { summary: "Serve the memory to an MCP client over stdio", load: () => import("./mcp.js") },
 };
 
 const COMMON: Record<string, Option> = {
   json: { help: "Print the result, or the error, as JSON" },
-  help: { help: "Show this help" },
+  quiet: { short: "q", help: "No progress and no notes" },
+  help: { short: "h", help: "Show this help" },
 };
 
-function table(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([name]) => name.length));
-  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${text}`).join("\n");
-}
-
-function overview(): string {
-  const commands = table(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]));
-  return `Usage: purrsist <command> [options]\n\n${commands}\n\n\`purrsist <command> --help\` says more.`;
-}
-
-function help(name: string, { usage, about, options }: Command): string {
-  const rows = Object.entries({ ...options, ...COMMON });
-  const flags = table(rows.map(([flag, option]) => [`--${flag} ${option.value ?? ""}`, option.help]));
-  return `Usage: purrsist ${name} ${usage}\n\n${about}\n\n${flags}`;
-}
-
-function parse(args: string[], command: Command) {
-  const options = Object.fromEntries(
-    Object.entries({ ...command.options, ...COMMON }).map(([flag, { value }]) => [
-      flag,
-      { type: value ? ("string" as const) : ("boolean" as const), ...(flag === "help" && { short: "h" }) },
-    ]),
-  );
-  try {
-    return parseArgs({ args, options, allowPositionals: true });
-  } catch (error) {
-    throw new UsageError(messageOf(error).replace(/ To specify a positional[^]*/, ""));
-  }
-}
-
-async function run([name, ...args]: string[], progress: Progress): Promise<string> {
-  if (name === "--help" || name === "-h" || name === "help") return overview();
-  if (name === "--version") {
-    return JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8")).version;
-  }
-  if (name === undefined) throw new UsageError("Name a command.");
-  if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`There is no command ${JSON.stringify(name)}.`);
-  const { default: command } = await COMMANDS[name]!.load();
-  const { values, positionals } = parse(args, command);
-  if (values.help) return help(name, command);
-  const { json, text } = await command.run({ positionals, values: values as never, progress: progress.report });
-  return values.json ? JSON.stringify(json) : text;
-}
+const EXIT = { done: 0, failed: 1, wrongInput: 2, storedOnly: 3 };
 
 const args = process.argv.slice(2);
-const progress = new Progress();
-try {
-  console.log(await run(args, progress).finally(() => progress.end()));
-} catch (error) {
-  const code =
-    error instanceof UsageError ? "invalid_argument" : error instanceof MemoryError ? error.code : "internal";
-  const message = messageOf(error);
-  if (args.includes("--json")) console.log(JSON.stringify({ error: { code, message } }));
-  console.error(`purrsist: ${message}`);
-  if (error instanceof UsageError) {
-    console.error(Object.hasOwn(COMMANDS, args[0] ?? "") ? `See \`purrsist ${args[0]} --help\`.` : `\n${overview()}`);
+const wantsJson = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
+const stderr = new Progress();
+
+const plain = (text: string): Outcome => ({ json: { help: text }, text });
+
+async function run([name, ...rest]: string[]): Promise<Outcome | undefined> {
+  if (name === "help" && rest[0] && !rest[0].startsWith("-")) return run([rest[0], "--help"]);
+  if (name === "--help" || name === "-h" || name === "help") return plain(overview(COMMANDS));
+  if (name === "--version") {
+    const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+    return { json: { version }, text: version };
   }
-  process.exitCode = code === "invalid_argument" ? 2 : 1;
+  if (name === undefined) throw new UsageError("Name a command.");
+  if (name.startsWith("-")) throw new UsageError("Name a command first, and then its options.");
+  if (!Object.hasOwn(COMMANDS, name)) throw new UsageError(`There is no command ${JSON.stringify(name)}.`);
+  const { default: command } = await COMMANDS[name]!.load();
+  const options = { ...command.options, ...COMMON };
+  const { values, positionals } = parse(rest, options);
+  if (values.help) return plain(help(name, { ...command, options }));
+  stderr.isQuiet = Boolean(values.quiet);
+  return command.run({ positionals, values: values as never, progress: stderr.progress, note: stderr.note });
 }
+
+async function conclude({ json, text, notes = [], failed, afterwards }: Outcome): Promise<number> {
+  stderr.end();
+  const result = wantsJson ? JSON.stringify(json) : text;
+  const isRead = !result || (await print(`${harmless(result)}\n`));
+  if (isRead && !wantsJson) notes.forEach(stderr.note);
+  try {
+    await afterwards?.();
+  } catch (error) {
+    stderr.say(`purrsist: ${messageOf(error)}`);
+    stderr.say("The messages are stored, and keywords find them. The next add or import goes on with the rest.");
+    return interruptedWith() ?? EXIT.storedOnly;
+  }
+  return failed ? EXIT.failed : EXIT.done;
+}
+
+async function fail(error: unknown): Promise<number> {
+  const isUsage = error instanceof UsageError;
+  const code = isUsage ? "invalid_argument" : error instanceof MemoryError ? error.code : "internal";
+  const message = messageOf(error);
+  stderr.say(`purrsist: ${message}`);
+  if (isUsage) {
+    const [name = ""] = args;
+    stderr.say(Object.hasOwn(COMMANDS, name) ? `See \`purrsist ${name} --help\`.` : `\n${overview(COMMANDS)}`);
+  }
+  if (wantsJson) await print(`${harmless(JSON.stringify({ error: { code, message } }))}\n`).catch(() => {});
+  return interruptedWith() ?? (code === "invalid_argument" ? EXIT.wrongInput : EXIT.failed);
+}
+
+// `print` hears of stdout's failures, and there is nowhere to tell of stderr's.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+const exitCode = await run(args)
+  .then((outcome) => (outcome ? conclude(outcome) : (interruptedWith() ?? EXIT.done)))
+  .catch(fail);
+stderr.end();
+// An open stdin, or a download that was given up, would keep the process alive.
+process.stderr.write("", () => process.exit(exitCode));

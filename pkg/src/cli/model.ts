@@ -24,8 +24,16 @@ export default command({
   options: {
     out: { value: "DIR", help: "The folder to write" },
     scripts: { value: "LIST", help: `Keep only these, joined by commas: ${SCRIPTS.join(" ")}` },
-    "query-prefix": { value: "TEXT", help: 'Put before a query. Default: "query: " for E5, else none' },
-    "passage-prefix": { value: "TEXT", help: 'Put before a passage. Default: "passage: " for E5, else none' },
+    "query-prefix": {
+      value: "TEXT",
+      mayBeEmpty: true,
+      help: 'Put before a query. Default: "query: " for E5, else none',
+    },
+    "passage-prefix": {
+      value: "TEXT",
+      mayBeEmpty: true,
+      help: 'Put before a passage. Default: "passage: " for E5, else none',
+    },
     "word-bits": { value: "4|8", help: "Bits for each value of a word. Default: 8, but 4 for a cut of 50 MB or more" },
   },
   async run({ positionals: [name, ...others], values, progress }) {

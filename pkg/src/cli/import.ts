@@ -1,0 +1,75 @@
+// purrsist import
+
+import { createReadStream, openAsBlob } from "node:fs";
+import { access, constants, stat } from "node:fs/promises";
+
+import { MemoryError, messageOf } from "../error.js";
+import { store, WRITING } from "./background.js";
+import { command, UsageError } from "./command.js";
+import { interruption } from "./interrupt.js";
+import { MEMORY } from "./open.js";
+import { oneOf, present } from "./parse.js";
+import { soFar } from "./progress.js";
+import { counted, oneLine } from "./terminal.js";
+
+const FORMATS = ["chatgpt", "claude", "messages", "mem0", "kindle", "purrsist"] as const;
+
+export default command({
+  usage: "<FILE | -> [options]",
+  about:
+    "Reads an export of ChatGPT, Claude, Mem0 or purrsist, OpenAI-style messages, or Kindle's clippings. Then waits\n" +
+    "for the vectors. Ctrl-C keeps what is done, and the same command finishes the job.",
+  examples: ["chatgpt-export.zip", '"My Clippings.txt" --no-wait'],
+  options: {
+    format: { value: "NAME", help: `${FORMATS.join(", ")}. Default: by the content` },
+    scope: { value: "NAME", help: "Put the records in this scope" },
+    infer: { help: "Let an LLM extract facts from the messages, now or later" },
+    ...WRITING,
+    ...MEMORY,
+  },
+  async run(call) {
+    const { positionals, values, progress } = call;
+    const [file, ...others] = positionals;
+    if (!file || others.length > 0) throw new UsageError("Name one file, or - to read stdin.");
+    const options = present({
+      format: oneOf("format", values.format, FORMATS),
+      scope: values.scope,
+      infer: values.infer,
+    });
+    const source = await sourceOf(file);
+    const [report, afterwards] = await store(call, (memory) =>
+      memory.import(source, {
+        ...options,
+        signal: interruption(),
+        onProgress: ({ done, total }) =>
+          total ? progress("Importing", done, total) : progress(soFar("Importing", done)),
+      }),
+    );
+    const { format, imported, skipped, reasons } = report;
+    const lines = reasons.map(({ reason, count, examples: [example] }) => {
+      const why = `  ${count.toLocaleString("en")} ${reason.replaceAll("_", " ")}`;
+      return example ? `${why}, such as ${oneLine(example)}` : why;
+    });
+    const rest = skipped > 0 ? `, and skipped ${skipped.toLocaleString("en")}:` : ".";
+    const text = [`Imported ${counted(imported, "record")} (${format})${rest}`, ...lines].join("\n");
+    const isLlmIdle = values["llm-model"] && !values.infer && format !== "purrsist";
+    const notes = isLlmIdle ? ["The LLM sees only messages that were imported with --infer."] : [];
+    return { json: report, text, notes, afterwards };
+  },
+});
+
+/** A file on disk is a Blob, which has a size and can be read out of order. */
+async function sourceOf(file: string): Promise<Blob | AsyncIterable<Uint8Array>> {
+  if (file === "-") {
+    if (process.stdin.isTTY) throw new UsageError("stdin is a terminal. Pipe an export in, or name its file.");
+    return process.stdin;
+  }
+  const found = await access(file, constants.R_OK)
+    .then(() => stat(file))
+    .catch((cause: NodeJS.ErrnoException) => {
+      if (cause.code === "ENOENT") throw new MemoryError("not_found", `There is no file ${file}. Check the path.`);
+      throw new MemoryError("storage_failed", `Cannot read ${file} (${messageOf(cause)}).`, { cause });
+    });
+  if (found.isDirectory()) throw new UsageError(`${file} is a folder. Name the zip, or the conversations.json in it.`);
+  return found.isFile() ? ((await openAsBlob(file)) as Blob) : createReadStream(file);
+}
