@@ -1,8 +1,8 @@
 // "What I remember", used as a reader would.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { needs } from "../support/browser.js";
+import { downloaded, needs } from "../support/browser.js";
+import { clipping, plainChat, zipOf } from "../support/exports.js";
 import { scriptedLlm } from "../support/llm.js";
 import { useReader } from "../support/reader.js";
 import {
@@ -162,27 +162,22 @@ test("forgetting one thing asks first, and takes its fact with it", async (t) =>
   assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Halvorsen/);
 });
 
-test(
-  "forgetting a book leaves the other book's memories, and an export then lacks it",
-  needs("downloads"),
-  async (t) => {
-    const page = await withPast(t);
-    await button(page, "Forget A Year of Salt").click();
-    await button(question(page), "Forget").click();
-    await button(page, "Forget A Year of Salt").waitFor({ state: "detached" });
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
-    const file = readFileSync(await download.path());
-    assert.doesNotMatch(file.toString(), /Porto|puppy|Halvorsen/);
+test("forgetting a book leaves the other book's memories, and an export then lacks it", async (t) => {
+  const page = await withPast(t);
+  await button(page, "Forget A Year of Salt").click();
+  await button(question(page), "Forget").click();
+  await button(page, "Forget A Year of Salt").waitFor({ state: "detached" });
+  const file = await downloaded(page, () => button(page, "Export").click());
+  assert.doesNotMatch(file.toString(), /Porto|puppy|Halvorsen/);
 
-    const elsewhere = await open(t);
-    await importFile(elsewhere, Buffer.from("A shopping list\n"));
-    await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
-    await importFile(elsewhere, file);
-    await storageSays(elsewhere, "Memory", "3 memories");
-    await importFile(elsewhere, file);
-    await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();
-  },
-);
+  const elsewhere = await open(t);
+  await importFile(elsewhere, Buffer.from("A shopping list\n"));
+  await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
+  await importFile(elsewhere, file);
+  await storageSays(elsewhere, "Memory", "3 memories");
+  await importFile(elsewhere, file);
+  await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();
+});
 
 test(
   "the storage card gives the space used, and the browser's answer when asked to keep it",
@@ -219,4 +214,24 @@ test("the keyboard alone reaches a fact, pins it and comes back to where it was"
   await press("Escape");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   assert.equal(await focused(), "Margo's husband Tobias works at Halvorsen");
+});
+
+test("a ChatGPT zip and Kindle's clippings are imported with a report, and a long import can be stopped", async (t) => {
+  const page = await open(t);
+  const zip = await zipOf({
+    "conversations.json": JSON.stringify([plainChat("boats", ["I row a skiff", "Nice", ""])]),
+  });
+  await importFile(page, Buffer.from(zip));
+  await page.getByText("Imported 2 records. Skipped 1.").waitFor();
+  await page.getByRole("list", { name: "What was skipped" }).getByText("a picture or a bookmark: 1").waitFor();
+  const heading = "Your Highlight at location 4-5 | Added on Friday, 6 March 2026 18:30:00";
+  await importFile(page, Buffer.from(clipping("Tides (A. Marsh)", heading, "The sea keeps no diary.")));
+  await button(page, "Forget Tides").waitFor();
+
+  await importFile(page, Buffer.from('{"role":"user","content":"And again"}\n'.repeat(200_000)));
+  await page.getByRole("progressbar", { name: "Importing" }).waitFor();
+  await button(page, "Stop importing").click();
+  await page.getByText(/^Stopped\./).waitFor();
+  await search(page, "skiff");
+  await rows(page).filter({ hasText: "I row a skiff" }).waitFor();
 });

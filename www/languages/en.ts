@@ -388,7 +388,25 @@ export const en = {
       working: "Working…",
       exported: (name: string) => `Exported as ${name}.`,
       imported: (added: number, skipped: number) =>
-        `Imported ${count(added, "record")}.${skipped ? ` Skipped ${skipped.toLocaleString("en")} that I already had.` : ""}`,
+        `Imported ${count(added, "record")}.${skipped ? ` Skipped ${skipped.toLocaleString("en")}.` : ""}`,
+      formats:
+        "You can also import an export of ChatGPT, Claude or Mem0, a file of chat messages, or Kindle’s My Clippings.txt. I search what they hold, but draw no new facts from it.",
+      progress: "Importing",
+      cancel: "Stop importing",
+      cancelled: "Stopped. What was imported stays. Choose the same file to import the rest.",
+      skipped: "What was skipped",
+      reason: (name: string, n: number) => `${name}: ${n.toLocaleString("en")}`,
+      reasons: {
+        already_here: "Already here",
+        erased: "Forgotten earlier",
+        other_branch: "Replaced by an edit or another reply",
+        hidden: "Not shown in the chat, such as a tool’s steps",
+        no_text: "No text, such as a picture or a bookmark",
+        too_large: "Too large",
+        unreadable: "Could not be read",
+        unreadable_time: "Has a date that could not be read",
+        invalid: "Could not be stored",
+      },
       importFailed: (cause: string) => `That file could not be imported. ${cause}`,
     },
 

@@ -369,8 +369,25 @@ export const zhHans: Words = {
       fileName: (day) => `inglenook-${day}.jsonl`,
       working: "正在处理…",
       exported: (name) => `已导出为 ${name}。`,
-      imported: (added, skipped) =>
-        `已导入 ${count(added)} 条记录。${skipped ? `另有 ${count(skipped)} 条原本就有，已跳过。` : ""}`,
+      imported: (added, skipped) => `已导入 ${count(added)} 条记录。${skipped ? `跳过 ${count(skipped)} 条。` : ""}`,
+      formats:
+        "也可以导入 ChatGPT、Claude 或 Mem0 导出的文件、聊天消息文件，或 Kindle 的 My Clippings.txt。其中的内容可以搜索，但我不会从中提取新的事实。",
+      progress: "正在导入",
+      cancel: "停止导入",
+      cancelled: "已停止。已导入的内容会保留，再选同一个文件即可导入其余部分。",
+      skipped: "跳过的内容",
+      reason: (name, n) => `${name}：${count(n)} 条`,
+      reasons: {
+        already_here: "原本就有",
+        erased: "之前已忘掉",
+        other_branch: "已被修改或重新生成的内容取代",
+        hidden: "对话中不显示的内容，如工具的步骤",
+        no_text: "没有文字，如图片或书签",
+        too_large: "过大",
+        unreadable: "无法读取",
+        unreadable_time: "日期无法识别",
+        invalid: "无法保存",
+      },
       importFailed: (cause) => `这个文件无法导入。${cause}`,
     },
 

@@ -369,8 +369,25 @@ export const zhHant: Words = {
       fileName: (day) => `inglenook-${day}.jsonl`,
       working: "處理中…",
       exported: (name) => `已匯出為 ${name}。`,
-      imported: (added, skipped) =>
-        `已匯入 ${count(added)} 筆紀錄。${skipped ? `另有 ${count(skipped)} 筆原本就有，已略過。` : ""}`,
+      imported: (added, skipped) => `已匯入 ${count(added)} 筆紀錄。${skipped ? `略過 ${count(skipped)} 筆。` : ""}`,
+      formats:
+        "也可以匯入 ChatGPT、Claude 或 Mem0 匯出的檔案、聊天訊息檔，或 Kindle 的 My Clippings.txt。其中的內容可以搜尋，但我不會從中擷取新的事實。",
+      progress: "正在匯入",
+      cancel: "停止匯入",
+      cancelled: "已停止。已匯入的內容會保留，再選同一個檔案就能匯入其餘部分。",
+      skipped: "略過的內容",
+      reason: (name, n) => `${name}：${count(n)} 筆`,
+      reasons: {
+        already_here: "原本就有",
+        erased: "先前已忘掉",
+        other_branch: "已被修改或重新產生的內容取代",
+        hidden: "對話中不顯示的內容，例如工具的步驟",
+        no_text: "沒有文字，例如圖片或書籤",
+        too_large: "過大",
+        unreadable: "無法讀取",
+        unreadable_time: "日期無法辨識",
+        invalid: "無法儲存",
+      },
       importFailed: (cause) => `無法匯入這個檔案。${cause}`,
     },
 
