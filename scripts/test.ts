@@ -1,38 +1,58 @@
-// npm test [-- [--quick] [rust] [node] [browser] [worker] [package]]
-import { join, relative } from "node:path";
+// npm test [-- [--quick] [rust] [node] [browser] [firefox] [webkit] [worker] [package]]
+import { basename, join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
 import { installClients } from "./clients.ts";
+import { firefoxPath } from "./firefox.ts";
 import { modelFolder } from "./model.ts";
 import { filesUnder } from "./outputs.ts";
 import { installPeers } from "./peers.ts";
 import { chosen, root, run, runAll, TaskFailed } from "./shell.ts";
 import { build } from "./steps.ts";
 import { cargo } from "./toolchain.ts";
+import { webKitPath } from "./webkit.ts";
 
 const { values, positionals } = parseArgs({
   options: { quick: { type: "boolean", default: false } },
   allowPositionals: true,
 });
 
-async function nodeTests(folder: string, { browser = false } = {}): Promise<void> {
-  if (browser) await chromiumPath();
-  const files = filesUnder(join(root, "tests", folder)).filter((file) => file.endsWith(".test.js"));
+const browsers = { chromium: chromiumPath, firefox: firefoxPath, webkit: webKitPath };
+
+/** What Firefox and WebKit run unless they are named: storage, reloads, tabs and the real model. */
+const CORE = ["remember.test.js", "store-indexed-db.test.js"];
+
+function runsIn(browser: keyof typeof browsers, name: string): boolean {
+  if (browser === "chromium") return true;
+  return positionals.includes(browser) ? !name.startsWith("chromium-") : CORE.includes(name);
+}
+
+async function nodeTests(folder: string, browser?: keyof typeof browsers): Promise<void> {
+  if (browser) await browsers[browser]();
+  const files = filesUnder(join(root, "tests", folder)).filter(
+    (file) => file.endsWith(".test.js") && (!browser || runsIn(browser, basename(file))),
+  );
   if (files.length === 0) throw new TaskFailed(`tests/${folder} holds no tests.`);
   // The timeout covers a whole file, and is there only to end a hang.
   const flags = ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
-  await run(process.execPath, [...flags, ...files.map((file) => relative(root, file))]);
+  const env = { ...process.env, PURRSIST_TEST_BROWSER: browser };
+  await run(process.execPath, [...flags, ...files.map((file) => relative(root, file))], env);
 }
 
 const suites = {
   rust: () => cargo(["test", "--workspace", "--no-fail-fast"]),
   node: () => installPeers().then(() => nodeTests("node")),
-  browser: () => nodeTests("browser", { browser: true }),
+  browser: () => nodeTests("browser", "chromium"),
+  firefox: () => nodeTests("browser", "firefox"),
+  webkit: () => nodeTests("browser", "webkit"),
   worker: () => installClients().then(() => nodeTests("worker")),
-  package: () => nodeTests("package", { browser: true }),
+  package: () => nodeTests("package", "chromium"),
 };
 
-const selected = chosen(suites, positionals);
+// WebKitGTK is for Linux alone, so elsewhere it is tried only when named.
+const selected = chosen(suites, positionals).filter(
+  ([name]) => name !== "webkit" || process.platform === "linux" || positionals.includes(name),
+);
 // Linking the wasm keeps only one core busy, and Rust's own tests need none of it.
 const rust = selected.some(([name]) => name === "rust") ? suites.rust() : undefined;
 rust?.catch(() => {});

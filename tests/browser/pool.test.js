@@ -19,46 +19,56 @@ const layouts = {
       : packageFiles(request, response),
 };
 
+/** Runs first in the engine's worker, and tells the page of each vector and each end of the workers that it starts. */
+function watchWorkers() {
+  const channel = new BroadcastChannel("pool");
+  self.Worker = class extends Worker {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener(
+        "message",
+        ({ data }) => data.result instanceof Uint8Array && channel.postMessage(data.result.length),
+      );
+    }
+    terminate() {
+      super.terminate();
+      channel.postMessage("ended");
+    }
+  };
+}
+
 for (const [layout, handle] of Object.entries(layouts)) {
   test(`${layout}, workers take the model from the cache, embed a backlog and end`, async (t) => {
-    const server = await listen(handle);
-    t.after(() => server.close());
+    const plain = await listen(handle);
+    const server = await listen(async (request, response) => {
+      if (!/\/worker(-[\w-]+)?\.js$/.test(request.url)) return handle(request, response);
+      const source = await (await fetch(plain.url + request.url)).text();
+      response.writeHead(200, { "content-type": "text/javascript" }).end(`(${watchWorkers})();\n${source}`);
+    });
+    t.after(() => Promise.all([server.close(), plain.close()]));
     const page = await openTab(await newProfile(t, site.browser), server.url);
     await page.waitForFunction(() => window.purrsist);
-    const first = page.waitForEvent("worker");
     await page.evaluate(async () => {
       window.memory = await window.purrsist.openMemory({ embedder: { url: "/model/" }, embeddingWorkers: 1 });
       await window.memory.add("My kitten sleeps all day");
       await window.memory.idle();
     });
-    // Watches the workers that the page's worker starts.
-    const engine = await first;
-    await engine.evaluate(() => {
-      self.embedded = new Promise((embedded, failed) => {
-        self.ended = new Promise((ended) => {
-          self.Worker = class extends Worker {
-            constructor(...args) {
-              super(...args);
-              this.addEventListener("message", ({ data }) => data.result && embedded(data.result.length));
-            }
-            terminate() {
-              super.terminate();
-              failed(new Error("A worker ended before it gave a vector"));
-              ended();
-            }
-          };
-        });
-      });
+    await page.evaluate(() => {
+      const channel = (window.channel = new BroadcastChannel("pool"));
+      window.first = new Promise((resolve) => channel.addEventListener("message", ({ data }) => resolve(data)));
+      window.ended = new Promise((resolve) =>
+        channel.addEventListener("message", ({ data }) => data === "ended" && resolve()),
+      );
     });
 
     await page.evaluate((messages) => window.memory.add(messages, { conversation: "import" }), backlog(2000));
-    assert.equal(await engine.evaluate(() => self.embedded), 384 * 4);
+    assert.equal(await page.evaluate(() => window.first), 384 * 4);
     const { results, pending } = await page.evaluate(() => window.memory.search("drowsy cat"));
     assert.equal(results[0].text, "My kitten sleeps all day");
     assert.ok(pending > 0);
 
     await page.evaluate(() => window.memory.forget({ conversation: "import" }));
-    await engine.evaluate(() => self.ended);
+    await page.evaluate(() => window.ended);
     assert.equal(await page.evaluate(() => crossOriginIsolated), false);
     assert.equal(server.paths.filter((path) => path.endsWith(".onnx")).length, 1);
   });

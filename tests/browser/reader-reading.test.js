@@ -46,6 +46,17 @@ function visible(page) {
   });
 }
 
+/** Clicks where the text is. Firefox's driver would scroll it to the middle first, which the book undoes. */
+async function clickInBook(page, text) {
+  const point = await frameOf(page)
+    .getByText(text)
+    .evaluate((element) => {
+      const [frame, [box]] = [frameElement.getBoundingClientRect(), element.getClientRects()];
+      return [frame.left + box.left + box.width / 2, frame.top + box.top + box.height / 2];
+    });
+  await page.mouse.click(...point);
+}
+
 const sees = (page, name) => until(async () => (await visible(page)).includes(name), name);
 
 async function turned(page, action) {
@@ -247,7 +258,7 @@ test("a fixed layout turns its pages, and a link leads on and back", async (t) =
   const start = { title: "Start", body: '<p>Begin. <a href="1.xhtml#end">See the note</a></p>' };
   const notes = { title: "Notes", body: `${paragraphs("Note", 30)}<p id="end">The last note.</p>` };
   await read(page, "notes.epub", await epub({ title: "Notes", chapters: [start, notes] }));
-  await frameOf(page).getByText("See the note").click();
+  await clickInBook(page, "See the note");
   await sees(page, "The last note");
   await page.getByRole("button", { name: "Go back" }).click();
   await sees(page, "Begin");
@@ -296,7 +307,7 @@ test("a hostile book runs no script and reaches no server", async (t) => {
     await openChapter(page, title);
     await sees(page, title);
     if (type === "image/svg+xml") continue;
-    for (const text of ["Send", "Script link", "Far link"]) await frameOf(page).getByText(text).click();
+    for (const text of ["Send", "Script link", "Far link"]) await clickInBook(page, text);
     await page.getByText("This link leaves the book for 127.0.0.1").waitFor();
   }
   // Markup that got past the sanitizer would still meet the policy.
@@ -314,7 +325,7 @@ test("a hostile book runs no script and reaches no server", async (t) => {
   // The server can be reached, once the reader agrees to it.
   await openChapter(page, "Strict");
   await sees(page, "Strict");
-  await frameOf(page).getByText("Far link").click();
+  await clickInBook(page, "Far link");
   await page.getByRole("button", { name: "Open", exact: true }).click();
   await until(() => connections > 0);
 });

@@ -126,7 +126,7 @@ test("the graph is drawn, is told in words too, and centres on one name", async 
   await showTab(page, "Connections");
   const picture = page.getByRole("img", { name: /A map of 6 names and 5 connections/ });
   await picture.waitFor();
-  assert.deepEqual((await rows(page).allInnerTexts()).toSorted(), [
+  assert.deepEqual((await rows(page).allInnerTexts()).map((text) => text.trim()).toSorted(), [
     "Margo husband Tobias",
     "Margo keeps bees",
     "Tobias works at Halvorsen",

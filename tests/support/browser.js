@@ -1,4 +1,5 @@
 // A real browser, and a site whose page has the built package as `window.purrsist`.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { chromium } from "playwright-core";
@@ -30,7 +31,6 @@ const MEANS = {
   devtools: ["Chromium's DevTools protocol", "chromium"],
   offline: ["a switch for the network", "chromium", "firefox"],
   colorScheme: ["a switch for the system's colour scheme", "chromium", "webkit"],
-  downloads: ["access to downloads", "chromium", "firefox"],
 };
 
 export const has = (means) => MEANS[means].includes(browserName);
@@ -51,15 +51,19 @@ export async function siteFiles(folder = "site") {
   return files({ "/model/": modelFolder, "/": outDir });
 }
 
-/** Firefox's driver reports these notes in the console as uncaught errors, even where the page handles the failure. */
-const REFUSED_LOAD = /may not load data from|was blocked because of a disallowed MIME type/;
+/** Notes in the browser's console that its driver reports as uncaught errors, even where the page handles the cause. */
+const CONSOLE_NOTE = {
+  firefox:
+    /may not load data from|disallowed MIME type|^(XML Parsing Error|Content-Security-Policy|Cross-Origin Request)/,
+  webkit: /due to access control checks/,
+}[browserName];
 
 /** A fresh browser profile for the test `t`. An uncaught error in one of its pages fails the test. */
 export async function newProfile(t, browser, options) {
   const profile = await browser.newContext(options);
   profile.setDefaultTimeout(180_000);
   const errors = [];
-  profile.on("weberror", (event) => REFUSED_LOAD.test(String(event.error())) || errors.push(event.error()));
+  profile.on("weberror", (event) => CONSOLE_NOTE?.test(String(event.error())) || errors.push(event.error()));
   t.after(async () => {
     await profile.close();
     if (errors.length > 0) throw errors[0];
@@ -71,6 +75,28 @@ export async function openTab(profile, url) {
   const page = await profile.newPage();
   await page.goto(url);
   return page;
+}
+
+/** The file that `action` downloads. Only Chromium's driver tells of one, so elsewhere it is read from its link. */
+export async function downloaded(page, action) {
+  if (browserName === "chromium") {
+    const [download] = await Promise.all([page.waitForEvent("download"), action()]);
+    return readFileSync(await download.path());
+  }
+  await page.evaluate(() => {
+    const [{ createObjectURL }, blobs] = [URL, {}];
+    URL.createObjectURL = (blob) => {
+      const url = createObjectURL(blob);
+      blobs[url] = blob;
+      return url;
+    };
+    HTMLAnchorElement.prototype.click = function () {
+      if (this.download) window.downloaded = blobs[this.href];
+    };
+  });
+  await action();
+  await page.waitForFunction(() => window.downloaded);
+  return Buffer.from(await page.evaluate(async () => [...new Uint8Array(await window.downloaded.arrayBuffer())]));
 }
 
 /** Starts the browser and the site for the tests of one file. The fields are set by the time a test runs. */

@@ -1,5 +1,5 @@
 // Stock WebKitGTK as a Playwright browser. Playwright can drive one tab of it through Web Inspector's socket.
-// This adds what the tests need around that: profiles, tabs, a window's size and a real keyboard.
+// This adds what the tests need around that: profiles, tabs, a window's size and real keys and clicks.
 import { execFile, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,6 +11,9 @@ import { script, temporaryFolder } from "./setup.js";
 
 /** X's names for the keys that Playwright names otherwise. */
 const KEYS = { Enter: "Return", Space: "space", PageUp: "Prior", PageDown: "Next", Control: "ctrl", Shift: "shift" };
+
+/** The inspector's socket takes a long message only in frames of less than 128 KiB. */
+const FRAME = 100_000;
 
 async function until(what, look) {
   for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(50)) {
@@ -36,7 +39,12 @@ function transport(url) {
       socket = new WebSocket(url).on("message", (data) => line.onmessage?.(JSON.parse(data)));
       socket.on("error", () => {}).on("close", () => line.onclose?.());
     },
-    send: (message) => socket.send(JSON.stringify(message)),
+    send(message) {
+      const bytes = Buffer.from(JSON.stringify(message));
+      for (let at = 0; at < bytes.length; at += FRAME) {
+        socket.send(bytes.subarray(at, at + FRAME), { binary: false, fin: at + FRAME >= bytes.length });
+      }
+    },
     close: () => socket.terminate(),
   };
   return line;
@@ -130,9 +138,14 @@ class Profile extends EventEmitter {
       const context = page.context();
       for (const type of ["request", "weberror"]) context.on(type, (event) => this.emit(type, event));
       for (const setUp of this.#setUps) await setUp(context);
-      page.context = () => this;
-      // Playwright's own key events are made by a script here, so they would press no button and move no focus.
+      context.newPage = () => this.newPage();
+      // Playwright's input is made by a script here: its keys move no focus, and its clicks miss a book's frame.
       page.keyboard.press = (keys) => this.#press(page, window, keys);
+      page.mouse.click = (x, y) => this.#click(page, window, x, y);
+      // Playwright would wait for a new document after a move to another fragment.
+      const goto = page.goto.bind(page);
+      page.goto = (url) =>
+        url.startsWith(`${page.url().split("#")[0]}#`) ? page.evaluate((to) => location.assign(to), url) : goto(url);
       page.mainFrame().press = (selector, keys) => page.focus(selector).then(() => page.keyboard.press(keys));
       return page;
     }));
@@ -144,6 +157,12 @@ class Profile extends EventEmitter {
       if (String(inner) === `${width},${height}`) return true;
       await this.#xdotool("windowsize", window, width, height + outer - inner[1]);
     });
+  }
+
+  async #click(page, window, x, y) {
+    const toolbar = await page.evaluate(() => outerHeight - innerHeight);
+    const point = [x, y + toolbar].map(Math.round);
+    await this.#xdotool("windowraise", window, "mousemove", "--window", window, ...point, "click", 1);
   }
 
   async #press(page, window, keys) {

@@ -165,7 +165,7 @@ export class BookView {
   show(target?: Target): Promise<void> {
     const first = this.#epub.sections.findIndex(({ linear }) => linear !== "no");
     const index = target?.index ?? Math.max(0, first);
-    return this.#move(() => this.#renderer.goTo({ index, anchor: (doc) => anchorIn(doc, target) }));
+    return this.#move(() => this.#renderer.goTo({ index, anchor: (doc) => openingOf(anchorIn(doc, target)) }));
   }
 
   cfiOf({ index }: Frame, range: Range | null): string {
@@ -242,4 +242,12 @@ function anchorIn(doc: Document, target?: Target): Range | Element | number {
   } catch {
     return 0;
   }
+}
+
+/** When a section's heading starts a new page, WebKit leaves the top of the section's own box on the page before. */
+function openingOf(anchor: Range | Element | number): Range | Element | number {
+  if (typeof anchor === "number" || "collapsed" in anchor) return anchor;
+  const first = [...anchor.childNodes].find((node) => node.nodeType === Node.ELEMENT_NODE || node.textContent?.trim());
+  const child = anchor.firstElementChild;
+  return child && child === first && child.getBoundingClientRect().height > 0 ? openingOf(child) : anchor;
 }
