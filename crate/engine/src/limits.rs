@@ -30,6 +30,9 @@ pub const RESULTS: Limit = limit(10_000, "results in one call", "Page through th
 pub const BLOCK: Limit = limit(100_000, "characters in a block", "Use several blocks, or `addDocument`");
 pub const BLOCK_LINES: Limit = limit(5_000, "lines in a block", "Use several blocks");
 pub const WINDOW: Limit = limit(10_000_000, "tokens in a window", "Ask for fewer");
+/// The index has a place for every number, used or not, so this also bounds what a damaged one can cost.
+pub const NUMBERS: Limit =
+    limit(1 << 24, "records in the life of a memory", "Export it, and import that into a new one");
 pub const DIMENSIONS: Limit = limit(8_192, "dimensions", "Use a smaller model");
 
 impl Limit {

@@ -88,6 +88,9 @@ struct Survey {
 impl Survey {
     /// Whether the row is sound.
     fn read(&mut self, Row(table, number): Row, framed: &[u8]) -> bool {
+        if !Row(table, number).is_possible() {
+            return false;
+        }
         let Head { next_record, next_number, revision, .. } = &mut self.least;
         let raise = |counter: &mut u32, least: u32| *counter = least.max(*counter);
         match table {

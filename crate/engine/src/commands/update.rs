@@ -117,7 +117,7 @@ impl Engine {
             return false;
         }
         if before.content.is_some() {
-            record.version += 1;
+            record.version = record.version.checked_add(1).unwrap_or(1);
             erasure.rewritten.insert(seq);
         }
         record.history.push(self.event(change, Actor::User, Action::Edit(Box::new(before))));

@@ -56,7 +56,7 @@ impl Index {
     fn pack_entry(&self, entry: &Entry, before: Option<&Entry>, zone: &dyn TimeZone, packer: &mut Packer) {
         let Entry { seq, version, revision, bytes, text, places, changes, .. } = entry;
         let role = ROLES.iter().position(|role| entry.role == Some(*role)).unwrap_or(ROLES.len()) as u32;
-        let exchange = self.threads.exchange(entry).map_or(0, |first| first.0 + 1);
+        let exchange = self.threads.exchange(entry).map_or(0, |first| first.0.wrapping_add(1));
         let [withheld, is_question, is_document] =
             [entry.withheld, text.is_question, entry.kind == Kind::Document].map(u32::from);
         packer.numbers(&[
@@ -164,7 +164,7 @@ fn unpack_entry(
 ) -> Option<(Box<Entry>, Option<Seq>)> {
     let [seq, version, revision, bytes, role, exchange, withheld, is_question, is_document] = from.numbers();
     let (at, known_at, hash) =
-        (Time(from.number().cast_signed()), Time(from.number().cast_signed()), from.number());
+        (Time::from(from.number().cast_signed()), Time::from(from.number().cast_signed()), from.number());
     let id = from.text().into();
     let [speaker, conversation, scope] =
         [(); 3].map(|()| (from.number() == 1).then(|| Rc::from(from.text())));

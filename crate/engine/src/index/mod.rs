@@ -123,6 +123,7 @@ impl Index {
 
     /// Mirrors a row. `value` is `None` when the row is there but damaged.
     pub fn put(&mut self, Row(table, number): Row, value: Option<&[u8]>, zone: &dyn TimeZone) {
+        let value = value.filter(|_| Row(table, number).is_possible());
         match table {
             Table::Record => match value.and_then(|bytes| Some((Record::decode(bytes)?, bytes.len()))) {
                 Some((record, bytes)) => self.put_record(Seq(number), record, bytes, zone),

@@ -50,7 +50,7 @@ impl Usage {
     pub fn count(&mut self, day: Day, call: &LlmUsage) {
         (self.that_day, self.day) = (self.on(day), day.0);
         for sum in [&mut self.total, &mut self.that_day] {
-            sum.calls += call.calls;
+            sum.calls = sum.calls.saturating_add(call.calls);
             sum.input_tokens = sum.input_tokens.saturating_add(call.input_tokens);
             sum.output_tokens = sum.output_tokens.saturating_add(call.output_tokens);
         }

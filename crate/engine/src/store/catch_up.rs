@@ -75,8 +75,10 @@ impl Engine {
         let log: Vec<_> =
             (self.head.revision + 1..=head.revision).map(|number| Row(Table::Log, number)).collect();
         let mut rows = BTreeSet::new();
-        for framed in self.port.rows(&log).await? {
+        let mut entries = self.port.rows(&log).await?;
+        while let Some(framed) = entries.pop() {
             let Some(entry) = LogEntry::decode(framed).filter(|entry| !entry.sweeps) else { return Ok(None) };
+            entries.truncate(entries.len().saturating_sub(entry.skips as usize));
             rows.extend(entry.rows);
         }
         Ok(Some(rows.into_iter().collect()))

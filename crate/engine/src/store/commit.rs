@@ -28,6 +28,9 @@ pub struct LogEntry {
     /// More was removed than `rows`, as by a change of model.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sweeps: bool,
+    /// How many revisions before this one were made by the same commit, as an import does, and have no entry.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skips: u32,
 }
 
 impl LogEntry {
@@ -104,7 +107,9 @@ impl Transaction {
             }
         }
         if let Some(oldest) = self.head.revision.checked_sub(LOG_LENGTH) {
-            writes.push(Row(Table::Log, oldest).removal());
+            let [start, end] = [(before.revision + 1).saturating_sub(LOG_LENGTH).min(oldest), oldest + 1]
+                .map(|number| Row(Table::Log, number).key(0));
+            writes.push(Write::DeleteRange { start, end });
         }
         for (row, value) in &self.rows {
             if let Some(value) = value {
@@ -113,7 +118,8 @@ impl Transaction {
         }
         let rows = self.rows.keys().filter(|row| row.0 != Table::Tombstone).copied().collect();
         let sweeps = unlogged || self.head.model != before.model;
-        let entry = to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps });
+        let skips = self.head.revision.saturating_sub(before.revision + 1);
+        let entry = to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps, skips });
         Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
         writes
     }
@@ -141,6 +147,7 @@ impl Engine {
 
     /// If another handle wrote first, this fails with `stale` set, and the command runs again.
     pub(crate) async fn commit(&mut self, mut transaction: Transaction) -> Result<()> {
+        transaction.head.check()?;
         let commit = self.ids.token();
         transaction.drop_snapshots(&self.head);
         transaction.head.format = FORMAT;

@@ -7,6 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
 use crate::jobs::usage::Usage;
 use crate::json;
+use crate::limits;
 use crate::text::Scripts;
 
 pub const KEY: &[u8] = b"h";
@@ -64,8 +65,8 @@ impl Head {
         }
 
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        json::decode::<Self>(bytes).filter(|head| head.format == FORMAT).ok_or_else(|| {
-            match json::decode(bytes) {
+        json::decode::<Self>(bytes).filter(|head| head.format == FORMAT && head.check().is_ok()).ok_or_else(
+            || match json::decode(bytes) {
                 Some(Versioned { format }) if format > FORMAT => Error::new(
                     Code::FormatTooNew,
                     format!(
@@ -73,8 +74,18 @@ impl Head {
                     ),
                 ),
                 _ => Self::unreadable(),
-            }
-        })
+            },
+        )
+    }
+
+    /// The head has no checksum, and its numbers size tables and loops. One that fails is neither read nor written.
+    pub fn check(&self) -> Result<()> {
+        limits::NUMBERS.check(self.next_record.max(self.next_number) as usize)?;
+        limits::DIMENSIONS.check(self.model.as_ref().map_or(0, |model| model.dimensions))?;
+        if self.revision.max(self.deletions) > i32::MAX.cast_unsigned() {
+            return Err(Self::unreadable());
+        }
+        Ok(())
     }
 
     pub fn unreadable() -> Error {

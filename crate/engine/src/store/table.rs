@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Write;
 use crate::ids::hash;
+use crate::limits;
 
 /// Half of the smallest limit on a value among our stores.
 const CHUNK: usize = 512 << 10;
@@ -62,6 +63,11 @@ impl Row {
     pub fn parse(key: &[u8]) -> Option<(u32, u16)> {
         let [_, a, b, c, d, e, f] = *key else { return None };
         Some((u32::from_be_bytes([a, b, c, d]), u16::from_be_bytes([e, f])))
+    }
+
+    /// A key has no checksum, but damage mostly gives it a number that no head gives out.
+    pub fn is_possible(self) -> bool {
+        self.0 == Table::Log || self.1 as usize <= limits::NUMBERS.most
     }
 
     /// Removes every chunk.

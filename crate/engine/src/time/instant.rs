@@ -25,8 +25,15 @@ impl<F: Fn(i64) -> i32> TimeZone for F {
 
 /// Milliseconds since 1970 began in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "i64")]
 pub struct Time(pub i64);
+
+/// For a time that is read back. Within the calendar, no sum or difference of times overflows.
+impl From<i64> for Time {
+    fn from(ms: i64) -> Self {
+        Self(ms.clamp(EARLIEST, LATEST))
+    }
+}
 
 impl Time {
     /// Days since the epoch, in UTC.

@@ -3,5 +3,6 @@
 mod erasing;
 mod handles;
 mod host;
+mod numbers;
 mod ranking;
 mod snapshots;
