@@ -1,5 +1,5 @@
 // Finds the tools that npm cannot supply, and installs those that are missing.
-import { existsSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { cache, findOnPath, output, root, run, say, TaskFailed } from "./shell.ts";
 
@@ -66,6 +66,12 @@ export async function wasmBindgen(): Promise<string> {
   // Without `--locked`: a registry mirror may lack a version that the lock file of the tool itself pins.
   await cargo(["install", "wasm-bindgen-cli", "--bin", "wasm-bindgen", "--version", version, "--root", prefix]);
   return cached;
+}
+
+/** The manifest of the fuzz targets. They get the package's lock file, and so the libraries that ship. */
+export function fuzzManifest(): string {
+  copyFileSync(join(root, "Cargo.lock"), join(root, "fuzz", "Cargo.lock"));
+  return join(root, "fuzz", "Cargo.toml");
 }
 
 /** The cargo-fuzz program. It runs the `cargo` on PATH, which needs a C++ compiler to build libFuzzer. */

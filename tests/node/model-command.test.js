@@ -131,6 +131,24 @@ test("a model that cannot be converted is refused, with the reason", async () =>
   }
 });
 
+test("a safetensors header with any field made absurd is refused as a damaged model", async () => {
+  const file = tinyWeights();
+  const end = 8 + Number(file.readBigUInt64LE());
+  const absurd = [null, "constructor", {}, [], [-1, -1], [0, 0.5], [2 ** 32, 16], [0, 2 ** 53], ["a", "b"]];
+  for (const name of ["embeddings.word_embeddings.weight", "encoder.layer.0.output.dense.bias"]) {
+    for (const field of ["dtype", "shape", "data_offsets"]) {
+      for (const value of absurd) {
+        const header = JSON.parse(file.subarray(8, end));
+        header[name][field] = value;
+        const json = Buffer.from(JSON.stringify(header));
+        const length = Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer);
+        const weights = Buffer.concat([length, json, file.subarray(end)]);
+        await refused(() => converted({ "model.safetensors": weights }), "model_invalid", /Could not convert/);
+      }
+    }
+  }
+});
+
 /** A copy of the good folder, in which `change` edits the manifest and the shard. */
 function changed(change) {
   const path = temporaryFolder();
