@@ -71,6 +71,11 @@ test("a damaged record behind a snapshot is kept by a repair, erased by discard,
 
 const LOSSES = {
   damaged: (store) => damage(store, "h"),
+  async miscounted(store) {
+    const [key, value] = (await everything(store)).find((entry) => tableOf(entry[0]) === "h");
+    const lowered = Buffer.from(value).toString().replace('"nextRecord":3', '"nextRecord":1');
+    await write(store, [{ type: "put", key, value: new TextEncoder().encode(lowered) }]);
+  },
   async lost(store) {
     await write(store, [{ type: "delete", key: (await everything(store)).find(([key]) => tableOf(key) === "h")[0] }]);
   },

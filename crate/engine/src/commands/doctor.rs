@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 
 use super::WithOptions;
 use crate::engine::Engine;
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::json;
 use crate::record::Record;
 use crate::record::derivation::Derivation;
@@ -120,9 +120,8 @@ impl Engine {
         let discards = options.discard == Some(true);
         let repairs = discards || options.repair == Some(true);
         let head_bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
-        let has_head = head_bytes.is_some() && Head::decode(head_bytes.as_deref()).is_ok();
         let headless = match self.catch_up().await {
-            Err(error) if error.code == Code::StorageDamaged && !has_head => Some(error),
+            Err(error) if error == Head::unreadable() => Some(error),
             outcome => outcome.map(|()| None)?,
         };
         let Survey { records, damaged, least } = self.survey().await?;

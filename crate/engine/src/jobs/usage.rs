@@ -36,6 +36,7 @@ impl LlmUsage {
 }
 
 #[derive(Clone, Debug, Default, Serialize, FromJson)]
+#[serde(rename_all = "camelCase")]
 pub struct Usage {
     pub total: LlmUsage,
     day: i32,

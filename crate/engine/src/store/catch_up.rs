@@ -56,8 +56,9 @@ impl Engine {
             Some(rows) => self.read_again(&rows).await?,
             None => self.load(&head).await?,
         }
-        // Every commit writes the head. If it was lost, the next one would write over the first records.
-        if bytes.is_none() && self.index.span() > 0 && self.read_head().await?.1.is_none() {
+        // The head is lost or damaged if records lie beyond it, and the next commit would write over them.
+        if self.index.span() > head.next_record as usize && self.read_head().await?.1 == bytes {
+            self.loaded = false;
             return Err(Head::unreadable());
         }
         self.index.settle();
