@@ -9,7 +9,7 @@ import { root, TaskFailed } from "./shell.ts";
 const BUDGET_BYTES = 600_000;
 
 /** What a page with the default model does not fetch. tests/browser/remember.test.js holds it to that. */
-export const ON_DEMAND = /\b(graph|shards|importer|converted)[-_.]/;
+export const ON_DEMAND = /\b(graph|shards|importer|converted|inline-host)[-_.]/;
 
 const kilobytes = (bytes: number) => `${(bytes / 1000).toFixed(1)} KB`;
 

@@ -25,7 +25,7 @@ function hold(store: Store | undefined, change: 1 | -1): number {
   return count;
 }
 
-export function createApi(host: () => Host): Api {
+export function createApi(host: () => Host | Promise<Host>): Api {
   return {
     openMemory: (options) =>
       explained(async () => {
@@ -34,7 +34,7 @@ export function createApi(host: () => Host): Api {
         if (parts.onProgress) listeners.add("progress", parts.onProgress);
         hold(parts.store, 1);
         try {
-          const connection = await host().open(settings, lendApp(parts, listeners));
+          const connection = await (await host()).open(settings, lendApp(parts, listeners));
           return new Memory(
             {
               call: (op, args) => connection.call(op, args),
@@ -51,14 +51,14 @@ export function createApi(host: () => Host): Api {
         }
       }),
     listUsers: (options) =>
-      explained(() => {
+      explained(async () => {
         const [storage, store] = parseStorageOptions(options);
-        return host().listUsers(storage, lendApp({ store }));
+        return (await host()).listUsers(storage, lendApp({ store }));
       }),
     deleteUser: (user, options) =>
-      explained(() => {
+      explained(async () => {
         const [storage, store] = parseStorageOptions(options);
-        return host().deleteUser(parseUser(user), storage, lendApp({ store }));
+        return (await host()).deleteUser(parseUser(user), storage, lendApp({ store }));
       }),
   };
 }

@@ -3,14 +3,21 @@
 import { createApi } from "./api.js";
 import type { Api } from "./api.js";
 import { workerHost } from "./browser/page.js";
-import { browserPlatform } from "./browser/platform.js";
-import { localHost } from "./host/host.js";
+import { toMemoryError } from "./error.js";
 
 export * from "./public.js";
 
 const inPage = () => typeof document !== "undefined" && typeof Worker !== "undefined";
+const loadInlineHost = () =>
+  import("./browser/inline-host.js").then(
+    ({ inlineHost }) => inlineHost,
+    (thrown: unknown) => {
+      const cure = 'In a service worker, import from "purrsist/inline"';
+      throw toMemoryError(thrown, "unsupported", `The engine's script did not load. ${cure}`);
+    },
+  );
 // The exports call `api` and do not read from it here, so that a bundler can drop it when none is used.
-const api = /* @__PURE__ */ createApi(() => (inPage() ? workerHost : localHost(browserPlatform)));
+const api = /* @__PURE__ */ createApi(() => (inPage() ? workerHost : loadInlineHost()));
 
 /** Opens one user's memory. It does not wait for the model, which loads behind it. */
 export const openMemory: Api["openMemory"] = (options) => api.openMemory(options);
