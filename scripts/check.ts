@@ -3,7 +3,7 @@ import { installPeers } from "./peers.ts";
 import { chosen, runAll, runPackage, say } from "./shell.ts";
 import { checkSize } from "./size.ts";
 import { build } from "./steps.ts";
-import { cargo, WASM_TARGET } from "./toolchain.ts";
+import { cargo, fuzzManifest, WASM_TARGET } from "./toolchain.ts";
 
 const clippy = (args: string[]) => cargo(["clippy", "--workspace", ...args, "--", "-D", "warnings"]);
 
@@ -12,6 +12,12 @@ const checks: Record<string, () => Promise<void>> = {
   clippy: () => clippy(["--all-targets"]),
   "clippy-wasm": () => clippy(["--target", WASM_TARGET]),
   "clippy-relaxed": () => clippy(["--target", WASM_TARGET, "--features", "purrsist-encoder-wasm/relaxed"]),
+  async "fuzz-targets"() {
+    const manifest = ["--manifest-path", fuzzManifest()];
+    await cargo(["fmt", ...manifest, "--check"]);
+    // Without the default features, libFuzzer is not compiled.
+    await cargo(["check", ...manifest, "--no-default-features"]);
+  },
   prettier: () => runPackage("prettier/bin/prettier.cjs", ["--check", "."]),
   lint: () => runPackage("oxlint/bin/oxlint", ["--deny-warnings"]),
   async types() {
