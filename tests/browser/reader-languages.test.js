@@ -26,7 +26,8 @@ async function englishIn(page) {
     );
     return [document.title, document.body.innerText, ...labels].join(" ");
   });
-  const names = /Inglenook|Quire|EPUB|English|Shift|Ollama|LM Studio|Anthropic|OpenAI|OpenRouter|DeepSeek|npm start.*/g;
+  const names =
+    /Inglenook|Quire|EPUB|English|Shift|Ollama|LM Studio|Anthropic|OpenAI|OpenRouter|DeepSeek|ChatGPT|Claude|Mem0|Kindle|My Clippings\.txt|npm start.*/g;
   return text.replace(names, "").match(/[a-z]{3,}/gi) ?? [];
 }
 

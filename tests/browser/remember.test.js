@@ -1,5 +1,6 @@
 // The package in a real browser, with IndexedDB and the real model, which the site hosts itself.
 import assert from "node:assert/strict";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { newProfile, openTab, useSite } from "../support/browser.js";
 import { fillerTexts } from "../support/filler.js";
@@ -153,6 +154,39 @@ test("two tabs that write at once keep every write, and each finds the other's",
   await call(tabs[0], "add", STATEMENT, { conversation: "home" });
   await Promise.all(tabs.map((page) => call(page, "idle")));
   assert.equal((await found(tabs[1], PARAPHRASE))[0], STATEMENT);
+});
+
+test("a page that is left in the middle of writing holds up no other, and goes on if it is shown again", async (t) => {
+  let report;
+  const reported = new Promise((resolve) => (report = resolve));
+  const host = await listen((request, response) =>
+    request.method === "POST" ? report(json(request).finally(() => response.end())) : site.files(request, response),
+  );
+  t.after(host.close);
+  const page = await tab(await newProfile(t, site.browser), { embedder: false }, host.url);
+  await page.evaluate(async () => {
+    addEventListener("pagehide", ({ persisted }) => (localStorage.kept = persisted));
+    // The driver loses a page that comes back from the browser's cache, so the page reports to the server.
+    addEventListener("pageshow", async () => {
+      const search = () => window.memory.search("sofa").then(({ results }) => results.map(({ text }) => text));
+      const seen = await window.memory.add("Back again.").then(search).catch(String);
+      await fetch("/", { method: "POST", body: JSON.stringify(seen) });
+    });
+    let written = 0;
+    const write = () => window.memory.add("Again.").then(() => (localStorage.written = ++written));
+    await write();
+    for (let n = 0; n < 500; n++) write().catch(() => {});
+  });
+
+  await page.goto(`${host.url}/?next`);
+  await openInPage(page, { embedder: false });
+  await call(page, "add", STATEMENT);
+  const { written, kept } = await page.evaluate(() => ({ ...localStorage }));
+  assert.ok((await call(page, "stats")).messages > Number(written));
+
+  if (kept !== "true") return t.diagnostic("this browser did not keep the page");
+  await page.evaluate(() => void setTimeout(() => history.back()));
+  assert.deepEqual(await reported, [STATEMENT]);
 });
 
 test("a model URL that answers with a web page is a clear error, keeps the text and caches nothing", async (t) => {

@@ -23,6 +23,9 @@ async function until(what, look) {
   throw new Error(`WebKit never showed ${what}`);
 }
 
+// A signal would end this process without the "exit" that stops the browser.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+
 /** Starts a program, and gives it a `stop` that ends it with all that it started. */
 function start(program, args, options) {
   const child = spawn(program, args, { stdio: "ignore", detached: true, ...options });

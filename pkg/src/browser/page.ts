@@ -10,6 +10,8 @@ import { watchdog } from "./watchdog.js";
 type ToWorker = Channel<WorkerCalls, PageCalls>;
 
 const apps = new Map<number, App>();
+/** The open memories by the number of their app, each with the worker that it is open in. */
+const handles = new Map<number, { settings: Parameters<WorkerCalls["open"]>[1]; line: Promise<ToWorker> }>();
 let lastApp = 0;
 let started: Promise<ToWorker> | undefined;
 
@@ -22,13 +24,15 @@ export const workerHost: Host = {
       apps.delete(id);
       throw error;
     });
+    const handle = { settings, line: Promise.resolve(channel) };
+    handles.set(id, handle);
     return {
-      call: (op, args) => channel.call("call", id, op, args),
+      call: (op, args) => handle.line.then((line) => line.call("call", id, op, args)),
       close: () =>
-        channel
-          .call("close", id)
+        handle.line
+          .then((line) => line.call("close", id))
           .catch((error: MemoryError) => (error.code === "closed" ? undefined : Promise.reject(error)))
-          .finally(() => apps.delete(id)),
+          .finally(() => (apps.delete(id), handles.delete(id))),
     };
   },
   listUsers: (storage, app) => lending(app, (channel, id) => channel.call("listUsers", id, storage)),
@@ -81,7 +85,16 @@ function connect(spawn: () => Worker): Promise<ToWorker> {
     const channel: ToWorker = new Channel<WorkerCalls, PageCalls>(worker, {
       async ready(lock) {
         worker.removeEventListener("error", failed);
+        const leave = ({ persisted }: PageTransitionEvent) => {
+          if (!persisted || [...handles.values()].some(({ settings }) => settings.storage === "memory")) return;
+          removeEventListener("pagehide", leave);
+          worker.terminate();
+          reopenOnReturn(channel);
+        };
+        // WebKit freezes a page for its Back button with the worker's transaction and lock held, and other pages wait.
+        if (navigator.vendor.startsWith("Apple")) addEventListener("pagehide", leave);
         channel.onCall = watchdog(channel, lock, () => {
+          removeEventListener("pagehide", leave);
           worker.terminate();
           bury(channel);
         });
@@ -90,6 +103,18 @@ function connect(spawn: () => Worker): Promise<ToWorker> {
       app: async (id, method, argument) => apps.get(id)?.[method](argument as never),
     });
   });
+}
+
+/** The worker was ended as the page was left. If the page is shown again, its memories go on in a new one. */
+function reopenOnReturn(channel: ToWorker): void {
+  const shown = new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+  started = undefined;
+  channel.end(new MemoryError("cancelled", "The page was left during this call, which may not have happened."));
+  for (const [id, handle] of handles) {
+    void apps.get(id)?.abortLlm();
+    handle.line = shown.then(start).then((line) => line.call("open", id, handle.settings).then(() => line));
+    handle.line.catch(() => {});
+  }
 }
 
 /** The dead worker's memories end, and the next one to open starts another. */
@@ -101,6 +126,7 @@ function bury(channel: ToWorker): void {
   const orphans = [...apps.values()];
   started = undefined;
   apps.clear();
+  handles.clear();
   channel.end(new MemoryError(event.code, event.message));
   for (const app of orphans) {
     void app.abortLlm();
