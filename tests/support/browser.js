@@ -54,7 +54,7 @@ export async function siteFiles(folder = "site") {
 /** Notes in the browser's console that its driver reports as uncaught errors, even where the page handles the cause. */
 const CONSOLE_NOTE = {
   firefox:
-    /may not load data from|disallowed MIME type|^(XML Parsing Error|Content-Security-Policy|Cross-Origin Request)/,
+    /may not load data from|disallowed MIME type|^(downloadable font|XML Parsing Error|Content-Security-Policy|Cross-Origin Request)/,
   webkit: /due to access control checks/,
 }[browserName];
 

@@ -96,7 +96,8 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => setWidth(frame.current?.clientWidth ?? 0));
+    // In the next frame, because drawing changes the height of what is observed.
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => setWidth(frame.current?.clientWidth ?? 0)));
     observer.observe(frame.current!);
     return () => observer.disconnect();
   }, []);
