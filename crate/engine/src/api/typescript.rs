@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::commands::{
-    add, conversations, derive_again, doctor, documents, erase, history, read, remember, revert, stats, update,
+    add, conversations, derive_again, doctor, documents, erase, history, read, remember, revert, stats,
+    update,
 };
 use crate::recall::{context, nearest, question, search, why};
 use crate::{blocks, consolidate, facts, graph, jobs, llm, transfer, window};
