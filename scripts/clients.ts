@@ -30,29 +30,39 @@ async function cached(name: string, inputs: string[], make: (staging: string) =>
   return folder;
 }
 
-/** The folder that holds their node_modules. */
-export function javaScriptClients(): Promise<string> {
-  const inputs = NPM_FILES.map((file) => readFileSync(join(source, file), "utf8"));
-  return cached("JavaScript", inputs, async (staging) => {
-    for (const file of NPM_FILES) copyFileSync(join(source, file), join(staging, file));
+/** Installs what the lock file in `from` pins, and returns the folder that holds the node_modules. */
+function locked(name: string, from: string): Promise<string> {
+  const inputs = NPM_FILES.map((file) => readFileSync(join(from, file), "utf8"));
+  return cached(name, inputs, async (staging) => {
+    for (const file of NPM_FILES) copyFileSync(join(from, file), join(staging, file));
     const npm = process.env.npm_execpath;
     const install = ["ci", "--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"];
     await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
   });
 }
 
-/** A Node that can run `mem0ai/oss`. Its SQLite comes prebuilt only for Node 22 and later, and crashes Node 20. */
-export async function nodeForMem0(): Promise<string> {
-  if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
-  const prefix = join(cache, "node-22");
+export const javaScriptClients = () => locked("JavaScript", source);
+
+/** The bundlers and linters that the packed package is tried with. */
+export const packageTools = () => locked("packaging", join(root, "tests", "package", "tools"));
+
+/** This Node if it is of that major version, and otherwise one from conda-forge. */
+export async function nodeOfVersion(major: number): Promise<string> {
+  if (Number.parseInt(process.versions.node) === major) return process.execPath;
+  const prefix = join(cache, `node-${major}`);
   const node = join(prefix, "bin", "node");
   if (output(node, ["--version"])) return node;
   if (!findOnPath("micromamba")) {
-    throw new TaskFailed("The comparison with mem0ai/oss needs Node 22 or later, or micromamba on PATH to install it.");
+    throw new TaskFailed(`This needs Node ${major}, or micromamba on PATH to install it.`);
   }
-  say(`Installing Node 22 into ${prefix}`);
-  await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", "nodejs=22"]);
+  say(`Installing Node ${major} into ${prefix}`);
+  await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", `nodejs=${major}`]);
   return node;
+}
+
+/** A Node that can run `mem0ai/oss`. Its SQLite comes prebuilt only for Node 22 and later, and crashes Node 20. */
+export async function nodeForMem0(): Promise<string> {
+  return Number.parseInt(process.versions.node) >= 22 ? process.execPath : nodeOfVersion(22);
 }
 
 /** The folder that holds `v2`, `v3` and the `libraries` that they share, each for PYTHONPATH. */

@@ -23,6 +23,8 @@ const browsers = { chromium: chromiumPath, firefox: firefoxPath, webkit: webKitP
 const CORE = ["remember.test.js", "store-indexed-db.test.js"];
 
 function runsIn(browser: keyof typeof browsers, name: string): boolean {
+  // The slow tests of the package: Next.js, webpack, wrangler, a git URL.
+  if (name.startsWith("named-")) return positionals.includes("package");
   if (browser === "chromium") return true;
   return positionals.includes(browser) ? !name.startsWith("chromium-") : CORE.includes(name);
 }
