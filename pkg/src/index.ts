@@ -1,9 +1,10 @@
 // The entry point for browsers. Importing it does nothing, so it is harmless during server rendering.
 
 import { createApi } from "./api.js";
-import type { Api } from "./api.js";
 import { workerHost } from "./browser/page.js";
 import { toMemoryError } from "./error.js";
+import type { Memory } from "./memory.js";
+import type { OpenOptions, StorageOptions } from "./options.js";
 
 export * from "./public.js";
 
@@ -20,8 +21,16 @@ const loadInlineHost = () =>
 const api = /* @__PURE__ */ createApi(() => (inPage() ? workerHost : loadInlineHost()));
 
 /** Opens one user's memory. It does not wait for the model, which loads behind it. */
-export const openMemory: Api["openMemory"] = (options) => api.openMemory(options);
+export function openMemory(options?: OpenOptions): Promise<Memory> {
+  return api.openMemory(options);
+}
+
 /** The names of the users who have a memory in this storage, sorted. */
-export const listUsers: Api["listUsers"] = (options) => api.listUsers(options);
+export function listUsers(options?: StorageOptions): Promise<string[]> {
+  return api.listUsers(options);
+}
+
 /** Erases a user's memory. Their open memories, in any tab or process, fail with `user_deleted`. */
-export const deleteUser: Api["deleteUser"] = (user, options) => api.deleteUser(user, options);
+export function deleteUser(user: string, options?: StorageOptions): Promise<void> {
+  return api.deleteUser(user, options);
+}

@@ -7,7 +7,7 @@ import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
 import type { ImportOptions, ImportReport, ImportSource } from "./import/types.js";
 import { exportStream } from "./transfer.js";
-import type { WindowIn } from "./window.js";
+import type { ContextWindow } from "./window.js";
 
 /** A way to one user's engine: in this thread, in a worker, or further off. */
 export interface Connection {
@@ -31,6 +31,7 @@ export class Memory {
   readonly #listeners: Listeners;
   #closing: Promise<void> | undefined;
 
+  /** @internal */
   constructor(connection: Connection, listeners: Listeners) {
     this.#listeners = listeners;
     this.#connection = connection;
@@ -138,7 +139,7 @@ export class Memory {
   window<Format extends T.WindowFormat = "openai">(
     conversation: string,
     options?: T.WindowOptions & { format?: Format },
-  ): Promise<WindowIn<Format>> {
+  ): Promise<ContextWindow<Format>> {
     return this.#call("window", { conversation, options });
   }
 

@@ -2,10 +2,11 @@
 // and the app's own functions and objects, which stay where they are.
 
 import { encodeArguments } from "./arguments.js";
+import { fields, invalid, isObject, isText, isUrl } from "./checks.js";
 import { MemoryError } from "./error.js";
 import type { Progress } from "./events.js";
 import type { LlmSettings } from "./generated/types.js";
-import { type Embedder, type ModelSource, type ModelTraits, SCRIPTS } from "./model/embedder.js";
+import type { Embedder, ModelSource, ModelTraits } from "./model/embedder.js";
 import type { Store } from "./store/store.js";
 
 /** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
@@ -24,7 +25,7 @@ export interface LlmEndpoint extends Omit<LlmSettings, "provider"> {
 }
 
 /** An app's own model, with the settings that do not concern HTTP. */
-export interface LlmWithFunction extends Omit<LlmSettings, (typeof HTTP_ONLY)[number]> {
+export interface LlmWithFunction extends Omit<LlmSettings, "provider" | "baseUrl" | "model" | "extraBody"> {
   complete: LlmFunction;
 }
 
@@ -56,7 +57,7 @@ export type StorageSetting = "default" | "memory" | "app" | { path: string };
 export interface Settings {
   user: string;
   storage: StorageSetting;
-  /** With an `id`, the embedder is the app's own. */
+  /** With an `id`, the embedder is the app's own, and the engine checks it. */
   embedder: false | ModelSource | ModelTraits;
   embeddingWorkers: number | undefined;
   /** For the engine, which checks it. Never holds the key. */
@@ -151,12 +152,8 @@ function parseEmbedder(embedder: unknown = "minilm"): [Settings["embedder"], Emb
       invalid("embedder.dimensions must be a positive integer.");
     }
     if (typeof embed !== "function") invalid("embedder.embed must be a function.");
-    const isList = Array.isArray(scripts) && scripts.length > 0 && [...scripts].every((it) => SCRIPTS.includes(it));
-    if (scripts !== undefined && !isList) invalid(`embedder.scripts must list some of: ${SCRIPTS.join(", ")}.`);
-    if (baseline !== undefined && !(typeof baseline === "number" && baseline >= -0.5 && baseline <= 0.95)) {
-      invalid("embedder.baseline must be a cosine from -0.5 to 0.95.");
-    }
-    return [{ id, dimensions, scripts: isList ? [...scripts] : undefined, baseline }, embedder as unknown as Embedder];
+    if (Array.isArray(scripts) && scripts.length === 0) invalid("embedder.scripts must not be empty.");
+    return [plain("embedder", { id, dimensions, scripts, baseline }), embedder as unknown as Embedder];
   }
   if (isObject(embedder) && !("id" in embedder)) {
     const { url, path } = fields(embedder, "embedder", ["url", "path"]);
@@ -192,7 +189,7 @@ function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
     if (typeof complete !== "function") invalid("llm.complete must be a function that returns the reply's text.");
     const stray = HTTP_ONLY.find((name) => rest[name] !== undefined);
     if (stray) invalid(`llm.${stray} is for an endpoint. Leave it out, or leave out llm.complete.`);
-    return [plainSettings({ ...rest, provider: "function" }), complete.bind(llm) as LlmFunction];
+    return [plain("llm", { ...rest, provider: "function" }), complete.bind(llm) as LlmFunction];
   }
   const { apiKey, fetch, ...rest } = llm;
   if (!["undefined", "string", "function"].includes(typeof apiKey)) {
@@ -200,11 +197,12 @@ function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
   }
   if (fetch !== undefined && typeof fetch !== "function") invalid("llm.fetch must be a function.");
   if (isUrl(rest.baseUrl)) rest.baseUrl = absolute(rest.baseUrl);
-  return [plainSettings(rest), { apiKey, fetch } as LlmEndpoint];
+  return [plain("llm", rest), { apiKey, fetch } as LlmEndpoint];
 }
 
-function plainSettings(llm: object): object {
-  return (JSON.parse(encodeArguments({ llm })) as { llm: object }).llm;
+/** A copy that can cross to a worker, of what the engine will check. */
+function plain<Shape>(name: string, value: object): Shape {
+  return (JSON.parse(encodeArguments({ [name]: value })) as Record<string, Shape>)[name]!;
 }
 
 /** Resolves against the page, because a worker would resolve against its own script. */
@@ -214,23 +212,4 @@ function absolute(url: string | URL): string {
   } catch {
     return String(url); // Whoever uses it explains what is wrong with it.
   }
-}
-
-export function fields(value: unknown = {}, name: string, known: string[]): Record<string, unknown> {
-  const shape = `{ ${known.join(", ")} }`;
-  if (!isObject(value)) invalid(`${name} must be an object: ${shape}.`);
-  const unknown = Object.keys(value).find((key) => !known.includes(key));
-  if (unknown !== undefined) invalid(`${name} has no field ${JSON.stringify(unknown)}. It takes ${shape}.`);
-  return value;
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-const isUrl = (value: unknown): value is string | URL => isText(value) || value instanceof URL;
-
-function invalid(message: string): never {
-  throw new MemoryError("invalid_argument", message);
 }

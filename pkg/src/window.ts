@@ -2,7 +2,7 @@
 //
 // Messages come back as they were added. These types name the common parts, and any other passes through.
 
-import type { ContextWindow, WindowFormat } from "./generated/types.js";
+import type { ContextWindow as AnyWindow, WindowFormat } from "./generated/types.js";
 
 type Text = { type: "text"; text: string };
 type Json = null | string | number | boolean | Json[] | { [key: string]: Json };
@@ -38,7 +38,7 @@ export type WindowMessage<Format extends WindowFormat = "openai"> = {
   "ai-sdk": AiSdkMessage;
 }[Format];
 
-/** A `ContextWindow` whose messages have one format's type. */
-export type WindowIn<Format extends WindowFormat = "openai"> = Omit<ContextWindow, "messages"> & {
+/** What to send next, with messages of one format's type. */
+export type ContextWindow<Format extends WindowFormat = "openai"> = Omit<AnyWindow, "messages"> & {
   messages: WindowMessage<Format>[];
 };

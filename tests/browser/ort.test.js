@@ -67,24 +67,24 @@ async function openPage(t, path = "/") {
     navigator.sendBeacon = (url) => window.beacons.push(url) > 0;
   });
   const page = await openTab(profile, origin + path);
-  const attempt = (options, texts = []) =>
+  const attempt = (options, texts = [], kind) =>
     page.evaluate(
-      async ([options, texts]) => {
+      async ([options, texts, kind]) => {
         try {
           const embedder = await window.loadOrtEmbedder(options);
-          const vectors = await embedder.embed(texts).finally(embedder.close);
+          const vectors = await embedder.embed(texts, kind && { kind }).finally(embedder.close);
           return { id: embedder.id, dimensions: embedder.dimensions, vectors: vectors.map((vector) => [...vector]) };
         } catch (error) {
           return { error: `${error.name} ${error.code}: ${error.message}` };
         }
       },
-      [options, texts],
+      [options, texts, kind],
     );
   return {
     page,
     outside: async () => [...outside, ...(await page.evaluate(() => window.beacons))],
-    async embed(options, texts) {
-      const result = await attempt(options, texts);
+    async embed(options, texts, kind) {
+      const result = await attempt(options, texts, kind);
       assert.equal(result.error, undefined);
       return result;
     },
@@ -161,9 +161,18 @@ describe("on the CPU", () => {
   });
 
   test("a long text is cut, and keeps its prefix and special tokens", async () => {
-    const { vectors } = await tab.embed({ ...TINY, prefix: "act ", maxTokens: 5 }, ["a", `a ${"cat ".repeat(1e5)}`]);
+    const { vectors } = await tab.embed({ ...TINY, passagePrefix: "act ", maxTokens: 5 }, [
+      "a",
+      `a ${"cat ".repeat(1e5)}`,
+    ]);
     assertCounts(vectors[0], [OPEN, ACT, A, CLOSE]);
     assertCounts(vectors[1], [OPEN, ACT, A, CAT, CLOSE]);
+  });
+
+  test("a query and a passage each get their own prefix", async () => {
+    const options = { ...TINY, queryPrefix: "cat ", passagePrefix: "act " };
+    assertCounts((await tab.embed(options, ["a"], "query")).vectors[0], [OPEN, CAT, A, CLOSE]);
+    assertCounts((await tab.embed(options, ["a"], "passage")).vectors[0], [OPEN, ACT, A, CLOSE]);
   });
 
   test("the id changes with whatever changes the vectors, and not with where the bytes came from", async () => {
@@ -173,7 +182,8 @@ describe("on the CPU", () => {
       { model: "/sentence.onnx" },
       { tokenizer: "/BPE.json" },
       { pooling: "cls" },
-      { prefix: "a " },
+      { queryPrefix: "a " },
+      { passagePrefix: "a " },
       { maxTokens: 8 },
     ];
     const ids = [];

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { deleteUser, listUsers } from "purrsist";
 import { addFiller } from "../support/filler.js";
@@ -129,6 +132,33 @@ test("an empty folder has no users, and deleting one who never existed changes n
   const { storage } = onDisk();
   await deleteUser("nobody", { storage });
   assert.deepEqual(await listUsers({ storage }), []);
+});
+
+test("a damaged file hides no other user", async (t) => {
+  const options = onDisk();
+  const { storage } = options;
+  for (const user of ["alice", "bob", "carol"]) {
+    const memory = await open(t, { ...options, user });
+    await memory.add("The ladder is in the shed.");
+    await memory.close();
+  }
+  const files = readdirSync(storage.path).filter((name) => name.endsWith(".sqlite"));
+  const [alice, bob] = files.toSorted().map((name) => join(storage.path, name));
+  writeFileSync(alice, Buffer.alloc(5000, "text"));
+  // Bob's file still tells whose it is, but its head cannot be read.
+  writeFileSync(bob, readFileSync(bob, "latin1").replaceAll('"format"', '"forma?"'), "latin1");
+  await refused(() => open(t, { ...options, user: "bob" }), "storage_damaged", /head is unreadable/);
+
+  const warned = once(process, "warning");
+  assert.deepEqual(await listUsers({ storage }), ["bob", "carol"]);
+  assert.ok((await warned)[0].message.includes(alice));
+});
+
+test("an embedder that the engine refuses fails at once, and creates no file", async (t) => {
+  const { storage } = onDisk();
+  const embedder = { id: "mine", dimensions: 1e6, embed: () => [] };
+  await refused(() => open(t, { storage, embedder }), "limit_exceeded", /embedder\.dimensions/);
+  assert.deepEqual(readdirSync(storage.path), []);
 });
 
 test("listUsers and deleteUser refuse bad arguments", async () => {

@@ -137,5 +137,5 @@ test("the alarm consolidates a memory that has been idle", async (t) => {
 
 test("a wrong variable is named", async (t) => {
   const { memory } = await startApp(t, { vars: { PURRSIST_EMBEDDER: "minilmm" } });
-  await refused(memory("ann").add("Hello"), "unsupported", /PURRSIST_EMBEDDER/);
+  await refused(memory("ann").add("Hello"), "not_configured", /PURRSIST_EMBEDDER/);
 });

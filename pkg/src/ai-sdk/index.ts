@@ -2,11 +2,10 @@
 //
 // Its types are structural, so the package does not depend on `ai`. It keeps nothing between calls.
 
+import { fields, invalid } from "../checks.js";
 import { MemoryError, toMemoryError } from "../error.js";
 import type { ContextOptions } from "../generated/types.js";
 import type { Memory } from "../memory.js";
-import { fields } from "../options.js";
-import { refuse } from "../tools/input.js";
 import { targetOf } from "../tools/tool.js";
 import { hash, NOTE, type PromptMessage, queryOf, type Said, split, withIds } from "./messages.js";
 import { type Reply, replyMessage, watchStream } from "./reply.js";
@@ -47,12 +46,12 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
   const { conversation, recall = {}, timeoutMs = 10_000, onError = console.error } = given;
   const { scope } = targetOf(memory, given.scope);
   if (conversation !== undefined && (typeof conversation !== "string" || !conversation)) {
-    refuse("conversation must be text that is not empty.");
+    invalid("conversation must be text that is not empty.");
   }
-  if (recall !== false && (typeof recall !== "object" || !recall)) refuse("recall must be an object, or false.");
-  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) refuse("timeoutMs must be a number above 0.");
-  if (typeof onError !== "function") refuse("onError must be a function.");
-  const place = { conversation, scope };
+  if (recall !== false && (typeof recall !== "object" || !recall)) invalid("recall must be an object, or false.");
+  if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) invalid("timeoutMs must be a number above 0.");
+  if (typeof onError !== "function") invalid("onError must be a function.");
+  const where = { conversation, scope };
 
   /** Never rejects, and never takes longer than the timeout. */
   async function guarded<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
@@ -94,8 +93,8 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     // What the user said is kept even if the call fails. The model does not wait for it.
     let before: Awaited<ReturnType<typeof withIds>> | undefined;
     const asked = guarded("Storing", async () => {
-      before = await withIds(place, history, fresh);
-      if (before.messages.length > 0) await memory.add(before.messages, place);
+      before = await withIds(where, history, fresh);
+      if (before.messages.length > 0) await memory.add(before.messages, where);
       return true;
     });
 
@@ -105,7 +104,7 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
       const { messages, last } = before;
       // A reply is never stored without what it answers.
       await guarded("Storing", async () =>
-        memory.add([...(isStored ? [] : messages), { ...message, id: await hash(last, message) }], place),
+        memory.add([...(isStored ? [] : messages), { ...message, id: await hash(last, message) }], where),
       );
     }
 

@@ -1,4 +1,4 @@
-// What a command is. Each has a file of its own, and a line in main.ts.
+// What a command is. Each has a file of its own, and a line in commands.ts.
 
 export interface Option {
   /** What the help calls its value, such as DIR. An option without one is a switch. */

@@ -6,9 +6,10 @@ import { type Connection, Memory } from "../memory.js";
 import { parseUser } from "../options.js";
 import type { Env } from "./env.js";
 import type { Allowance, Spent } from "./object/counters.js";
-import type { Outcome } from "./object/object.js";
+import type { Outcome, PurrsistMemory } from "./object/object.js";
+import type { Stub } from "./stub.js";
 
-type Stub = ReturnType<Env["PURRSIST"]["getByName"]>;
+type UserStub = Stub<PurrsistMemory, "call" | "work" | "spend" | "erase">;
 
 /** The engine holds a call's arguments several times over, in memory that every user of the isolate shares. */
 const MAX_CALL_LENGTH = 4 * 2 ** 20;
@@ -36,7 +37,7 @@ export function connectionTo(env: Env, user: string): Connection {
 }
 
 /** Erases all of a user's memory, and takes them out of the directory. What they have spent stays spent. */
-export async function eraseUser(env: Env, user: string): Promise<void> {
+export async function deleteUser(env: Env, user: string): Promise<void> {
   await ask(env, parseUser(user), (stub) => stub.erase(user));
 }
 
@@ -49,12 +50,12 @@ export function spend(env: Env, user: string, counter: string, amount: number, a
 }
 
 /** A stub that has failed stays broken, so each call takes a new one. */
-async function ask<Value>(env: Env, user: string, use: (stub: Stub) => Promise<Outcome<Value>>): Promise<Value> {
+async function ask<Value>(env: Env, user: string, use: (stub: UserStub) => Promise<Outcome<Value>>): Promise<Value> {
   if (typeof env?.PURRSIST?.getByName !== "function") {
     const cure = "Bind the class PurrsistMemory under that name in wrangler.jsonc, and pass the Worker's env";
-    throw new MemoryError("unsupported", `There is no Durable Object binding called PURRSIST. ${cure}.`);
+    throw new MemoryError("not_configured", `There is no Durable Object binding called PURRSIST. ${cure}.`);
   }
-  const outcome = await use(env.PURRSIST.getByName(user)).catch((thrown: unknown) => {
+  const outcome = await use(env.PURRSIST.getByName(user) as UserStub).catch((thrown: unknown) => {
     const { retryable, overloaded } = Object(thrown) as { retryable?: boolean; overloaded?: boolean };
     const code = retryable || overloaded ? "storage_busy" : "storage_failed";
     throw toMemoryError(thrown, code, "The user's Durable Object did not answer. Try again");

@@ -5,6 +5,7 @@
 
 import { DurableObject } from "cloudflare:workers";
 import type { Env } from "./env.js";
+import type { Stub } from "./stub.js";
 
 export interface ListedUser {
   name: string;
@@ -28,26 +29,29 @@ const SCHEMA = `
 
 /** Bind it as `PURRSIST_DIRECTORY`. */
 export class PurrsistDirectory extends DurableObject<Env> {
+  /** @internal */
   constructor(state: ConstructorParameters<typeof DurableObject>[0], env: Env) {
     super(state, env);
     this.ctx.storage.sql.exec(SCHEMA);
   }
 
-  /** Safe to repeat. */
+  /** @internal Safe to repeat. */
   add(user: string): void {
     this.ctx.storage.sql.exec("INSERT OR IGNORE INTO users VALUES (?, ?)", user, Date.now());
   }
 
+  /** @internal */
   remove(user: string): void {
     this.ctx.storage.sql.exec("DELETE FROM users WHERE name = ?", user);
   }
 
+  /** @internal */
   find(user: string): ListedUser | undefined {
     const [row] = this.ctx.storage.sql.exec("SELECT since FROM users WHERE name = ?", user).toArray();
     return row && { name: user, since: Number(row.since) };
   }
 
-  /** In the order of their names. */
+  /** @internal In the order of their names. */
   list(offset: number, limit: number): UserPage {
     const { sql } = this.ctx.storage;
     const rows = sql.exec("SELECT name, since FROM users ORDER BY name LIMIT ? OFFSET ?", limit, offset).toArray();
@@ -60,5 +64,6 @@ export class PurrsistDirectory extends DurableObject<Env> {
 
 /** The directory, unless this Worker has none. */
 export function directoryOf(env: Env) {
-  return env.PURRSIST_DIRECTORY?.getByName("users");
+  return env.PURRSIST_DIRECTORY?.getByName("users") as
+    Stub<PurrsistDirectory, "add" | "remove" | "find" | "list"> | undefined;
 }

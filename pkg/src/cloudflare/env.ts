@@ -1,24 +1,10 @@
 // The bindings and variables of a Worker that keeps memories. `http/settings.ts` has those of the HTTP routes.
 
-import type { PurrsistDirectory } from "./directory.js";
-import type { PurrsistMemory } from "./object/object.js";
-
-/** An object's methods, as a caller in another isolate sees them. */
-type Stub<Class, Method extends keyof Class> = {
-  [Name in Method]: Class[Name] extends (...args: infer Args) => infer Result
-    ? (...args: Args) => Promise<Awaited<Result>>
-    : never;
-};
-
-interface Namespace<Class, Method extends keyof Class> {
-  getByName(name: string): Stub<Class, Method>;
-}
-
 export interface Env {
   /** One object for each user. */
-  PURRSIST: Namespace<PurrsistMemory, "call" | "work" | "spend" | "erase">;
+  PURRSIST: { getByName(name: string): object };
   /** The names of all users. Without it they cannot be listed. */
-  PURRSIST_DIRECTORY?: Namespace<PurrsistDirectory, "add" | "remove" | "find" | "list">;
+  PURRSIST_DIRECTORY?: { getByName(name: string): object };
   /** Static assets, with the model under /purrsist-model/. Only the "minilm" embedder needs them. */
   ASSETS?: { fetch(url: string): Promise<Response> };
   /** Only the "workers-ai" embedder needs it. */

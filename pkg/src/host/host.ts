@@ -1,9 +1,10 @@
 // Opening, listing and deleting memories in the thread where the engine runs.
 
-import { toMemoryError } from "../error.js";
+import { type MemoryError, toMemoryError } from "../error.js";
+import { isOwn } from "../jobs/embedding.js";
 import type { Connection } from "../memory.js";
 import type { Settings, StorageSetting } from "../options.js";
-import { memoryStorage } from "../store/memory.js";
+import { memoryStorage, MemoryStore } from "../store/memory.js";
 import { sharedStorage } from "../store/shared.js";
 import type { Storage, Store } from "../store/store.js";
 import type { App } from "./app.js";
@@ -42,7 +43,10 @@ export function localHost(platform: Platform): Host {
     async open(settings, app) {
       const offsets = zoneOffsets(settings.timeZone);
       const storage = await prepare(settings.storage, app);
-      const handle = newHandle({ embedder: settings.embedder !== false, llm: settings.llm }, offsets);
+      const { embedder } = settings;
+      // On an empty store first, so that a bad option fails here and creates no file.
+      if (isOwn(embedder)) await onEach([new MemoryStore()], (engine) => engine.ask("useEmbedder", embedder));
+      const handle = newHandle({ embedder: embedder !== false, llm: settings.llm }, offsets);
       const store = await storage.open(settings.user).catch((error: unknown) => {
         handle.free();
         throw error;
@@ -67,7 +71,11 @@ export function localHost(platform: Platform): Host {
       const storage = await prepare(setting, app);
       const users: string[] = [];
       for (const user of await storage.users().catch(storageFailed)) {
-        const found = await onEach(await storage.existing(user), (engine) => engine.ask<boolean>("exists"));
+        const found = await storage
+          .existing(user)
+          .then((stores) => onEach(stores, (engine) => engine.ask<boolean>("exists")))
+          // A damaged store is still there to be repaired or deleted.
+          .catch((error: MemoryError) => (error.code === "storage_damaged" ? [true] : Promise.reject(error)));
         if (found.includes(true)) users.push(user);
       }
       return users.toSorted();

@@ -142,7 +142,7 @@ export class Embedding {
   }
 }
 
-function isOwn(source: Source): source is Extract<Source, { id: string }> {
+export function isOwn(source: Settings["embedder"]): source is Extract<Source, { id: string }> {
   return typeof source === "object" && "id" in source;
 }
 

@@ -1,5 +1,6 @@
 // Checks on the fields of a Mem0 call. Each field is honoured, needs nothing done, or is refused by name.
 
+import { invalid } from "../checks.js";
 import { MemoryError } from "../error.js";
 
 export type Fields = Record<string, unknown>;
@@ -26,16 +27,8 @@ const UNSUPPORTED = new Map([
   ["keywords", "Put the words in the query of a search."],
 ]);
 
-export function invalid(message: string): never {
-  throw new MemoryError("invalid_argument", message);
-}
-
 export function unsupported(what: string, cure: string): never {
   throw new MemoryError("unsupported", `purrsist does not support ${what}. ${cure}`);
-}
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function refuseField(name: string, known: readonly string[], hint = ""): never {

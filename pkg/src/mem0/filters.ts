@@ -1,8 +1,9 @@
 // Mem0's filters as purrsist's, and the one user whom they name.
 
+import { invalid, isObject } from "../checks.js";
 import { MemoryError } from "../error.js";
 import type { Filter } from "../generated/types.js";
-import { type Fields, invalid, isObject, refuseField, time, unsupported } from "./fields.js";
+import { type Fields, refuseField, time, unsupported } from "./fields.js";
 import { parseId } from "./ids.js";
 
 /** Which memories a call is about. */

@@ -1,8 +1,9 @@
 // The options of Mem0's calls as purrsist's. Nothing here touches a memory, so a bad call changes nothing.
 
+import { invalid, isObject } from "../checks.js";
 import { MemoryError } from "../error.js";
 import type { AddOptions, Changes, ListOptions, MessageInput, SearchOptions } from "../generated/types.js";
-import { count, type Fields, fields, flag, invalid, isObject, time, unsupported } from "./fields.js";
+import { count, type Fields, fields, flag, time, unsupported } from "./fields.js";
 import { select, type Selection } from "./filters.js";
 import { type Mem0Field, MEM0_FIELDS } from "./records.js";
 

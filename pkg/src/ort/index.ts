@@ -2,7 +2,7 @@
 // Importing it does nothing, so it is harmless in any other host.
 
 import { MemoryError, toMemoryError } from "../error.js";
-import type { Embedder } from "../model/embedder.js";
+import type { Embedder, EmbedKind } from "../model/embedder.js";
 import { identify, read } from "./files.js";
 import { type OrtOptions, parseOptions } from "./options.js";
 import { chooseOutput, pool } from "./pooling.js";
@@ -10,11 +10,11 @@ import { checkHost, inTurn, openModel } from "./runtime.js";
 import { readTokenizer } from "./tokenizer.js";
 
 export { MemoryError } from "../error.js";
-export type { OrtFile, OrtOptions } from "./options.js";
+export type { Device, OrtFile, OrtOptions, Pooling } from "./options.js";
 
 export interface OrtEmbedder extends Embedder {
-  /** One vector of length 1 for each text. */
-  embed(texts: string[]): Promise<Float32Array[]>;
+  /** One vector of length 1 for each text. Without a `kind`, they are passages. */
+  embed(texts: string[], options?: { kind: EmbedKind }): Promise<Float32Array[]>;
   /** Frees the model. Closing a memory does not, because several may share it. */
   close(): Promise<void>;
 }
@@ -22,24 +22,24 @@ export interface OrtEmbedder extends Embedder {
 /** Loads a model and tries it on one word. Pass the result to `openMemory` as `embedder`. */
 export async function loadOrtEmbedder(options: OrtOptions): Promise<OrtEmbedder> {
   const settings = parseOptions(options);
-  const { device, prefix, maxTokens, onProgress } = settings;
+  const { device, prefixes, maxTokens, onProgress } = settings;
   await checkHost(device);
   const tokenizerFile = await read(settings.tokenizer, "tokenizer", onProgress);
-  const tokenize = readTokenizer(tokenizerFile, prefix, maxTokens);
+  const tokenize = readTokenizer(tokenizerFile, prefixes, maxTokens);
   const modelFile = await read(settings.model, "model", onProgress);
   const files = await identify(modelFile.bytes, tokenizerFile.bytes);
   const model = await openModel(modelFile, settings.runtime, device);
 
   try {
     const output = chooseOutput(model.outputs, settings);
-    const trial = await inTurn(() => model.run(tokenize("a"), output));
+    const trial = await inTurn(() => model.run(tokenize("a", "passage"), output));
     const pooling = settings.pooling ?? (trial.shape.length === 2 ? undefined : "mean");
     const dimensions = pool(trial, pooling).length;
     // Stored vectors carry this id. Any change to how it is made has them all embedded again.
-    const recipe = JSON.stringify([files, output, pooling, prefix, maxTokens]);
+    const recipe = JSON.stringify([files, output, pooling, prefixes, maxTokens]);
     const id = `ort/${await identify(new TextEncoder().encode(recipe))}`;
-    return embedderOf(id, dimensions, model.free, async (text) => {
-      const tokens = tokenize(text);
+    return embedderOf(id, dimensions, model.free, async (text, kind) => {
+      const tokens = tokenize(text, kind);
       return tokens.length > 0 ? pool(await model.run(tokens, output), pooling) : new Float32Array(dimensions);
     });
   } catch (thrown) {
@@ -53,24 +53,25 @@ function embedderOf(
   id: string,
   dimensions: number,
   free: () => void,
-  vectorOf: (text: string) => Promise<Float32Array>,
+  vectorOf: (text: string, kind: EmbedKind) => Promise<Float32Array>,
 ): OrtEmbedder {
   let closed: Promise<void> | undefined;
-  const whileOpen = (text: string) => {
+  const whileOpen = (text: string, kind: EmbedKind) => {
     if (closed) throw new MemoryError("closed", "This embedder is closed. Load another with loadOrtEmbedder.");
-    return vectorOf(text);
+    return vectorOf(text, kind);
   };
   return {
     id,
     dimensions,
-    async embed(texts) {
+    async embed(texts, options) {
       if (!Array.isArray(texts) || Array.from(texts).some((text) => typeof text !== "string")) {
         throw new MemoryError("invalid_argument", "`embed` takes an array of strings.");
       }
+      const kind = options?.kind === "query" ? "query" : "passage";
       const vectors = [];
       try {
         // A turn for each text, so that a query does not wait behind a batch.
-        for (const text of texts) vectors.push(await inTurn(() => whileOpen(text)));
+        for (const text of texts) vectors.push(await inTurn(() => whileOpen(text, kind)));
       } catch (thrown) {
         throw toMemoryError(thrown, "embedder_failed", "The model failed on a text. If it was long, lower maxTokens");
       }

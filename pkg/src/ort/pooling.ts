@@ -1,6 +1,7 @@
 // From a model's outputs to one vector for a text.
 
-import { invalid, type OrtOptions, type Pooling } from "./options.js";
+import { invalid } from "../checks.js";
+import type { OrtOptions, Pooling } from "./options.js";
 import type { Tensor } from "./runtime.js";
 
 const PER_TEXT = ["sentence_embedding"];

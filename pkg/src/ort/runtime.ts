@@ -1,9 +1,10 @@
 // The page's one ONNX Runtime: starting it, opening models in it, and taking turns at it.
 
 import initialise, { Runtime } from "../../wasm/ort.js";
+import { invalid } from "../checks.js";
 import { MemoryError, messageOf } from "../error.js";
 import type { LoadedFile } from "./files.js";
-import { addressOf, type Device, invalid } from "./options.js";
+import { addressOf, type Device } from "./options.js";
 
 export interface Tensor {
   shape: Uint32Array;

@@ -1,9 +1,9 @@
 // A `Memory` whose engine is in a Cloudflare Worker. It loads no WebAssembly and no model.
 
-import { MemoryError } from "../error.js";
+import { fields, invalid } from "../checks.js";
 import { Listeners } from "../events.js";
 import { Memory } from "../memory.js";
-import { fields, parseUser } from "../options.js";
+import { parseUser } from "../options.js";
 import { poster, type Token } from "./request.js";
 import { PREFIX, ROUTES } from "./routes.js";
 
@@ -63,8 +63,4 @@ function parseUrl(url: string | URL | undefined): string {
     // Refused below.
   }
   return invalid('url must be like "https://memory.example.com", with no query or password.');
-}
-
-function invalid(message: string): never {
-  throw new MemoryError("invalid_argument", message);
 }

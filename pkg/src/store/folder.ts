@@ -18,6 +18,19 @@ function fileName(user: string): string {
   return `${letters}-${createHash("sha256").update(user).digest("hex").slice(0, 32)}.sqlite`;
 }
 
+/** One damaged file must not hide the other users. Its own cannot be named, so a warning names the file. */
+async function ownerOf(file: string): Promise<string | undefined> {
+  try {
+    const store = await SqliteStore.open(file);
+    return await store.owner().finally(() => store.close());
+  } catch (thrown) {
+    const error = fileError(thrown, file);
+    if (error.code !== "storage_damaged") throw error;
+    process.emitWarning(`A user is left out of the list. ${error.message}`, { code: error.code });
+    return undefined;
+  }
+}
+
 export function folderStorage(path: string): Storage {
   const folder = resolve(path);
   const unlessMissing = (error: NodeJS.ErrnoException) => {
@@ -43,8 +56,7 @@ export function folderStorage(path: string): Storage {
       const users: string[] = [];
       for (const name of (await readdir(folder).catch(unlessMissing)) ?? []) {
         if (!FILE_NAME.test(name)) continue;
-        const store = await SqliteStore.open(join(folder, name));
-        const user = await store.owner().finally(() => store.close());
+        const user = await ownerOf(join(folder, name));
         if (user !== undefined) users.push(user);
       }
       return users;

@@ -2,9 +2,9 @@
 //
 // No path reaches a file system. A folder is only the start that some names share.
 
+import { invalid } from "../checks.js";
 import { MemoryError } from "../error.js";
 import type { Block, BlockEdit } from "../generated/types.js";
-import { refuse } from "./input.js";
 import type { ToolTarget } from "./tool.js";
 
 const ROOT = "/memories";
@@ -12,21 +12,21 @@ const ROOT = "/memories";
 const MOST_SHOWN = 16_000;
 
 type Input = Record<string, unknown>;
-type Command = "view" | "create" | "str_replace" | "insert" | "delete" | "rename";
+export type FileCommand = "view" | "create" | "str_replace" | "insert" | "delete" | "rename";
 
 /** One function for each command, as `betaMemoryTool` of Anthropic's SDK takes them. */
-export type MemoryFiles = Record<Command, (input: object) => Promise<string>>;
+export type MemoryFiles = Record<FileCommand, (input: object) => Promise<string>>;
 
 function text(input: Input, name: string): string {
   const value = input[name];
-  return typeof value === "string" ? value : refuse(`${name} must be text.`);
+  return typeof value === "string" ? value : invalid(`${name} must be text.`);
 }
 
 function pathOf(input: Input, name = "path"): string {
   const path = text(input, name).replace(/\/$/, "");
   const isOdd = (part: string) => /^\.{0,2}$|[\\\p{Cc}]|%(2e|2f|5c)/iu.test(part);
   if (!`${path}/`.startsWith(`${ROOT}/`) || path.split("/").slice(1).some(isOdd)) {
-    refuse(`${name} must be a plain path under ${ROOT}, such as ${ROOT}/notes.md, with no "." or ".." in it.`);
+    invalid(`${name} must be a plain path under ${ROOT}, such as ${ROOT}/notes.md, with no "." or ".." in it.`);
   }
   return path;
 }
@@ -41,10 +41,10 @@ function numbered(file: Block, range: unknown): string {
   const lines = file.text.replace(/\n$/, "").split("\n");
   const given = range ?? [1, -1];
   if (!Array.isArray(given) || given.length !== 2 || !given.every(Number.isInteger)) {
-    refuse("view_range must be two line numbers.");
+    invalid("view_range must be two line numbers.");
   }
   const [first, last] = [given[0], given[1] === -1 ? lines.length : Math.min(given[1], lines.length)];
-  if (first < 1 || first > last) refuse(`view_range must lie from 1 to ${lines.length}, with -1 for the end.`);
+  if (first < 1 || first > last) invalid(`view_range must lie from 1 to ${lines.length}, with -1 for the end.`);
   let shown = `${file.name}, with line numbers:`;
   for (let n = first; n <= last; n++) {
     const line = `\n${String(n).padStart(6)}\t${lines[n - 1]}`;
@@ -65,7 +65,7 @@ export function fileCommands({ memory, scope }: ToolTarget): MemoryFiles {
 
   /** A file, or all in a folder. It refuses before any is changed, so that a folder never goes by half. */
   function movable(all: Block[], path: string): Block[] {
-    if (path === ROOT) refuse(`${ROOT} itself stays. Name a file or a folder in it.`);
+    if (path === ROOT) invalid(`${ROOT} itself stays. Name a file or a folder in it.`);
     const found = all.filter(({ name }) => within(name, path));
     const locked = found.find(({ readOnly }) => readOnly);
     if (locked) throw new MemoryError("forbidden", `${locked.name} is read-only.`);
@@ -74,10 +74,10 @@ export function fileCommands({ memory, scope }: ToolTarget): MemoryFiles {
 
   function checkFree(all: Block[], path: string): void {
     const taken = path === ROOT ? ROOT : all.find(({ name }) => within(name, path) || within(path, name))?.name;
-    if (taken) refuse(`${path} cannot be made, because ${taken} exists. Choose another path.`);
+    if (taken) invalid(`${path} cannot be made, because ${taken} exists. Choose another path.`);
   }
 
-  const commands: Record<Command, (input: Input) => Promise<string>> = {
+  const commands: Record<FileCommand, (input: Input) => Promise<string>> = {
     async view(input) {
       const path = pathOf(input);
       const [found] = await files(path);
@@ -106,7 +106,7 @@ export function fileCommands({ memory, scope }: ToolTarget): MemoryFiles {
       const { name, lines } = await file(pathOf(input));
       const after = input.insert_line;
       if (typeof after !== "number" || !Number.isInteger(after) || after < 0 || after > lines.length) {
-        refuse(`insert_line must be a whole number from 0 to ${lines.length}.`);
+        invalid(`insert_line must be a whole number from 0 to ${lines.length}.`);
       }
       await write(name, { insert: text(input, "insert_text"), after });
       return `Edited ${name}.`;
@@ -120,7 +120,7 @@ export function fileCommands({ memory, scope }: ToolTarget): MemoryFiles {
       const [from, to, all] = [pathOf(input, "old_path"), pathOf(input, "new_path"), await files()];
       const moved = movable(all, from);
       checkFree(all, to);
-      if (within(to, from)) refuse("A folder cannot move into itself.");
+      if (within(to, from)) invalid("A folder cannot move into itself.");
       // Every copy is made before any original goes, so a failure on the way loses nothing.
       for (const old of moved) await write(to + old.name.slice(from.length), { text: old.text, pinned: false });
       for (const old of moved) await write(old.name, { drop: true });
@@ -141,7 +141,7 @@ export function fileCommands({ memory, scope }: ToolTarget): MemoryFiles {
 export function runFileCommand(commands: MemoryFiles, input: unknown): Promise<string> {
   const name = (input as Input | null | undefined)?.command;
   if (typeof name !== "string" || !Object.hasOwn(commands, name)) {
-    refuse(`command must be one of ${Object.keys(commands).join(", ")}.`);
+    invalid(`command must be one of ${Object.keys(commands).join(", ")}.`);
   }
-  return commands[name as Command](input as object);
+  return commands[name as FileCommand](input as object);
 }

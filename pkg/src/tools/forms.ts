@@ -1,15 +1,16 @@
 // The tools in each provider's form, and the answers to a model's calls. Types are structural: no SDK is imported.
 
+import { invalid } from "../checks.js";
 import { MemoryError } from "../error.js";
 import type { ErrorCode } from "../generated/types.js";
 import { type MemoryFiles, runFileCommand } from "./files.js";
-import { advertised, type InputSchema, refuse } from "./input.js";
+import { advertised, type InputSchema, type StandardSchema } from "./input.js";
 import type { Tool, ToolTarget } from "./tool.js";
 
 /** Runs a tool of the app's own. What it returns is the tool's result: text as it is, anything else as JSON. */
 export type OwnTools = (name: string, input: unknown) => unknown;
 
-export interface Form<Definition, Reply, Answer> {
+export interface ToolForm<Definition, Reply, Answer> {
   /** For the request's `tools`. */
   tools: Definition[];
   /** Runs a reply's calls in order, and gives what to send back: nothing when there were none. */
@@ -22,19 +23,19 @@ type ToolResult = { type: "tool_result"; tool_use_id: string; content: string; i
 
 export interface MemoryTools {
   /** OpenAI's Chat Completions. `run` takes `choices[0].message`. */
-  openai: Form<
+  openai: ToolForm<
     { type: "function"; function: Named & { parameters: InputSchema } },
     { role?: string; tool_calls?: readonly { id: string; function?: { name: string; arguments: string } }[] | null },
     { role: "tool"; tool_call_id: string; content: string }
   >;
   /** OpenAI's Responses. `run` takes the response. */
-  responses: Form<
+  responses: ToolForm<
     Named & { type: "function"; parameters: InputSchema; strict: false },
     { output: readonly Typed[] },
     { type: "function_call_output"; call_id: string; output: string }
   >;
   /** Anthropic's Messages. `run` takes the message. */
-  anthropic: Form<
+  anthropic: ToolForm<
     (Named & { input_schema: InputSchema }) | { type: "memory_20250818"; name: "memory" },
     { content: string | readonly Typed[] },
     { role: "user"; content: ToolResult[] }
@@ -44,7 +45,7 @@ export interface MemoryTools {
     string,
     {
       description: string;
-      inputSchema: ReturnType<typeof advertised>;
+      inputSchema: StandardSchema;
       execute(input: unknown): Promise<Record<string, unknown>>;
     }
   >;
@@ -57,12 +58,12 @@ function parse(json: string | undefined): unknown {
   try {
     return JSON.parse(json || "{}");
   } catch {
-    return refuse("The arguments are not valid JSON.");
+    return invalid("The arguments are not valid JSON.");
   }
 }
 
 function ofType<Part>(parts: readonly Typed[], type: string, expected: string): Part[] {
-  if (!Array.isArray(parts)) refuse(`run takes ${expected}.`);
+  if (!Array.isArray(parts)) invalid(`run takes ${expected}.`);
   return parts.filter((part) => part.type === type);
 }
 
@@ -87,7 +88,7 @@ export function forms(target: ToolTarget, tools: readonly Tool[], files: MemoryF
     openai: {
       tools: described().map((definition) => ({ type: "function", function: definition })),
       async run(reply, own) {
-        if (!reply || "choices" in reply) refuse("run takes the completion's choices[0].message.");
+        if (!reply || "choices" in reply) invalid("run takes the completion's choices[0].message.");
         const answers = [];
         for (const { id, function: call } of reply.tool_calls ?? []) {
           const { text } = await answer(call?.name ?? "", () => parse(call?.arguments), call && own);

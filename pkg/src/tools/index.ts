@@ -1,15 +1,16 @@
 // `purrsist/tools`: the tools with which a model manages its memory.
 
+import { fields, invalid } from "../checks.js";
 import type { Memory } from "../memory.js";
-import { fields } from "../options.js";
 import { fileCommands, type MemoryFiles } from "./files.js";
 import { forms, type MemoryTools } from "./forms.js";
-import { refuse } from "./input.js";
 import { targetOf, type ToolName } from "./tool.js";
 import { TOOLS } from "./tools.js";
 
 export type { MemoryFiles, MemoryTools, ToolName };
-export type { OwnTools } from "./forms.js";
+export type { FileCommand } from "./files.js";
+export type { OwnTools, ToolForm } from "./forms.js";
+export type { InputSchema, StandardSchema } from "./input.js";
 
 export interface ToolOptions {
   /** The tools write to this scope, and read it together with the unscoped records. */
@@ -25,9 +26,9 @@ export function memoryTools(memory: Memory, options?: ToolOptions): MemoryTools 
   const names = TOOLS.map(({ name }) => name);
   const { scope, only = names, files = false } = fields(options, "options", ["scope", "only", "files"]);
   if (!Array.isArray(only) || !only.every((name) => names.includes(name))) {
-    refuse(`only must be an array with some of ${names.join(", ")}.`);
+    invalid(`only must be an array with some of ${names.join(", ")}.`);
   }
-  if (typeof files !== "boolean") refuse("files must be true or false.");
+  if (typeof files !== "boolean") invalid("files must be true or false.");
   const target = targetOf(memory, scope);
   return forms(
     target,

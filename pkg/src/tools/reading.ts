@@ -1,7 +1,8 @@
 // The tools that read. Each result has a bound on its size, and says how to get the rest.
 
+import { invalid } from "../checks.js";
 import type { Hit, Item } from "../generated/types.js";
-import { refuse, schema } from "./input.js";
+import { schema } from "./input.js";
 import { SOURCE, tool } from "./tool.js";
 
 const HITS_PER_PAGE = 8;
@@ -89,7 +90,7 @@ export const searchMemory = tool<{ query?: string; from?: string; to?: string; c
     const [, skipped, clock] =
       cursor === undefined
         ? []
-        : (/^(\d{1,9})@(\d{1,15})$/.exec(cursor) ?? refuse("cursor must be one that this tool returned."));
+        : (/^(\d{1,9})@(\d{1,15})$/.exec(cursor) ?? invalid("cursor must be one that this tool returned."));
     const [offset, knownAt] = [Number(skipped ?? 0), clock === undefined ? undefined : Number(clock)];
     const at = { gte: from, lte: to && DAY.test(to) ? `${to}T23:59:59.999` : to };
     const options = { scope, knownAt, filter: from || to ? { at } : undefined };
@@ -124,7 +125,7 @@ export const readMessage = tool<{ id: string; offset?: number; before?: number; 
     const items = await memory.around(id, { scope, before, after });
     const index = items.findIndex((item) => item.id === id);
     const whole = items[index]!.text;
-    if (offset > whole.length) refuse(`offset must be at most ${whole.length}, the length of this message.`);
+    if (offset > whole.length) invalid(`offset must be at most ${whole.length}, the length of this message.`);
     const text = slice(whole, offset, PAGE);
     const end = offset + text.length;
     return {

@@ -1,7 +1,8 @@
 // What a tool is, in whatever form it is offered.
 
+import { invalid } from "../checks.js";
 import type { Memory } from "../memory.js";
-import { checkInput, type InputSchema, refuse } from "./input.js";
+import { checkInput, type InputSchema } from "./input.js";
 
 /** What the tools act on. */
 export interface ToolTarget {
@@ -39,7 +40,7 @@ export function tool<Input>(
 
 /** Checks what the app gave, so that its mistake is not later put to the model. */
 export function targetOf(memory: Memory, scope: unknown): ToolTarget {
-  if (typeof memory?.search !== "function") refuse("Give a memory: await openMemory() or connectMemory() first.");
-  if (scope !== undefined && (typeof scope !== "string" || !scope)) refuse("scope must be text that is not empty.");
+  if (typeof memory?.search !== "function") invalid("Give a memory: await openMemory() or connectMemory() first.");
+  if (scope !== undefined && (typeof scope !== "string" || !scope)) invalid("scope must be text that is not empty.");
   return { memory, scope };
 }

@@ -1,6 +1,7 @@
 // The tools that write. They act `by: "model"`, so the engine holds them to a model's rights. None erases.
 
-import { refuse, schema } from "./input.js";
+import { invalid } from "../checks.js";
+import { schema } from "./input.js";
 import { tool } from "./tool.js";
 
 export const remember = tool<{ text: string }>(
@@ -49,7 +50,7 @@ export const editBlock = tool<{ block: string; action: string; text: string; new
   },
   async ({ memory, scope }, { block, action, text, new_text }) => {
     if ((action === "replace") !== (new_text !== undefined))
-      refuse("replace needs new_text, and no other action takes it.");
+      invalid("replace needs new_text, and no other action takes it.");
     const { size, limit } = await memory.editBlock(block, { [action]: text, with: new_text }, { scope, by: "model" });
     return { block, size, limit };
   },

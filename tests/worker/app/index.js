@@ -1,6 +1,6 @@
 // An app's own Worker, for the tests of the Durable Object. A request is a JSON array: an action and its arguments.
 import { DurableObject } from "cloudflare:workers";
-import { eraseUser, getMemory } from "purrsist/cloudflare";
+import { deleteUser, getMemory } from "purrsist/cloudflare";
 import { createApi } from "../../../pkg/dist/api.js";
 import { spend } from "../../../pkg/dist/cloudflare/client.js";
 import { loadModel } from "../../../pkg/dist/cloudflare/object/model.js";
@@ -35,7 +35,7 @@ export class StoreSuite extends DurableObject {
 const actions = {
   memory: (env, user, method, ...args) => getMemory(env, user)[method](...args),
   export: (env, user) => new Response(getMemory(env, user).export()).text(),
-  erase: eraseUser,
+  erase: deleteUser,
   spend,
   listed: (env, user) => env.PURRSIST_DIRECTORY.getByName("users").find(user).then(Boolean),
   storeCase: (env, name) => env.StoreSuite.getByName(name).run(name),

@@ -50,7 +50,3 @@ export function tooMany(code: ErrorCode, cause: string, retryAfterMs: number, he
   const seconds = Math.max(1, Math.ceil(retryAfterMs / 1000));
   return new HttpError(429, code, `${cause} Try again in ${seconds} s.`, { "retry-after": `${seconds}`, ...headers });
 }
-
-export function invalid(message: string): never {
-  throw new MemoryError("invalid_argument", message);
-}

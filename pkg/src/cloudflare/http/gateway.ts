@@ -1,11 +1,12 @@
 // What the handler gives every route: the caller, the right to act for a user, and the body.
 
 import type { Context, Hono } from "hono";
+import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { parseUser } from "../../options.js";
 import type { Env } from "../env.js";
 import { spend } from "../client.js";
-import { type HttpError, invalid, tooMany } from "./failure.js";
+import { type HttpError, tooMany } from "./failure.js";
 import type { HttpEnv, HttpSettings } from "./settings.js";
 
 export type Caller = { admin: true } | { user: string };

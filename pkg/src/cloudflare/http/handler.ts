@@ -1,16 +1,18 @@
 // The Worker's front door. Every request passes the same checks, in this order, before any route sees it.
 
 import { type Context, Hono } from "hono";
+import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
+import type { Env } from "../env.js";
 import { mcp } from "../mcp/face.js";
 import { mem0 } from "../mem0/face.js";
 import { checkOrigin, identify } from "./access.js";
 import { discardBody, limitBody } from "./body.js";
-import { failureOf, invalid } from "./failure.js";
+import { failureOf } from "./failure.js";
 import type { Face, Gateway } from "./gateway.js";
 import { relayRoutes } from "./relay/route.js";
 import { restRoutes } from "./rest.js";
-import { readSettings } from "./settings.js";
+import { type HttpEnv, readSettings } from "./settings.js";
 
 export interface HandlerOptions {
   /** The path under which your own Worker serves it, such as "/memory". */
@@ -21,7 +23,8 @@ export interface HandlerOptions {
 const FACES: Face[] = [mem0, mcp];
 
 /** All of purrsist's HTTP routes, as a Hono app: export it, or call its `fetch(request, env, ctx)`. */
-export function createHandler({ basePath = "", ...others }: HandlerOptions = {}): Hono<Gateway> {
+export function createHandler(options: HandlerOptions = {}): Hono<{ Bindings: Env & HttpEnv }> {
+  const { basePath = "", ...others } = options;
   if (Object.keys(others).length > 0 || !/^(\/[\w.~-]+)*$/.test(basePath)) {
     invalid('createHandler takes { basePath }, a path such as "/memory" with no slash at its end.');
   }
@@ -56,5 +59,6 @@ export function createHandler({ basePath = "", ...others }: HandlerOptions = {})
     const message = `No route takes a ${c.req.method} at this path. ${basePath}/purrsist/v1/openapi.json lists them.`;
     return fail(new MemoryError("not_found", message), c);
   });
-  return app;
+  // What the routes keep in a request's context is their own business.
+  return app as unknown as Hono<{ Bindings: Env & HttpEnv }>;
 }

@@ -1,10 +1,11 @@
 // purrsist's own routes: one for each method of `Memory`, two for back ends, and their description.
 
 import { Hono } from "hono";
+import { fields } from "../../checks.js";
 import description from "../../generated/openapi.json" with { type: "json" };
-import { fields, parseUser } from "../../options.js";
+import { parseUser } from "../../options.js";
 import { PREFIX, ROUTES } from "../../remote/routes.js";
-import { connectionTo, eraseUser } from "../client.js";
+import { connectionTo, deleteUser } from "../client.js";
 import { actFor, checkBatch, type Gateway, namedUser, parseJson, readJson, readText, requireAdmin } from "./gateway.js";
 import { signToken, type TokenRequest } from "./token.js";
 
@@ -28,7 +29,7 @@ restRoutes.post("/signToken", async (c) => {
 
 restRoutes.post("/deleteUser", async (c) => {
   requireAdmin(c);
-  await eraseUser(c.env, parseUser(fields(await readJson(c), "The body", ["user"]).user));
+  await deleteUser(c.env, parseUser(fields(await readJson(c), "The body", ["user"]).user));
   return c.json(null);
 });
 

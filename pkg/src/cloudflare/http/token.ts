@@ -1,9 +1,9 @@
 // Users' tokens: JWTs signed with HS256, which any language can make. Nothing here needs Cloudflare.
 
 import { errors, jwtVerify, SignJWT } from "jose";
+import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { parseUser } from "../../options.js";
-import { invalid } from "./failure.js";
 
 export interface TokenRequest {
   /** The one user whose memory the token opens. */

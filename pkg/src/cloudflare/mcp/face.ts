@@ -1,8 +1,9 @@
 // MCP at /mcp. The credential chooses the user and the URL the scope, so a model can choose neither.
 
 import { Hono } from "hono";
+import { invalid } from "../../checks.js";
 import { getMemory } from "../client.js";
-import { HttpError, invalid } from "../http/failure.js";
+import { HttpError } from "../http/failure.js";
 import { actFor, type Face, type Gateway, namedUser, readJson, readQuery } from "../http/gateway.js";
 
 /** JSON-RPC leaves the codes from here down to the server. */

@@ -1,7 +1,8 @@
 // Reads what Mem0's clients send, in a body, a query or a path, into plain fields.
 
 import type { Context } from "hono";
-import { type Fields, invalid, unsupported } from "../../mem0/fields.js";
+import { invalid } from "../../checks.js";
+import { type Fields, unsupported } from "../../mem0/fields.js";
 import { type Gateway, readJson, readQuery } from "../http/gateway.js";
 
 /** The clients learn this from `ping`, and some send it back with every call. */

@@ -4,7 +4,7 @@ import { type Context, Hono } from "hono";
 import { MemoryError } from "../../error.js";
 import { fields, unsupported } from "../../mem0/fields.js";
 import { checkWhole, MAX_RESULTS, parsePaging } from "../../mem0/requests.js";
-import { eraseUser } from "../client.js";
+import { deleteUser } from "../client.js";
 import { directoryOf, type UserPage } from "../directory.js";
 import { actFor, type Gateway } from "../http/gateway.js";
 import { links, readCall, segment } from "./call.js";
@@ -39,7 +39,7 @@ async function erase(c: Context<Gateway>) {
   fields((await readCall(c)).given, []);
   const [type, name] = [segment(c, 2), segment(c, 1)];
   if (type === "user") {
-    await eraseUser(c.env, await actFor(c, name));
+    await deleteUser(c.env, await actFor(c, name));
   } else if (type !== "agent" && type !== "run") {
     unsupported("entities other than users, agents and runs", "Delete by one of those.");
   } else if ("admin" in c.var.caller) {

@@ -1,7 +1,8 @@
 // Mem0's routes for memories. The versions differ only in where options go and in how a list is wrapped.
 
 import { type Context, Hono } from "hono";
-import { fields, invalid, isObject } from "../../mem0/fields.js";
+import { invalid, isObject } from "../../checks.js";
+import { fields } from "../../mem0/fields.js";
 import { parseAdd, parseDeleteAll, parseList, parseSearch, parseUpdate } from "../../mem0/requests.js";
 import { checkBatch, type Gateway } from "../http/gateway.js";
 import { links, readCall, segment } from "./call.js";

@@ -1,7 +1,7 @@
 // Whose memory a call may reach: the user whom it names, or the one to whom its ids lead.
 
 import type { Context } from "hono";
-import { invalid } from "../../mem0/fields.js";
+import { invalid } from "../../checks.js";
 import { type Owned, parseId } from "../../mem0/ids.js";
 import { notFound, UserMemories } from "../../mem0/user-memories.js";
 import { getMemory } from "../client.js";

@@ -31,6 +31,9 @@ const JOBS = { embed: 4, llm: 1, snapshot: 4 };
 let encoderBusyUntil = 0;
 const STALL_MS = 5000;
 
+/** The memory made way for a caller, or was erased. The next slice opens it again. */
+const wasClosed = (thrown: unknown) => thrown instanceof MemoryError && thrown.code === "closed";
+
 export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolean): Promise<Slice> {
   const { engine, embedding, hasLlm } = parts;
   if (lane === "snapshot") return makeSnapshots(parts);
@@ -61,9 +64,8 @@ export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolea
     }
     return { ...slice, dueInMs: 0 };
   } catch (thrown) {
-    const error = toMemoryError(thrown, "internal", "Background work failed");
-    // It made way for a caller, or was erased.
-    return error.code === "closed" ? { dueInMs: 0 } : { error, served: false };
+    if (wasClosed(thrown)) return { dueInMs: 0 };
+    return { error: toMemoryError(thrown, "internal", "Background work failed"), served: false };
   } finally {
     // The next slice may find another engine, which would have to wait out this one's lease.
     await engine.ask("dropJob", { lane }).catch(() => {});
@@ -74,7 +76,7 @@ async function makeSnapshots({ engine }: BackgroundParts): Promise<Slice> {
   try {
     for (let done = 0; done < JOBS.snapshot; done++) if (!(await engine.ask<boolean>("snapshot"))) return {};
   } catch (thrown) {
-    if ((thrown as MemoryError).code !== "closed") throw thrown;
+    if (!wasClosed(thrown)) throw thrown;
   }
   return { dueInMs: 0 };
 }
@@ -86,7 +88,7 @@ async function consolidate({ engine, idleMs }: BackgroundParts): Promise<Slice> 
     // What it wrote wants vectors.
     return { dueInMs: changed ? 0 : (JSON.parse(json) as Due).ms, served: true };
   } catch (thrown) {
-    if ((thrown as MemoryError).code !== "closed") throw thrown;
+    if (!wasClosed(thrown)) throw thrown;
     return { dueInMs: 0 };
   }
 }

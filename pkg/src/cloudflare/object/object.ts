@@ -36,7 +36,7 @@ export class PurrsistMemory extends DurableObject<Env> {
   #parsed: ObjectSettings | undefined;
   #alarmAt = Infinity;
 
-  /** Runs one op of `Memory`. Arguments and result are JSON text. */
+  /** @internal Runs one op of `Memory`. Arguments and result are JSON text. */
   call(user: string, op: string, args: string): Promise<Outcome<string>> {
     const grows = ADDS.has(op) || op === "update";
     return outcome(() =>
@@ -50,7 +50,7 @@ export class PurrsistMemory extends DurableObject<Env> {
     );
   }
 
-  /** One slice of `idle` or `flush`. */
+  /** @internal One slice of `idle` or `flush`. */
   work(op: "idle" | "flush"): Promise<Outcome<"more" | "done">> {
     return outcome(async () => {
       const slices = [await this.#slice("embed", false)];
@@ -67,10 +67,12 @@ export class PurrsistMemory extends DurableObject<Env> {
     });
   }
 
+  /** @internal */
   spend(counter: string, amount: number, allowance: Allowance): Promise<Outcome<Spent>> {
     return outcome(async () => this.#counters.spend(counter, amount, allowance));
   }
 
+  /** @internal */
   erase(user: string): Promise<Outcome<null>> {
     return this.ctx.blockConcurrencyWhile(() =>
       outcome(async () => {

@@ -91,5 +91,5 @@ function object(env: Env, name: Variable): object {
 
 /** Not `invalid_argument`, which would blame the caller. */
 function wrong(name: Variable, what: string): never {
-  throw new MemoryError("unsupported", `This Worker's ${name} is missing or wrong. Make it ${what}.`);
+  throw new MemoryError("not_configured", `This Worker's ${name} is missing or wrong. Make it ${what}.`);
 }

@@ -1,9 +1,10 @@
 // The constructor's config as options of `openMemory`. What would change results and cannot be honoured is refused.
 
+import { invalid, isObject } from "../../checks.js";
 import { toMemoryError } from "../../error.js";
 import { type OpenOptions, parseOpenOptions } from "../../options.js";
 import { MemoryStore } from "../../store/memory.js";
-import { type Fields, fields, flag, invalid, isObject, unsupported } from "../fields.js";
+import { type Fields, fields, flag, unsupported } from "../fields.js";
 import { environment, parseEmbedder, parseLlm, provided } from "./providers.js";
 
 export interface Config {

@@ -19,6 +19,7 @@ export class Library {
   readonly #calls = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
+  /** @internal */
   protected constructor(api: Api, config: T.MemoryConfig | undefined) {
     this.#config = parseConfig(config);
     this.#collection = new Collection(api, this.#config);

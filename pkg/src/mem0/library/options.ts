@@ -1,8 +1,9 @@
 // The options of the library's calls, respelt as those of the hosted API, whose parsers do the rest.
 
+import { invalid, isObject } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import type { Filter, ListOptions } from "../../generated/types.js";
-import { count, type Fields, fields, flag, invalid, isObject, unsupported } from "../fields.js";
+import { count, type Fields, fields, flag, unsupported } from "../fields.js";
 import { MAX_DEPTH, select, type Selection } from "../filters.js";
 import { parseAdd, parseDeleteAll, parseSearch, parseUpdate } from "../requests.js";
 

@@ -1,9 +1,10 @@
 // Mem0's `llm` and `embedder` settings as purrsist's. The defaults are Mem0's, so a config keeps its meaning.
 
+import { invalid, isObject } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import type { Embedder } from "../../model/embedder.js";
 import type { LlmEndpoint, LlmWithFunction } from "../../options.js";
-import { count, type Fields, fields, invalid, isObject, unsupported } from "../fields.js";
+import { count, type Fields, fields, unsupported } from "../fields.js";
 
 interface Server {
   url: string;

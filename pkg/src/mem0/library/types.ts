@@ -6,21 +6,21 @@ import type { OpenOptions } from "../../options.js";
 // oxlint-disable-next-line typescript/no-explicit-any
 type Loose = Record<string, any>;
 
-interface Provided {
+export interface ProviderConfig {
   provider: string;
   config?: Loose;
 }
 
 export interface MemoryConfig {
   /** By default, OpenAI if `OPENAI_API_KEY` is set. With none, or `false`, messages are kept word for word. */
-  llm?: Provided | false;
+  llm?: ProviderConfig | false;
   /** By default, the built-in model. */
-  embedder?: Provided;
-  vectorStore?: Provided;
+  embedder?: ProviderConfig;
+  vectorStore?: ProviderConfig;
   customInstructions?: string;
   disableHistory?: boolean;
   historyDbPath?: string;
-  historyStore?: Provided;
+  historyStore?: ProviderConfig;
   version?: string;
   /** Options of `openMemory`, in place of what the other settings map to. */
   purrsist?: Omit<OpenOptions, "user">;

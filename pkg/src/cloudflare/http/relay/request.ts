@@ -1,7 +1,6 @@
 // What a caller may ask of the LLM. A field passes only if its cost in tokens is bounded by its size.
 
-import { fields } from "../../../options.js";
-import { invalid } from "../failure.js";
+import { fields, invalid } from "../../../checks.js";
 import type { RelaySettings } from "../settings.js";
 
 export interface ChatRequest {
