@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { cache, findOnPath, output, root, run, say, TaskFailed } from "./shell.ts";
+import { cache, findOnPath, installLocked, output, root, run, say, TaskFailed } from "./shell.ts";
 
 const source = join(root, "tests", "clients");
 const NPM_FILES = ["package.json", "package-lock.json", ".npmrc"];
@@ -35,9 +35,7 @@ function locked(name: string, from: string): Promise<string> {
   const inputs = NPM_FILES.map((file) => readFileSync(join(from, file), "utf8"));
   return cached(name, inputs, async (staging) => {
     for (const file of NPM_FILES) copyFileSync(join(from, file), join(staging, file));
-    const npm = process.env.npm_execpath;
-    const install = ["ci", "--prefix", staging, "--ignore-scripts", "--no-audit", "--no-fund", "--silent"];
-    await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
+    await installLocked(staging);
   });
 }
 

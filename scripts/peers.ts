@@ -1,7 +1,7 @@
 // The benchmarks' peers have manifests of their own, so that only those who need them install them.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { root, run, say } from "./shell.ts";
+import { installLocked, root, say } from "./shell.ts";
 
 /** Does nothing when the locked versions are there. */
 export async function installPeers(folder = "bench"): Promise<void> {
@@ -14,9 +14,6 @@ export async function installPeers(folder = "bench"): Promise<void> {
   });
   if (installed) return;
   say("Installing the benchmarks' peers");
-  const npm = process.env.npm_execpath;
   // Mem0 asks for a better-sqlite3 that must be compiled, and for packages that the benchmark does not use.
-  const flags = ["--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund", "--silent"];
-  const install = ["ci", "--prefix", bench, ...flags];
-  await (npm ? run(process.execPath, [npm, ...install]) : run("npm", install));
+  await installLocked(bench, "--legacy-peer-deps");
 }

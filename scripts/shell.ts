@@ -34,6 +34,13 @@ export function runPackage(script: string, args: string[]): Promise<void> {
   return run(process.execPath, [join(root, "node_modules", script), ...args]);
 }
 
+/** Installs exactly what the lock file in `folder` pins, and runs none of its scripts. */
+export function installLocked(folder: string, ...flags: string[]): Promise<void> {
+  const args = ["ci", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--silent", ...flags];
+  const npm = process.env.npm_execpath;
+  return npm ? run(process.execPath, [npm, ...args]) : run("npm", args);
+}
+
 /** What a program prints, or undefined when it is missing or fails. */
 export function output(program: string, args: string[], env = process.env): string | undefined {
   const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8" });

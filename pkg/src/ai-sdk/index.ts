@@ -5,6 +5,7 @@
 import { fields, invalid } from "../checks.js";
 import { MemoryError, toMemoryError } from "../error.js";
 import type { ContextOptions } from "../generated/types.js";
+import { LONGEST_TIMER_MS } from "../jobs/waiting.js";
 import type { Memory } from "../memory.js";
 import { targetOf } from "../tools/tool.js";
 import { hash, NOTE, type PromptMessage, queryOf, type Said, split, withIds } from "./messages.js";
@@ -39,7 +40,6 @@ export interface MemoryMiddleware {
 }
 
 const OPTIONS = ["conversation", "scope", "recall", "timeoutMs", "onError"];
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): MemoryMiddleware {
   const given = fields(options, "options", OPTIONS) as MiddlewareOptions;

@@ -2,12 +2,12 @@
 
 import { MemoryError } from "../error.js";
 
-/** `setTimeout` fires at once when given more. */
-const LONGEST_DELAY = 2 ** 31 - 1;
+/** Nearly 25 days. `setTimeout` fires at once when given more. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A timer that does not keep a Node process alive. Returns the function that cancels it. */
 export function later(ms: number, run: () => void): () => void {
-  const timer = setTimeout(run, Math.min(ms, LONGEST_DELAY));
+  const timer = setTimeout(run, Math.min(ms, LONGEST_TIMER_MS));
   timer.unref?.();
   return () => clearTimeout(timer);
 }
@@ -21,7 +21,7 @@ export function every(ms: number, run: () => void): () => void {
 
 /** Keeps a Node process alive while a caller waits for work that otherwise would not. */
 export async function keepingAlive<Result>(work: Promise<Result>): Promise<Result> {
-  const timer = setInterval(() => {}, LONGEST_DELAY);
+  const timer = setInterval(() => {}, LONGEST_TIMER_MS);
   return work.finally(() => clearInterval(timer));
 }
 
