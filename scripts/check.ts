@@ -20,15 +20,15 @@ const checks: Record<string, () => Promise<void>> = {
   },
   prettier: () => runPackage("prettier/bin/prettier.cjs", ["--check", "."]),
   lint: () => runPackage("oxlint/bin/oxlint", ["--deny-warnings"]),
+  async size() {
+    await build();
+    await checkSize();
+  },
   async types() {
     // The page and the benchmarks import the package by name, so they need its built declarations.
     await build({ quick: true });
     await installPeers();
     await runPackage("typescript/bin/tsc", ["--strict", "-p", "tsconfig.json"]);
-  },
-  async size() {
-    await build();
-    await checkSize();
   },
 };
 
