@@ -73,3 +73,26 @@ for (const [layout, handle] of Object.entries(layouts)) {
     assert.equal(server.paths.filter((path) => path.endsWith(".onnx")).length, 1);
   });
 }
+
+test("in a worker of the app's own, a backlog starts no copy of the app's script", async (t) => {
+  const script = `
+    import { openMemory } from "/pkg/dist/index.js";
+    addEventListener("message", async ({ data }) => {
+      const memory = await openMemory({ storage: "memory", embedder: { url: "/model/" }, embeddingWorkers: 1 });
+      await memory.add(data);
+      memory.on("progress", ({ stage, done }) => stage === "index" && done > 0 && postMessage("embedding"));
+    });`;
+  const server = await listen((request, response) =>
+    request.url === "/own.js"
+      ? response.writeHead(200, { "content-type": "text/javascript", "cache-control": "no-store" }).end(script)
+      : layouts["with no bundler"](request, response),
+  );
+  t.after(() => server.close());
+  const page = await openTab(await newProfile(t, site.browser), server.url);
+  await page.evaluate((messages) => {
+    const worker = new Worker("/own.js", { type: "module" });
+    worker.postMessage(messages);
+    return new Promise((resolve) => worker.addEventListener("message", () => resolve()));
+  }, backlog(2000));
+  assert.equal(server.paths.filter((path) => path === "/own.js").length, 1);
+});

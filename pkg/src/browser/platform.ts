@@ -1,28 +1,12 @@
-// A browser's worker: IndexedDB, other tabs, and nested workers for graphs and backlogs.
+// A browser's worker: IndexedDB, other tabs, and a nested worker for graphs.
 
 import init from "../../wasm/engine.js";
 import { MemoryError } from "../error.js";
 import type { Peers, Platform, Written } from "../host/platform.js";
 import { graphBuilder } from "../jobs/graph.js";
 import type { GraphOutcome } from "../jobs/graph.js";
-import { embedInPool, type Threads } from "../jobs/pool.js";
 import { loadModel } from "../model/browser.js";
 import { indexedDbStorage } from "../store/indexed-db.js";
-
-const threads: Threads = {
-  cores: () => navigator.hardwareConcurrency ?? 1,
-  // Only Chromium tells.
-  gigabytes: () => (navigator as { deviceMemory?: number }).deviceMemory ?? 4,
-  spawn(died) {
-    // This worker's own script, wherever a bundler put it: a script of their own would repeat the model's loader.
-    const worker = new Worker(location.href, { type: "module" });
-    worker.addEventListener("error", (event) => {
-      event.preventDefault();
-      died();
-    });
-    return worker;
-  },
-};
 
 export const browserPlatform: Platform = {
   loadEngine: () => init(),
@@ -52,7 +36,6 @@ export const browserPlatform: Platform = {
     worker.postMessage(input);
     return () => worker.terminate();
   }),
-  embedInPool: (source, job) => embedInPool(threads, source, job),
   peers: otherTabs,
 };
 

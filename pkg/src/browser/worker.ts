@@ -2,15 +2,16 @@
 
 import type { App } from "../host/app.js";
 import { localHost } from "../host/host.js";
-import { type PoolCalls, poolCalls } from "../jobs/pool.js";
+import { embedInPool, type PoolCalls, poolCalls } from "../jobs/pool.js";
 import type { Connection } from "../memory.js";
 import { Channel } from "./channel.js";
 import type { PageCalls, WorkerCalls } from "./channel.js";
 import { browserPlatform } from "./platform.js";
+import { threads } from "./pool-threads.js";
 import { alive } from "./watchdog.js";
 
 const lock = `purrsist worker ${Math.random()}`;
-const host = localHost(browserPlatform);
+const host = localHost({ ...browserPlatform, embedInPool: (source, job) => embedInPool(threads, source, job) });
 const connections = new Map<number, Connection>();
 
 type Calls = WorkerCalls & PoolCalls;
