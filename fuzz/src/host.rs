@@ -56,7 +56,7 @@ impl Host {
     pub fn run(&mut self, op: &str, args: &str, data: Vec<u8>) -> Result<Output, Error> {
         self.now += 1;
         let command = Command { op: op.into(), args: args.into(), data, now: self.now };
-        let result = self.store.finish(self.engine.start(command));
+        let result = self.engine.start(command).finish(&mut self.store);
         if let Err(error) = &result {
             assert_ne!(error.code, Code::Internal, "{op}: {error:?}");
         }

@@ -26,18 +26,22 @@ const MOST_ATTEMPTS: usize = 500;
 /// One call. `op` is the method's name in the JavaScript API, and `args` a JSON object of its parameters.
 #[derive(Clone, Debug, Default)]
 pub struct Command {
+    /// Such as `"add"` or `"search"`.
     pub op: String,
+    /// Such as `{"query":"Where do I live?","options":{"limit":3}}`.
     pub args: String,
     /// Vectors or a graph, which JSON would carry badly.
     pub data: Vec<u8>,
-    /// Epoch milliseconds.
+    /// The time of the call, in epoch milliseconds.
     pub now: i64,
 }
 
 /// A command's result.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
+    /// What the method of the JavaScript API resolves to.
     pub json: String,
+    /// The input of [`build_graph`](crate::build_graph), when a job asks for that. Otherwise empty.
     pub data: Vec<u8>,
     /// The command stored something, so other handles may want a hint.
     pub changed: bool,

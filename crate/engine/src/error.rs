@@ -29,32 +29,59 @@ macro_rules! codes {
 }
 
 codes! {
+    /// An argument is missing, misspelt or of the wrong type.
     InvalidArgument "invalid_argument",
+    /// An input is over a stated limit.
     LimitExceeded "limit_exceeded",
+    /// No record has that id, or the block has no such text or change.
     NotFound "not_found",
+    /// The id belongs to another message.
     IdConflict "id_conflict",
+    /// The text does not fit the block.
     BlockFull "block_full",
+    /// The memory was closed, or a fault ended it.
     Closed "closed",
+    /// The call was aborted.
     Cancelled "cancelled",
+    /// The user was deleted after this memory was opened.
     UserDeleted "user_deleted",
+    /// The store failed.
     StorageFailed "storage_failed",
+    /// The store has no room.
     StorageFull "storage_full",
+    /// The store stayed locked, or other handles kept changing it.
     StorageBusy "storage_busy",
+    /// Stored bytes are unreadable.
     StorageDamaged "storage_damaged",
+    /// A later version wrote this store or export.
     FormatTooNew "format_too_new",
+    /// The embedding model could not be fetched.
     ModelUnavailable "model_unavailable",
+    /// The embedding model is not the expected one.
     ModelInvalid "model_invalid",
+    /// Another handle gave the store another embedder.
     ModelChanged "model_changed",
+    /// The embedder failed, or returned wrong vectors.
     EmbedderFailed "embedder_failed",
+    /// The LLM's endpoint failed.
     LlmFailed "llm_failed",
+    /// The LLM's endpoint refused the key.
     LlmUnauthorized "llm_unauthorized",
+    /// The app's cap on LLM calls or tokens is used up.
     LlmCapped "llm_capped",
+    /// The Worker does not accept the token.
     Unauthorized "unauthorized",
+    /// The caller lacks the right to do this.
     Forbidden "forbidden",
+    /// The user made too many requests to the Worker.
     RateLimited "rate_limited",
+    /// The Worker could not be reached.
     NetworkFailed "network_failed",
+    /// One of the Worker's settings is missing or wrong.
     NotConfigured "not_configured",
+    /// This host or version cannot do that.
     Unsupported "unsupported",
+    /// A fault in purrsist, or in how its host drives it.
     Internal "internal",
 }
 
@@ -63,11 +90,14 @@ codes! {
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(expecting = "struct Error")]
 pub struct Failure {
+    /// Stable, for a program to switch on.
     pub code: Code,
+    /// Names the cause and the cure.
     pub message: String,
 }
 
-/// A [`Failure`] in a box, so that each `?` moves one word.
+/// What every call can fail with. It dereferences to a [`Failure`], so it has a `code` and a `message`.
+// The box lets each `?` move one word.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Error(Box<Failure>);
@@ -81,6 +111,7 @@ impl std::ops::Deref for Error {
 }
 
 impl Error {
+    /// An error for a store or an embedder to return.
     #[cold]
     #[inline(never)]
     pub fn new(code: Code, message: impl Into<String>) -> Self {

@@ -1,8 +1,5 @@
-//! Long-term memory for one user's conversations with an AI.
-//!
-//! The engine is a state machine with no I/O and no clock. A host [starts](Engine::start) a
-//! [`Command`] and answers each [`Step`] from its store until the command is done. Work that needs
-//! the outside world, such as embedding or calling an LLM, is a job that the host pulls with a command.
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
 
 #[macro_use]
 mod api;
@@ -18,6 +15,8 @@ mod index;
 mod jobs;
 mod limits;
 mod llm;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod recall;
 mod record;
 mod run;
@@ -32,10 +31,14 @@ mod window;
 use purrsist_json as json;
 
 #[cfg(feature = "ts")]
+#[doc(hidden)]
 pub use api::typescript::declarations;
 pub use engine::{Command, Engine, Output};
 pub use error::{Code, Error, Failure};
+#[cfg(not(target_family = "wasm"))]
+pub use native::{Embedder, Memory, Options};
 pub use purrsist_graph::build as build_graph;
 pub use run::{Answer, Run, Step};
-pub use store::{Batch, Guard, MemoryStore, Range, Write};
+pub use serde_json;
+pub use store::{Batch, Guard, MemoryStore, Range, Store, Write};
 pub use time::TimeZone;

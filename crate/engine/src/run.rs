@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Waker};
 
 use crate::engine::Output;
 use crate::error::{Code, Error, Result};
-use crate::store::{Batch, Range};
+use crate::store::{Batch, Range, Store};
 
 /// What a command needs next.
 #[derive(Debug)]
@@ -22,19 +22,23 @@ pub enum Step {
     Scan(Range),
     /// Apply this batch atomically and durably, and answer with [`Answer::Committed`].
     Commit(Batch),
+    /// The command has ended, and needs no answer.
     Done(Result<Output>),
 }
 
 /// The store's answer to a [`Step`].
 #[derive(Debug)]
 pub enum Answer {
+    /// One for each key, in their order.
     Values(Vec<Option<Vec<u8>>>),
+    /// Keys with their values. There may be fewer than the limit, but none only if the range has none.
     Entries(Vec<(Vec<u8>, Vec<u8>)>),
     /// `false` when the guard did not match, so that nothing was written.
     Committed(bool),
 }
 
 /// A command in progress. Dropping it abandons the command and leaves the engine usable.
+#[must_use = "nothing happens until the run is stepped"]
 pub struct Run<'a> {
     command: Option<Pin<Box<dyn Future<Output = Result<Output>> + 'a>>>,
     port: Port,
@@ -63,6 +67,19 @@ impl<'a> Run<'a> {
     /// Gives the store's answer to the last step.
     pub fn answer(&mut self, answer: Result<Answer>) {
         self.port.0.answer.set(Some(answer));
+    }
+
+    /// Answers every step from a store that blocks.
+    pub fn finish(mut self, store: &mut impl Store) -> Result<Output> {
+        loop {
+            let answer = match self.step() {
+                Step::Read(keys) => store.get(&keys).map(Answer::Values),
+                Step::Scan(range) => store.scan(range).map(Answer::Entries),
+                Step::Commit(batch) => store.commit(batch).map(Answer::Committed),
+                Step::Done(result) => return result,
+            };
+            self.answer(answer);
+        }
     }
 }
 

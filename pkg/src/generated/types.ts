@@ -498,7 +498,15 @@ records: Array<string>, error: Failure, };
 /**
  * Why a command failed.
  */
-export type Failure = { code: ErrorCode, message: string, };
+export type Failure = {
+/**
+ * Stable, for a program to switch on.
+ */
+code: ErrorCode,
+/**
+ * Names the cause and the cure.
+ */
+message: string, };
 
 export type Graph = {
 /**

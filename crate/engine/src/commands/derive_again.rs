@@ -31,7 +31,7 @@ pub struct Retried {
 
 impl Engine {
     pub(crate) fn failed(&self) -> Vec<FailedJob> {
-        let failed = self.index.derivations.iter().filter_map(|(_, call)| {
+        let failed = self.index.receipts.iter().filter_map(|(_, call)| {
             let error = call.failure.clone()?;
             let job = match call.covers.is_empty() {
                 _ if call.is_failed_summary() => JobKind::Summarize,
@@ -46,8 +46,8 @@ impl Engine {
 
     pub(crate) async fn retry(&mut self) -> Result<Retried> {
         let (mut transaction, mut jobs) = (self.transaction(), 0);
-        for (number, _) in self.index.derivations.iter().filter(|(_, call)| call.failure.is_some()) {
-            transaction.remove(Row(Table::Derivation, number));
+        for (number, _) in self.index.receipts.iter().filter(|(_, call)| call.failure.is_some()) {
+            transaction.remove(Row(Table::Receipt, number));
             jobs += 1;
         }
         if jobs > 0 {
@@ -63,7 +63,7 @@ impl Engine {
             return Err(Error::invalid("Rebuilding facts needs an LLM. Open the memory with `llm`."));
         }
         let mut erasure = Erasure::default();
-        erasure.derivations.extend(self.index.derivations.iter().map(|(number, _)| number));
+        erasure.receipts.extend(self.index.receipts.iter().map(|(number, _)| number));
         let mut transaction = self.transaction();
         transaction.head.extraction_due = transaction.head.next_record;
         let erased = self.erase(erasure, &mut transaction).await?;

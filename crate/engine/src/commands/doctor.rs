@@ -7,8 +7,8 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::json;
 use crate::record::Record;
-use crate::record::derivation::Derivation;
-use crate::store::head::{self, Head};
+use crate::record::receipt::Receipt;
+use crate::store::head::Head;
 use crate::store::snapshot;
 use crate::store::table::{Row, Table, unframe};
 
@@ -66,7 +66,7 @@ const PARTS: [(StorePart, &[Table], &str); 6] = [
     ),
     (
         StorePart::Receipts,
-        &[Table::Derivation],
+        &[Table::Receipt],
         "Receipts of LLM calls are damaged, so those calls are made again.",
     ),
     (
@@ -95,7 +95,7 @@ impl Survey {
         let raise = |counter: &mut u32, least: u32| *counter = least.max(*counter);
         match table {
             Table::Record | Table::Tombstone => raise(next_record, number.saturating_add(1)),
-            Table::Word | Table::Derivation | Table::Graph => raise(next_number, number),
+            Table::Word | Table::Receipt | Table::Graph => raise(next_number, number),
             Table::Log => raise(revision, number),
             _ => {}
         }
@@ -107,7 +107,7 @@ impl Survey {
                 self.records += 1;
                 true
             }),
-            Table::Derivation => json::decode::<Derivation>(value).is_some(),
+            Table::Receipt => json::decode::<Receipt>(value).is_some(),
             _ => true,
         }
     }
@@ -119,7 +119,7 @@ impl Engine {
         let options = args.options.unwrap_or_default();
         let discards = options.discard == Some(true);
         let repairs = discards || options.repair == Some(true);
-        let head_bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
+        let head_bytes = self.port.head().await?;
         let headless = match self.catch_up().await {
             Err(error) if error == Head::unreadable() => Some(error),
             outcome => outcome.map(|()| None)?,

@@ -27,7 +27,7 @@ pub struct Erasure {
     /// Records that stay, but whose old text goes with all that was made from it.
     pub rewritten: BTreeSet<Seq>,
     /// LLM calls whose work is to be done again.
-    pub derivations: BTreeSet<u32>,
+    pub receipts: BTreeSet<u32>,
     /// Facts that must not be extracted again: each one's text and sources.
     pub mutes: Vec<(String, Vec<Seq>)>,
 }
@@ -43,26 +43,23 @@ impl Erasure {
         let mut written: HashMap<u32, Vec<Seq>> = HashMap::default();
         let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
         for entry in derived.filter_map(|seq| index.get(*seq)) {
-            entry
-                .derivation
-                .into_iter()
-                .for_each(|number| written.entry(number).or_default().push(entry.seq));
+            entry.receipt.into_iter().for_each(|number| written.entry(number).or_default().push(entry.seq));
         }
         for seq in self.chosen.iter().chain(&self.rewritten) {
             doomed.extend(index.stated_in(*seq).map(|fact| fact.seq));
         }
         // A call sees only what earlier calls wrote, so one pass in their order finds everything.
-        for (number, derivation) in index.derivations.iter() {
+        for (number, receipt) in index.receipts.iter() {
             // A hold saw nothing, but it vouches that its records have the text that they came with.
             let goes =
-                |seq: Seq| doomed.contains(&seq) && !derivation.is_hold() || self.rewritten.contains(&seq);
-            if self.derivations.contains(&number) || derivation.inputs().any(goes) {
-                self.derivations.insert(number);
+                |seq: Seq| doomed.contains(&seq) && !receipt.is_hold() || self.rewritten.contains(&seq);
+            if self.receipts.contains(&number) || receipt.inputs().any(goes) {
+                self.receipts.insert(number);
                 doomed.extend(written.remove(&number).into_iter().flatten());
             }
         }
         // Where a receipt is damaged, nobody knows what the call saw.
-        let intact: HashSet<_> = index.derivations.iter().map(|(number, _)| number).collect();
+        let intact: HashSet<_> = index.receipts.iter().map(|(number, _)| number).collect();
         if !doomed.is_empty() || !self.rewritten.is_empty() {
             doomed.extend(
                 written.into_iter().filter(|(number, _)| !intact.contains(number)).flat_map(|(_, seqs)| seqs),
@@ -100,11 +97,7 @@ impl Engine {
         for entry in doomed.iter().filter_map(|seq| self.index.get(*seq)) {
             transaction.remove(Row(Table::Record, entry.seq.0));
             if erasure.chosen.contains(&entry.seq) {
-                // It keeps an old export from bringing the record back.
-                transaction.put(
-                    Row(Table::Tombstone, entry.seq.0),
-                    hash(entry.id.as_bytes()).to_le_bytes().to_vec(),
-                );
+                transaction.put_tombstone(entry.seq, hash(entry.id.as_bytes()));
             }
             if entry.kind == Kind::Document {
                 *erased.documents.get_or_insert(0) += 1;
@@ -112,11 +105,11 @@ impl Engine {
             erased.messages += usize::from(entry.kind == Kind::Message);
             // A line of a block counts as a fact, unless it only showed one.
             let is_counted =
-                entry.kind == Kind::Fact || entry.derivation.is_none() && erasure.chosen.contains(&entry.seq);
+                entry.kind == Kind::Fact || entry.receipt.is_none() && erasure.chosen.contains(&entry.seq);
             let was_added = entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added);
             erased.facts += usize::from(is_counted && was_added);
         }
-        erasure.derivations.iter().for_each(|number| transaction.remove(Row(Table::Derivation, *number)));
+        erasure.receipts.iter().for_each(|number| transaction.remove(Row(Table::Receipt, *number)));
         self.remove_embeddings(&(&doomed | &erasure.rewritten), transaction);
         Ok(erased)
     }

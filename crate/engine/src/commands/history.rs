@@ -89,7 +89,7 @@ impl Engine {
         let seq = self.entry(&id)?.seq;
         let mut record = self.required_record(seq).await?;
         if record.fact().is_none() && !self.index.spans.contains_key(&seq) {
-            let by = if record.derivation().is_some() { Actor::Model } else { Actor::User };
+            let by = if record.receipt().is_some() { Actor::Model } else { Actor::User };
             record.history.insert(
                 0,
                 Event { change: 0, revision: record.revision, at: record.known_at, by, action: Action::Add },

@@ -44,7 +44,7 @@ pub struct SkippedRecord {
 impl Engine {
     pub(crate) async fn import_records(&mut self, args: ImportRecordsArgs) -> Result<Vec<SkippedRecord>> {
         limits::MESSAGES.check(args.records.len())?;
-        let erased: HashSet<_> = self.tombstones().await?.into_iter().collect();
+        self.load_tombstones().await?;
         let (mut transaction, mut taken, mut skipped) = (self.transaction(), HashSet::default(), Vec::new());
         for (index, raw) in args.records.iter().enumerate() {
             let (reason, message) = match self.imported_record(raw.get(), &mut transaction) {
@@ -53,7 +53,7 @@ impl Engine {
                 Ok(mut record) => {
                     let key = hash(record.id.as_bytes());
                     let is_here = self.index.find(&record.id).is_some();
-                    if !is_here && erased.contains(&key) {
+                    if !is_here && self.index.was_erased(key) {
                         ("erased", None)
                     } else if is_here || !taken.insert(key) {
                         ("already_here", None)

@@ -69,8 +69,7 @@ impl Engine {
         let dimensions = self.head.model.as_ref().map_or(0, |model| model.dimensions);
         let names: foldhash::HashSet<_> =
             messages().filter_map(|entry| Some((entry.conversation.as_ref()?, &entry.scope))).collect();
-        let failures: Vec<_> =
-            index.derivations.iter().filter_map(|(_, call)| call.failure.as_ref()).collect();
+        let failures: Vec<_> = index.receipts.iter().filter_map(|(_, call)| call.failure.as_ref()).collect();
         Stats {
             messages: messages().count(),
             facts: facts().filter(|fact| fact.end.is_none()).count(),

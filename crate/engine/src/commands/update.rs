@@ -108,7 +108,7 @@ impl Engine {
                 }
                 // A fact that the user has corrected or pinned is theirs. It outlives the call that
                 // wrote it, and is not extracted a second time.
-                if (before.content.is_some() || fact.immutable) && fact.derivation.take().is_some() {
+                if (before.content.is_some() || fact.immutable) && fact.receipt.take().is_some() {
                     erasure.mutes.push((old_text, fact.sources.clone()));
                 }
             }

@@ -2,7 +2,7 @@
 
 use crate::engine::Engine;
 use crate::error::{Code, Result};
-use crate::store::head::{self, Head};
+use crate::store::head::Head;
 
 impl Engine {
     pub(crate) async fn clear(&mut self) -> Result<()> {
@@ -14,7 +14,7 @@ impl Engine {
     /// Leaves only a head that says so. Without it, a handle that is still open could not tell a
     /// deletion from an eviction, and would write the user back.
     pub(crate) async fn destroy(&mut self) -> Result<()> {
-        self.head_bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
+        self.head_bytes = self.port.head().await?;
         self.head = match Head::decode(self.head_bytes.as_deref()) {
             Err(error) if error.code == Code::StorageDamaged => Head::default(),
             other => other?,
@@ -29,7 +29,7 @@ impl Engine {
 
     /// A store that cannot be opened is still there.
     pub(crate) async fn exists(&self) -> Result<bool> {
-        let bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
+        let bytes = self.port.head().await?;
         Ok(bytes.is_some() && !Head::decode(bytes.as_deref()).is_ok_and(|head| head.deleted))
     }
 }

@@ -2,7 +2,6 @@
 //! fact, so it is erased with that fact or the messages behind it.
 
 use super::{Consolidated, Moved, was_moved};
-use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
 use crate::blocks::{PROFILE, Shelf, missing};
 use crate::engine::Engine;
@@ -10,11 +9,10 @@ use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::FactEntry;
-use crate::record::derivation::Derivation;
 use crate::record::history::Status;
+use crate::record::receipt::Receipt;
 use crate::record::{Body, Kind};
 use crate::sort::Sort;
-use crate::store::table::{Row, Table};
 
 /// More facts than this would not fit a profile of the usual size many times over.
 const MOST_FACTS: usize = 200;
@@ -59,7 +57,7 @@ impl Engine {
             let lapses =
                 |line: &FactEntry| line.stored.sources.iter().any(|fact| merged.binary_search(fact).is_ok());
             shelf.lines.retain(|line| !self.index.fact(*line).is_some_and(lapses));
-            let is_derived = |seq: &Seq| self.index.get(*seq).is_some_and(|line| line.derivation.is_some());
+            let is_derived = |seq: &Seq| self.index.get(*seq).is_some_and(|line| line.receipt.is_some());
             let derived: Vec<_> = shelf.lines.iter().map(is_derived).collect();
             let block = self.open_block(shelf).await?;
             let old = block.texts();
@@ -112,9 +110,9 @@ fn derive(line: Seq, fact: Seq, Writing { transaction, .. }: &mut Writing) {
     let Some(mut record) = transaction.record(line) else { return };
     let number = transaction.head.take_number();
     if let Body::Fact(line) = &mut record.body {
-        (line.sources, line.derivation) = (vec![fact], Some(number));
+        (line.sources, line.receipt) = (vec![fact], Some(number));
     }
     transaction.put_record(line, &record);
-    let receipt = Derivation { shown: vec![fact], ..Derivation::default() };
-    transaction.put(Row(Table::Derivation, number), to_json(&receipt).into_bytes());
+    let receipt = Receipt { shown: vec![fact], ..Receipt::default() };
+    transaction.put_receipt(number, &receipt);
 }

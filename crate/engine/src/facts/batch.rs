@@ -37,7 +37,7 @@ impl Batch {
         let mut chosen: Vec<(&Entry, Option<Range<u32>>)> = Vec::new();
         let mut room = tokens;
         for entry in waiting.filter(|entry| entry.scope == scope).take(size) {
-            let Some(gap) = index.derivations.uncovered(entry.seq) else { continue };
+            let Some(gap) = index.receipts.uncovered(entry.seq) else { continue };
             let cost = |passage: u32| usize::from(index.passage(entry.text.slots.start + passage).tokens);
             let starts_thread = !chosen.iter().any(|(other, _)| other.thread == entry.thread);
             let before = index.threads.before(entry).take(if starts_thread { RECENT } else { 1 });
@@ -95,10 +95,7 @@ impl Batch {
     /// Whether every message is as it was, and no other handle has done this work meanwhile.
     pub fn is_unchanged(&self, index: &Index) -> bool {
         let waits = |(seq, range): (Seq, Range<u32>)| {
-            index
-                .derivations
-                .uncovered(seq)
-                .is_some_and(|gap| gap.start == range.start && gap.end >= range.end)
+            index.receipts.uncovered(seq).is_some_and(|gap| gap.start == range.start && gap.end >= range.end)
         };
         self.lines.iter().all(|line| index.get(line.seq).is_some_and(|entry| entry.version == line.version))
             && self.covers().all(waits)

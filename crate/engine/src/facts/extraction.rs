@@ -11,11 +11,10 @@ use super::support;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::llm::Prompt;
-use crate::record::derivation::Derivation;
 use crate::record::fact::Fact;
+use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record};
 use crate::store::Transaction;
-use crate::store::table::{Row, Table};
 use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("extraction.txt");
@@ -155,7 +154,7 @@ impl Engine {
             });
             let fact = Fact {
                 sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
-                derivation: Some(number),
+                receipt: Some(number),
                 valid_from: since.map_or(first.at, |day| day.start(&*self.zone)),
                 category,
                 topic: label(&proposed["topic"]).map(String::from),
@@ -180,8 +179,8 @@ impl Engine {
             transaction.put_record(seq, &record);
         }
         let shown = batch.lines.iter().filter(|line| line.covers.is_none()).map(|line| line.seq).collect();
-        let receipt = Derivation { covers: batch.covers().collect(), shown, ..Derivation::default() };
-        transaction.put(Row(Table::Derivation, number), crate::api::to_json(&receipt).into_bytes());
+        let receipt = Receipt { covers: batch.covers().collect(), shown, ..Receipt::default() };
+        transaction.put_receipt(number, &receipt);
         Ok(())
     }
 }

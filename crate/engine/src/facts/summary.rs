@@ -3,20 +3,20 @@
 //! It is refreshed just before an extraction needs it, so a conversation that has ended costs nothing.
 //! Older summaries are kept: each is an input of the next, which is how erasing finds what saw a message.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::batch::{LINE_TOKENS, is_context};
-use crate::api::to_json;
+use super::prompt;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::Entry;
 use crate::llm::Prompt;
-use crate::record::derivation::Derivation;
+use crate::record::history::Event;
+use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record, Summary};
 use crate::store::Transaction;
-use crate::store::table::{Row, Table};
 use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("summary.txt");
@@ -43,7 +43,7 @@ pub fn before<'a>(index: &'a Index, message: &Entry) -> Option<&'a Entry> {
 impl Digest {
     /// The summary that is due before this message is extracted from, if one is.
     pub fn plan(index: &Index, message: &Entry, tokens: usize) -> Option<Self> {
-        let gave_up = |call: &Derivation| {
+        let gave_up = |call: &Receipt| {
             call.is_failed_summary()
                 && call
                     .inputs()
@@ -56,7 +56,7 @@ impl Digest {
         let since = index.threads.before(message).take_while(|seq| Some(seq) != through);
         let mut since: Vec<_> =
             since.filter_map(|seq| index.get(seq)).filter(|entry| is_context(entry)).collect();
-        if since.len() < BEHIND || index.derivations.iter().any(|(_, call)| gave_up(call)) {
+        if since.len() < BEHIND || index.receipts.iter().any(|(_, call)| gave_up(call)) {
             return None;
         }
         since.reverse();
@@ -72,6 +72,11 @@ impl Digest {
         self.0.iter().all(|(seq, version)| index.get(*seq).is_some_and(|entry| entry.version == *version))
             && !index.summaries.values().any(|through| self.0.last().is_some_and(|last| last.0 == *through))
     }
+}
+
+/// The reply that any summary is asked for in.
+pub fn schema() -> Value {
+    prompt::object(vec![("summary", Value::from_iter([("type", "string")]))])
 }
 
 fn room(tokens: usize) -> usize {
@@ -99,28 +104,40 @@ impl Engine {
             user:
                 json!({ "summary": previous.unwrap_or_default(), "conversation": lines.collect::<Vec<_>>() })
                     .to_string(),
-            schema: crate::api::parse(
-                r#"{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"],"additionalProperties":false}"#,
-            )?,
+            schema: schema(),
             max_tokens: 500,
         })
     }
 
     pub(crate) fn apply_summary(&mut self, digest: &Digest, summary: &str, transaction: &mut Transaction) {
-        let inputs: Vec<_> = digest.0.iter().filter_map(|input| self.index.get(input.0)).collect();
-        let Some(last) = inputs.last() else { return };
-        let derivation = transaction.head.take_number();
+        let inputs = digest.seqs();
+        let Some(&through) = inputs.last() else { return };
         let text = text::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
-        let body = Body::Summary(Summary { text, derivation, from: None, through: last.seq });
-        let record = Record {
-            conversation: last.conversation.as_deref().map(str::to_owned),
-            scope: last.scope.as_deref().map(str::to_owned),
-            places: Place::furthest(inputs.iter().flat_map(|input| &input.places)),
-            ..Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body)
-        };
+        self.put_summary(text, (None, through), inputs, Vec::new(), transaction);
+    }
+
+    /// Stores a summary of the messages `from` and `through`, with the receipt that names its `inputs`.
+    pub(crate) fn put_summary(
+        &mut self,
+        text: String,
+        (from, through): (Option<Seq>, Seq),
+        inputs: Vec<Seq>,
+        history: Vec<Event>,
+        transaction: &mut Transaction,
+    ) {
+        let index = &self.index;
+        let Some(last) = index.get(through) else { return };
+        let receipt = transaction.head.take_number();
+        let body = Body::Summary(Summary { text, receipt, from, through });
+        let mut record =
+            Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body);
+        record.conversation = last.conversation.as_deref().map(str::to_owned);
+        record.scope = last.scope.as_deref().map(str::to_owned);
+        record.places =
+            Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
+        record.history = history;
         let seq = transaction.take_seq();
         transaction.put_record(seq, &record);
-        let receipt = Derivation { shown: digest.seqs(), ..Derivation::default() };
-        transaction.put(Row(Table::Derivation, derivation), to_json(&receipt).into_bytes());
+        transaction.put_receipt(receipt, &Receipt { shown: inputs, ..Receipt::default() });
     }
 }

@@ -216,7 +216,7 @@ fn unpack_entry(
         places: places.into(),
         metadata,
         withheld: withheld == 1,
-        derivation: None,
+        receipt: None,
         changes: changes.into(),
         bytes,
         text: Indexed {

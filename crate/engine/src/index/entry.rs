@@ -29,7 +29,7 @@ pub struct Entry {
     pub places: Box<[Place]>,
     pub metadata: Option<Rc<Metadata>>,
     pub withheld: bool,
-    pub derivation: Option<u32>,
+    pub receipt: Option<u32>,
     /// The number and the revision of each event in its history.
     pub changes: Box<[(u32, u32)]>,
     /// The size of its row.

@@ -3,12 +3,13 @@
 //! Rows reach it by one road, [`Index::put`] and [`Index::remove`], whether this handle wrote them,
 //! another did, or the store is being opened. So the index is a function of the store's contents.
 
-pub mod derivations;
 mod digest;
 pub mod embedded;
 pub mod entry;
 pub mod graph;
 mod nearest;
+pub mod receipts;
+mod records;
 pub mod threads;
 pub mod vocabulary;
 mod word_vectors;
@@ -20,16 +21,16 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use purrsist_scan::Vectors;
 
-use crate::ids::{Seq, hash};
-use crate::record::history::{Standing, Status};
-use crate::record::{Body, Record, Summary};
+use crate::ids::Seq;
+use crate::record::Record;
+use crate::record::history::Status;
 use crate::store::table::{Row, Table};
-use crate::text;
-use crate::time::{self, TimeZone};
-use derivations::Derivations;
+use crate::store::tombstones;
+use crate::time::TimeZone;
 use embedded::Stamp;
-use entry::{Entry, FactEntry, Indexed, Passage, Span};
+use entry::{Entry, FactEntry, Passage, Span};
 use graph::Segment;
+use receipts::Receipts;
 use threads::Threads;
 use vocabulary::Vocabulary;
 
@@ -58,7 +59,7 @@ pub struct Index {
     pub speakers: HashSet<Rc<str>>,
     pub vocabulary: Vocabulary,
     pub threads: Threads,
-    pub derivations: Derivations,
+    pub receipts: Receipts,
     pub segments: BTreeMap<u32, Segment>,
     /// Graph rows that could not be used. The next graph job or erasure removes them.
     pub stray_segments: BTreeSet<u32>,
@@ -68,6 +69,8 @@ pub struct Index {
     pub snapshots: BTreeSet<Row>,
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
+    /// The hashes of erased ids, once an import has asked for them.
+    pub tombstones: Option<HashSet<u64>>,
     stamp: Option<Stamp>,
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
@@ -121,6 +124,10 @@ impl Index {
         &self.passages[slot as usize]
     }
 
+    pub fn was_erased(&self, id_hash: u64) -> bool {
+        self.tombstones.as_ref().is_some_and(|known| known.contains(&id_hash))
+    }
+
     /// Mirrors a row. `value` is `None` when the row is there but damaged.
     pub fn put(&mut self, Row(table, number): Row, value: Option<&[u8]>, zone: &dyn TimeZone) {
         let value = value.filter(|_| Row(table, number).is_possible());
@@ -135,11 +142,17 @@ impl Index {
             Table::Vectors => self.put_vectors(Seq(number), value),
             Table::Word => self.put_word(number, value),
             Table::Graph => self.put_segment(number, value),
-            Table::Derivation => self.derivations.put(number, value),
+            Table::Receipt => self.receipts.put(number, value),
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.insert(Row(table, number));
             }
-            Table::Tombstone | Table::Log => {}
+            Table::Tombstone => {
+                if let (Some(known), Some(hash)) = (&mut self.tombstones, value.and_then(tombstones::decode))
+                {
+                    known.insert(hash);
+                }
+            }
+            Table::Log => {}
         }
     }
 
@@ -149,11 +162,12 @@ impl Index {
             Table::Vectors => self.put_vectors(Seq(number), None),
             Table::Word => self.vocabulary.remove_vector(number),
             Table::Graph => self.remove_segment(number),
-            Table::Derivation => self.derivations.remove(number),
+            Table::Receipt => self.receipts.remove(number),
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.remove(&Row(table, number));
             }
-            Table::Tombstone | Table::Log => {}
+            Table::Tombstone => self.tombstones = None,
+            Table::Log => {}
         }
     }
 
@@ -168,168 +182,5 @@ impl Index {
         if compact {
             self.uncompacted = 0;
         }
-    }
-
-    fn put_record(&mut self, seq: Seq, mut record: Record, bytes: usize, zone: &dyn TimeZone) {
-        let same_text =
-            self.get(seq).is_some_and(|old| old.version == record.version && *old.id == record.id);
-        let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
-        let text = kept.unwrap_or_else(|| {
-            self.remove_record(seq);
-            let text = self.index_text(&record, zone);
-            self.await_vectors(seq, &text);
-            text
-        });
-        let metadata = std::mem::take(&mut record.metadata);
-        let message = record.message();
-        let entry = Entry {
-            seq,
-            id: record.id.as_str().into(),
-            kind: record.kind(),
-            version: record.version,
-            revision: record.history.last().map_or(record.revision, |event| event.revision),
-            at: record.at,
-            known_at: record.known_at,
-            role: message.map(|message| message.role),
-            speaker: message.and_then(|message| message.speaker.as_deref()).map(Rc::from),
-            conversation: record.conversation.as_deref().map(Rc::from),
-            scope: record.scope.as_deref().map(Rc::from),
-            thread: None,
-            places: record.places.as_slice().into(),
-            metadata: (!metadata.is_empty()).then(|| Rc::new(metadata)),
-            withheld: message.is_some_and(|message| message.withheld),
-            derivation: record.derivation(),
-            changes: record.history.iter().map(|event| (event.change, event.revision)).collect(),
-            bytes: bytes as u32,
-            text,
-            fact: record.fact().map(|fact| Box::new(FactEntry::new(fact, &record.history))),
-        };
-        let mut exchange = None;
-        match &record.body {
-            Body::Fact(fact) => {
-                self.facts.insert(seq);
-                self.stated.extend(fact.sources.iter().map(|source| (*source, seq)));
-            }
-            &Body::Summary(Summary { from: Some(from), through, .. }) => {
-                self.spans
-                    .insert(seq, Span { from, through, holds: Standing::of(&record.history, None).holds() });
-            }
-            Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
-            Body::Message(message) => exchange = message.exchange,
-            Body::Document(excerpt) => exchange = Some(excerpt.section),
-        }
-        self.link(Box::new(entry), exchange);
-    }
-
-    fn await_vectors(&mut self, seq: Seq, text: &Indexed) {
-        if !text.slots.is_empty() {
-            self.unembedded.insert(seq);
-        }
-    }
-
-    /// Enters a record whose passages are there. The inverse of [`Self::unlink`].
-    fn link(&mut self, mut entry: Box<Entry>, exchange: Option<Seq>) {
-        let seq = entry.seq;
-        self.share(&mut entry);
-        entry.thread = self.threads.join(&entry, exchange);
-        self.plain.resize(self.passages.len(), false);
-        for slot in entry.text.slots.clone() {
-            let passage = &mut self.passages[slot as usize];
-            passage.record = Some(seq);
-            passage.thread = entry.thread.map_or(0, |thread| thread + 1);
-            passage.day = entry.at.utc_day();
-            (passage.edited, passage.dated) = (entry.version > 0, !entry.text.dates.is_empty());
-            passage.is_fact = entry.fact.is_some();
-            if entry.is_plain() {
-                self.plain[slot as usize] = true;
-                self.plain_words += u64::from(passage.words);
-            }
-        }
-        if !entry.is_plain() {
-            self.others.insert(seq);
-        }
-        self.derivations.enqueue(&entry);
-        self.ids.insert(entry.id.clone(), seq);
-        if self.entries.len() <= seq.index() {
-            self.entries.resize_with(seq.index() + 1, || None);
-        }
-        self.entries[seq.index()] = Some(entry);
-    }
-
-    fn index_text(&mut self, record: &Record, zone: &dyn TimeZone) -> Indexed {
-        let text = record.text();
-        let first = self.passages.len() as Slot;
-        for range in text::passages(&text) {
-            let passage = &text[range];
-            // A fact is also found by its triples and its entities' other names.
-            let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
-            let (words, traits, languages) =
-                self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
-            let [words, tokens] =
-                [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
-            let names = text::names(passage);
-            self.passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
-        }
-        Indexed {
-            slots: first..self.passages.len() as Slot,
-            hash: hash(text.trim().as_bytes()),
-            is_question: text::is_question(&text),
-            dates: time::mentions(&text, || record.at.day(zone)).iter().map(|mention| mention.days).collect(),
-        }
-    }
-
-    /// A record mostly has the names and metadata of one of the two before it, and then holds no copy.
-    fn share(&mut self, entry: &mut Entry) {
-        for near in entry.seq.0.saturating_sub(2)..entry.seq.0 {
-            let Some(near) = self.get(Seq(near)) else { continue };
-            for (own, known) in
-                [(&mut entry.conversation, &near.conversation), (&mut entry.scope, &near.scope)]
-            {
-                if own == known {
-                    own.clone_from(known);
-                }
-            }
-            if entry.metadata == near.metadata {
-                entry.metadata.clone_from(&near.metadata);
-            }
-        }
-        if let Some(speaker) = &mut entry.speaker {
-            match self.speakers.get(speaker) {
-                Some(known) => *speaker = known.clone(),
-                None => drop(self.speakers.insert(speaker.clone())),
-            }
-        }
-    }
-
-    /// Takes a record out of everything but the passages.
-    fn unlink(&mut self, seq: Seq) -> Option<Box<Entry>> {
-        self.damaged.remove(&seq);
-        let entry = self.entries.get_mut(seq.index())?.take()?;
-        if self.ids.get(&entry.id) == Some(&seq) {
-            self.ids.remove(&entry.id);
-        }
-        for slot in entry.text.slots.clone() {
-            if std::mem::take(&mut self.plain[slot as usize]) {
-                self.plain_words -= u64::from(self.passage(slot).words);
-            }
-        }
-        self.others.remove(&seq);
-        self.facts.remove(&seq);
-        self.summaries.remove(&seq);
-        self.spans.remove(&seq);
-        for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) {
-            self.stated.remove(&(*source, seq));
-        }
-        self.threads.leave(&entry);
-        self.derivations.dequeue(seq);
-        Some(entry)
-    }
-
-    fn remove_record(&mut self, seq: Seq) {
-        self.put_vectors(seq, None);
-        self.unembedded.remove(&seq);
-        let Some(entry) = self.unlink(seq) else { return };
-        self.unpruned += entry.text.slots.len();
-        entry.text.slots.for_each(|slot| self.passages[slot as usize].record = None);
     }
 }

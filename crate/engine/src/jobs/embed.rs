@@ -36,6 +36,9 @@ impl Engine {
         if model.dimensions == 0 {
             return Err(Error::invalid("embedder.dimensions: it must be at least 1."));
         }
+        if model.scripts.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::invalid("embedder.scripts: it must name at least one."));
+        }
         if let Err(name) = model.scripts() {
             let known = Scripts::NAMES.join(", ");
             return Err(Error::invalid(format!("embedder.scripts: {name:?} is not one of {known}.")));

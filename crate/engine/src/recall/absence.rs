@@ -4,7 +4,7 @@
 //! specific terms count: numbers, codes and names, and any unknown word when nothing was found.
 
 use super::matches::Matches;
-use super::terms::Term;
+use super::term::Term;
 use crate::text;
 
 const MOST_NAMED: usize = 3;

@@ -24,6 +24,7 @@ mod selection;
 mod signals;
 mod speakers;
 mod succession;
+mod term;
 mod terms;
 mod visible;
 pub mod weights;

@@ -15,8 +15,8 @@ pub struct Fact {
     #[serde(default, skip_serializing_if = "is_default")]
     pub sources: Vec<Seq>,
     /// The LLM call that wrote the text. `None` when the app or the user wrote or adopted it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub derivation: Option<u32>,
+    #[serde(rename = "derivation", default, skip_serializing_if = "is_default")]
+    pub receipt: Option<u32>,
     pub valid_from: Time,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,

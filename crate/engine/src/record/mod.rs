@@ -3,9 +3,9 @@
 //! Rows are JSON, so a later version can add a field without a migration.
 
 pub mod content;
-pub mod derivation;
 pub mod fact;
 pub mod history;
+pub mod receipt;
 
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
@@ -138,7 +138,8 @@ pub struct Excerpt {
 #[derive(Clone, Debug, Serialize, FromJson)]
 pub struct Summary {
     pub text: String,
-    pub derivation: u32,
+    #[serde(rename = "derivation")]
+    pub receipt: u32,
     /// The first message that it stands for in a window. A summary with none serves extraction.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from: Option<Seq>,
@@ -208,11 +209,11 @@ impl Record {
     }
 
     /// The LLM call that wrote it.
-    pub fn derivation(&self) -> Option<u32> {
+    pub fn receipt(&self) -> Option<u32> {
         match &self.body {
             Body::Message(_) | Body::Document(_) => None,
-            Body::Fact(fact) => fact.derivation,
-            Body::Summary(summary) => Some(summary.derivation),
+            Body::Fact(fact) => fact.receipt,
+            Body::Summary(summary) => Some(summary.receipt),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::commit::{LOG_LENGTH, LogEntry};
-use super::head::{self, Head};
+use super::head::Head;
 use super::rows::PAGE;
 use super::snapshot;
 use super::table::{Row, Table, unframe};
@@ -29,7 +29,7 @@ pub struct Noticed {
 
 impl Engine {
     pub(crate) async fn read_head(&self) -> Result<(Head, Option<Vec<u8>>)> {
-        let bytes = self.port.read(vec![head::KEY.to_vec()]).await?.pop().flatten();
+        let bytes = self.port.head().await?;
         Ok((Head::decode(bytes.as_deref())?, bytes))
     }
 
@@ -48,6 +48,8 @@ impl Engine {
         if self.loaded && bytes == self.head_bytes {
             return Ok(());
         }
+        // The log does not name them.
+        self.index.tombstones = None;
         self.noticed.eviction |= bytes.is_none() && self.head_bytes.is_some();
         let rows = self.changed_rows(&head).await?;
         self.noticed.records |=

@@ -15,6 +15,7 @@ use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::json;
+use crate::record::receipt::Receipt;
 use crate::record::{Record, is_default};
 
 /// Commits that the log remembers. A handle further behind loads the store again.
@@ -62,6 +63,10 @@ impl Transaction {
 
     pub fn put_record(&mut self, seq: Seq, record: &Record) {
         self.put(Row(Table::Record, seq.0), to_json(record).into_bytes());
+    }
+
+    pub fn put_receipt(&mut self, number: u32, receipt: &Receipt) {
+        self.put(Row(Table::Receipt, number), to_json(receipt).into_bytes());
     }
 
     pub fn record(&self, seq: Seq) -> Option<Record> {

@@ -1,7 +1,7 @@
 //! Reading whole rows, however many chunks they have.
 
-use super::Range;
 use super::table::{Row, Table, chunk_count};
+use super::{Range, head};
 use crate::error::Result;
 use crate::run::Port;
 
@@ -9,6 +9,11 @@ use crate::run::Port;
 pub const PAGE: usize = 512;
 
 impl Port {
+    /// The head's bytes, unless the store is empty.
+    pub async fn head(&self) -> Result<Option<Vec<u8>>> {
+        Ok(self.read(vec![head::KEY.to_vec()]).await?.pop().flatten())
+    }
+
     /// Each row's joined chunks, still framed.
     pub async fn rows(&self, rows: &[Row]) -> Result<Vec<Option<Vec<u8>>>> {
         let mut values = Vec::with_capacity(rows.len());

@@ -21,7 +21,8 @@ pub enum Table {
     Tombstone = b't',
     Vectors = b'v',
     Word = b'w',
-    Derivation = b'x',
+    #[serde(rename = "derivation")]
+    Receipt = b'x',
     Graph = b'y',
     RecordSnapshot = b'R',
     VectorsSnapshot = b'V',
@@ -31,7 +32,7 @@ pub enum Table {
 
 impl Table {
     /// The tables that the index mirrors.
-    pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Derivation, Self::Graph];
+    pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Receipt, Self::Graph];
     /// The tables that are made by one embedding model and mean nothing to another.
     pub const EMBEDDED: [Self; 5] =
         [Self::Vectors, Self::Word, Self::Graph, Self::VectorsSnapshot, Self::WordSnapshot];

@@ -10,7 +10,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Index;
-use crate::record::derivation::Derivation;
+use crate::record::receipt::Receipt;
 use crate::record::{Body, Record};
 use crate::sort::Sort;
 
@@ -130,10 +130,9 @@ impl Engine {
             }
             // Receipts keep their order, and each stands directly before the records that it wrote.
             let index = &self.index;
-            let due = record.map_or(Some(*numbers_end), |(_, record)| record.derivation()).unwrap_or(0);
-            let unwritten = index.derivations.from(*next_receipt).find(|(_, receipt)| !receipt.is_hold());
-            let own =
-                || index.derivations.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
+            let due = record.map_or(Some(*numbers_end), |(_, record)| record.receipt()).unwrap_or(0);
+            let unwritten = index.receipts.from(*next_receipt).find(|(_, receipt)| !receipt.is_hold());
+            let own = || index.receipts.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
             if let Some((number, receipt)) =
                 unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()))
             {
@@ -197,7 +196,7 @@ fn record_draft(seq: Seq, record: &Record, index: &Index) -> Draft {
     for (name, value) in body.map(std::mem::take).unwrap_or_default() {
         draft.set(&name, value);
     }
-    draft.set("receipt", record.derivation().into());
+    draft.set("receipt", record.receipt().into());
     match &record.body {
         Body::Message(message) => draft.set("exchange", message.exchange.map(group).into()),
         Body::Document(excerpt) => draft.set("section", group(excerpt.section).into()),
@@ -217,7 +216,7 @@ fn record_draft(seq: Seq, record: &Record, index: &Index) -> Draft {
     draft
 }
 
-fn receipt_draft(number: u32, mut receipt: Derivation, index: &Index) -> Draft {
+fn receipt_draft(number: u32, mut receipt: Receipt, index: &Index) -> Draft {
     for seqs in [&mut receipt.shown, &mut receipt.candidates] {
         seqs.retain(|seq| index.get(*seq).is_some());
     }

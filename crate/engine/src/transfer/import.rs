@@ -81,6 +81,7 @@ impl Engine {
         &mut self,
         ImportArgs { text, cursor, last }: ImportArgs,
     ) -> Result<ImportedPiece> {
+        self.load_tombstones().await?;
         let (mut good, mut failure) = (usize::MAX, None);
         // After a bad line, the piece is replayed up to that line.
         let mut replay = loop {
@@ -92,7 +93,7 @@ impl Engine {
             let (done, mut line) = (cursor.lines, 0);
             let text = cursor.rest.clone() + &text;
             let lines: Vec<_> = text.split_inclusive('\n').take(good).collect();
-            let mut replay = Replay::new(self, cursor).await?;
+            let mut replay = Replay::new(self.transaction(), cursor);
             match self.replay_lines(&lines, &mut replay, &mut line).await {
                 Ok(()) => break replay,
                 Err(error) if matches!(error.code, Code::InvalidArgument | Code::LimitExceeded) => {

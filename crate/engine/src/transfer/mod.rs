@@ -10,11 +10,7 @@ pub mod import;
 mod markdown;
 mod replay;
 
-use std::ops::Range;
-
-use crate::engine::Engine;
-use crate::error::{Code, Error, Result};
-use crate::store::table::{Table, unframe};
+use crate::error::{Code, Error};
 
 const VERSION: u32 = 1;
 
@@ -23,20 +19,4 @@ fn cleared() -> Error {
         Code::StorageBusy,
         "The memory was cleared meanwhile, or the cursor is not its own. Start again.",
     )
-}
-
-impl Engine {
-    /// The hashes of the ids that were erased.
-    pub(crate) async fn tombstones(&self) -> Result<Vec<u64>> {
-        self.tombstones_in(0..u32::MAX).await
-    }
-
-    async fn tombstones_in(&self, rows: Range<u32>) -> Result<Vec<u64>> {
-        let mut hashes = Vec::new();
-        let mut visit = |_, framed: &[u8]| {
-            hashes.extend(unframe(framed).and_then(|row| Some(u64::from_le_bytes(*row.first_chunk()?))))
-        };
-        self.port.each_row(Table::Tombstone, rows, &mut visit).await?;
-        Ok(hashes)
-    }
 }

@@ -19,8 +19,8 @@ use crate::error::{Code, Error, Result};
 use crate::ids::{Seq, hash};
 use crate::index::Index;
 use crate::limits::{self, check_name};
-use crate::record::derivation::{Derivation, HELD};
 use crate::record::fact::{Fact, Line};
+use crate::record::receipt::{HELD, Receipt};
 use crate::record::{Body, Kind, Metadata, Place, Record, Summary, check_metadata, content};
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
@@ -49,7 +49,7 @@ struct Common {
 }
 
 #[derive(FromJson)]
-struct Receipt {
+struct ReceiptLine {
     number: u32,
     #[serde(default)]
     covers: Vec<Cover>,
@@ -71,27 +71,27 @@ pub(super) struct Replay {
     pub transaction: Transaction,
     pub cursor: Cursor,
     pub result: ImportedPiece,
+    /// The tombstones, records and receipts that this piece adds.
     erased: HashSet<u64>,
-    /// The records and receipts that this piece adds.
     added: HashMap<Rc<str>, Seq>,
-    receipts: Vec<(u32, Derivation)>,
-    hold: Derivation,
+    receipts: Vec<(u32, Receipt)>,
+    hold: Receipt,
     /// The file's revision of the last line that changed anything.
     revision: Option<u32>,
 }
 
 impl Replay {
-    pub async fn new(engine: &Engine, cursor: Cursor) -> Result<Self> {
-        Ok(Self {
-            transaction: engine.transaction(),
+    pub fn new(transaction: Transaction, cursor: Cursor) -> Self {
+        Self {
+            transaction,
             cursor,
             result: ImportedPiece::default(),
-            erased: engine.tombstones().await?.into_iter().collect(),
+            erased: HashSet::default(),
             added: HashMap::default(),
             receipts: Vec::new(),
-            hold: Derivation::default(),
+            hold: Receipt::default(),
             revision: None,
-        })
+        }
     }
 
     pub async fn line(&mut self, engine: &mut Engine, fields: Fields) -> Result<()> {
@@ -102,9 +102,9 @@ impl Replay {
                 return Err(Error::invalid("the export has ended. Import one export at a time."));
             }
             ("erased", Ok(hash)) => {
-                if self.erased.insert(hash) {
+                if !engine.index.was_erased(hash) && self.erased.insert(hash) {
                     let seq = self.transaction.take_seq();
-                    self.transaction.put(Row(Table::Tombstone, seq.0), hash.to_le_bytes().to_vec());
+                    self.transaction.put_tombstone(seq, hash);
                 }
                 return Ok(());
             }
@@ -133,7 +133,7 @@ impl Replay {
 
     /// Whether an import that has not finished brought this record.
     fn is_new(seq: Seq, index: &Index) -> bool {
-        index.get(seq).is_none() || index.derivations.covered(seq).contains(&HELD)
+        index.get(seq).is_none() || index.receipts.covered(seq).contains(&HELD)
     }
 
     /// What was made from a record may come only if that record is here, and cannot have other text than it had.
@@ -148,26 +148,26 @@ impl Replay {
         self.transaction.head.revision
     }
 
-    fn receipt(&mut self, Receipt { number, covers, shown, candidates, failure }: Receipt, index: &Index) {
+    fn receipt(
+        &mut self,
+        ReceiptLine { number, covers, shown, candidates, failure }: ReceiptLine,
+        index: &Index,
+    ) {
         let covers = covers.into_iter().map(|cover| (cover.record, cover.start..cover.end)).collect();
-        let receipt = Derivation { covers, shown, candidates, failure };
+        let receipt = Receipt { covers, shown, candidates, failure };
         let added = self.receipts.iter().map(|(number, own)| (*number, own));
-        let known = index
-            .derivations
-            .iter()
-            .chain(added)
-            .find(|known| *known.1 == receipt)
-            .map_or(0, |known| known.0);
+        let known =
+            index.receipts.iter().chain(added).find(|known| *known.1 == receipt).map_or(0, |known| known.0);
         // This memory may have made the same call by itself, and then has facts of its own from it.
         let is_the_files = receipt.covers.iter().all(|cover| Self::is_new(cover.0, index));
         (self.cursor.receipt, self.cursor.own_receipt) = (number, if is_the_files { known } else { 0 });
         let was_done_here = receipt.covers.iter().any(|(seq, passages)| {
-            let mut done = index.derivations.covered(*seq).iter();
+            let mut done = index.receipts.covered(*seq).iter();
             done.any(|done| *done != HELD && done.start < passages.end && passages.start < done.end)
         });
         if known == 0 && !was_done_here && receipt.inputs().all(|seq| Self::is_unchanged(seq, index)) {
             let own = self.transaction.head.take_number();
-            self.transaction.put(Row(Table::Derivation, own), to_json(&receipt).into_bytes());
+            self.transaction.put_receipt(own, &receipt);
             self.receipts.push((own, receipt));
             self.cursor.own_receipt = own;
         }
@@ -179,21 +179,21 @@ impl Replay {
         let own = Seq(self.transaction.head.next_record);
         let group = |first: Seq| if first == MISSING { own } else { first };
         // A receipt that the file lacks was damaged, and has a number but no row here too.
-        let derivation = receipt.map(|number| match number == self.cursor.receipt {
+        let receipt = receipt.map(|number| match number == self.cursor.receipt {
             true => self.cursor.own_receipt,
             false => self.transaction.head.take_number(),
         });
-        let mut is_whole = derivation != Some(0);
+        let mut is_whole = receipt != Some(0);
         let mut body = match kind {
             Kind::Message => Body::Message(parse(row)?),
             Kind::Document => Body::Document(parse(row)?),
             Kind::Fact | Kind::Block => {
                 let line = (kind == Kind::Block).then(|| parse(row)).transpose()?;
-                Body::Fact(Fact { derivation, line, ..parse(row)? })
+                Body::Fact(Fact { receipt, line, ..parse(row)? })
             }
             Kind::Summary => {
-                let derivation = derivation.ok_or_else(|| Error::invalid("missing field `receipt`."))?;
-                let row = format!("{{\"derivation\":{derivation},{}", &row[1..]);
+                let receipt = receipt.ok_or_else(|| Error::invalid("missing field `receipt`."))?;
+                let row = format!("{{\"derivation\":{receipt},{}", &row[1..]);
                 Body::Summary(parse(&row)?)
             }
         };
@@ -224,7 +224,8 @@ impl Replay {
         check(&record)?;
 
         let known = self.seq_of(&record.id, index);
-        let is_erased = known.is_none() && self.erased.contains(&hash(record.id.as_bytes()));
+        let key = hash(record.id.as_bytes());
+        let is_erased = known.is_none() && (index.was_erased(key) || self.erased.contains(&key));
         if known.is_some() || is_whole && !is_erased {
             self.place_line(&mut record, known, index);
         }
@@ -313,14 +314,14 @@ impl Replay {
     pub fn hold(&mut self, index: &Index) {
         let Self { transaction, hold, .. } = self;
         if self.cursor.ended {
-            for (number, _) in index.derivations.iter().filter(|(_, receipt)| receipt.is_hold()) {
-                transaction.remove(Row(Table::Derivation, number));
+            for (number, _) in index.receipts.iter().filter(|(_, receipt)| receipt.is_hold()) {
+                transaction.remove(Row(Table::Receipt, number));
             }
             transaction.head.consolidated = 0;
         } else if !hold.covers.is_empty() {
             hold.failure = Some(Error::new(Code::Cancelled, UNFINISHED));
             let number = transaction.head.take_number();
-            transaction.put(Row(Table::Derivation, number), to_json(hold).into_bytes());
+            transaction.put_receipt(number, hold);
             transaction.head.consolidated = transaction.head.next_record;
         }
     }

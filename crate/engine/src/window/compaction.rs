@@ -13,8 +13,8 @@ use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::facts::prompt;
 use crate::facts::support::{share, stems};
+use crate::facts::{prompt, summary};
 use crate::ids::{Seq, hash};
 use crate::jobs::usage::LlmUsage;
 use crate::llm::{self, LlmCall, LlmReply, Outcome, Prompt};
@@ -84,7 +84,7 @@ impl Engine {
         }
         writing.by = by;
         let inputs: Vec<_> = plan.middle.iter().flat_map(|step| &step.seqs).copied().collect();
-        self.put_summary(summary, &inputs, writing);
+        self.put_window_summary(summary, &inputs, writing);
         self.commit(transaction).await?;
         Ok(None)
     }
@@ -112,7 +112,7 @@ impl Engine {
             system: INSTRUCTIONS.into(),
             examples: Vec::new(),
             user: to_json(&input),
-            schema: prompt::object(vec![("summary", Value::from_iter([("type", "string")]))]),
+            schema: summary::schema(),
             max_tokens: (plan.tokens * 2 + 100) as u32,
         };
         // An answer to another prompt may tell of what has since been erased.

@@ -3,16 +3,13 @@
 
 use super::sentences::{self, Said};
 use super::step::Step;
-use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
 use crate::ids::Seq;
 use crate::index::Index;
-use crate::record::derivation::Derivation;
 use crate::record::history::Action;
-use crate::record::{Body, Place, Record, Role, Summary};
+use crate::record::{Record, Role};
 use crate::sort::Sort;
-use crate::store::table::{Row, Table};
 use crate::text;
 
 /// A tool's output is summarised by its beginning.
@@ -81,30 +78,17 @@ impl Engine {
         writing: &mut Writing,
     ) {
         let said: Vec<_> = summaries.iter().flat_map(|summary| sentences::read(&summary.text())).collect();
-        self.put_summary(sentences::pick(&said, tokens), seqs, writing);
+        self.put_window_summary(sentences::pick(&said, tokens), seqs, writing);
     }
 
     /// `inputs` are messages or summaries, in order.
-    pub(super) fn put_summary(&mut self, text: String, inputs: &[Seq], writing: &mut Writing) {
+    pub(super) fn put_window_summary(&mut self, text: String, inputs: &[Seq], writing: &mut Writing) {
         let index = &self.index;
         let ends = |seq: &Seq| index.spans.get(seq).map_or((*seq, *seq), |span| (span.from, span.through));
         let Some(((from, _), (_, through))) = inputs.first().map(ends).zip(inputs.last().map(ends)) else {
             return;
         };
-        let Some(last) = index.get(through) else { return };
-        let transaction = &mut *writing.transaction;
-        let derivation = transaction.head.take_number();
-        let body = Body::Summary(Summary { text, derivation, from: Some(from), through });
-        let mut record =
-            Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body);
-        record.conversation = last.conversation.as_deref().map(str::to_owned);
-        record.scope = last.scope.as_deref().map(str::to_owned);
-        record.places =
-            Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
-        record.history.push(self.event(writing.change, writing.by, Action::Add));
-        let seq = transaction.take_seq();
-        transaction.put_record(seq, &record);
-        let receipt = Derivation { shown: inputs.to_vec(), ..Derivation::default() };
-        transaction.put(Row(Table::Derivation, derivation), to_json(&receipt).into_bytes());
+        let history = vec![self.event(writing.change, writing.by, Action::Add)];
+        self.put_summary(text, (Some(from), through), inputs.to_vec(), history, writing.transaction);
     }
 }

@@ -1,4 +1,4 @@
-use purrsist_engine::Code;
+use purrsist_engine::{Code, Step};
 use serde_json::json;
 
 use crate::host::{Host, Shared, sentence};
@@ -70,4 +70,27 @@ fn erasing_takes_the_segment_that_held_the_record_and_it_is_built_again() {
     assert_eq!(host.ok("stats", json!({}))["segments"], 1);
     host.idle();
     assert_eq!(host.another().ok("stats", json!({}))["segments"], 2);
+}
+
+#[test]
+fn an_import_knows_every_erasure_and_reads_tombstones_again_only_after_another_handle_wrote() {
+    let mut host = Host::new();
+    let import = |host: &mut Host, id: &str| {
+        let (args, mut scanned) = (json!({ "records": [{ "message": { "id": id, "content": id } }] }), false);
+        let watch = |step: &Step| {
+            scanned |= matches!(step, Step::Scan(range) if range.start[0] == b't');
+            None
+        };
+        let skipped = host.run_with("importRecords", &args, Vec::new(), watch).unwrap().json;
+        (skipped.contains("erased"), scanned)
+    };
+    assert_eq!(import(&mut host, "a"), (false, true));
+    host.idle();
+    assert_eq!(import(&mut host, "b"), (false, false));
+    host.ok("delete", json!({ "id": "a" }));
+    assert_eq!(import(&mut host, "a"), (true, false));
+    host.another().ok("delete", json!({ "id": "b" }));
+    assert_eq!(import(&mut host, "b"), (true, true));
+    host.ok("clear", json!({}));
+    assert_eq!(import(&mut host, "a"), (false, true));
 }

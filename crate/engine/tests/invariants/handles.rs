@@ -1,4 +1,4 @@
-use purrsist_engine::{Code, Error, Step};
+use purrsist_engine::{Code, Error, Step, Store};
 use serde_json::json;
 
 use crate::host::Host;
@@ -35,7 +35,7 @@ fn a_commit_that_landed_before_the_store_failed_is_a_success() {
     let store = host.store.clone();
     let drop_the_line = |step: &Step| {
         let Step::Commit(batch) = step else { return None };
-        store.borrow_mut().answer(Step::Commit(batch.clone())).unwrap();
+        store.borrow_mut().commit(batch.clone()).unwrap();
         Some(Error::new(Code::StorageFailed, "connection lost"))
     };
     host.run_with("add", &json!({ "messages": "kept" }), Vec::new(), drop_the_line).unwrap();
@@ -122,4 +122,10 @@ fn a_handle_that_slept_through_two_changes_of_model_sees_that_its_vectors_went()
         host.begin("embed").unwrap();
     }
     assert_eq!(sleeper.ok("stats", json!({}))["vectors"], 0);
+}
+
+#[test]
+fn an_embedder_that_reads_no_script_is_refused() {
+    let model = json!({ "id": "blind", "dimensions": 8, "scripts": [] });
+    assert_eq!(Host::new().call("useEmbedder", model, Vec::new()).unwrap_err().code, Code::InvalidArgument);
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use purrsist_engine::{Command, Engine, Error, MemoryStore, Output, Step, build_graph};
+use purrsist_engine::{Answer, Command, Engine, Error, MemoryStore, Output, Step, Store, build_graph};
 use serde_json::{Value, json};
 
 pub const DIMENSIONS: usize = 32;
@@ -60,13 +60,15 @@ impl Host {
             self.engine.start(Command { op: op.into(), args: args.to_string(), data, now: self.now });
         loop {
             let step = run.step();
-            match before(&step) {
-                Some(error) => run.answer(Err(error)),
-                None => match self.store.borrow_mut().answer(step) {
-                    Ok(answer) => run.answer(Ok(answer)),
-                    Err(result) => return result,
-                },
-            }
+            let refusal = before(&step);
+            let mut store = self.store.borrow_mut();
+            run.answer(match (step, refusal) {
+                (Step::Done(result), _) => return result,
+                (_, Some(error)) => Err(error),
+                (Step::Read(keys), _) => store.get(&keys).map(Answer::Values),
+                (Step::Scan(range), _) => store.scan(range).map(Answer::Entries),
+                (Step::Commit(batch), _) => store.commit(batch).map(Answer::Committed),
+            });
         }
     }
 

@@ -3,6 +3,7 @@
 mod erasing;
 mod handles;
 mod host;
+mod native;
 mod numbers;
 mod ranking;
 mod snapshots;

@@ -9,28 +9,28 @@ use super::entry::Entry;
 use crate::ids::Seq;
 use crate::json;
 use crate::record::Role;
-use crate::record::derivation::Derivation;
+use crate::record::receipt::Receipt;
 use crate::sort::Sort;
 
 #[derive(Default)]
-pub struct Derivations {
-    rows: BTreeMap<u32, Derivation>,
+pub struct Receipts {
+    rows: BTreeMap<u32, Receipt>,
     covered: HashMap<Seq, Vec<Range<u32>>>,
     /// How many passages each message that yields facts has, for those that wait and those that do not.
     waiting: BTreeMap<Seq, u32>,
     finished: HashMap<Seq, u32>,
 }
 
-impl Derivations {
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &Derivation)> {
-        self.rows.iter().map(|(number, derivation)| (*number, derivation))
+impl Receipts {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Receipt)> {
+        self.rows.iter().map(|(number, receipt)| (*number, receipt))
     }
 
-    pub fn from(&self, first: u32) -> impl Iterator<Item = (u32, &Derivation)> {
-        self.rows.range(first..).map(|(number, derivation)| (*number, derivation))
+    pub fn from(&self, first: u32) -> impl Iterator<Item = (u32, &Receipt)> {
+        self.rows.range(first..).map(|(number, receipt)| (*number, receipt))
     }
 
-    /// The runs of a message's passages that derivations cover.
+    /// The runs of a message's passages that receipts cover.
     pub fn covered(&self, seq: Seq) -> &[Range<u32>] {
         self.covered.get(&seq).map_or(&[], Vec::as_slice)
     }
@@ -40,7 +40,7 @@ impl Derivations {
         self.waiting.keys().copied()
     }
 
-    /// The first run of a message's passages that no derivation covers.
+    /// The first run of a message's passages that no receipt covers.
     pub fn uncovered(&self, seq: Seq) -> Option<Range<u32>> {
         self.gap(seq, *self.waiting.get(&seq)?)
     }
@@ -78,17 +78,17 @@ impl Derivations {
     /// A damaged row counts as missing, so its work is done again.
     pub(super) fn put(&mut self, number: u32, row: Option<&[u8]>) {
         self.remove(number);
-        let Some(derivation) = row.and_then(json::decode::<Derivation>) else {
+        let Some(receipt) = row.and_then(json::decode::<Receipt>) else {
             return;
         };
-        for (seq, range) in &derivation.covers {
+        for (seq, range) in &receipt.covers {
             self.change_cover(*seq, |covered| covered.push(range.clone()));
         }
-        self.rows.insert(number, derivation);
+        self.rows.insert(number, receipt);
     }
 
     pub(super) fn remove(&mut self, number: u32) {
-        for (seq, range) in self.rows.remove(&number).into_iter().flat_map(|derivation| derivation.covers) {
+        for (seq, range) in self.rows.remove(&number).into_iter().flat_map(|receipt| receipt.covers) {
             self.change_cover(seq, |covered| covered.retain(|other| *other != range));
         }
     }

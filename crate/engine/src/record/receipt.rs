@@ -1,7 +1,7 @@
-//! A derivation: the receipt of one LLM call, which lists what the model was shown.
+//! A receipt lists what one LLM call was shown, or what the engine itself derived a record from.
 //!
-//! The queue of LLM work is not stored. A message waits for extraction exactly when no derivation
-//! covers it, so erasing a derivation is all it takes to have its work done again.
+//! The queue of LLM work is not stored. A message waits for extraction exactly when no receipt
+//! covers it, so erasing a receipt is all it takes to have its work done again.
 
 use std::ops::Range;
 
@@ -12,11 +12,11 @@ use super::is_default;
 use crate::error::{Code, Error};
 use crate::ids::Seq;
 
-/// What a [hold](Derivation::is_hold) covers of each of its records.
+/// What a [hold](Receipt::is_hold) covers of each of its records.
 pub const HELD: Range<u32> = 0..u32::MAX;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, FromJson)]
-pub struct Derivation {
+pub struct Receipt {
     /// The messages that the call extracted from, each with the passages that it read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub covers: Vec<(Seq, Range<u32>)>,
@@ -31,7 +31,7 @@ pub struct Derivation {
     pub failure: Option<Error>,
 }
 
-impl Derivation {
+impl Receipt {
     /// No call was made. It keeps the records of an unfinished import from the LLM.
     pub fn is_hold(&self) -> bool {
         self.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled)
