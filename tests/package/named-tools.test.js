@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { launchChromium } from "../support/browser.js";
 import { files, listen } from "../support/server.js";
 import { modelFolder, script } from "../support/setup.js";
+import { EVERY_ENTRY, hostConvertedModel, loadsOnDemandInPage } from "./on-demand.js";
 import { OPEN_IN_PAGE, pageWith, Project, remembersInNode, remembersInPage } from "./project.js";
 
 const { nodeOfVersion, packageTools } = await script("clients");
@@ -36,7 +37,11 @@ for (const major of [20, 22]) {
 
 test("webpack with no configuration builds a page that remembers, and warns of nothing but size", async (t) => {
   project.write({
-    "src/index.js": `import { openMemory } from "purrsist"; ${OPEN_IN_PAGE}`,
+    "src/entries.js": EVERY_ENTRY,
+    "src/index.js": `import { openMemory } from "purrsist";
+      import { entries } from "./entries.js";
+      window.entries = entries;
+      ${OPEN_IN_PAGE}`,
     "dist/index.html": pageWith('<script src="main.js"></script>'),
   });
   const dist = join(project.folder, "dist");
@@ -49,8 +54,10 @@ test("webpack with no configuration builds a page that remembers, and warns of n
     [],
   );
 
-  const site = await listen(files({ "/model/": modelFolder, "/app/": dist }));
+  await hostConvertedModel(project, "converted");
+  const site = await listen(files({ "/model/": modelFolder, "/app/": dist, "/": project.folder }));
   const browser = await launchChromium();
   await t.test("under a sub-path", (t) => remembersInPage(t, browser, `${site.url}/app/`));
+  await t.test("and loads on demand", (t) => loadsOnDemandInPage(t, browser, `${site.url}/app/`));
   await Promise.all([browser.close(), site.close()]);
 });

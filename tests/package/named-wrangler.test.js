@@ -1,10 +1,8 @@
 // The tarball in an app's own Worker, bundled by wrangler and run on local workerd.
-import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root, script, temporaryFolder } from "../support/setup.js";
-import { PARAPHRASE, STATEMENT } from "../support/story.js";
-import { DISTRACTION, Project } from "./project.js";
+import { Project, remembersOnServer } from "./project.js";
 
 const WORKER = `import { getMemory } from "purrsist/cloudflare";
 
@@ -42,15 +40,5 @@ test("a Worker under wrangler dev remembers across a restart", async (t) => {
   const address = ["--ip", "127.0.0.1", "--port", "0", "--inspector-port", "0"];
   const start = () =>
     project.serve(t, node, [join(root, "node_modules/wrangler/bin/wrangler.js"), "dev", "--local", ...address]);
-  async function post(server, body) {
-    const response = await fetch(server.url, { method: "POST", body: JSON.stringify(body) });
-    assert.equal(response.status, 200, server.log());
-    return response.json();
-  }
-
-  const first = await start();
-  for (const add of [STATEMENT, DISTRACTION]) await post(first, { add });
-  await first.stop();
-  const { results } = await post(await start(), { search: PARAPHRASE });
-  assert.equal(results[0].text, STATEMENT);
+  await remembersOnServer(start, "/");
 });

@@ -10,7 +10,7 @@ import { run } from "../support/process.js";
 import { modelFolder, script, temporaryFolder } from "../support/setup.js";
 import { PARAPHRASE, STATEMENT } from "../support/story.js";
 
-export const DISTRACTION = "The invoice is due on Friday.";
+const DISTRACTION = "The invoice is due on Friday.";
 
 /** An environment whose PATH has Node, npm and a shell, and so no Rust and no C compiler. */
 async function withNodeAlone() {
@@ -78,7 +78,12 @@ export class Project {
       child.stderr.on("data", read);
       closed.then(() => reject(new Error(`The server ended:\n${log}`)), reject);
     });
-    return { url, stop, log: () => log };
+    async function post(path, body) {
+      const response = await fetch(url + path, { method: "POST", body: JSON.stringify(body) });
+      assert.equal(response.status, 200, log);
+      return response.json();
+    }
+    return { url, post, stop };
   }
 }
 
@@ -98,12 +103,21 @@ export async function remembersInNode(project, node = process.execPath) {
   assert.equal((await project.run(node, ["search.js", PARAPHRASE])).trim(), STATEMENT);
 }
 
+/** The same of two servers in turn, whose `path` takes `{ add }` or `{ search }`. */
+export async function remembersOnServer(start, path) {
+  const first = await start();
+  for (const add of [STATEMENT, DISTRACTION]) await first.post(path, { add });
+  await first.stop();
+  const { results } = await (await start()).post(path, { search: PARAPHRASE });
+  assert.equal(results[0].text, STATEMENT);
+}
+
 /** What a page's own script does, once it has imported `openMemory`. The site has the model at /model/. */
 export const OPEN_IN_PAGE = 'window.opened = openMemory({ user: "alice", embedder: { url: "/model/" } });';
 
 export const pageWith = (tag) => `<!doctype html><link rel="icon" href="data:,">${tag}`;
 
-const CLIPPING = `Emma (Jane Austen)
+export const CLIPPING = `Emma (Jane Austen)
 - Your Highlight on page 1 | Added on Monday, March 2, 2026 9:00:00 AM
 
 Handsome, clever, and rich.
@@ -129,5 +143,4 @@ export async function remembersInPage(t, browser, url) {
   const first = (query) => page.evaluate(async (q) => (await (await window.opened).search(q)).results[0]?.text, query);
   assert.equal(await first(PARAPHRASE), STATEMENT);
   assert.match(await first("clever"), /Handsome, clever, and rich/);
-  return page;
 }

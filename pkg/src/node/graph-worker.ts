@@ -7,4 +7,4 @@ import { graphOutcome } from "../jobs/graph-thread.js";
 
 const load = async () => init({ module_or_path: await readFile(new URL("../../wasm/graph_bg.wasm", import.meta.url)) });
 
-parentPort!.postMessage(await graphOutcome(load, workerData as Uint8Array));
+parentPort!.postMessage(await graphOutcome(load, (workerData as { input: Uint8Array }).input));

@@ -35,7 +35,8 @@ export const nodePlatform: Platform = {
   embedInPool: (source, job) => embedInPool(threads, source, job),
   buildGraph: graphBuilder((input, done, failed) => {
     // Some of the process's own flags, such as --input-type, would stop the thread from starting.
-    const worker = new Worker(new URL("./graph-worker.js", import.meta.url), { workerData: input, execArgv: [] });
+    // The input is wrapped because Turbopack spreads `workerData` into an object of its own.
+    const worker = new Worker(new URL("./graph-worker.js", import.meta.url), { workerData: { input }, execArgv: [] });
     worker.once("message", done).on("error", failed).unref();
     return () => void worker.terminate();
   }),
