@@ -2,7 +2,7 @@
 import { basename, join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
-import { installClients } from "./clients.ts";
+import { installClients, nodeOfVersion, packageTools } from "./clients.ts";
 import { firefoxPath } from "./firefox.ts";
 import { modelFolder } from "./model.ts";
 import { filesUnder } from "./outputs.ts";
@@ -48,7 +48,11 @@ const suites = {
   firefox: () => nodeTests("browser", "firefox"),
   webkit: () => nodeTests("browser", "webkit"),
   worker: () => installClients().then(() => nodeTests("worker")),
-  package: () => nodeTests("package", "chromium"),
+  async package() {
+    // Installed once, here, before tests that run side by side each find them missing.
+    if (positionals.includes("package")) await Promise.all([packageTools(), nodeOfVersion(22)]);
+    await nodeTests("package", "chromium");
+  },
 };
 
 // WebKitGTK is for Linux alone, so elsewhere it is tried only when named.

@@ -66,3 +66,6 @@ jobs:
           name: reader
           path: www/dist
           if-no-files-found: error
+
+      - name: Try the package in Next.js, webpack, wrangler and from a git URL
+        run: npm test -- package

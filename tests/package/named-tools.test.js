@@ -56,8 +56,9 @@ test("webpack with no configuration builds a page that remembers, and warns of n
 
   await hostConvertedModel(project, "converted");
   const site = await listen(files({ "/model/": modelFolder, "/app/": dist, "/": project.folder }));
+  t.after(() => site.close());
   const browser = await launchChromium();
   await t.test("under a sub-path", (t) => remembersInPage(t, browser, `${site.url}/app/`));
   await t.test("and loads on demand", (t) => loadsOnDemandInPage(t, browser, `${site.url}/app/`));
-  await Promise.all([browser.close(), site.close()]);
+  await browser.close();
 });

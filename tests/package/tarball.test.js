@@ -65,18 +65,24 @@ test("importing any entry while rendering on a server starts nothing, writes not
   assert.deepEqual(JSON.parse(await project.run(process.execPath, [...flags, "render.js", ...entries])), []);
 });
 
-test("a page with no bundler remembers across a reload", async (t) => {
+test("a page with no bundler remembers across a reload, under the manual's Content-Security-Policy", async (t) => {
+  let policy;
   async function remembersWith(t, address) {
+    const allowed = `'self' ${address}`;
+    policy = `default-src 'none'; script-src ${allowed} 'wasm-unsafe-eval' 'nonce-page'; connect-src ${allowed};
+      worker-src ${allowed} ${address && "blob:"}; img-src data:`.replace("\n", "");
     const imports = { purrsist: `${address}/node_modules/purrsist/pkg/dist/index.js` };
     project.write({
-      "plain.html": pageWith(`<script type="importmap">${JSON.stringify({ imports })}</script>
-        <script type="module">import { openMemory } from "purrsist"; ${OPEN_IN_PAGE}</script>`),
+      "plain.html": pageWith(`<script type="importmap" nonce="page">${JSON.stringify({ imports })}</script>
+        <script type="module" nonce="page">import { openMemory } from "purrsist"; ${OPEN_IN_PAGE}</script>`),
     });
     await remembersInPage(t, browser, `${site.url}/plain.html`);
   }
 
   const serve = files({ "/model/": modelFolder, "/": project.folder });
-  const site = await listen(serve);
+  const site = await listen((request, response) =>
+    serve(request, response.setHeader("content-security-policy", policy)),
+  );
   const cdn = await listen((request, response) =>
     serve(request, response.setHeader("access-control-allow-origin", "*")),
   );
