@@ -45,7 +45,7 @@ test("every example passes tsc --strict", async () => {
   assert.ok(examples.length > 0);
   for (const example of examples) {
     const kind = [example.language, example.host].join(" ").trim();
-    assert.match(kind, /^(js|(js|ts) (page|worker|config))$/, `${example.page}:${example.line} would not be run.`);
+    assert.match(kind, /^(js|(js|ts) (page|worker))$/, `${example.page}:${example.line} would not be run.`);
     writeFileSync(join(project, `${fileOf(example)}.ts`), `${example.code}\nexport {};`);
   }
   writeFileSync(join(project, "prelude.d.ts"), DECLARATIONS);

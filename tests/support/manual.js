@@ -14,7 +14,9 @@ export const pages = [
   ...readdirSync(join(root, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
-  ...["examples", "fuzz", "worker", "bench/recall/datasets/chinese"].map((folder) => `${folder}/README.md`),
+  ...["crate/engine", "examples", "fuzz", "worker", "bench/recall/datasets/chinese"].map(
+    (folder) => `${folder}/README.md`,
+  ),
 ];
 
 /** A page without its code blocks. */
