@@ -28,10 +28,17 @@ export const tab = signal<"chat" | "marks">("chat");
 /** How many of the latest turns are loaded. */
 export const depth = signal(100);
 
-let latestLoad = 0;
+let latestLoad: Promise<void> | undefined;
 
-export async function loadChat(book: string): Promise<void> {
-  const load = ++latestLoad;
+/** Resolves when `chat` is up to date, also if a later load overtakes this one. Until then a new reply is not in it. */
+export function loadChat(book: string): Promise<void> {
+  const load: Promise<void> = readChat(book).then((read) =>
+    load === latestLoad ? void (chat.value = read) : latestLoad,
+  );
+  return (latestLoad = load);
+}
+
+async function readChat(book: string) {
   const memory = await getMemory();
   const filter = { conversation: chatOf(book) };
   const { items, cursor } = await memory.list({ kinds: ["message"], filter, order: "desc", limit: depth.peek() });
@@ -39,7 +46,7 @@ export async function loadChat(book: string): Promise<void> {
   const found = id.length ? await listAll({ kinds: ["message", "fact", "document"], ended: true, filter: { id } }) : [];
   const byId = new Map(found.map((item) => [item.id, item]));
   const turns = items.toReversed().map((item) => ({ item, used: usedBy(item).flatMap((key) => byId.get(key) ?? []) }));
-  if (load === latestLoad) chat.value = { book, turns, more: cursor !== undefined };
+  return { book, turns, more: cursor !== undefined };
 }
 
 function usedBy({ metadata: { used } }: Item): string[] {
