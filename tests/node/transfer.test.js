@@ -301,3 +301,12 @@ test("in Markdown, users' text stays text", async (t) => {
   assert.equal(markdown.split(`\n> ${shown.join("  \n> ")}`).length - 1, 3);
   assert.doesNotMatch(markdown, /<|^# F/m);
 });
+
+test("in Markdown, an imported conversation is headed by its title, and any other by its name", async (t) => {
+  const memory = await empty(t);
+  const message = { uuid: "m1", sender: "human", text: "Which tent?", created_at: "2024-05-01T10:00:00Z" };
+  await memory.import(JSON.stringify([{ uuid: "c1", name: "Camping gear", chat_messages: [message] }]));
+  await memory.add("A fine book.", { conversation: "reading", metadata: { title: "Emma" } });
+  const markdown = await exported(memory, { format: "markdown" });
+  assert.deepEqual(markdown.match(/^### .*/gm), ["### Camping gear", "### reading"]);
+});

@@ -105,8 +105,10 @@ impl Engine {
                 out.extend(["\n## ", PARTS[part], "\n"]);
             }
             if before.and_then(|before| index.get(before.1)).map(place) != Some((scope, name)) {
+                // An imported conversation's id is seldom a name.
+                let is_titled = part == 4 || part == 0 && record.metadata.contains_key("source");
                 let title =
-                    record.metadata.get("title").and_then(|title| title.as_str()).filter(|_| part == 4);
+                    record.metadata.get("title").and_then(|title| title.as_str()).filter(|_| is_titled);
                 let name = title.or(name).unwrap_or(if part == 0 { "No conversation" } else { "" });
                 if !name.is_empty() || scope.is_some() {
                     *out += "\n### ";
