@@ -16,7 +16,7 @@ const COSINE_OF_A_DETAIL: f32 = 0.5;
 /// The weights were fitted on histories of up to about this many passages.
 const LARGEST_FITTED: usize = 1_200;
 /// In an unspaced script, stray characters and pairs dilute a passage's share of the question. This much more of
-/// it counts, which puts the Chinese set's tuning half on the right side of 0.5 most often.
+/// it counts: an estimate from how far confidence fell short on the Chinese set's tuning half.
 const UNSPACED_GAIN: f32 = 0.35;
 
 pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {

@@ -5,8 +5,8 @@ use purrsist_scan::Vector;
 use crate::index::Index;
 use crate::text::{self, Languages, Votes};
 
-/// In an unspaced script, a word gives its characters and their pairs, and those share its say. Tuned on the
-/// Chinese set's tuning half.
+/// In an unspaced script, a word gives its characters and their pairs, and those share its say. Both shares
+/// are set by hand. No other values were measured.
 const CHARACTER_SHARE: f32 = 0.6;
 /// A pair with a function word in it is more often two words than one.
 const LOOSE_PAIR_SHARE: f32 = 0.4;
