@@ -113,11 +113,11 @@ impl Engine {
     }
 
     pub(super) fn outlook(&self, Recall { ranking, explain, .. }: &Recall) -> Outlook {
-        let is_readable = ranking.matches.question.embedded_text(self.scripts()).is_some();
+        let is_readable = || ranking.matches.question.embedded_text(self.scripts()).is_some();
         Outlook {
             confidence: ranking.confidence(),
             pending: match ranking.matches.meaning {
-                None if self.expects_vectors && is_readable => self.index.entries().count(),
+                None if self.expects_vectors && is_readable() => self.index.entries().count(),
                 _ => self.unembedded_count(),
             },
             explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),
