@@ -1,4 +1,4 @@
-// npm run build [-- [--quick] [engine] [encoder] [shards] [ort] [ts]]
+// npm run build [-- [--quick] [engine] [graph] [encoder] [shards] [importer] [ort] [ts]]
 import { parseArgs } from "node:util";
 import { build } from "./steps.ts";
 

@@ -1,24 +1,13 @@
 // A converted model in a page.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
-import { newProfile, openTab, useSite } from "../support/browser.js";
+import { layoutsOf, newProfile, openTab, useSite } from "../support/browser.js";
 import { multilingualFolder } from "../support/models.js";
 import { files, listen } from "../support/server.js";
-import { root } from "../support/setup.js";
 
 const site = useSite();
 const modelFiles = files({ "/zh/": await multilingualFolder(["han", "latin"]) });
-const packageFiles = files({ "/pkg/": join(root, "pkg") });
-const PAGE = `<script type="module">window.purrsist = await import("/pkg/dist/index.js")</script>`;
-
-const layouts = {
-  "under Vite": (request, response) => site.files(request, response),
-  "with no bundler": (request, response) =>
-    request.url === "/"
-      ? response.writeHead(200, { "content-type": "text/html" }).end(PAGE)
-      : packageFiles(request, response),
-};
+const layouts = layoutsOf(site);
 
 async function remember(page, embedder) {
   await page.waitForFunction(() => window.purrsist);

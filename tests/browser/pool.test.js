@@ -1,23 +1,12 @@
 // The workers that embed a backlog, in a page that is not cross-origin isolated.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
 import { backlog } from "../support/backlog.js";
-import { newProfile, openTab, useSite } from "../support/browser.js";
-import { files, listen } from "../support/server.js";
-import { modelFolder, root } from "../support/setup.js";
+import { layoutsOf, newProfile, openTab, useSite } from "../support/browser.js";
+import { listen } from "../support/server.js";
 
 const site = useSite();
-const packageFiles = files({ "/model/": modelFolder, "/pkg/": join(root, "pkg") });
-const PAGE = `<script type="module">window.purrsist = await import("/pkg/dist/index.js")</script>`;
-
-const layouts = {
-  "under Vite": (request, response) => site.files(request, response),
-  "with no bundler": (request, response) =>
-    request.url === "/"
-      ? response.writeHead(200, { "content-type": "text/html" }).end(PAGE)
-      : packageFiles(request, response),
-};
+const layouts = layoutsOf(site);
 
 /** Runs first in the engine's worker, and tells the page of each vector and each end of the workers that it starts. */
 function watchWorkers() {

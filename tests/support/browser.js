@@ -114,3 +114,16 @@ export function useSite(folder) {
   });
   return site;
 }
+
+/** The handlers that serve the page of `useSite`, and the same page with the package's own files. */
+export function layoutsOf(site) {
+  const packageFiles = files({ "/model/": modelFolder, "/pkg/": join(root, "pkg") });
+  const page = `<script type="module">window.purrsist = await import("/pkg/dist/index.js")</script>`;
+  return {
+    "under Vite": (request, response) => site.files(request, response),
+    "with no bundler": (request, response) =>
+      request.url === "/"
+        ? response.writeHead(200, { "content-type": "text/html" }).end(page)
+        : packageFiles(request, response),
+  };
+}
