@@ -74,6 +74,17 @@ message_input!(
     provider_options "providerOptions"
 );
 
+impl MessageInput {
+    /// Version 4 of the AI SDK gives both fields, and may leave `content` empty.
+    pub(crate) fn take_content(&mut self) -> Option<Value> {
+        if self.parts.is_some() && self.content.as_ref().is_none_or(|content| content == "") {
+            self.parts.take()
+        } else {
+            self.content.take()
+        }
+    }
+}
+
 #[apply(input)]
 pub struct AddOptions {
     pub conversation: Option<String>,
@@ -149,7 +160,7 @@ impl Engine {
         revision: u32,
     ) -> Result<Record> {
         let extras = input.take_extras();
-        let content = input.content.or(input.parts).unwrap_or_default();
+        let content = input.take_content().unwrap_or_default();
         content::check(&content, &extras).map_err(|error| error.at("content"))?;
         let speaker = input.speaker.or(input.name);
         let place = input.place.or_else(|| call.place.clone());
@@ -182,7 +193,16 @@ impl Engine {
             known.iter().enumerate().map(|(n, record)| (record.id.clone(), n)).collect();
         for record in records {
             match positions.get(&record.id) {
-                Some(n) if same_message(&known[*n], &record) => {}
+                Some(n) if same_message(&known[*n], &record) => {
+                    let is_withheld = |record: &Record| record.message().is_some_and(|said| said.withheld);
+                    if is_withheld(&record) && !is_withheld(&known[*n]) {
+                        let cause = format!(
+                            "The message {:?} was stored without `infer: false`. Delete it first.",
+                            record.id
+                        );
+                        return Err(Error::new(Code::IdConflict, cause));
+                    }
+                }
                 Some(_) => {
                     let cause = format!(
                         "The id {:?} belongs to another message. Use a new id, or `update`.",

@@ -211,8 +211,8 @@ impl Question {
 }
 
 impl Said {
-    fn new(input: MessageInput) -> Result<Self> {
-        let (content, extras) = (input.content.or(input.parts).unwrap_or("".into()), Map::new());
+    fn new(mut input: MessageInput) -> Result<Self> {
+        let (content, extras) = (input.take_content().unwrap_or("".into()), Map::new());
         content::check(&content, &extras).map_err(|error| error.at("query"))?;
         let text = content::text(&content, &extras).trim().to_owned();
         Ok(Self { id: input.id, role: input.role.unwrap_or(Role::User), text })
