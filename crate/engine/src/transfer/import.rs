@@ -177,7 +177,7 @@ fn check_version(header: Option<Fields>) -> Result<()> {
 }
 
 fn foreign() -> Error {
-    Error::invalid("this is not a purrsist export, which starts with {\"purrsist\":1}.")
+    Error::invalid("this is not a purrsist export, which has one object a line, the first {\"purrsist\":1}.")
 }
 
 fn cut_short() -> Error {
