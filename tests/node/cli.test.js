@@ -109,11 +109,31 @@ test("a wrong command line ends with 2, names its fault and stores nothing", asy
   assert.deepEqual(readdirSync(here.folder), []);
 });
 
+test("what the memory refuses is told by the option's name", async () => {
+  const here = await stocked();
+  const input = (await here.run(["export"])).stdout;
+  for (const [args, message] of [
+    [["list", "--since", "2026-13-01"], /: --since: must be/],
+    [["forget", "--before", "2026-13-01", "--yes"], /: --before: must be/],
+    [["list", "--as-of", "2026-13-01"], /: --as-of: must be/],
+    [["list", "--filter", '{"at":{"gte":"x"}}'], /: --filter \(at\.gte\): must be/],
+    [["list", "--metadata", '{"a":{"zz":1}}'], /: --metadata \(a\.zz\): unknown/],
+    [["list", "--time-zone", "Mars"], /: --time-zone "Mars"/],
+    [["add", "x", "--at", "2026-13-01"], /: --at: must be/],
+    [["add", "x", "--id", "x".repeat(2000)], /: --id: 2000 is over/],
+    [["import", "-", "--scope", "s"], /Leave --scope out/],
+    [["import", "-", "--format", "mem0"], /: --format is "mem0"/],
+  ]) {
+    assert.match((await here.run(args, { input })).stderr, message);
+  }
+});
+
 test("the manual names every command, option and variable", async () => {
   const manual = readFileSync(join(root, "docs/cli.md"), "utf8") + readFileSync(join(root, "docs/models.md"), "utf8");
   const here = workplace();
   const commands = (await here.run(["--help"])).stdout.match(/(?<=^ {2})\w+/gm);
   assert.equal(commands.length, 11);
+  assert.ok(manual.includes("`purrsist --version`"));
   for (const name of commands) {
     const { stdout } = await here.run(["help", name]);
     assert.ok(stdout.startsWith(`Usage: purrsist ${name} `));
@@ -302,6 +322,24 @@ async function damage(here, keyOf) {
   await store.commit({ guard: { key, value }, writes: [{ type: "put", key, value: Uint8Array.of(1, 2, 3) }] });
   store.close();
 }
+
+test("an export that lacks a damaged record writes the rest, says so and ends with 1", async () => {
+  const here = await stocked();
+  await damage(here, "r");
+  const outputs = [];
+  for (const args of [
+    ["--json", "--quiet"],
+    ["--format", "markdown"],
+    ["--out", "copy.jsonl"],
+  ]) {
+    const { status, stdout, stderr } = await here.run(["export", ...args]);
+    assert.equal(status, 1, args.join(" "));
+    assert.match(stderr, /Records are missing.*`purrsist doctor`/);
+    outputs.push(stdout);
+  }
+  assert.equal(outputs[0], readFileSync(join(here.folder, "copy.jsonl"), "utf8"));
+  assert.equal((await workplace().json(["import", "-"], { input: outputs[0] })).imported, 2);
+});
 
 test("doctor ends with 1 while a problem remains", async () => {
   const here = await stocked();

@@ -40,8 +40,8 @@ export interface Outcome {
   text: string;
   /** Said on stderr below the text. */
   notes?: string[];
-  /** The result is bad news, so the exit code is 1. */
-  failed?: boolean;
+  /** The result is bad news, so the exit code is 1. Text says why on stderr, as an error does. */
+  failed?: boolean | string;
   /** Runs once the result is printed. The result stands even if this fails. */
   afterwards?: () => Promise<void>;
 }

@@ -7,6 +7,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 
 import { MemoryError, messageOf } from "../error.js";
+import type { Memory } from "../memory.js";
 import { command, UsageError } from "./command.js";
 import { interruption } from "./interrupt.js";
 import { MEMORY, withExisting } from "./open.js";
@@ -35,7 +36,10 @@ export default command({
 
     return withExisting(values, async (memory) => {
       const chunks = memory.export({ format }) as unknown as Chunks;
-      if (!file) return toStdout(chunks);
+      if (!file) {
+        const failed = (await toStdout(chunks)) && (await omission(memory));
+        return failed ? { json: undefined, text: "", failed } : undefined;
+      }
       let bytes = 0;
       async function* counting() {
         for await (const chunk of chunks) {
@@ -50,17 +54,31 @@ export default command({
         const reason = messageOf(cause).replace(/, \w+ '.*/s, "");
         throw new MemoryError(code, `Could not write ${file} (${reason}). Check the path, and the disk.`, { cause });
       });
-      return { json: { file, format, bytes }, text: `Wrote ${byteSize(bytes)} to ${file}.` };
+      return {
+        json: { file, format, bytes },
+        text: `Wrote ${byteSize(bytes)} to ${file}.`,
+        failed: await omission(memory),
+      };
     });
   },
 });
 
-/** A pipe gets the exact bytes. */
-async function toStdout(chunks: Chunks): Promise<undefined> {
+/** Some damage is found only by reading, so this is asked after the export. */
+async function omission(memory: Memory): Promise<string | false> {
+  const { errors } = await memory.stats();
+  return (
+    errors.some(({ code }) => code === "storage_damaged") &&
+    "Records are missing from the export, because they are damaged. The rest are intact. Run `purrsist doctor`."
+  );
+}
+
+/** A pipe gets the exact bytes. Says whether the reader stayed to the end. */
+async function toStdout(chunks: Chunks): Promise<boolean> {
   const decoder = new TextDecoder();
   for await (const chunk of chunks) {
-    if (!(await print(process.stdout.isTTY ? harmless(decoder.decode(chunk, { stream: true })) : chunk))) return;
+    if (!(await print(process.stdout.isTTY ? harmless(decoder.decode(chunk, { stream: true })) : chunk))) return false;
   }
+  return true;
 }
 
 async function toFile(chunks: Chunks, path: string): Promise<void> {

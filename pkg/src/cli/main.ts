@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import { MemoryError, messageOf } from "../error.js";
 import { type Outcome, UsageError } from "./command.js";
 import { COMMANDS, COMMON, EXIT } from "./commands.js";
+import { namingFlags } from "./flags.js";
 import { help, overview } from "./help.js";
 import { interruptedWith } from "./interrupt.js";
 import { parse } from "./parse.js";
@@ -33,7 +34,8 @@ async function run([name, ...rest]: string[]): Promise<Outcome | undefined> {
   const { values, positionals } = parse(rest, options);
   if (values.help) return plain(help(name, { ...command, options }));
   stderr.isQuiet = Boolean(values.quiet);
-  return command.run({ positionals, values: values as never, progress: stderr.progress, note: stderr.note });
+  const call = { positionals, values: values as never, progress: stderr.progress, note: stderr.note };
+  return command.run(call).catch((error: unknown) => Promise.reject(namingFlags(error, values)));
 }
 
 async function conclude({ json, text, notes = [], failed, afterwards }: Outcome): Promise<number> {
@@ -48,6 +50,7 @@ async function conclude({ json, text, notes = [], failed, afterwards }: Outcome)
     stderr.say("The messages are stored, and keywords find them. The next add or import goes on with the rest.");
     return interruptedWith() ?? EXIT.storedOnly;
   }
+  if (typeof failed === "string") stderr.say(`purrsist: ${failed}`);
   return failed ? EXIT.failed : EXIT.done;
 }
 
