@@ -14,7 +14,9 @@ const json = JSON.stringify;
 const lines = (...values) => values.map((value) => `${json(value)}\n`).join("");
 const why = ({ reasons }) => Object.fromEntries(reasons.map(({ reason, count }) => [reason, count]));
 const user = (content, fields) => ({ role: "user", content, ...fields });
-const reply = (content) => ({ role: "assistant", content });
+const reply = (content, fields) => ({ role: "assistant", content, ...fields });
+const exported = (memory) => new Response(memory.export()).text();
+const fileText = (path) => readFileSync(join(root, path), "utf8");
 
 async function imported(t, source, options) {
   const memory = await fresh(t);
@@ -131,6 +133,17 @@ test("a Claude conversation keeps its text, attachments and artifacts, on the br
   assert.deepEqual([items[0].metadata.attachment, items[0].at], ["garden.txt", "2025-02-03T04:05:06.789Z"]);
 });
 
+test("what Claude wrote into an artifact or a file is kept, and its other tool calls are not", async (t) => {
+  const content = [
+    ["artifacts", { command: "update", content: "", old_str: "Roses", new_str: "Vines climb." }],
+    ["create_file", { path: "poem.md", file_text: "Moss creeps." }],
+    ["str_replace", { path: "poem.md", old_str: "Moss", new_str: "Ivy" }],
+    ["web_search", { content: "garden poems" }],
+  ].map(([name, input]) => ({ type: "tool_use", name, input }));
+  const { texts } = await imported(t, json([{ uuid: "c", chat_messages: [{ sender: "assistant", content }] }]));
+  assert.deepEqual(texts, ["Vines climb.\n\nMoss creeps.\n\nIvy"]);
+});
+
 test("messages are the same records as an array, in an object or a line each, and a repeated word stays", async (t) => {
   const messages = [user("yes"), reply("Sure?"), user("yes", { unknown: 1 })];
   const { memory, report, texts } = await imported(t, json(messages, null, 2));
@@ -156,6 +169,97 @@ test("conversations on lines of their own stay apart, also when they open alike"
   assert.equal((await memory.import(lines(...grown))).imported, 1);
 });
 
+test("with a turn on each line, a word that recurs is a new message, in one file or in two", async (t) => {
+  const turn = (timestamp, answer) => ({ session_id: "s", timestamp, messages: [user("yes"), reply(answer)] });
+  const dated = [turn("2024-01-01", "Booked"), turn("2024-02-01", "Cancelled")];
+  for (const turns of [dated, [turn(null, "Booked"), turn(null, "Cancelled")], [dated[0], dated[0]]]) {
+    const { memory, report } = await imported(t, lines(...turns));
+    assert.equal(report.imported, 4, json(turns));
+    const grown = await memory.import(lines(...turns, turn("2024-03-01", "Booked")));
+    assert.deepEqual([grown.imported, why(grown)], [2, { already_here: 4 }]);
+  }
+  const { memory } = await imported(t, lines(dated[0]));
+  await memory.import(lines(dated[1]));
+  assert.deepEqual(await listed(memory), ["yes", "Booked", "yes", "Cancelled"]);
+});
+
+test("a log of requests gives each message once, with the time of the first that had it", async (t) => {
+  const said = [{ role: "system", content: "Be brief." }, user("yes"), reply("Sure?"), user("yes"), reply("Done")];
+  const requests = [said.slice(0, 2), said.slice(0, 4), said, [...said.slice(0, 3), user("no")]];
+  const log = requests.map((messages, n) => ({ session_id: "s", timestamp: `2024-01-0${n + 1}T00:00Z`, messages }));
+  const { items } = await imported(t, lines(...log));
+  assert.deepEqual(
+    items.map(({ at, text }) => `${at[9]} ${text}`),
+    ["1 Be brief.", "1 yes", "2 Sure?", "2 yes", "3 Done", "4 no"],
+  );
+});
+
+test("messages that share an id all arrive, and one that is repeated with its id arrives once", async (t) => {
+  const id = "chatcmpl-1234567890abcdef";
+  const file = lines(user("Why?", { id }), reply("Because.", { id }), user("Why?", { id }));
+  const { memory, texts } = await imported(t, file);
+  assert.deepEqual([texts, (await memory.get(id)).text], [["Why?", "Because."], "Why?"]);
+  assert.deepEqual(why(await memory.import(file)), { already_here: 3 });
+});
+
+test("files that open alike are one conversation, unless a name or a time tells them apart", async (t) => {
+  for (const [fields, count] of [
+    [() => ({}), 1],
+    [(n) => ({ id: `file-${n}` }), 2],
+    [(n) => ({ date: `2024-01-0${n}` }), 2],
+  ]) {
+    const memory = await fresh(t);
+    for (const n of [1, 2]) await memory.import(json({ ...fields(n), messages: [user("Hi"), user(`Topic ${n}`)] }));
+    assert.equal((await memory.conversations()).length, count);
+    assert.equal((await listed(memory)).filter((text) => text.startsWith("Topic")).length, 2);
+  }
+});
+
+test("parts stand in for an empty content, in an import, in add and in a query", async (t) => {
+  const message = user("", { parts: [{ type: "text", text: "I live in Ghent" }] });
+  const { memory, report, texts } = await imported(t, json([message, user("", { parts: [] })]));
+  assert.deepEqual([texts, why(report)], [["I live in Ghent"], { no_text: 1 }]);
+  const { results } = await memory.search([user("", { parts: [{ type: "text", text: "Is Ghent home?" }] })]);
+  assert.equal(results[0]?.text, "I live in Ghent");
+  const { ids } = await memory.add(message);
+  assert.equal((await memory.get(ids[0])).text, "I live in Ghent");
+});
+
+test("an import keeps every provider's field that add keeps", async (t) => {
+  const [type] = fileText("pkg/src/generated/types.ts").match(/export type MessageInput = .*?};/s);
+  const extras = Object.fromEntries(type.match(/\w+(?=\?: unknown)/g).map((field) => [field, [field]]));
+  assert.ok(extras.reasoning_details);
+  assert.deepEqual((await imported(t, json([reply("Yes", extras)]))).items[0].extras, extras);
+});
+
+test("a record's own metadata wins over the importer's", async (t) => {
+  const metadata = { source: "slack" };
+  const files = [[user("Tea", { metadata })], [{ id: "a", memory: "Likes tea", metadata }]];
+  for (const file of files) assert.deepEqual((await imported(t, json(file))).items[0].metadata, metadata);
+});
+
+test("our own export is refused once it is reshaped, so that nothing erased returns", async (t) => {
+  const memory = await fresh(t);
+  const { ids } = await memory.add("I am a vampire", { scope: "play" });
+  const rows = (await exported(memory))
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  await memory.delete(ids[0]);
+  const pretty = rows.map((row) => json(row, null, 2)).join("\n");
+  const [, ...headless] = rows;
+  for (const file of [json(rows), json(rows, null, 2), pretty, lines(...headless), json({ messages: headless })]) {
+    for (const options of [{}, { format: "purrsist" }, { format: "messages" }]) {
+      await refused(
+        memory.import(file, options),
+        "invalid_argument",
+        /reshaped or has lost its start.*one object a line/,
+      );
+    }
+  }
+  assert.deepEqual(await listed(memory, { allScopes: true }), []);
+});
+
 test("what cannot be stored is skipped with its reason, and the rest arrives", async (t) => {
   const bad = [user("x".repeat(2 ** 20 + 1)), { role: "narrator", content: "Dusk." }, user(""), { a: 1 }];
   const file = `${lines(user("First"), ...bad)}{"role":"user","content":"cut\nstray words\n${json(user("Last"))}`;
@@ -178,6 +282,24 @@ test("a time is the same in any spelling, and one that could be two days is not 
   }
   const unclear = ["03/04/2026", "2026-02-30", "2026-03-14 10:00 CST", "yesterday"].map((at) => user("Tea", { at }));
   assert.deepEqual(why(await memory.import(json(unclear))), { unreadable_time: 4 });
+});
+
+test("a date may be digits alone, or have its time of day in another field", async (t) => {
+  for (const [fields, at] of [
+    [{ date: "2024-01-05", time: "09:30" }, "2024-01-05T01:30"],
+    [{ date: 20240105, timestamp: "9:30 PM" }, "2024-01-05T13:30"],
+    [{ date: "5 Jan 2024", time: "09:30:00Z" }, "2024-01-05T09:30"],
+    [{ date: 20240105 }, "2024-01-04T16:00"],
+    [{ date: 202401050930 }, "2024-01-05T01:30"],
+    [{ date: "20240105093000" }, "2024-01-05T01:30"],
+    [{ date: "2024-01-05", time: 0.82 }, "2024-01-04T16:00"],
+    [{ date: "2024-01-05", created: 0 }, "2024-01-04T16:00"],
+  ]) {
+    assert.equal((await imported(t, json([user("Tea", fields)]))).items[0]?.at, `${at}:00.000Z`, json(fields));
+  }
+  const unclear = [{ time: 0.82 }, { time: "09:30" }, { date: 2024 }, { date: "2024-01-05", time: "09:30 CST" }];
+  const { report } = await imported(t, json(unclear.map((fields) => user("Tea", fields))));
+  assert.deepEqual(why(report), { unreadable_time: 4 });
 });
 
 test("Mem0's memories become facts, from either shape", async (t) => {
@@ -219,6 +341,12 @@ test("Kindle's clippings are read in its languages, in the user's time zone", as
     const [{ at, metadata, place }] = (await imported(t, clipping("Book", heading, "Words"))).items;
     assert.deepEqual([at, metadata.type, place.position], ["2026-03-03T13:14:05.000Z", "note", 9], heading);
   }
+});
+
+test("a Russian Kindle's headings begin with an en dash", async (t) => {
+  const heading = "– Ваш выделенный отрывок в месте 77–78 | Добавлено: вторник, 3 марта 2026 г. в 21:14:05";
+  const [{ at, metadata, place }] = (await imported(t, `Книга (Автор)\n${heading}\n\nСлова\n==========\n`)).items;
+  assert.deepEqual([at, metadata.type, place.position], ["2026-03-03T13:14:05.000Z", "highlight", 77]);
 });
 
 test("encodings, line ends and kinds of source make no difference", async (t) => {
@@ -314,6 +442,43 @@ test("a file that cannot be read is refused by name, and one that is cut short g
   assert.deepEqual(await listed(memory), []);
   await refused(memory.import(file.slice(0, -40)), "invalid_argument", /cut short.*1 imported/);
   assert.deepEqual(await listed(memory), ["Whole"]);
+});
+
+test("a fault in the middle of a file is named by its line, and what came before is kept", async (t) => {
+  for (const count of [2, 300]) {
+    const good = Array.from({ length: count }, (_, n) => user(`Entry ${n}${" ".repeat(200)}.`));
+    const latin1 = Buffer.from(lines(...good, user("café"), user("After")), "latin1");
+    const unclosed = `[${good.map((message) => `${json(message)},\n`).join("")}{"role":"user\n}]`;
+    for (const file of [latin1, inPieces(latin1, 999), unclosed, await zipOf({ "conversations.json": unclosed })]) {
+      const memory = await fresh(t);
+      await refused(
+        memory.import(file),
+        "invalid_argument",
+        new RegExp(`^Line ${count + 1} is not.*${count} imported`),
+      );
+      assert.equal((await memory.stats()).messages, count);
+    }
+  }
+  const [memory, copy] = [await fresh(t), await fresh(t)];
+  for (const text of ["One", "Two", "café"]) await memory.add(text);
+  await refused(copy.import(Buffer.from(await exported(memory), "latin1")), "invalid_argument", /^Line 4 is not UTF-8/);
+  assert.equal((await listed(copy))[0], "One");
+  assert.equal((await copy.import(memory.export())).format, "purrsist");
+  assert.deepEqual(await listed(copy), ["One", "Two", "café"]);
+});
+
+test("the last records of a zip's file are not stored when its checksum is wrong", async (t) => {
+  const file = json([user("Whole"), user("Long ".repeat(2000))]);
+  const zip = Buffer.from(await zipOf({ "conversations.json": file }, { level: 0 })).toString("latin1");
+  const memory = await fresh(t);
+  await refused(memory.import(Buffer.from(zip.replace("Whole", "Whale"), "latin1")), "invalid_argument", /damaged/);
+  assert.deepEqual(await listed(memory), []);
+});
+
+test("the type of reasons has those of the manual", () => {
+  const [type] = fileText("pkg/src/import/types.ts").match(/type ImportSkipReason =[^;]*/);
+  const [table] = fileText("docs/import.md").match(/(?<=\| `reason` \|).*?\n\n/s);
+  assert.deepEqual(type.match(/(?<=")\w+/g), table.match(/(?<=^\| `)\w+/gm));
 });
 
 const samples = join(root, "../shared/data/exports");

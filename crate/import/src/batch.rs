@@ -102,6 +102,12 @@ impl Sink {
         }
     }
 
+    /// Drops the records that are in no batch yet.
+    pub fn discard(&mut self) {
+        self.records.clear();
+        self.labels.clear();
+    }
+
     pub fn seal(&mut self) {
         if !self.labels.is_empty() || !self.skips.is_empty() {
             let args = format!("{{\"records\":[{}]}}", std::mem::take(&mut self.records));

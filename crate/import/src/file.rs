@@ -33,26 +33,40 @@ pub struct File {
 
 impl File {
     pub fn push(&mut self, bytes: &[u8], sink: &mut Sink) -> Result<()> {
-        let text = self.decoder.push(bytes, false)?;
-        self.read(&text, false, sink)
+        self.decode(bytes, false, sink)
     }
 
     pub fn finish(mut self, sink: &mut Sink) -> Result<()> {
-        let text = self.decoder.push(&[], true)?;
-        self.read(&text, true, sink)
+        self.decode(&[], true, sink)
+    }
+
+    fn decode(&mut self, bytes: &[u8], last: bool, sink: &mut Sink) -> Result<()> {
+        let (text, fault) = self.decoder.push(bytes, last);
+        self.read(&text, last && fault.is_none(), sink)?;
+        let Some(fault) = fault else { return Ok(()) };
+        // What is held back is still read. If it is of no format, the fault is the better explanation.
+        _ = self.begin(false, sink);
+        if let Reader::Lines(lines) = &mut self.reader
+            && let Some(end) = lines.rfind('\n')
+        {
+            sink.ready.push_back(Batch::Lines { text: lines.drain(..=end).collect(), last: false });
+        }
+        Err(fault)
+    }
+
+    fn begin(&mut self, last: bool, sink: &mut Sink) -> Result<()> {
+        let Reader::Unknown(start) = &mut self.reader else { return Ok(()) };
+        let start = std::mem::take(start);
+        let start = start.trim_start_matches('\u{feff}');
+        self.reader = detect(start, sink)?;
+        self.read(start, last, sink)
     }
 
     fn read(&mut self, text: &str, last: bool, sink: &mut Sink) -> Result<()> {
         match &mut self.reader {
             Reader::Unknown(start) => {
                 start.push_str(text);
-                if start.len() < SAMPLE_BYTES && !last {
-                    return Ok(());
-                }
-                let start = std::mem::take(start);
-                let start = start.trim_start_matches('\u{feff}');
-                self.reader = detect(start, sink)?;
-                self.read(start, last, sink)
+                if start.len() < SAMPLE_BYTES && !last { Ok(()) } else { self.begin(last, sink) }
             }
             Reader::Json(splitter, items) => {
                 let read = splitter.push(text, last, &mut |item| items.read(item, sink));
@@ -87,8 +101,10 @@ impl File {
 fn detect(start: &str, sink: &mut Sink) -> Result<Reader> {
     let sample = &start[..start.floor_char_boundary(SAMPLE_BYTES)];
     let opening: String = sample.chars().filter(|c| !c.is_whitespace()).take(12).collect();
-    let header = sample.trim_start().lines().next().and_then(|line| serde_json::from_str::<Value>(line).ok());
-    if opening == "{\"purrsist\":" || header.is_some_and(|header| header["purrsist"].is_number()) {
+    let first = sample.trim_start().lines().next().unwrap_or_default();
+    let is_header = serde_json::from_str::<Value>(first).is_ok_and(|header| header["purrsist"].is_number());
+    // A damaged header is for the engine to name. One that is spread over lines is refused as JSON.
+    if is_header || opening == "{\"purrsist\":" && first != "{" {
         sink.detect(Format::Purrsist)?;
         if sink.options.scope.is_some() {
             return Err(Error::invalid("A purrsist export keeps its own scopes. Leave options.scope out."));
@@ -102,7 +118,7 @@ fn detect(start: &str, sink: &mut Sink) -> Result<Reader> {
     } else if opening.is_empty() {
         Err(Error::invalid("The file is empty. Export or download it again."))
     } else {
-        let start = label("", sample.trim_start().lines().next().unwrap_or_default());
+        let start = label("", first);
         Err(Error::unknown_format(&format!("It starts with {start:?}.")))
     }
 }

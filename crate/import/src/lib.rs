@@ -111,6 +111,7 @@ impl Importer {
         Ok(Self { source: Source::Unknown(Vec::new()), sink: Sink::new(options) })
     }
 
+    /// What a file holds before a fault still becomes batches.
     pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
         let result = match &mut self.source {
             Source::Unknown(start) => {
@@ -123,6 +124,7 @@ impl Importer {
         };
         if result.is_err() {
             self.source = Source::Ended;
+            self.sink.seal();
         }
         result
     }

@@ -29,16 +29,33 @@ pub struct Time {
 }
 
 impl Time {
-    /// The first of these fields that is there. The error is its value.
+    /// The first of these fields that is set. The error is its value.
     pub fn of(item: &Value, fields: &[&str]) -> Result<Option<Self>, String> {
-        let mut given =
-            fields.iter().map(|field| &item[field]).filter(|value| !value.is_null() && *value != "");
-        let Some(value) = given.next() else { return Ok(None) };
+        let Some(value) = Self::given(item, fields) else { return Ok(None) };
         let time = match value {
             Value::String(text) => Self::parse(text),
-            _ => value.as_f64().and_then(Self::epoch),
+            _ => value.as_f64().and_then(|number| Self::parse(&number.to_string())),
         };
         time.map(Some).ok_or_else(|| value.to_string())
+    }
+
+    /// Like `of`, but beside a `date`, text may be the time of day, and a number that is no time is a duration.
+    pub fn with_date(item: &Value, fields: &[&str]) -> Result<Option<Self>, String> {
+        Self::of(item, fields).or_else(|value| {
+            let date = Self::of(item, &["date"])?;
+            let time = match Self::given(item, fields) {
+                Some(Value::String(clock)) => {
+                    date.and_then(|date| written(&format!("{} {clock}", &date.local?[..10])))
+                }
+                _ => date,
+            };
+            time.map(Some).ok_or(value)
+        })
+    }
+
+    fn given<'a>(item: &'a Value, fields: &[&str]) -> Option<&'a Value> {
+        let is_set = |value: &&Value| !value.is_null() && *value != "" && value.as_f64() != Some(0.0);
+        fields.iter().map(|field| &item[field]).find(is_set)
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -47,7 +64,9 @@ impl Time {
             return written(text);
         }
         match (text.len(), text.split_once('.').map_or(text, |parts| parts.0).len()) {
-            (8, 8) => written(&format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..])),
+            (8, 8) => compact(text),
+            // As epoch milliseconds, these would lie in 1976 or after 2600.
+            (12, 12) | (14, 14) if text.starts_with("20") => compact(text),
             (_, 9..) => Self::epoch(serde_json::from_str(text).ok()?),
             _ => None,
         }
@@ -66,6 +85,12 @@ impl Time {
     pub fn json(&self) -> Value {
         self.local.as_deref().map_or(self.ms.into(), Value::from)
     }
+}
+
+/// Digits alone, from the year down to the day, minute or second.
+fn compact(digits: &str) -> Option<Time> {
+    let pair = |at: usize| digits.get(at..at + 2).unwrap_or("00");
+    written(&format!("{}-{}-{} {}:{}:{}", &digits[..4], pair(4), pair(6), pair(8), pair(10), pair(12)))
 }
 
 fn written(text: &str) -> Option<Time> {

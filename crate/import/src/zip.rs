@@ -158,9 +158,12 @@ impl Archive {
     fn close(&mut self, entry: Entry, checksum: u32, sink: &mut Sink) -> Result<State> {
         if let Some(file) = entry.file {
             if entry.checksum.finalize() != checksum {
+                // Any of them may be the wrong one, and its id would keep the right one out.
+                sink.discard();
                 return Err(damaged());
             }
             file.finish(sink)?;
+            sink.seal();
             self.found = true;
         }
         Ok(State::Header)

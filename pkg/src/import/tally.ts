@@ -1,6 +1,6 @@
 // The counts of an import so far.
 
-import type { ImportFormat, ImportReport } from "./types.js";
+import type { ImportFormat, ImportReport, ImportSkipReason } from "./types.js";
 
 const EXAMPLES = 3;
 
@@ -10,7 +10,7 @@ export class Tally {
   readonly #reasons = new Map<string, ImportReport["reasons"][number]>();
 
   skip(reason: string, examples: string[], count = 1): void {
-    const row = this.#reasons.get(reason) ?? { reason, count: 0, examples: [] };
+    const row = this.#reasons.get(reason) ?? { reason: reason as ImportSkipReason, count: 0, examples: [] };
     this.#reasons.set(reason, row);
     this.skipped += count;
     row.count += count;

@@ -26,10 +26,22 @@ export interface ImportProgress {
   skipped: number;
 }
 
+export type ImportSkipReason =
+  | "already_here"
+  | "erased"
+  | "other_branch"
+  | "hidden"
+  | "no_text"
+  | "too_large"
+  | "invalid"
+  | "unreadable"
+  | "unreadable_time"
+  | "outdated";
+
 export interface ImportReport {
   format: ImportFormat;
   imported: number;
   skipped: number;
   /** Why records were skipped, the most common reason first, each with up to three examples. */
-  reasons: { reason: string; count: number; examples: string[] }[];
+  reasons: { reason: ImportSkipReason; count: number; examples: string[] }[];
 }

@@ -9,6 +9,10 @@ use crate::Format;
 use crate::batch::{Sink, digest};
 use crate::time::Time;
 
+/// The tools that write an artifact or a file, and the fields that hold its text or the new part of it.
+const WRITERS: [&str; 3] = ["artifacts", "create_file", "str_replace"];
+const WRITTEN: [&str; 3] = ["content", "file_text", "new_str"];
+
 pub fn conversation(item: &Value, sink: &mut Sink) {
     let messages = list(&item["chat_messages"]);
     let id = name(item, &["uuid", "id"]).map(fitting).unwrap_or_else(|| {
@@ -60,12 +64,15 @@ fn kept<'a>(item: &'a Value, messages: &'a [Value]) -> Option<BTreeSet<&'a str>>
     (is_tree && parents.get(way.first()?) == Some(&root)).then(|| way.into_iter().collect())
 }
 
-/// What was said, and the text of artifacts. `text` also holds reasoning and placeholders, so blocks come first.
+/// What was said, and what was written. `text` also holds reasoning and placeholders, so blocks come first.
 fn words(message: &Value) -> String {
     let blocks = list(&message["content"]);
     let pieces = blocks.iter().map(|block| match text(&block["type"]) {
         "text" | "voice_note" => text(&block["text"]),
-        "tool_use" if block["name"] == "artifacts" => text(&block["input"]["content"]),
+        "tool_use" if WRITERS.contains(&text(&block["name"])) => WRITTEN
+            .iter()
+            .find_map(|field| block["input"][field].as_str().filter(|text| !text.is_empty()))
+            .unwrap_or_default(),
         _ => "",
     });
     let pieces: Vec<_> = pieces.filter(|piece| !piece.trim().is_empty()).collect();

@@ -10,7 +10,7 @@ use crate::{Error, Format, Result};
 
 const SEPARATOR: &str = "==========";
 const NOTE: [&str; 8] = ["note", "nota", "notiz", "notitie", "заметка", "笔记", "筆記", "メモ"];
-const LOCATION: [&str; 8] = ["loc", "posi", "emplacement", "ubicaci", "место", "позици", "位置", "위치"];
+const LOCATION: [&str; 8] = ["loc", "posi", "emplacement", "ubicaci", "мест", "позици", "位置", "위치"];
 /// What stands in for the text once a publisher allows no more of a book to be copied.
 const LIMIT: [&str; 6] = ["limit", "límite", "grenze", "上限", "限制", "制限"];
 
@@ -19,7 +19,7 @@ fn trim(line: &str) -> &str {
 }
 
 fn is_heading(line: &str) -> bool {
-    line.starts_with('-') && line.contains(['|', '｜']) && numbers(line).next().is_some()
+    line.starts_with(['-', '–', '—']) && line.contains(['|', '｜']) && numbers(line).next().is_some()
 }
 
 pub fn begins(sample: &str) -> bool {

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh64::xxh64;
 
 use super::{fitting, list, metadata, name, text, title};
 use crate::batch::{Sink, digest, label};
@@ -16,19 +17,21 @@ const TIMES: [&str; 8] =
     ["at", "timestamp", "created_at", "createdAt", "create_time", "created", "time", "date"];
 const CONVERSATIONS: [&str; 6] =
     ["conversation", "conversation_id", "conversationId", "thread_id", "session_id", "chat_id"];
-/// What `add` keeps beside the content.
-const KEPT: [&str; 12] = [
+/// What `add` keeps beside the content. `tests/node/import.test.js` holds the two to each other.
+const KEPT: [&str; 14] = [
     "speaker",
     "name",
     "place",
     "tool_calls",
     "tool_call_id",
     "function_call",
+    "parsed",
     "refusal",
     "annotations",
     "audio",
     "reasoning",
     "reasoning_content",
+    "reasoning_details",
     "providerOptions",
 ];
 /// A shorter id, such as "1" or "msg-2", is likely to be used by other files too.
@@ -41,6 +44,10 @@ pub struct Messages {
     chains: BTreeMap<String, String>,
     /// How many unnamed conversations had each opening.
     openings: BTreeMap<String, usize>,
+    /// For the first turn of each named list of messages, the digest that its chain began with.
+    first_turns: BTreeMap<String, String>,
+    /// For each of the file's own ids, the first message that had it. Both are hashed, as there may be millions.
+    owners: BTreeMap<u64, u64>,
     current: Current,
 }
 
@@ -58,14 +65,16 @@ impl Messages {
         self.end(sink);
         let title = title(&name(item, &["title", "name"]).unwrap_or_default()).to_owned();
         let id = name(item, &CONVERSATIONS).or_else(|| name(item, &["id"])).map(fitting);
-        // A log of requests repeats a conversation whole each time that it grows.
-        id.iter().for_each(|id| _ = self.chains.remove(id));
-        let began = Time::of(item, &TIMES);
-        self.current = Current { id, title, latest: began.clone().unwrap_or(None), waiting: Vec::new() };
-        for message in list(&item["messages"]) {
+        let (messages, began) = (list(&item["messages"]), time(item));
+        let latest = began.clone().unwrap_or(None);
+        if let Some(id) = &id {
+            self.resume(id, messages, latest.as_ref());
+        }
+        self.current = Current { id, title, latest, waiting: Vec::new() };
+        for message in messages {
             match &began {
                 _ if !message["role"].is_string() => sink.unreadable(line, "a message has no role.")?,
-                Err(value) if matches!(Time::of(message, &TIMES), Ok(None)) => {
+                Err(value) if matches!(time(message), Ok(None)) => {
                     sink.skip("unreadable_time", label(&self.current.title, value));
                 }
                 _ => self.message(message, sink),
@@ -92,6 +101,32 @@ impl Messages {
         self.current = Current::default();
     }
 
+    /// Sets where the chain of these messages begins. A log of requests repeats a conversation each time that it
+    /// grows, so a list that goes on from an earlier one's first turn begins where that did. Any other is new.
+    fn resume(&mut self, conversation: &str, messages: &[Value], began: Option<&Time>) {
+        let (mut turn, mut repeated) = (conversation.to_owned(), None);
+        let mut has_asked = false;
+        for message in messages {
+            repeated = self.first_turns.get(&turn).or(repeated);
+            if role(message) == "user" && std::mem::replace(&mut has_asked, true) {
+                break;
+            }
+            turn = link(&turn, message);
+        }
+        let start = repeated.cloned().unwrap_or_else(|| {
+            let before = self.chains.get(conversation).map_or(conversation, String::as_str);
+            // Only this tells one file's "yes" from another's, unless the messages have times of their own.
+            match began.filter(|_| messages.first().is_some_and(|first| matches!(time(first), Ok(None)))) {
+                Some(began) => digest(&[before, &(began.ms / 1000).to_string()]),
+                None => before.to_owned(),
+            }
+        });
+        if has_asked {
+            self.first_turns.insert(turn, start.clone());
+        }
+        self.chains.insert(conversation.to_owned(), start);
+    }
+
     /// Names an unnamed conversation by its opening.
     fn open(&mut self, sink: &mut Sink) {
         let waiting = std::mem::take(&mut self.current.waiting);
@@ -110,15 +145,19 @@ impl Messages {
     fn store(&mut self, given: &Value, conversation: &str, sink: &mut Sink) {
         let chain = self.chains.entry(conversation.to_owned()).or_insert_with(|| conversation.to_owned());
         *chain = link(chain, given);
-        let own = name(given, &["id"]).filter(|id| id.len() >= UNIQUE_ID_BYTES).map(fitting);
+        // A question and its answer may both have the id of their request.
+        let own = name(given, &["id"]).filter(|id| id.len() >= UNIQUE_ID_BYTES).map(fitting).filter(|id| {
+            let said = xxh64(link("", given).as_bytes(), 0);
+            *self.owners.entry(xxh64(id.as_bytes(), 0)).or_insert(said) == said
+        });
         let content = content(given);
         let words = content.as_str().or(content[0]["text"].as_str()).unwrap_or_default();
         let Current { title, latest, .. } = &mut self.current;
-        match Time::of(given, &TIMES) {
+        match time(given) {
             Ok(time) => *latest = time.or(latest.take()),
             Err(value) => return sink.skip("unreadable_time", label(words, &value)),
         }
-        let is_blank = content.is_null() || content.as_str().is_some_and(|text| text.trim().is_empty());
+        let is_blank = is_empty(content) || content.as_str().is_some_and(|text| text.trim().is_empty());
         if is_blank && list(&given["tool_calls"]).is_empty() && given["refusal"].is_null() {
             return sink.skip("no_text", label(title, text(&given["role"])));
         }
@@ -143,8 +182,16 @@ fn content(message: &Value) -> &Value {
     ["content", "parts", "text"]
         .map(|field| &message[field])
         .into_iter()
-        .find(|value| !value.is_null())
-        .unwrap_or(&Value::Null)
+        .find(|value| !is_empty(value))
+        .unwrap_or(&message["content"])
+}
+
+fn is_empty(content: &Value) -> bool {
+    content.is_null() || content == "" || content.as_array().is_some_and(Vec::is_empty)
+}
+
+fn time(item: &Value) -> Result<Option<Time>, String> {
+    Time::with_date(item, &TIMES)
 }
 
 fn role(message: &Value) -> String {
@@ -159,6 +206,6 @@ fn role(message: &Value) -> String {
 
 /// The digest of what came before and this message. The spelling of its time plays no part.
 fn link(before: &str, message: &Value) -> String {
-    let time = Time::of(message, &TIMES).ok().flatten().map(|time| (time.ms / 1000).to_string());
+    let time = time(message).ok().flatten().map(|time| (time.ms / 1000).to_string());
     digest(&[before, &role(message), &content(message).to_string(), &time.unwrap_or_default()])
 }

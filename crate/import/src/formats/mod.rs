@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::batch::{NAME_BYTES, Sink, digest, label};
 use crate::split::Item;
 use crate::time::Time;
-use crate::{Format, Result};
+use crate::{Error, Format, Result};
 
 /// The fields under which a list is wrapped.
 const WRAPPERS: [&str; 4] = ["results", "memories", "conversations", "data"];
@@ -41,7 +41,12 @@ impl Items {
     }
 
     fn value(&mut self, value: &Value, line: usize, sink: &mut Sink) -> Result<()> {
-        if value["mapping"].is_object() {
+        if is_exported(value) || list(&value["messages"]).iter().any(is_exported) {
+            return Err(Error::invalid(format!(
+                "Line {line} is from a purrsist export that was reshaped or has lost its start. Import the file as \
+                 it was written: one object a line, the first {{\"purrsist\":1}}."
+            )));
+        } else if value["mapping"].is_object() {
             sink.detect(Format::ChatGpt)?;
             chatgpt::conversation(value, sink);
         } else if value["chat_messages"].is_array() {
@@ -70,6 +75,13 @@ impl Items {
         }
         Ok(())
     }
+}
+
+/// The header or a record of our own export. As plain messages, its records would lose their scopes and get past
+/// their tombstones.
+fn is_exported(item: &Value) -> bool {
+    item["purrsist"].is_number()
+        || item["type"].is_string() && item["knownAt"].is_string() && item["revision"].is_number()
 }
 
 fn text(value: &Value) -> &str {
