@@ -84,7 +84,14 @@ export type {
   WindowFormat,
   WindowOptions,
 } from "./generated/types.js";
-export type { ImportFormat, ImportOptions, ImportProgress, ImportReport, ImportSource } from "./import/types.js";
+export type {
+  ImportFormat,
+  ImportOptions,
+  ImportProgress,
+  ImportReport,
+  ImportSkipReason,
+  ImportSource,
+} from "./import/types.js";
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, EmbedKind, ModelProgress, ModelSource, Script } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
