@@ -70,7 +70,7 @@ export async function* examine(history: History, questions: Question[], exam: Ex
     const systems: Record<string, System> = { purrsist: ours };
     if (method.baselines && embedder) {
       const { baselines } = await import("./systems/baselines.ts");
-      const passages = await passagesOf(history.conversations, embedded, embedder);
+      const passages = await passagesOf(history.conversations, embedded, embedder, method.embedSpeakers);
       Object.assign(systems, await baselines(passages, embedder, isChinese(method.benchmark)));
     }
     const suspect = { system: ours, isStored: async (id: string) => (await memory.get(id)) !== undefined };

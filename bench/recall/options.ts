@@ -16,6 +16,7 @@ npm run eval -- chinese [FOLDER] [options]
   --smoke              Ten questions, spread over the categories
   --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
   --no-baselines       purrsist alone
+  --embed-speakers     The baselines embed each passage with its speaker's name in front
   --held-out           Ranks each history with the weights that \`npm run fit\` found without it
   --observations       Adds LoCoMo's \`observation\` entries as facts, through a scripted endpoint
   --vectors RUNTIME    What runs the model: wasm (purrsist's encoder), or native (onnxruntime), which runs
@@ -45,6 +46,7 @@ export interface Method {
   smoke: boolean;
   histories: string[] | undefined;
   baselines: boolean;
+  embedSpeakers?: boolean | undefined;
   vectors: Runtime;
   rebuild: boolean;
   observations?: boolean | undefined;
@@ -88,6 +90,7 @@ const OPTIONS = {
   smoke: flag,
   histories: text,
   "no-baselines": flag,
+  "embed-speakers": flag,
   vectors: text,
   model: text,
   rebuild: flag,
@@ -120,6 +123,7 @@ export function parseOptions(args: string[]): Options {
     smoke: values.smoke ?? false,
     histories: values.histories?.split(","),
     baselines: !values["no-baselines"],
+    embedSpeakers: values["embed-speakers"],
     vectors,
     rebuild: values.rebuild ?? false,
     observations: values.observations,

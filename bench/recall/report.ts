@@ -17,6 +17,7 @@ export function report(rows: Row[], figures: Record<string, Figure>, method: Met
     rows.length < total ? `**Incomplete: ${rows.length} of ${total} questions.**` : "",
     `Questions: ${rows.length}. Histories: ${histories}. ` +
       (method.embedder === "none" ? "No vectors. " : `Vectors: ${method.embedder}, ${method.vectors}. `) +
+      (method.embedSpeakers ? "The baselines embed the speaker's name too. " : "") +
       `In brackets are 95% intervals from ${RESAMPLES} resamples of whole histories` +
       (histories < 20 ? ", which are rough with so few. " : ". ") +
       "Recall leaves out questions with no answer or no labelled evidence.",

@@ -187,3 +187,9 @@ test("the baselines get exactly the passages that the engine embedded", async ()
     await memory.close();
   }
 });
+
+test("the baselines can embed the speaker's name too", async () => {
+  const { speaker, content } = messages(chat).at(-1);
+  const last = async (...rest) => (await passagesOf(chat.conversations, [], embedder, ...rest)).at(-1).vector;
+  assert.deepEqual([await last(), await last(true)], await embedder.embed([content, `${speaker}: ${content}`]));
+});

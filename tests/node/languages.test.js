@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { openMemory } from "purrsist";
+import { readableScripts } from "../../pkg/dist/model/convert/scripts.js";
+import { SCRIPTS } from "../../pkg/dist/model/embedder.js";
 import { found, open, realModel, refused } from "../support/memory.js";
 import { temporaryFolder } from "../support/setup.js";
 
@@ -66,6 +68,25 @@ test("an embedder is given only what its scripts can read, and once", async (t) 
   assert.equal((await second.search("小说")).pending, 0);
   await second.idle();
   assert.equal(given.length, 4);
+});
+
+test("the engine and the converter of models put a word in the same script", async (t) => {
+  const words = "café γάτα кошка قطة חתול बिल्ली แมว 고양이 ねこ 猫 կատու".split(" ");
+  assert.deepEqual(
+    words.flatMap((word) => readableScripts([word])),
+    SCRIPTS,
+  );
+  for (const [n, script] of SCRIPTS.entries()) {
+    const given = new Set();
+    const embed = (texts) => texts.map((text) => (given.add(text), [1]));
+    const memory = await open(t, { embedder: { id: "x", dimensions: 1, scripts: [script], embed } });
+    await memory.add(words);
+    await memory.idle();
+    assert.deepEqual(
+      words.filter((word) => given.has(word)),
+      [words[n]],
+    );
+  }
 });
 
 test("a model whose cosines are all high is as sure as its baseline allows", async (t) => {

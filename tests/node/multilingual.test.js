@@ -24,9 +24,9 @@ if (fastestTwin() !== "relaxed") setFlagsFromString("--experimental-wasm-relaxed
 
 async function start(folder, twin) {
   // The query gives each its own instance of the glue code.
-  const glue = await import(`../../pkg/wasm/shards.js?${twin}`);
-  glue.initSync({ module: readFileSync(shardsUrl(twin)) });
-  return build(manifestOf(folder), glue, ({ name }) => [readFileSync(join(folder, name))]);
+  const glue = await import(`../../pkg/wasm/shards.js?${twin}&${encodeURIComponent(folder)}`);
+  const { memory } = glue.initSync({ module: readFileSync(shardsUrl(twin)) });
+  return { ...(await build(manifestOf(folder), glue, ({ name }) => [readFileSync(join(folder, name))])), memory };
 }
 
 const plain = await start(whole, "plain");
@@ -93,8 +93,10 @@ test("vectors have a cosine of at least 0.99 with sentence-transformers', in bot
     ["cut, plain", await start(cut, "plain"), inCut],
     ["cut, relaxed", await start(cut, "relaxed"), inCut],
   ]) {
-    const worst = Math.min(...texts.map((text) => closeness(model.embedOne(text, "passage"), MULTILINGUAL, text)));
-    t.diagnostic(`${name}: at worst ${worst.toFixed(4)}`);
+    const cosines = texts.map((text) => closeness(model.embedOne(text, "passage"), MULTILINGUAL, text));
+    const [mean, worst] = [cosines.reduce((a, b) => a + b) / texts.length, Math.min(...cosines)];
+    const memory = `${(model.memory.buffer.byteLength / 1e6).toFixed(0)} MB of linear memory`;
+    t.diagnostic(`${name}: ${texts.length} texts, mean ${mean.toFixed(4)}, worst ${worst.toFixed(4)}, ${memory}`);
     assert.ok(worst >= 0.99, `${name}: ${worst}`);
   }
 });

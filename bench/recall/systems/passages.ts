@@ -6,7 +6,7 @@ import type { CachedEmbedder } from "../vectors/embedder.ts";
 export interface Passage {
   message: string;
   conversation: string;
-  /** As embedded. */
+  /** As the engine embedded it. */
   text: string;
   /** For keywords: with the speaker's name, which the baselines have no other way to match. */
   words: string;
@@ -23,6 +23,7 @@ export async function passagesOf(
   conversations: Conversation[],
   embedded: Iterable<string>,
   embedder: CachedEmbedder,
+  embedSpeakers = false,
 ): Promise<Passage[]> {
   const byHead = new Map<string, string[]>();
   for (const text of [...embedded].sort((a, b) => b.length - a.length)) {
@@ -43,7 +44,7 @@ export async function passagesOf(
           text,
           words: name + text,
           line,
-          vector: (await embedder.embed([text]))[0]!,
+          vector: (await embedder.embed([embedSpeakers ? name + text : text]))[0]!,
         });
         rest = rest.slice(text.length).trimStart();
       }
