@@ -44,10 +44,11 @@ for (const [layout, handle] of Object.entries(layouts)) {
     });
     await page.evaluate(() => {
       const channel = (window.channel = new BroadcastChannel("pool"));
-      window.first = new Promise((resolve) => channel.addEventListener("message", ({ data }) => resolve(data)));
-      window.ended = new Promise((resolve) =>
-        channel.addEventListener("message", ({ data }) => data === "ended" && resolve()),
-      );
+      const heard = (is) =>
+        new Promise((resolve) => channel.addEventListener("message", ({ data }) => is(data) && resolve(data)));
+      // On a slow machine a pool may end and start again before its first vector.
+      window.first = heard(Number.isInteger);
+      window.ended = window.first.then(() => heard((data) => data === "ended"));
     });
 
     await page.evaluate((messages) => window.memory.add(messages, { conversation: "import" }), backlog(2000));

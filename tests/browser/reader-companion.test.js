@@ -57,9 +57,11 @@ async function startReading(t, { chat, service, ...options } = {}) {
     .locator("input[type=file]")
     .setInputFiles({ name: "Quinces.txt", mimeType: "text/plain", buffer: Buffer.from(BOOK) });
   await inChapter(page, "The Orchard");
-  await page.getByText(/^Indexing/).waitFor({ state: "hidden" });
+  await indexed(page);
   return page;
 }
+
+const indexed = (page) => page.getByText(/^Indexing/).waitFor({ state: "hidden" });
 
 const inChapter = (page, name) => page.locator(".reader-chapter", { hasText: name }).waitFor();
 
@@ -110,23 +112,28 @@ const assertAccessible = async (page) => assert.deepEqual(await findings(page), 
 
 test("what was highlighted and said is recalled offline, after the reader was closed", needs("offline"), async (t) => {
   const chat = await startChat(t, { reply: () => "A lovely <b>memory</b> to have." });
-  const first = await startReading(t, { chat, model: true, offline: true });
+  const host = await reader.host(t);
+  const first = await startReading(t, { chat, url: host.url, offline: true });
   const profile = first.context();
   await withSentence(first, 3, "Highlight");
   const reply = await say(first, "My grandmother made jam from her own fruit trees.");
   assert.match(await reply.innerText(), /A lovely <b>memory<\/b> to have\./);
+  await say(first, "The bus is late again.");
+  await indexed(first);
   await offlineReady(first);
   const url = first.url();
   await first.close();
-  await chat.close();
+  await Promise.all([chat.close(), host.server.close()]);
 
-  await profile.setOffline(true);
   await profile.clock.setSystemTime(Date.now() + 3 * 24 * 3_600_000);
   const page = await openTab(profile, url);
+  // Only now: a tab that is opened in an offline profile may still say that it is online (Playwright issue 42174).
+  await profile.setOffline(true);
+  await page.waitForFunction(() => !navigator.onLine);
   const welcome = page.getByRole("status").filter({ hasText: "Welcome back" });
-  assert.match(await welcome.innerText(), /3 days ago, in “The Orchard”.*My grandmother made jam/s);
+  assert.match(await welcome.innerText(), /3 days ago, in “The Orchard”.*The bus is late/s);
 
-  // It shares no word with the message, so only the stored model can find it.
+  // It shares no word with the message, which is not the latest, so only the stored model can find it.
   const recalled = await say(page, "Which relative cooked preserves?");
   assert.match(await recalled.innerText(), /We are offline, so I answer by quoting/);
   await assertAccessible(page);

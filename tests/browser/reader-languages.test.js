@@ -74,6 +74,8 @@ test("in Chinese no screen has an English word, and the cat answers in the form 
   await choose(page.getByLabel("書籍檔案"), "空", "");
   await look(page.getByText("檔案是空的"));
   await page.getByRole("link", { name: "綠鉛筆" }).click();
+  await page.locator(".reader-percent").waitFor();
+  await page.locator(".reader-indexing").waitFor({ state: "detached" });
   await button(page, "外觀").click();
   await look(button(page, "淺色"));
   await button(page, "關閉").click();

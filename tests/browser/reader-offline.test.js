@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "vite";
 import { has, needs, openTab } from "../support/browser.js";
 import { offlineReady, useReader, withoutModel } from "../support/reader.js";
@@ -171,6 +172,8 @@ test("an update is taken only whole and only when asked for, and keeps the memor
   assert.equal(await lookForUpdate(), "redundant");
   host.handle = next;
   assert.equal(await lookForUpdate(), "installed");
+  // A notice stays for as long as it is pointed at.
+  await page.getByRole("button", { name: "Reload" }).hover();
   const other = await openTab(page.context(), `${url}#/memory`);
   assert.equal(await title(other), "What I remember");
 
@@ -184,9 +187,11 @@ test("an update is taken only whole and only when asked for, and keeps the memor
   assert.ok(await other.evaluate(async (address) => (await fetch(address)).ok, script));
 
   await other.close();
-  await page.reload();
-  await page.evaluate(async (name) => {
-    while (await caches.has(name)) await new Promise((resolve) => setTimeout(resolve, 50));
-  }, firstCache);
+  // Each load tidies up once, and the browser may still list the closed tab then.
+  for (let loads = 0; firstCache in (await cached(page)); loads++) {
+    assert.ok(loads < 30, "The old version stays.");
+    await page.reload();
+    await sleep(1000);
+  }
   assert.equal(Object.keys(await cached(page)).filter((name) => name.startsWith("inglenook")).length, 1);
 });

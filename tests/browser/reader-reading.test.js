@@ -95,9 +95,14 @@ test("the place, the type size and the theme are kept, and a removed book stays 
   await page.keyboard.press("Escape");
   await openChapter(page, "Sandbar");
   await sees(page, "Sandbar 1");
+  const percent = () => page.locator(".reader-percent").getAttribute("aria-valuenow");
+  await page.locator(".reader-chapter", { hasText: "Sandbar" }).waitFor();
+  const atStart = await percent();
   const place = await turned(page, () => page.getByRole("button", { name: "Next page" }).click());
+  const further = await until(() => percent().then((now) => now !== atStart && now));
+  assert.match(further, /^[45]\d$/);
   await toLibrary(page);
-  await page.getByText(/^[45]\d% read$/).waitFor();
+  await page.getByText(`${further}% read`).waitFor();
 
   await page.reload();
   await page.getByRole("link", { name: "Tides" }).click();
@@ -392,5 +397,6 @@ test("every sample book opens and shows text", { skip: !existsSync(SAMPLES) && "
     await turned(page, () => page.keyboard.press("PageDown"));
     await toLibrary(page);
   }
+  await page.locator(".shelf h2").first().waitFor();
   assert.equal((await titles(page)).length, names.length + 1);
 });

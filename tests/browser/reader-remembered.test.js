@@ -6,6 +6,7 @@ import { clipping, plainChat, zipOf } from "../support/exports.js";
 import { scriptedLlm } from "../support/llm.js";
 import { useReader } from "../support/reader.js";
 import {
+  exportPast,
   importFile,
   importPast,
   PAST_SCRIPT,
@@ -106,7 +107,9 @@ test("an edited message is read again by the endpoint in settings, and its facts
     extract: (said) => (said.text.includes("Ghent") ? ["User lives in Ghent"] : PAST_SCRIPT.extract(said)),
   });
   t.after(llm.close);
-  const page = await withPast(t);
+  const page = await open(t);
+  // Written just now, or the quiet time would be over and the edit would not wait for the button.
+  await importPast(page, await exportPast());
   await page.evaluate((settings) => localStorage.setItem("inglenook.endpoint", JSON.stringify(settings)), llm.settings);
   await page.reload();
   await link(page, "I live in Porto now, by the river.").click();
@@ -174,6 +177,7 @@ test("forgetting a book leaves the other book's memories, and an export then lac
   await importFile(elsewhere, Buffer.from("A shopping list\n"));
   await elsewhere.getByRole("alert").getByText("could not be imported").waitFor();
   await importFile(elsewhere, file);
+  await elsewhere.getByText(/^Imported [1-9]/).waitFor();
   await storageSays(elsewhere, "Memory", "3 memories");
   await importFile(elsewhere, file);
   await elsewhere.getByText(/^Imported 0 records\. Skipped [1-9]/).waitFor();

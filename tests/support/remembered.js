@@ -63,7 +63,7 @@ let exported;
 /** Six memories of two books, the four facts that the scripted LLM drew from them, and one unread passage. */
 export const pastFile = () => (exported ??= exportPast());
 
-async function exportPast() {
+export async function exportPast() {
   const llm = await scriptedLlm(PAST_SCRIPT);
   const memory = await openMemory({ storage: "memory", embedder: false, timeZone: "UTC", llm: llm.settings });
   try {
@@ -94,8 +94,8 @@ export async function importFile(page, content) {
   await page.getByLabel("An exported file").setInputFiles(file);
 }
 
-export async function importPast(page) {
-  await importFile(page, (await pastFile()).buffer);
+export async function importPast(page, past = pastFile()) {
+  await importFile(page, (await past).buffer);
   await page.getByText(/^Imported [1-9]/).waitFor();
 }
 

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Item } from "purrsist";
 import { companionOpen, type Reading } from "../app/state.ts";
 import { companion as words } from "../languages/words.ts";
+import { caughtUp } from "../model/state.ts";
 import { CloseButton } from "./CloseButton.tsx";
 import { reply } from "./conversation.ts";
 import { findEcho } from "./echo.ts";
@@ -25,7 +26,11 @@ const DWELL_MS = 2500;
 export function useRemark(page: Reading): [Remark | undefined, () => void] {
   const welcome = useSignal<Remark | undefined>(undefined);
   const echo = useSignal<Remark | undefined>(undefined);
-  const dismiss = () => (welcome.value = echo.value = undefined);
+  const dismissed = useRef(false);
+  const dismiss = () => {
+    dismissed.current = true;
+    welcome.value = echo.value = undefined;
+  };
 
   useEffect(() => {
     let current = true;
@@ -35,15 +40,22 @@ export function useRemark(page: Reading): [Remark | undefined, () => void] {
 
   useEffect(() => {
     let current = true;
+    let stopLooking: (() => void) | undefined;
     const look = async () => {
-      const memory = welcome.value ? undefined : await findEcho(page, () => current);
+      const wanted = () => current && !welcome.peek() && !echo.peek() && !dismissed.current;
+      const memory = wanted() ? await findEcho(page, wanted) : undefined;
       if (memory) echo.value = { text: words.echo, memory, quiet: true };
     };
-    const timer = setTimeout(() => look().catch(report), DWELL_MS);
+    // A thought cannot be weighed without its vector, so the cat looks again when that has come.
+    const timer = setTimeout(() => {
+      stopLooking = caughtUp.subscribe((is) => void (is && look().catch(report)));
+    }, DWELL_MS);
+    dismissed.current = false;
     const since = performance.now();
     return () => {
       current = false;
       clearTimeout(timer);
+      stopLooking?.();
       echo.value = undefined;
       // A book that has just opened may still be settling on its page.
       if (performance.now() - since > DWELL_MS) welcome.value = undefined;

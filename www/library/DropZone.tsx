@@ -1,6 +1,6 @@
 // Takes files that are dropped anywhere on the app.
 import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { library as words } from "../languages/words.ts";
 import { addFiles } from "./adding.ts";
 
@@ -12,7 +12,7 @@ export function noticeDrag(event: DragEvent): void {
 }
 
 export function DropZone() {
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("dragenter", noticeDrag);
     return () => removeEventListener("dragenter", noticeDrag);
   }, []);

@@ -1,5 +1,5 @@
 // How far the open memory is from searching by meaning: the model's download, and then the vectors.
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { type ErrorCode, type Memory, MemoryError, type Progress } from "purrsist";
 import { model as words } from "../languages/words.ts";
 import { chosenModel } from "./choice.ts";
@@ -11,6 +11,8 @@ type State =
   | { stage: "missing"; code: ErrorCode };
 
 export const modelState = signal<State>({ stage: "loading" });
+/** Every vector that there can be for now is there. */
+export const caughtUp = computed(() => modelState.value.stage === "ready" || modelState.value.stage === "missing");
 
 /** The bytes so far of each file. */
 const received = new Map<string, number>();
