@@ -25,11 +25,11 @@ export type Progress = ModelProgress | IndexProgress | FactsProgress | ImportPro
  * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work or
  * consolidation, or another tab, process or handle.
  */
-export type Change = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
+export type MemoryChange = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
 
 /** What each event's listener is given. */
 export interface MemoryEvents {
-  change: Change;
+  change: MemoryChange;
   progress: Progress;
   error: MemoryError;
 }
@@ -38,7 +38,9 @@ export type Listener<Type extends keyof MemoryEvents> = (event: MemoryEvents[Typ
 
 /** An event as plain data, which can cross from a worker. */
 export type Notice =
-  { type: "change"; event: Change } | { type: "progress"; event: Progress } | { type: "error"; event: PlainError };
+  | { type: "change"; event: MemoryChange }
+  | { type: "progress"; event: Progress }
+  | { type: "error"; event: PlainError };
 
 export class Listeners {
   readonly #sets = new Map(["change", "progress", "error"].map((type) => [type, new Set<Listener<never>>()]));

@@ -72,7 +72,7 @@ export class Memory {
   }
 
   /** Says why a search with these options does or does not return the record. */
-  why(query: T.Query, id: string, options?: T.SearchOptions): Promise<T.Why> {
+  why(query: T.Query, id: string, options?: T.SearchOptions): Promise<T.WhyResult> {
     return this.#call("why", { query, id, options });
   }
 
@@ -111,7 +111,7 @@ export class Memory {
   }
 
   /** Changes a record. What was derived from it is derived again. */
-  update(id: string, changes: T.Changes): Promise<T.Item> {
+  update(id: string, changes: T.RecordChanges): Promise<T.Item> {
     return this.#call("update", { id, changes });
   }
 
@@ -160,7 +160,7 @@ export class Memory {
 
   /** Erases this message and the rest of its conversation. */
   rewind(id: string): Promise<T.Erased> {
-    return this.#call("rewind", { id });
+    return this.#erase("rewind", arguments[1], { id });
   }
 
   /** Erases one record. */
@@ -170,12 +170,12 @@ export class Memory {
 
   /** Erases all that matches. An empty filter, or an undefined value in one, is an error. */
   forget(filter: T.Filter): Promise<T.Erased> {
-    return this.#call("forget", { filter }, { keepUndefined: true });
+    return this.#erase("forget", arguments[1], { filter });
   }
 
   /** Erases everything. */
   async clear(): Promise<void> {
-    await this.#call("clear");
+    await this.#erase("clear", arguments[0]);
   }
 
   /** Resolves when vectors and indexes are up to date, or rejects with the reason why they cannot be. */
@@ -200,7 +200,7 @@ export class Memory {
 
   /** Erases what the LLM derived and queues every message again, as for a better model. */
   rebuildFacts(): Promise<T.Erased> {
-    return this.#call("rebuildFacts");
+    return this.#erase("rebuildFacts", arguments[0]);
   }
 
   /** Everything but the vectors, as JSON Lines that `import` restores. Or Markdown, for people to read. */
@@ -246,6 +246,12 @@ export class Memory {
 
   [asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  /** An option that was ignored, such as a scope or a dry run, would erase too much. So would a dropped field. */
+  async #erase(op: string, options: unknown, args: object = {}): Promise<T.Erased> {
+    if (options === undefined) return this.#call(op, args, { keepUndefined: true });
+    throw new MemoryError("invalid_argument", `${op} takes no options, so nothing was erased. Leave them out.`);
   }
 
   async #call<Result>(op: string, args: object | string = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {

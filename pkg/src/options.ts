@@ -192,6 +192,9 @@ function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
     return [plain("llm", { ...rest, provider: "function" }), complete.bind(llm) as LlmFunction];
   }
   const { apiKey, fetch, ...rest } = llm;
+  if (![undefined, "openai", "anthropic"].includes(rest.provider as string)) {
+    invalid('llm.provider must be "openai" or "anthropic". For a server that is compatible with one, add baseUrl.');
+  }
   if (!["undefined", "string", "function"].includes(typeof apiKey)) {
     invalid("llm.apiKey must be a string or a function that returns one.");
   }

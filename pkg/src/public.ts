@@ -3,9 +3,9 @@
 export { MemoryError } from "./error.js";
 export { connectMemory } from "./remote/connect.js";
 export type { ConnectOptions } from "./remote/connect.js";
-export type { Token } from "./remote/request.js";
+export type { AccessToken } from "./remote/request.js";
 export { MemoryStore } from "./store/memory.js";
-export type { Change, FactsProgress, IndexProgress, Listener, MemoryEvents, Progress } from "./events.js";
+export type { FactsProgress, IndexProgress, Listener, MemoryChange, MemoryEvents, Progress } from "./events.js";
 export type {
   Actor,
   ActorOptions,
@@ -18,7 +18,6 @@ export type {
   BlockHistoryOptions,
   BlockLine,
   BlocksOptions,
-  Changes,
   Condition,
   Consolidated,
   ConsolidateOptions,
@@ -27,6 +26,7 @@ export type {
   ContextOptions,
   Conversation,
   ConversationsOptions,
+  CurrentError,
   DeleteOptions,
   Diagnosis,
   DoctorOptions,
@@ -37,6 +37,7 @@ export type {
   Entity,
   Erased,
   ErrorCode,
+  ErrorSource,
   ExportFormat,
   ExportOptions,
   FailedJob,
@@ -52,21 +53,20 @@ export type {
   Kind,
   ListOptions,
   LlmUsage,
-  Merged,
+  MergedFact,
   MessageInput,
-  Moved,
+  MovedLine,
   NearestOptions,
   Neighbour,
   Operators,
   Order,
   Page,
-  Pending,
+  PendingWork,
   Place,
-  Problem,
   Query,
-  Reason,
+  RecordChanges,
   RememberOptions,
-  Replaced,
+  ReplacedValues,
   Retried,
   Reverted,
   RevertOptions,
@@ -75,12 +75,12 @@ export type {
   SearchOptions,
   SearchResult,
   Section,
-  Share,
-  Source,
+  SignalShare,
   StorePart,
+  StoreProblem,
   TimeInput,
-  Trouble,
-  Why,
+  WhyReason,
+  WhyResult,
   WindowFormat,
   WindowOptions,
 } from "./generated/types.js";
@@ -95,5 +95,5 @@ export type {
 export type { Memory, Stats } from "./memory.js";
 export type { Embedder, EmbedKind, ModelProgress, ModelSource, Script } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
-export type { Batch, Entry, Range, Store, Write } from "./store/store.js";
+export type { Store, StoreBatch, StoreEntry, StoreRange, StoreWrite } from "./store/store.js";
 export type { ContextWindow, WindowMessage } from "./window.js";

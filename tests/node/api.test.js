@@ -89,6 +89,7 @@ test("adding the same id again stores one message, and other content under it is
     "id_conflict",
     /note-1/,
   );
+  await refused(() => memory.add([message], { infer: false }), "id_conflict", /infer/);
   assert.deepEqual(await listed(memory), ["Water the ferns."]);
 });
 

@@ -74,7 +74,7 @@ test("the profile follows the facts, and a line is erased with the message behin
   assert.doesNotMatch(await readText(copy.export()), /keeps bees/);
 });
 
-test("a full profile keeps what is pinned, and a line outlives the merging of its fact", async (t) => {
+test("a full profile keeps what is immutable, and a line outlives the merging of its fact", async (t) => {
   const memory = await open(t, options);
   await memory.editBlock("profile", { limit: 30 });
   await memory.remember("Likes tea");

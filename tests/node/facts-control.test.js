@@ -84,6 +84,8 @@ test("a fact that has expired is left out, and is still there for the time when 
   assert.deepEqual(await found(memory, "hotel", { now: "2025-07-03" }), [text]);
   assert.deepEqual(await found(memory, "hotel", { asOf: "2025-07-03" }), [text]);
   assert.deepEqual(await found(memory, "hotel", { ended: true }), [text]);
+  const { facts, endedFacts } = await memory.stats();
+  assert.deepEqual([facts, endedFacts], [0, 1]);
 });
 
 test("history says who changed a fact, when, why and from which message", async (t) => {

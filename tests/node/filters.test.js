@@ -3,8 +3,14 @@ import { test } from "node:test";
 import { found, listed, open, refused } from "../support/memory.js";
 
 const TRIPS = [
-  ["Trip to Oslo", "north", "user", "2025-01-10T00:00:00Z", { nights: 2, by: "train", paid: true }],
-  ["Trip to Bergen", "north", "assistant", "2025-02-10T00:00:00Z", { nights: 5, by: "ferry" }],
+  [
+    "Trip to Oslo",
+    "north",
+    "user",
+    "2025-01-10T00:00:00Z",
+    { nights: 2, by: "train", paid: true, tags: ["work", "snow"] },
+  ],
+  ["Trip to Bergen", "north", "assistant", "2025-02-10T00:00:00Z", { nights: 5, by: "ferry", tags: ["rain"] }],
   ["Trip to Malaga", "south", "user", "2025-03-10T00:00:00Z", { nights: 10, by: "plane", paid: false }],
   ["Trip to Palermo", "south", "assistant", "2025-04-10T00:00:00Z", { by: "ferry" }],
 ];
@@ -32,6 +38,10 @@ const FILTERS = [
   ["and", { and: [{ metadata: { by: "ferry" } }, { conversation: "south" }] }, ["Palermo"]],
   ["or", { or: [{ metadata: { by: "train" } }, { metadata: { by: "plane" } }] }, ["Malaga", "Oslo"]],
   ["not", { not: { metadata: { by: "ferry" } } }, ["Malaga", "Oslo"]],
+  ["an item of an array", { metadata: { tags: "snow" } }, ["Oslo"]],
+  ["a whole array", { metadata: { tags: ["work", "snow"] } }, ["Oslo"]],
+  ["any of some items", { metadata: { tags: { in: ["work", "rain"] } } }, ["Bergen", "Oslo"]],
+  ["none of some items", { metadata: { tags: { nin: ["work"] } } }, ["Bergen", "Malaga", "Palermo"]],
   ["a value that nothing has", { conversation: "east" }, []],
 ];
 
@@ -61,6 +71,16 @@ test("a filter applies before the limit does", async (t) => {
   assert.deepEqual(await found(memory, "Trip to Oslo", { limit: 1, filter: { metadata: { by: "plane" } } }), [
     "Trip to Malaga",
   ]);
+});
+
+test("a filter that names a kind finds it, unless `kinds` leaves it out", async (t) => {
+  const memory = await withTrips(t);
+  await memory.addDocument("guide", "A trip to Narvik");
+  const filter = { kind: "document" };
+  assert.deepEqual(await listed(memory, { filter }), ["A trip to Narvik"]);
+  assert.deepEqual(await found(memory, "trip", { filter }), ["A trip to Narvik"]);
+  assert.deepEqual(await listed(memory, { filter, kinds: ["message"] }), []);
+  assert.deepEqual(await listed(memory, { filter: { not: { kind: "message" } } }), []);
 });
 
 test("forget refuses a filter that is empty or has lost a value, and erases nothing", async (t) => {

@@ -76,7 +76,7 @@ test("a model recalls messages, and can retire neither a message nor a pinned fa
   const { ids } = await native("pinned", "add", { messages: "Prawns made me ill in Lisbon" });
   const { id } = await native("pinned", "remember", { text: "Allergic to prawns", options: { immutable: true } });
   await assert.rejects(call("retire", { id: ids[0] }), /No fact has that id/);
-  await assert.rejects(call("retire", { id }), /is pinned/);
+  await assert.rejects(call("retire", { id }), /is immutable/);
   const { context, facts } = await call("recall", { query: "prawns" });
   assert.match(context, /Lisbon/);
   assert.deepEqual(facts, [{ id, text: "Allergic to prawns" }]);

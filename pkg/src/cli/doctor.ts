@@ -1,14 +1,14 @@
 // purrsist doctor
 
 import { MemoryError } from "../error.js";
-import type { Diagnosis, Problem } from "../generated/types.js";
+import type { Diagnosis, StoreProblem } from "../generated/types.js";
 import type { Memory } from "../memory.js";
 import { command } from "./command.js";
 import { MEMORY, withExisting, withMemory } from "./open.js";
 import { refuseWords } from "./parse.js";
 import { counted } from "./terminal.js";
 
-const NEW_HEAD: Problem = {
+const NEW_HEAD: StoreProblem = {
   what: "head",
   count: 1,
   repaired: true,

@@ -3,7 +3,7 @@
 /** What was said: a string, or the parts array of OpenAI, Anthropic or the AI SDK. */
 export type Content = string | null | readonly (string | object)[];
 
-/** Tests on one value. When several are given, all must pass. */
+/** Tests on one value. When several are given, all must pass. A stored array equals each of its items too. */
 export type Operators<T> = {
   eq?: T;
   ne?: T;
@@ -83,7 +83,7 @@ ids: Array<string>, };
 
 export type AroundOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -214,16 +214,6 @@ name?: string,
  */
 pinned?: boolean, };
 
-export type Changes = { text?: string,
-/**
- * Replaces all of the metadata.
- */
-metadata?: object,
-/**
- * Pins a fact, so that the LLM cannot end it.
- */
-immutable?: boolean, };
-
 export type ConsolidateOptions = {
 /**
  * Says what would be done, and does nothing.
@@ -238,7 +228,7 @@ change?: number,
 /**
  * Facts that say the same as another, and now count as its repeats.
  */
-merged: Array<Merged>,
+merged: Array<MergedFact>,
 /**
  * The conversations whose older summaries became one.
  */
@@ -246,11 +236,11 @@ condensed: Array<string>,
 /**
  * The lines that each scope's profile gained and lost.
  */
-profiled: Array<Moved>, unprofiled: Array<Moved>,
+profiled: Array<MovedLine>, unprofiled: Array<MovedLine>,
 /**
  * Lines that left a full block and became facts.
  */
-moved: Array<Moved>, };
+moved: Array<MovedLine>, };
 
 export type Context = { text: string,
 /**
@@ -276,11 +266,11 @@ pending: number,
 /**
  * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
  */
-explanation?: { [key in string]: Share }, };
+explanation?: { [key in string]: SignalShare }, };
 
 export type ContextOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -366,7 +356,7 @@ messages: number, firstAt: string, lastAt: string, };
 
 export type ConversationsOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -406,6 +396,8 @@ knownAt?: TimeInput,
  */
 ended?: boolean, };
 
+export type CurrentError = { source: ErrorSource, code: ErrorCode, message: string, };
+
 export type DeleteOptions = {
 /**
  * Erases a fact's messages with it.
@@ -420,7 +412,7 @@ ok: boolean,
 /**
  * How many records are intact.
  */
-records: number, problems: Array<Problem>, };
+records: number, problems: Array<StoreProblem>, };
 
 export type DoctorOptions = {
 /**
@@ -468,7 +460,11 @@ facts: Array<string>, };
 /**
  * How many records were erased, derived ones included.
  */
-export type Erased = { messages: number, facts: number,
+export type Erased = { messages: number,
+/**
+ * With the lines of blocks.
+ */
+facts: number,
 /**
  * Passages of documents. Absent when there were none.
  */
@@ -478,6 +474,8 @@ documents?: number, };
  * The kind of a failure. Codes never change their meaning.
  */
 export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "cancelled" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
+
+export type ErrorSource = "embedder" | "llm" | "storage";
 
 export type ExportFormat = "jsonl" | "markdown";
 
@@ -516,7 +514,7 @@ entities: Array<Entity>, edges: Array<Edge>, };
 
 export type GraphOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -578,7 +576,7 @@ sources: Array<string>,
 /**
  * The id of the other fact that it involved.
  */
-other?: string, before?: Replaced, reverted: boolean, };
+other?: string, before?: ReplacedValues, reverted: boolean, };
 
 export type Hit = {
 /**
@@ -592,7 +590,7 @@ passage?: string,
 /**
  * With `explain`.
  */
-explanation?: { [key in string]: Share }, id: string, kind: Kind, text: string,
+explanation?: { [key in string]: SignalShare }, id: string, kind: Kind, text: string,
 /**
  * When it was said.
  */
@@ -701,7 +699,7 @@ export type Lane = "embed" | "llm" | "graph";
 
 export type ListOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -814,7 +812,7 @@ maxCallsPerDay?: number, maxTokensPerDay?: number, };
  */
 export type LlmUsage = { calls: number, inputTokens: number, outputTokens: number, };
 
-export type Merged = { id: string, into: string, text: string, };
+export type MergedFact = { id: string, into: string, text: string, };
 
 export type MessageInput = {
 /**
@@ -842,11 +840,11 @@ id?: string, at?: TimeInput,
  */
 metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, function_call?: unknown, parsed?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, reasoning_details?: unknown, providerOptions?: unknown, };
 
-export type Moved = { block: string, scope?: string, text: string, };
+export type MovedLine = { block: string, scope?: string, text: string, };
 
 export type NearestOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -920,14 +918,12 @@ total?: number, };
 /**
  * Records that wait for background work. Work that this handle is not set up for counts as none.
  */
-export type Pending = { embed: number, llm: number, };
+export type PendingWork = { embed: number, llm: number, };
 
 /**
  * A point in a document. Positions are the app's own numbers, and rise as one reads on.
  */
 export type Place = { document: string, position: number, };
-
-export type Problem = { what: StorePart, count: number, repaired: boolean, message: string, };
 
 /**
  * The protocol that an LLM speaks.
@@ -939,7 +935,15 @@ export type Provider = "openai" | "anthropic" | "function";
  */
 export type Query = string | MessageInput | readonly (string | MessageInput)[];
 
-export type Reason = "returned" | "not_stored" | "hidden" | "no_match" | "outranked";
+export type RecordChanges = { text?: string,
+/**
+ * Replaces all of the metadata.
+ */
+metadata?: object,
+/**
+ * The LLM cannot end an immutable fact.
+ */
+immutable?: boolean, };
 
 export type RememberOptions = {
 /**
@@ -962,7 +966,7 @@ by?: "user" | "model", };
 /**
  * The values that an edit replaced.
  */
-export type Replaced = { text?: string, metadata?: Record<string, unknown>, immutable?: boolean, };
+export type ReplacedValues = { text?: string, metadata?: Record<string, unknown>, immutable?: boolean, };
 
 export type Retried = { jobs: number, };
 
@@ -998,7 +1002,7 @@ export type Safeguards = "strict" | "light";
 
 export type SearchOptions = {
 /**
- * Which kinds of record to return. By default, messages and facts.
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
  */
 kinds?: Array<Kind>,
 /**
@@ -1062,7 +1066,7 @@ pending: number,
 /**
  * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
  */
-explanation?: { [key in string]: Share }, };
+explanation?: { [key in string]: SignalShare }, };
 
 export type Section = { text: string,
 /**
@@ -1077,7 +1081,7 @@ metadata?: object, };
 /**
  * One signal's part in a score.
  */
-export type Share = { value: number,
+export type SignalShare = { value: number,
 /**
  * The value times its weight. A score is the logistic function of half the sum of the shares.
  */
@@ -1099,11 +1103,9 @@ export type SkippedRecords = { reason: string, count: number,
  */
 examples: Array<string>, };
 
-export type Source = "embedder" | "llm" | "storage";
-
 export type Stats = { messages: number,
 /**
- * The facts that hold now, and those that were superseded or retired.
+ * The facts that hold now, and those that were superseded, were retired or have expired.
  */
 facts: number, endedFacts: number, conversations: number,
 /**
@@ -1129,22 +1131,24 @@ revision: number,
 /**
  * The id of the model that made the vectors.
  */
-model?: string, pending: Pending,
+model?: string, pending: PendingWork,
 /**
  * LLM jobs that were given up.
  */
-failed: number, llm: LlmUsage, errors: Array<Trouble>, };
+failed: number, llm: LlmUsage, errors: Array<CurrentError>, };
 
 export type StorePart = "head" | "records" | "vectors" | "indexes" | "receipts" | "tombstones";
+
+export type StoreProblem = { what: StorePart, count: number, repaired: boolean, message: string, };
 
 /**
  * A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.
  */
 export type TimeInput = Date | string | number;
 
-export type Trouble = { source: Source, code: ErrorCode, message: string, };
+export type WhyReason = "returned" | "not_stored" | "hidden" | "no_match" | "outranked";
 
-export type Why = { returned: boolean, reason: Reason,
+export type WhyResult = { returned: boolean, reason: WhyReason,
 /**
  * The reason in a sentence.
  */
@@ -1160,7 +1164,7 @@ rank?: number, score?: number,
 /**
  * The score of the last result that was returned.
  */
-needed?: number, explanation?: { [key in string]: Share }, };
+needed?: number, explanation?: { [key in string]: SignalShare }, };
 
 /**
  * Where instructions go. Messages come back in the form in which they were added.

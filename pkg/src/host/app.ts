@@ -10,12 +10,12 @@ import { callLlm } from "../jobs/llm-call.js";
 import { packVectors } from "../jobs/vectors.js";
 import type { EmbedKind } from "../model/embedder.js";
 import type { AppParts } from "../options.js";
-import type { Batch, Entry, Range, Store } from "../store/store.js";
+import type { StoreBatch, StoreEntry, StoreRange, Store } from "../store/store.js";
 
 export interface App {
   get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
-  scan(range: Range): Promise<Entry[]>;
-  commit(batch: Batch): Promise<boolean>;
+  scan(range: StoreRange): Promise<StoreEntry[]>;
+  commit(batch: StoreBatch): Promise<boolean>;
   /** The texts' vectors, checked and packed. */
   embed(batch: { texts: string[]; kind: EmbedKind }): Promise<Uint8Array>;
   callLlm(call: LlmCall): Promise<LlmReply>;

@@ -1,7 +1,7 @@
 // One wasm engine joined to one store. Runs commands one at a time, in the order of their calls.
 
 import { AFTER_A_FAULT, isPlainError, MemoryError, toMemoryError } from "../error.js";
-import type { Batch, Range, Store } from "../store/store.js";
+import type { StoreBatch, StoreRange, Store } from "../store/store.js";
 import { type Handle, trapped } from "./handle.js";
 import { replacing } from "./instance.js";
 import type { Peers, Written } from "./platform.js";
@@ -13,7 +13,8 @@ export interface Output {
   changed: boolean;
 }
 
-type Request = { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: Range } | { type: "commit"; batch: Batch };
+type Request =
+  { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: StoreRange } | { type: "commit"; batch: StoreBatch };
 type Step = Request | ({ type: "done" } & Output);
 
 /** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */

@@ -18,7 +18,7 @@ const UNSUPPORTED = new Map([
   ["excludes", ON_THE_LLM],
   ["structured_data_schema", "Facts are sentences. Keep structured data in metadata."],
   ["expiration_date", NO_EXPIRY],
-  ["immutable", "No model can change a message. To pin a fact, use purrsist's own update."],
+  ["immutable", "No model can change a message. To make a fact immutable, use purrsist's own update."],
   ["enable_graph", "Search uses the entity graph unasked. To read it, use purrsist's own graph."],
   ["filter_memories", "Use threshold."],
   ["only_metadata_based_search", "List the memories with a filter instead."],

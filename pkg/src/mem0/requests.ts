@@ -2,7 +2,7 @@
 
 import { invalid, isObject } from "../checks.js";
 import { MemoryError } from "../error.js";
-import type { AddOptions, Changes, ListOptions, MessageInput, SearchOptions } from "../generated/types.js";
+import type { AddOptions, RecordChanges, ListOptions, MessageInput, SearchOptions } from "../generated/types.js";
 import { count, type Fields, fields, flag, time, unsupported } from "./fields.js";
 import { select, type Selection } from "./filters.js";
 import { type Mem0Field, MEM0_FIELDS } from "./records.js";
@@ -146,7 +146,7 @@ export function checkWhole(total: number, what: string): void {
   }
 }
 
-export function parseUpdate(given: Fields): Changes {
+export function parseUpdate(given: Fields): RecordChanges {
   if ((given.timestamp ?? undefined) !== undefined) {
     unsupported("changing a memory's timestamp", "Delete it, and add it again with the right one.");
   }

@@ -1,7 +1,7 @@
 // Mem0's operations, done on one user's `Memory` in whichever host it lives.
 
 import { MemoryError } from "../error.js";
-import type { Changes, Filter, Item } from "../generated/types.js";
+import type { RecordChanges, Filter, Item } from "../generated/types.js";
 import type { Memory } from "../memory.js";
 import { publicId } from "./ids.js";
 import { type Mem0Record, toHistory, toRecord, withOnly } from "./records.js";
@@ -65,7 +65,7 @@ export class UserMemories {
     if (missing !== undefined) notFound(publicId({ user: this.#user, id: missing }));
   }
 
-  async update(id: string, changes: Changes): Promise<void> {
+  async update(id: string, changes: RecordChanges): Promise<void> {
     await this.#memory.update(id, changes);
   }
 

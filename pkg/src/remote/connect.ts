@@ -4,14 +4,14 @@ import { fields, invalid } from "../checks.js";
 import { Listeners } from "../events.js";
 import { Memory } from "../memory.js";
 import { parseUser } from "../options.js";
-import { poster, type Token } from "./request.js";
+import { poster, type AccessToken } from "./request.js";
 import { PREFIX, ROUTES } from "./routes.js";
 
 export interface ConnectOptions {
   /** The Worker's address, with its `basePath` if it has one. */
   url: string | URL;
   /** A user's token, or on a back end the secret. A function is asked at first, and when its token is refused. */
-  token: Token;
+  token: AccessToken;
   /** The secret needs it. With a token, a call fails unless the token is this user's. */
   user?: string | undefined;
   fetch?: typeof fetch | undefined;

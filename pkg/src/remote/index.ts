@@ -3,4 +3,4 @@
 export { MemoryError } from "../error.js";
 export type { Memory } from "../memory.js";
 export { connectMemory, type ConnectOptions } from "./connect.js";
-export type { Token } from "./request.js";
+export type { AccessToken } from "./request.js";

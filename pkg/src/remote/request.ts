@@ -2,12 +2,12 @@
 
 import { isPlainError, MemoryError, toMemoryError } from "../error.js";
 
-export type Token = string | (() => Promise<string> | string);
+export type AccessToken = string | (() => Promise<string> | string);
 
 const CURE = "Check the url, the connection, and that PURRSIST_ALLOWED_ORIGINS has a page's origin";
 
 /** Returns the function that posts JSON text and resolves to the JSON text of the result. */
-export function poster(token: Token, send: typeof fetch, signal: AbortSignal) {
+export function poster(token: AccessToken, send: typeof fetch, signal: AbortSignal) {
   /** Kept until the Worker refuses it, and shared by the calls in flight. */
   let held: Promise<string> | undefined;
 

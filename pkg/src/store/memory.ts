@@ -1,7 +1,7 @@
 // A store that lives only in memory.
 
 import { compareBytes, guardHolds } from "./store.js";
-import type { Batch, Entry, Range, Storage, Store } from "./store.js";
+import type { StoreBatch, StoreEntry, StoreRange, Storage, Store } from "./store.js";
 
 /** Entries are kept in sorted pages of at most this many, so that a write moves one page, not all. */
 const PAGE = 512;
@@ -22,7 +22,7 @@ const copy = (bytes: Uint8Array) => new Uint8Array(bytes);
 /** A `Store` in memory. Pass one as `storage` to share it between memories, or to reopen one. */
 export class MemoryStore implements Store {
   /** No page is empty. */
-  readonly #pages: Entry[][] = [];
+  readonly #pages: StoreEntry[][] = [];
 
   get(keys: Uint8Array[]): (Uint8Array | undefined)[] {
     return keys.map((key) => {
@@ -32,8 +32,8 @@ export class MemoryStore implements Store {
     });
   }
 
-  scan({ start, end, limit }: Range): Entry[] {
-    const found: Entry[] = [];
+  scan({ start, end, limit }: StoreRange): StoreEntry[] {
+    const found: StoreEntry[] = [];
     for (let [page, index] = this.#seek(start); page < this.#pages.length; page++, index = 0) {
       for (const [key, value] of this.#pages[page]!.slice(index)) {
         if (found.length >= limit || compareBytes(key, end) >= 0) return found;
@@ -43,7 +43,7 @@ export class MemoryStore implements Store {
     return found;
   }
 
-  commit({ guard, writes }: Batch): boolean {
+  commit({ guard, writes }: StoreBatch): boolean {
     if (!guardHolds(guard, this.get([guard.key])[0])) return false;
     for (const write of writes) {
       if (write.type === "put") this.#put(copy(write.key), copy(write.value));

@@ -1,6 +1,6 @@
 // Many users in an app's own `Store`. Each key begins with its user's name, so users share nothing.
 
-import type { Storage, Store, Write } from "./store.js";
+import type { Storage, Store, StoreWrite } from "./store.js";
 
 /** Ends the name. UTF-8 never holds this byte, so no user's prefix begins another's. */
 const END = 0xff;
@@ -37,7 +37,7 @@ function partOf(store: Store, user: string): Store {
     whole.set(key, prefix.length);
     return whole;
   };
-  const move = (write: Write): Write =>
+  const move = (write: StoreWrite): StoreWrite =>
     write.type === "deleteRange"
       ? { ...write, start: within(write.start), end: within(write.end) }
       : { ...write, key: within(write.key) };

@@ -5,7 +5,7 @@
 // move. A slot is appended once, overwritten with zeros when its value goes, and then used again.
 
 import type Database from "libsql";
-import type { Entry, Range, Write } from "./store.js";
+import type { StoreEntry, StoreRange, StoreWrite } from "./store.js";
 
 export const SCHEMA = `
   CREATE TABLE store.owner (user BLOB NOT NULL);
@@ -48,7 +48,7 @@ export class Records {
     return row && view(...row);
   }
 
-  scan({ start, end, limit }: Range): Entry[] {
+  scan({ start, end, limit }: StoreRange): StoreEntry[] {
     const sql = `SELECT key, bytes, length FROM records LEFT JOIN slots ON id = slot
       WHERE key >= ? AND key < ? ORDER BY key LIMIT ?`;
     const rows = this.#prepare(sql)
@@ -57,7 +57,7 @@ export class Records {
     return rows.map(([key, bytes, length]) => [view(key), view(bytes, length)]);
   }
 
-  apply(write: Write): void {
+  apply(write: StoreWrite): void {
     if (write.type === "deleteRange") {
       this.#run("DELETE FROM records WHERE key >= ? AND key < ?", blob(write.start), blob(write.end));
       return;

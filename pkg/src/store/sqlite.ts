@@ -8,7 +8,7 @@ import { later } from "../jobs/waiting.js";
 import { Reserve } from "./reserve.js";
 import { Records, SCHEMA } from "./sqlite-records.js";
 import { guardHolds } from "./store.js";
-import type { Batch, Entry, Range, WatchedStore } from "./store.js";
+import type { StoreBatch, StoreEntry, StoreRange, WatchedStore } from "./store.js";
 
 /** The version of the tables. The engine keeps its own, for what is in them. */
 const LAYOUT = 1;
@@ -84,11 +84,11 @@ export class SqliteStore implements WatchedStore {
     return this.#patiently(() => this.#transaction("BEGIN", () => keys.map((key) => this.#records.get(key))));
   }
 
-  scan(range: Range): Promise<Entry[]> {
+  scan(range: StoreRange): Promise<StoreEntry[]> {
     return this.#patiently(() => this.#records.scan(range));
   }
 
-  async commit({ guard, writes, erases }: Batch): Promise<boolean> {
+  async commit({ guard, writes, erases }: StoreBatch): Promise<boolean> {
     const write = () =>
       this.#transaction("BEGIN IMMEDIATE", () => {
         if (!guardHolds(guard, this.#records.get(guard.key))) return false;

@@ -1,37 +1,37 @@
 // The contract between the engine and the place that keeps its bytes.
 
 /** The keys from `start` up to, but not including, `end`. Keys are ordered byte by byte. */
-export interface Range {
+export interface StoreRange {
   start: Uint8Array;
   end: Uint8Array;
   /** The most entries to return. */
   limit: number;
 }
 
-export type Write =
+export type StoreWrite =
   | { type: "put"; key: Uint8Array; value: Uint8Array }
   | { type: "delete"; key: Uint8Array }
   | { type: "deleteRange"; start: Uint8Array; end: Uint8Array };
 
-export interface Batch {
+export interface StoreBatch {
   /** The batch applies only if `key` holds exactly `value`, or, with no `value`, is absent. */
   guard: { key: Uint8Array; value?: Uint8Array | undefined };
   /** Applied in order. */
-  writes: Write[];
+  writes: StoreWrite[];
   /** The user is erasing something: leave no byte of a removed value in any file. */
   erases: boolean;
 }
 
-export type Entry = [key: Uint8Array, value: Uint8Array];
+export type StoreEntry = [key: Uint8Array, value: Uint8Array];
 
 /** An ordered map of bytes with one atomic write. Values are under 1 MB. */
 export interface Store {
   /** The value of each key, or `undefined`, all read at one moment. */
   get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]> | (Uint8Array | undefined)[];
   /** The first `limit` entries of the range, in ascending order. */
-  scan(range: Range): Promise<Entry[]> | Entry[];
+  scan(range: StoreRange): Promise<StoreEntry[]> | StoreEntry[];
   /** Applies every write, durably, and returns true. If the guard fails, applies none and returns false. */
-  commit(batch: Batch): Promise<boolean> | boolean;
+  commit(batch: StoreBatch): Promise<boolean> | boolean;
   close?(): Promise<void> | void;
 }
 
@@ -63,6 +63,6 @@ export function compareBytes(a: Uint8Array, b: Uint8Array): number {
 }
 
 /** Whether a guard's key holds what the guard expects. */
-export function guardHolds(guard: Batch["guard"], held: Uint8Array | undefined): boolean {
+export function guardHolds(guard: StoreBatch["guard"], held: Uint8Array | undefined): boolean {
   return held && guard.value ? compareBytes(held, guard.value) === 0 : !held && !guard.value;
 }

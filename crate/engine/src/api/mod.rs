@@ -74,8 +74,34 @@ fn explain(Fault { path, cause }: Fault) -> Error {
     }
     // The position is one in JSON that the caller never saw.
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let cause = in_json_words(cause);
     let error = Error::invalid(format!("{}.", &cause[..cause.floor_char_boundary(LONGEST)]));
     if path.is_empty() { error } else { error.at(&path[..path.floor_char_boundary(LONGEST)]) }
+}
+
+/// serde names types as Rust does. Only the two ends are its own words: between them may stand the caller's.
+fn in_json_words(cause: &str) -> String {
+    const OPENINGS: [[&str; 2]; 4] = [
+        ["invalid type: sequence", "invalid type: array"],
+        ["invalid type: map", "invalid type: object"],
+        ["invalid type: floating point", "invalid type: number"],
+        ["unknown variant", "unknown value"],
+    ];
+    const WHOLE: &str = "a whole number from 0";
+    const ENDINGS: [[&str; 2]; 7] = [
+        ["a sequence", "an array"],
+        ["a map", "an object"],
+        ["usize", WHOLE],
+        ["u32", WHOLE],
+        ["u64", WHOLE],
+        ["f32", "a number"],
+        ["f64", "a number"],
+    ];
+    let opened = OPENINGS.iter().find_map(|[rust, json]| Some((*json, cause.strip_prefix(rust)?)));
+    let (opening, rest) = opened.unwrap_or(("", cause));
+    let ended = ENDINGS.iter().find_map(|[rust, json]| Some((rest.strip_suffix(rust)?, *json)));
+    let (middle, ending) = ended.unwrap_or((rest, ""));
+    format!("{opening}{middle}{ending}")
 }
 
 pub fn to_json(value: &impl Serialize) -> String {

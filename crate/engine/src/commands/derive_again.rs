@@ -57,7 +57,7 @@ impl Engine {
         Ok(Retried { jobs })
     }
 
-    /// Facts that the app or the user wrote, edited or pinned stay, and deleted ones stay deleted.
+    /// Facts that the app or the user wrote, edited or made immutable stay, and deleted ones stay deleted.
     pub(crate) async fn rebuild_facts(&mut self) -> Result<Erased> {
         if self.llm.is_none() {
             return Err(Error::invalid("Rebuilding facts needs an LLM. Open the memory with `llm`."));

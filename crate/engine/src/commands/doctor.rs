@@ -26,11 +26,11 @@ pub struct Diagnosis {
     pub ok: bool,
     /// How many records are intact.
     pub records: usize,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<StoreProblem>,
 }
 
 #[apply(output)]
-pub struct Problem {
+pub struct StoreProblem {
     pub what: StorePart,
     pub count: usize,
     pub repaired: bool,
@@ -135,7 +135,12 @@ impl Engine {
             let count = damaged.iter().filter(|row| tables.contains(&row.0)).count()
                 + usize::from(what == StorePart::Head && headless);
             let repaired = if what == StorePart::Records { discards } else { repairs };
-            problems.extend((count > 0).then(|| Problem { what, count, repaired, message: message.into() }));
+            problems.extend((count > 0).then(|| StoreProblem {
+                what,
+                count,
+                repaired,
+                message: message.into(),
+            }));
         }
         if repairs && !problems.is_empty() {
             if headless {

@@ -25,6 +25,7 @@ pub struct DeleteOptions {
 #[derive(Default)]
 pub struct Erased {
     pub messages: usize,
+    /// With the lines of blocks.
     pub facts: usize,
     /// Passages of documents. Absent when there were none.
     pub documents: Option<usize>,

@@ -33,13 +33,13 @@ pub struct HistoryEntry {
     pub sources: Vec<String>,
     /// The id of the other fact that it involved.
     pub other: Option<String>,
-    pub before: Option<Replaced>,
+    pub before: Option<ReplacedValues>,
     pub reverted: bool,
 }
 
 /// The values that an edit replaced.
 #[apply(output)]
-pub struct Replaced {
+pub struct ReplacedValues {
     pub text: Option<String>,
     #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, unknown>"))]
     pub metadata: Option<Metadata>,
@@ -124,7 +124,7 @@ impl Engine {
     }
 }
 
-fn replaced(Before { content, metadata, immutable }: &Before) -> Replaced {
+fn replaced(Before { content, metadata, immutable }: &Before) -> ReplacedValues {
     let text = content.as_ref().map(|content| content::text(content, &Metadata::new()).into_owned());
-    Replaced { text, metadata: metadata.clone(), immutable: *immutable }
+    ReplacedValues { text, metadata: metadata.clone(), immutable: *immutable }
 }

@@ -152,7 +152,7 @@ fn may_retire(entry: Option<&Entry>, scope: Option<&str>) -> Result<()> {
         None => {
             return Err(Error::new(Code::NotFound, "No fact has that id. Take one from a search's facts."));
         }
-        Some(entry) if entry.fact.as_ref().is_some_and(|fact| fact.stored.immutable) => "is pinned",
+        Some(entry) if entry.fact.as_ref().is_some_and(|fact| fact.stored.immutable) => "is immutable",
         Some(entry) if entry.scope.as_deref() != scope => "is shared beyond this scope",
         Some(_) => return Ok(()),
     };

@@ -4,6 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::engine::Engine;
 use crate::error::{Code, Error};
+use crate::index::entry::FactEntry;
 use crate::jobs::usage::LlmUsage;
 use crate::record::Kind;
 use crate::record::history::Status;
@@ -11,7 +12,7 @@ use crate::record::history::Status;
 #[apply(output)]
 pub struct Stats {
     pub messages: usize,
-    /// The facts that hold now, and those that were superseded or retired.
+    /// The facts that hold now, and those that were superseded, were retired or have expired.
     pub facts: usize,
     pub ended_facts: usize,
     pub conversations: usize,
@@ -28,30 +29,30 @@ pub struct Stats {
     pub revision: u32,
     /// The id of the model that made the vectors.
     pub model: Option<String>,
-    pub pending: Pending,
+    pub pending: PendingWork,
     /// LLM jobs that were given up.
     pub failed: usize,
     pub llm: LlmUsage,
-    pub errors: Vec<Trouble>,
+    pub errors: Vec<CurrentError>,
 }
 
 /// Records that wait for background work. Work that this handle is not set up for counts as none.
 #[apply(output)]
-pub struct Pending {
+pub struct PendingWork {
     pub embed: usize,
     pub llm: usize,
 }
 
 #[apply(choice)]
-pub enum Source {
+pub enum ErrorSource {
     Embedder,
     Llm,
     Storage,
 }
 
 #[apply(output)]
-pub struct Trouble {
-    pub source: Source,
+pub struct CurrentError {
+    pub source: ErrorSource,
     pub code: Code,
     pub message: String,
 }
@@ -62,8 +63,9 @@ impl Engine {
         let messages = || index.entries().filter(|entry| entry.kind == Kind::Message);
         let facts = || {
             let facts = index.fact_entries().filter(|(entry, _)| entry.kind == Kind::Fact);
-            facts.map(|(_, fact)| &fact.standing).filter(|fact| fact.status == Status::Added)
+            facts.map(|(_, fact)| fact).filter(|fact| fact.standing.status == Status::Added)
         };
+        let has_ended = |fact: &FactEntry| fact.standing.end.is_some() || fact.has_expired(self.now);
         let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
         let vectors = index.vectors.count();
         let dimensions = self.head.model.as_ref().map_or(0, |model| model.dimensions);
@@ -72,8 +74,8 @@ impl Engine {
         let failures: Vec<_> = index.receipts.iter().filter_map(|(_, call)| call.failure.as_ref()).collect();
         Stats {
             messages: messages().count(),
-            facts: facts().filter(|fact| fact.end.is_none()).count(),
-            ended_facts: facts().filter(|fact| fact.end.is_some()).count(),
+            facts: facts().filter(|fact| !has_ended(fact)).count(),
+            ended_facts: facts().filter(|fact| has_ended(fact)).count(),
             conversations: names.len(),
             documents: index.entries().filter(|entry| entry.kind == Kind::Document).count(),
             passages: passages().count(),
@@ -83,14 +85,14 @@ impl Engine {
                 + vectors as u64 * dimensions as u64,
             revision: self.head.revision,
             model: self.head.model.as_ref().map(|model| model.id.clone()),
-            pending: Pending { embed: self.unembedded_count(), llm: self.pending_llm_count() },
+            pending: PendingWork { embed: self.unembedded_count(), llm: self.pending_llm_count() },
             failed: failures.len(),
             llm: self.head.usage.total.clone(),
-            errors: self.troubles(failures.last().copied()),
+            errors: self.current_errors(failures.last().copied()),
         }
     }
 
-    fn troubles(&self, last_failure: Option<&Error>) -> Vec<Trouble> {
+    fn current_errors(&self, last_failure: Option<&Error>) -> Vec<CurrentError> {
         let count = self.index.damaged.len();
         let damage = (count > 0).then(|| {
             Error::new(
@@ -106,15 +108,15 @@ impl Engine {
         });
         let capped = self.over_cap(1).filter(|_| self.pending_llm_count() > 0);
         let all = [
-            (Source::Llm, capped.as_ref()),
-            (Source::Storage, damage.as_ref()),
-            (Source::Storage, eviction.as_ref()),
-            (Source::Llm, self.jobs.llm.obstacle()),
-            (Source::Llm, last_failure),
+            (ErrorSource::Llm, capped.as_ref()),
+            (ErrorSource::Storage, damage.as_ref()),
+            (ErrorSource::Storage, eviction.as_ref()),
+            (ErrorSource::Llm, self.jobs.llm.obstacle()),
+            (ErrorSource::Llm, last_failure),
         ];
         let found = all.into_iter().filter_map(|(source, error)| Some((source, error?)));
         found
-            .map(|(source, error)| Trouble { source, code: error.code, message: error.message.clone() })
+            .map(|(source, error)| CurrentError { source, code: error.code, message: error.message.clone() })
             .collect()
     }
 }

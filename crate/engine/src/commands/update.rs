@@ -14,12 +14,12 @@ use crate::record::{Body, Metadata, Record, check_metadata, content};
 use crate::store::Transaction;
 
 #[apply(input)]
-pub struct Changes {
+pub struct RecordChanges {
     pub text: Option<String>,
     /// Replaces all of the metadata.
     #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
     pub metadata: Option<Metadata>,
-    /// Pins a fact, so that the LLM cannot end it.
+    /// The LLM cannot end an immutable fact.
     pub immutable: Option<bool>,
 }
 
@@ -27,12 +27,12 @@ pub struct Changes {
 #[serde(deny_unknown_fields)]
 pub struct UpdateArgs {
     id: String,
-    changes: Changes,
+    changes: RecordChanges,
 }
 
 impl Engine {
     pub(crate) async fn update(&mut self, UpdateArgs { id, changes }: UpdateArgs) -> Result<Item> {
-        let Changes { text, metadata, immutable } = changes;
+        let RecordChanges { text, metadata, immutable } = changes;
         if text.is_none() && metadata.is_none() && immutable.is_none() {
             return Err(Error::invalid("changes: give `text`, `metadata` or `immutable`."));
         }
@@ -51,9 +51,7 @@ impl Engine {
                 return Err(Error::invalid("This is a line of a block. Change it with `editBlock`."));
             }
             (Body::Message(_), _) if immutable.is_some() => {
-                return Err(Error::invalid(
-                    "immutable: only a fact can be pinned. No model can change a message.",
-                ));
+                return Err(Error::invalid("immutable: only a fact can be. No model can change a message."));
             }
             (Body::Fact(_), Some(text)) if text.trim().is_empty() => {
                 return Err(Error::invalid("text: a fact needs some. To erase the fact, call `delete`."));
@@ -106,7 +104,7 @@ impl Engine {
                     // They were the model's reading of the old text.
                     (fact.entities, fact.triples) = (Vec::new(), Vec::new());
                 }
-                // A fact that the user has corrected or pinned is theirs. It outlives the call that
+                // A fact that the user has corrected or made immutable is theirs. It outlives the call that
                 // wrote it, and is not extracted a second time.
                 if (before.content.is_some() || fact.immutable) && fact.receipt.take().is_some() {
                     erasure.mutes.push((old_text, fact.sources.clone()));

@@ -1,6 +1,6 @@
 //! Making room in full blocks: the lines that have gone longest without coming up become searchable facts.
 
-use super::{Consolidated, Moved, was_reverted};
+use super::{Consolidated, MovedLine, was_reverted};
 use crate::blocks::rewrite::Writing;
 use crate::blocks::{PROFILE, Shelf, size};
 use crate::engine::Engine;
@@ -78,7 +78,7 @@ impl Engine {
                     shelf,
                     writing,
                 );
-                done.moved.push(Moved { block: shelf.name.clone(), scope: shelf.scope.clone(), text });
+                done.moved.push(MovedLine { block: shelf.name.clone(), scope: shelf.scope.clone(), text });
             }
         }
         Ok(())

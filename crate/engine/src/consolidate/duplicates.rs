@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Consolidated, Merged, was_reverted};
+use super::{Consolidated, MergedFact, was_reverted};
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
 use crate::error::Result;
@@ -32,7 +32,7 @@ impl Engine {
         let mut facts: Vec<_> = self.index.fact_entries().collect();
         facts
             .retain(|(entry, fact)| entry.kind == Kind::Fact && fact.standing.holds() && !was_reverted(fact));
-        // The one that stays is pinned, or has repeats already, or has been true the longest.
+        // The one that stays is immutable, or has repeats already, or has been true the longest.
         facts.order_by_key(|(_, fact)| {
             (!fact.stored.immutable, fact.standing.repeats.is_empty(), fact.stored.valid_from)
         });
@@ -51,7 +51,7 @@ impl Engine {
             }
             let (id, into, text) =
                 (records[n].id.clone(), records[first].id.clone(), records[n].text().into());
-            done.merged.push(Merged { id, into, text });
+            done.merged.push(MergedFact { id, into, text });
             for (own, action) in
                 [(n, Action::Merge { into: seqs[first] }), (first, Action::Confirm { by: seqs[n] })]
             {

@@ -31,25 +31,25 @@ pub struct Consolidated {
     /// What `revert` takes. Absent after a dry run, and when there was nothing to do.
     pub change: Option<u32>,
     /// Facts that say the same as another, and now count as its repeats.
-    pub merged: Vec<Merged>,
+    pub merged: Vec<MergedFact>,
     /// The conversations whose older summaries became one.
     pub condensed: Vec<String>,
     /// The lines that each scope's profile gained and lost.
-    pub profiled: Vec<Moved>,
-    pub unprofiled: Vec<Moved>,
+    pub profiled: Vec<MovedLine>,
+    pub unprofiled: Vec<MovedLine>,
     /// Lines that left a full block and became facts.
-    pub moved: Vec<Moved>,
+    pub moved: Vec<MovedLine>,
 }
 
 #[apply(output)]
-pub struct Merged {
+pub struct MergedFact {
     pub id: String,
     pub into: String,
     pub text: String,
 }
 
 #[apply(output)]
-pub struct Moved {
+pub struct MovedLine {
     pub block: String,
     pub scope: Option<String>,
     pub text: String,

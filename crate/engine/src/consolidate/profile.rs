@@ -1,7 +1,7 @@
 //! The profile: a block of the facts that matter most, for each scope. Each line has a receipt that names its
 //! fact, so it is erased with that fact or the messages behind it.
 
-use super::{Consolidated, Moved, was_moved};
+use super::{Consolidated, MovedLine, was_moved};
 use crate::blocks::rewrite::Writing;
 use crate::blocks::{PROFILE, Shelf, missing};
 use crate::engine::Engine;
@@ -17,7 +17,7 @@ use crate::sort::Sort;
 /// More facts than this would not fit a profile of the usual size many times over.
 const MOST_FACTS: usize = 200;
 
-/// The best first: what is pinned, then needs such as allergies, then what was said most often, then the latest.
+/// The best first: what is immutable, then needs such as allergies, then what was said most often, then the latest.
 fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
     let mut facts: Vec<_> = in_scope.iter().filter_map(|seq| index.get(*seq).zip(index.fact(*seq))).collect();
     facts.retain(|(entry, fact)| {
@@ -93,7 +93,7 @@ impl Engine {
                 [(&new, &old, &mut done.profiled), (&old, &new, &mut done.unprofiled)]
             {
                 for text in missing(lines, others) {
-                    list.push(Moved {
+                    list.push(MovedLine {
                         block: PROFILE.into(),
                         scope: block.shelf.scope.clone(),
                         text: text.into(),

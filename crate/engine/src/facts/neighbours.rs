@@ -28,7 +28,7 @@ pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
 fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
     other.kind == Kind::Fact
         && other.scope == candidate.scope
-        && fact.stored.expires_at.is_none_or(|expiry| expiry > candidate.at)
+        && !fact.has_expired(candidate.at)
         && match fact.standing.status {
             Status::Added => {
                 fact.standing.end.is_none_or(|end| other.at <= candidate.at && candidate.at < end.at)

@@ -106,6 +106,10 @@ impl FactEntry {
         }
     }
 
+    pub fn has_expired(&self, time: Time) -> bool {
+        self.stored.expires_at.is_some_and(|expiry| expiry <= time)
+    }
+
     pub fn standing_at(&self, known_at: Option<Time>) -> std::borrow::Cow<'_, Standing> {
         match known_at {
             Some(_) => std::borrow::Cow::Owned(Standing::of(&self.history, known_at)),

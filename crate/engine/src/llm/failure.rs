@@ -163,7 +163,8 @@ pub(super) fn of_host(endpoint: &Endpoint, kind: FailureKind, message: &str) -> 
             unavailable("The llm function could not reach its model. The call will be made again.")
         }
         FailureKind::Thrown => Outcome::Unusable(
-            "The llm function threw, or returned no text. Log the error inside it to see why.".to_owned(),
+            "The llm function threw, or did not return a string. Log the error inside it to see why."
+                .to_owned(),
         ),
     }
 }

@@ -18,13 +18,13 @@ pub type Named = BTreeMap<String, f32>;
 
 /// One signal's part in a score.
 #[apply(output)]
-pub struct Share {
+pub struct SignalShare {
     pub value: f32,
     /// The value times its weight. A score is the logistic function of half the sum of the shares.
     pub share: f32,
 }
 
-pub type Explanation = BTreeMap<String, Share>;
+pub type Explanation = BTreeMap<String, SignalShare>;
 
 /// A set of named numbers: the values of signals, or their weights.
 pub trait Signals: Default {
@@ -41,7 +41,9 @@ pub trait Signals: Default {
     fn explain(&self, weights: &Self) -> Explanation {
         let pairs = self.values().zip(weights.values()).filter(|(value, _)| value.1 != 0.0);
         pairs
-            .map(|((name, value), (_, weight))| (name.to_owned(), Share { value, share: value * weight }))
+            .map(|((name, value), (_, weight))| {
+                (name.to_owned(), SignalShare { value, share: value * weight })
+            })
             .gather()
     }
 }

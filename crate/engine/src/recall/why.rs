@@ -21,7 +21,7 @@ pub struct WhyArgs {
 }
 
 #[apply(choice)]
-pub enum Reason {
+pub enum WhyReason {
     Returned,
     #[serde(rename = "not_stored")]
     NotStored,
@@ -32,9 +32,9 @@ pub enum Reason {
 }
 
 #[apply(output)]
-pub struct Why {
+pub struct WhyResult {
     pub returned: bool,
-    pub reason: Reason,
+    pub reason: WhyReason,
     /// The reason in a sentence.
     pub message: String,
     /// The option that hid the record.
@@ -47,9 +47,9 @@ pub struct Why {
     pub explanation: Option<Explanation>,
 }
 
-impl Why {
-    fn new(reason: Reason, message: String) -> Self {
-        let returned = reason == Reason::Returned;
+impl WhyResult {
+    fn new(reason: WhyReason, message: String) -> Self {
+        let returned = reason == WhyReason::Returned;
         Self {
             returned,
             reason,
@@ -64,13 +64,13 @@ impl Why {
 }
 
 impl Engine {
-    pub(crate) fn why(&self, args: WhyArgs, data: &[u8]) -> Result<Why> {
+    pub(crate) fn why(&self, args: WhyArgs, data: &[u8]) -> Result<WhyResult> {
         let options = args.options.unwrap_or_default();
         let limit = check_limit(options.limit, 10)?;
         let recall = self.recall(options.asked(&args.query, &args.embedded, data), limit)?;
         let Some(entry) = self.index.find(&args.id) else {
-            return Ok(Why::new(
-                Reason::NotStored,
+            return Ok(WhyResult::new(
+                WhyReason::NotStored,
                 "No record has this id. It was never added, or was erased.".into(),
             ));
         };
@@ -84,24 +84,26 @@ impl Engine {
                 }
                 _ => format!("The search's `{option}` hides it."),
             };
-            return Ok(Why { hidden_by: Some(option), ..Why::new(Reason::Hidden, message) });
+            return Ok(WhyResult { hidden_by: Some(option), ..WhyResult::new(WhyReason::Hidden, message) });
         }
         let ranking = &recall.ranking;
         let Some(position) = ranking.ranked.iter().position(|ranked| ranked.found.entry.seq == entry.seq)
         else {
             let waits = self.expects_vectors && self.index.unembedded.contains(&entry.seq);
             let cause = if waits { "It has no vector yet, and its words" } else { "Its words and meaning" };
-            return Ok(Why::new(
-                Reason::NoMatch,
+            return Ok(WhyResult::new(
+                WhyReason::NoMatch,
                 format!("{cause} are not among the nearest to the query's."),
             ));
         };
         let (ranked, rank) = (&ranking.ranked[position], position + 1);
         let verdict = match position < limit {
-            true => Why::new(Reason::Returned, format!("It came back as result {rank}.")),
-            false => Why::new(Reason::Outranked, format!("It ranks {rank}, and the limit is {limit}.")),
+            true => WhyResult::new(WhyReason::Returned, format!("It came back as result {rank}.")),
+            false => {
+                WhyResult::new(WhyReason::Outranked, format!("It ranks {rank}, and the limit is {limit}."))
+            }
         };
-        Ok(Why {
+        Ok(WhyResult {
             rank: Some(rank),
             score: Some(ranked.score()),
             needed: ranking.top(limit).last().map(|last| last.score()),

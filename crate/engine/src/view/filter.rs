@@ -36,7 +36,7 @@ pub enum Field {
 }
 
 pub enum Test {
-    /// Sorted by [`order`], so that a long list costs little.
+    /// Sorted by [`order`], so that a long list costs little. An array also passes by any of its items.
     OneOf(Vec<Value>),
     Compare(Value, fn(Ordering) -> bool),
     Contains(Value),
@@ -144,7 +144,11 @@ fn look_up<'a>(metadata: &'a Map<String, Value>, key: &str) -> Option<&'a Value>
 impl Test {
     fn passes(&self, found: Found) -> bool {
         match (self, found) {
-            (Self::OneOf(values), _) => values.binary_search_by(|value| order(value.into(), found)).is_ok(),
+            (Self::OneOf(values), _) => {
+                let is_one = |found| values.binary_search_by(|value| order(value.into(), found)).is_ok();
+                is_one(found)
+                    || matches!(found, Found::Other(Value::Array(items)) if items.iter().map(Found::from).any(is_one))
+            }
             (Self::Compare(bound @ Value::Number(_), holds), Found::Number(_))
             | (Self::Compare(bound @ Value::String(_), holds), Found::Text(_)) => {
                 holds(order(found, bound.into()))

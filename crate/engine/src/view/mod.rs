@@ -26,7 +26,7 @@ macro_rules! read_options {
         input! {
             $(#[$doc])*
             pub struct $name {
-                /// Which kinds of record to return. By default, messages and facts.
+                /// Which kinds of record to return. By default, messages, facts and those that the filter names.
                 pub kinds: Option<Vec<crate::record::Kind>>,
                 /// It applies before the limit does. A fact matches through its sources.
                 #[cfg_attr(feature = "ts", ts(optional, type = "Filter"))]
@@ -155,7 +155,7 @@ impl<'a> View<'a> {
 
     /// The option that hides a record.
     pub fn hidden_by(&self, entry: &Entry) -> Option<&'static str> {
-        if !self.options.kinds.unwrap_or(&[Kind::Message, Kind::Fact]).contains(&entry.kind) {
+        if !self.wants(entry.kind) {
             return Some("kinds");
         }
         if self.excluded.contains(&entry.seq) {
@@ -193,6 +193,15 @@ impl<'a> View<'a> {
             .then_some("filter")
     }
 
+    /// With no `kinds`: messages, facts, and any kind that the filter names.
+    fn wants(&self, kind: Kind) -> bool {
+        match (self.options.kinds, kind) {
+            (Some(kinds), _) => kinds.contains(&kind),
+            (None, Kind::Message | Kind::Fact) => true,
+            (None, _) => self.filter.as_ref().is_some_and(|filter| filter.names(&Field::Kind, kind.as_str())),
+        }
+    }
+
     /// The option by which a record does not exist at all for this read: scope, place or a clock.
     fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
         let ViewOptions { scope, all_scopes, up_to, .. } = self.options;
@@ -227,7 +236,7 @@ impl<'a> View<'a> {
 
     pub fn has_ended(&self, fact: &FactEntry) -> bool {
         self.end(fact).is_some_and(|end| self.as_of.is_none_or(|time| end.at <= time))
-            || fact.stored.expires_at.is_some_and(|expiry| expiry <= self.as_of.unwrap_or(self.now))
+            || fact.has_expired(self.as_of.unwrap_or(self.now))
     }
 
     /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.

@@ -5,7 +5,7 @@
 
 import { MemoryError, messageOf, toMemoryError } from "../../error.js";
 import { guardHolds } from "../../store/store.js";
-import type { Batch, Entry, Range, Store, Write } from "../../store/store.js";
+import type { StoreBatch, StoreEntry, StoreRange, Store, StoreWrite } from "../../store/store.js";
 import type { State } from "./state.js";
 
 /** A scan stops early after this much, and the engine asks for the rest. */
@@ -30,10 +30,10 @@ export class ObjectStore implements Store {
     });
   }
 
-  scan({ start, end, limit }: Range): Entry[] {
+  scan({ start, end, limit }: StoreRange): StoreEntry[] {
     if (!this.#exists()) return [];
     const sql = "SELECT key, value FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
-    const entries: Entry[] = [];
+    const entries: StoreEntry[] = [];
     let size = 0;
     for (const [key, value] of this.#storage.sql.exec(sql, start, end, limit).raw()) {
       entries.push([bytes(key), bytes(value)]);
@@ -46,7 +46,7 @@ export class ObjectStore implements Store {
   }
 
   /** The runtime holds back the object's replies until the commit is durable. */
-  commit({ guard, writes }: Batch): boolean {
+  commit({ guard, writes }: StoreBatch): boolean {
     if (!guardHolds(guard, this.get([guard.key])[0])) return false;
     try {
       this.#storage.transactionSync(() => {
@@ -62,7 +62,7 @@ export class ObjectStore implements Store {
     return true;
   }
 
-  #apply(write: Write): void {
+  #apply(write: StoreWrite): void {
     const { sql } = this.#storage;
     if (write.type === "put") sql.exec("INSERT OR REPLACE INTO records VALUES (?, ?)", write.key, write.value);
     else if (write.type === "delete") sql.exec("DELETE FROM records WHERE key = ?", write.key);
