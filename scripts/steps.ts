@@ -29,6 +29,9 @@ const LINK_FOR_SIZE = [
 // The skipped passes save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
   "-Oz",
+  // Finding what is constant across functions, and optimising again, saves about 1 KB of gzip.
+  "--gufa",
+  "-Oz",
   "--low-memory-unused",
   ...["inlining-optimizing", "code-folding", "merge-similar-functions"].map((pass) => `--skip-pass=${pass}`),
 ];

@@ -84,8 +84,20 @@ test("a fact that has expired is left out, and is still there for the time when 
   assert.deepEqual(await found(memory, "hotel", { now: "2025-07-03" }), [text]);
   assert.deepEqual(await found(memory, "hotel", { asOf: "2025-07-03" }), [text]);
   assert.deepEqual(await found(memory, "hotel", { ended: true }), [text]);
-  const { facts, endedFacts } = await memory.stats();
-  assert.deepEqual([facts, endedFacts], [0, 1]);
+  const stats = await memory.stats();
+  assert.deepEqual([stats.facts, stats.endedFacts], [0, 1]);
+  assert.match((await memory.context("hotel", { ended: true })).text, /from 2025-07-01 until 2025-07-08: Staying/);
+});
+
+test("a question about today gets what holds now, and a message whose fact was retired is marked", async (t) => {
+  const { memory, porto } = await moved(t);
+  for (const question of ["Where do I live today?", "Where do I live tomorrow?"]) {
+    assert.match((await found(memory, question))[0], /Porto/, question);
+  }
+  const marked = /has changed since\): .*Porto/;
+  assert.doesNotMatch((await memory.context("Porto")).text, marked);
+  await memory.retire(porto.id);
+  assert.match((await memory.context("Porto")).text, marked);
 });
 
 test("history says who changed a fact, when, why and from which message", async (t) => {

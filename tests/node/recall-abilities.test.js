@@ -70,6 +70,26 @@ test("of two like outings the one that is asked about comes first, with its date
   assertInOrder(await context(question), ["2026-06-20", "2026-01-17", WITH_COUSIN]);
 });
 
+test("a code is found however it is punctuated, and context does not deny what it quotes", async (t) => {
+  const codes = await open(t);
+  const ASKED = {
+    "Whose number is 13812345678?": "我的手机号是138-1234-5678。",
+    "Where is parcel 9876543210?": "The parcel is SF9876543210.",
+    "Which flight is BA2490?": "My flight is BA 2490.",
+    "What happens at 3:30?": "The dentist sees me at 3:30pm.",
+  };
+  for (const said of Object.values(ASKED)) await codes.add(said, { conversation: said });
+  for (const [question, said] of Object.entries(ASKED)) {
+    assert.equal((await found(codes, question))[0], said);
+    assert.doesNotMatch(String((await codes.context(question)).unmentioned), /\d/, question);
+  }
+  assert.deepEqual((await codes.context("Which flight is BA2491?")).unmentioned, ["BA2491"]);
+  await codes.add("My list: eggs, milk, saffron.");
+  const { text, unmentioned } = await codes.context("What was the 2nd item on my list?");
+  assert.match(text, /milk/);
+  assert.doesNotMatch(String(unmentioned), /2nd/);
+});
+
 test("context names a size that nothing stored mentions, and not one that is stored", async () => {
   assert.match(await context("What did I put in my 8-litre jar?"), /Nothing stored mentions "8-litre"/);
   assert.match(await context("What did I put in my 8 litre jar?"), /Nothing stored mentions "8 litre"/);

@@ -7,6 +7,8 @@ use super::languages::LANGUAGES;
 
 /// A longer term keeps its beginning and a hash of the whole.
 const MAX_TERM_BYTES: usize = 64;
+/// A longer run of digits and hyphens, such as a phone number, is also written without its hyphens.
+const DATE_BYTES: usize = "2026-03-04".len();
 /// What joins the parts of one name: `v2.14.1`, `30-gallon`, `snake_case`.
 const TIGHT_JOINERS: &[u8] = b"-._+'";
 /// What joins names to an address or a list: `ann@example.com`, `C++/C#`, `10:30`.
@@ -142,6 +144,9 @@ fn name(name: &str, each: &mut dyn FnMut(&str)) {
     if name.chars().all(is_word_char) {
         return number_and_word(name, each);
     }
+    if name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') && name.len() > DATE_BYTES {
+        bounded(&name.replace('-', ""), each);
+    }
     if let [b'v', b'0'..=b'9', ..] = name.as_bytes() {
         bounded(&name[1..], each);
     }
@@ -157,13 +162,15 @@ fn name(name: &str, each: &mut dyn FnMut(&str)) {
     }
 }
 
-/// `5kg` and `iphone15` are also written with a space. A code such as `b1` is not.
+/// `5kg`, `iphone15` and `ba2490` are also written with a space. A code such as `b1` is not.
 fn number_and_word(word: &str, each: &mut dyn FnMut(&str)) {
     let is_digit = |c: char| c.is_ascii_digit();
     let number_first = word.starts_with(is_digit);
     let Some(change) = word.find(|c| is_digit(c) != number_first) else { return };
     let (first, second) = word.split_at(change);
-    if second.chars().all(|c| is_digit(c) != number_first) && (number_first || first.len() > 3) {
+    if second.chars().all(|c| is_digit(c) != number_first)
+        && (number_first || first.len() > 3 || second.len() > 2)
+    {
         bounded(first, each);
         bounded(second, each);
     }

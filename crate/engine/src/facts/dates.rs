@@ -1,7 +1,50 @@
 //! A fact's dates. The engine, not the model, counts "last week" from the day of the message.
 
+use super::languages::{DATING, EVERY, NOT_PAST, PAST_VERBS};
 use super::wording::Wording;
-use crate::time::{Day, Days, mentions};
+use crate::time::{Day, Days, Mention, mentions};
+
+/// A date in a source.
+pub struct Said {
+    pub mention: Mention,
+    words: String,
+}
+
+/// The dates in a text, less its habits and its names, such as a song that is called Yesterday.
+fn dates_in(text: &str, today: Day) -> Vec<Mention> {
+    let mut all = mentions(text, || today);
+    all.retain(|mention| {
+        let (before, own) = (&text[..mention.span.start], &text[mention.span.clone()]);
+        let recurs = if mention.weekless { Wording::of(before) } else { last_word(before) }.has(&EVERY);
+        let is_word = mention.relative && !mention.weekless && !own.contains(' ');
+        let is_name =
+            own.starts_with(char::is_uppercase) && before.trim_end().ends_with(char::is_alphanumeric);
+        !(recurs || is_word && is_name)
+    });
+    all
+}
+
+/// The dates in a source. "On Monday" is no guess in a sentence that tells only of the past.
+pub fn said(text: &str, today: Day) -> Vec<Said> {
+    let ends_sentence = |c| matches!(c, '.' | '!' | '?' | ';' | '\n');
+    let mut all = Vec::new();
+    for mut mention in dates_in(text, today) {
+        let (before, after) = (&text[..mention.span.start], &text[mention.span.end..]);
+        if mention.guessed && last_word(before).has(&DATING) {
+            let start = before.rfind(ends_sentence).unwrap_or(0);
+            let end = mention.span.end + after.find(ends_sentence).unwrap_or(after.len());
+            let sentence = Wording::of(&text[start..end]);
+            let is_past = sentence.has(&PAST_VERBS) || sentence.0.contains("ed ");
+            mention.guessed = !is_past || sentence.has(&NOT_PAST);
+        }
+        all.push(Said { words: text[mention.span.clone()].to_owned(), mention });
+    }
+    all
+}
+
+fn last_word(text: &str) -> Wording {
+    Wording::of(text.split_whitespace().next_back().unwrap_or_default())
+}
 
 /// A claim whose dates agree with its sources.
 pub struct Dated {
@@ -12,37 +55,47 @@ pub struct Dated {
     pub days: Option<Days>,
 }
 
-/// `said` holds the dates in the sources. A date that is none of them gives way to the sources' own if
-/// they have just one. Otherwise it stays in `rest`, to be checked like any number.
-pub fn resolve(claim: &str, today: Day, said: &[Days]) -> Dated {
-    let (mut dated, mut done) = (Dated { text: String::new(), rest: String::new(), days: None }, 0);
-    for mention in mentions(claim, || today) {
-        let (before, own) = (&claim[done..mention.span.start], &claim[mention.span.clone()]);
-        let last_word = before.split_whitespace().next_back().unwrap_or_default();
-        let recurs = Wording::of(last_word).has(&["every each", "每"]);
-        // A date with no year may be a birthday.
-        if recurs || (!mention.relative && mention.yearless) {
-            continue;
+/// The days of a source that the claim's date means. The same days win over a period that only holds them.
+fn agreeing(mention: &Mention, said: &[&Said]) -> Option<Days> {
+    let mut best = None;
+    for source in said.iter().filter(|source| !(source.mention.guessed && mention.guessed)) {
+        for days in source.mention.readings() {
+            if mention.readings().contains(&days) {
+                return Some(days);
+            }
+            best = best.or(days.overlaps(mention.days).then_some(days));
         }
-        let agreeing = said.iter().find(|days| days.overlaps(mention.days));
-        let days = match (agreeing, said) {
-            (Some(days), _) if mention.relative => *days,
-            (Some(_), _) => mention.days,
-            (None, _) if mention.days.contains(today) && said.is_empty() => mention.days,
-            (None, [only]) => *only,
+    }
+    best
+}
+
+/// A date that is none of the sources' gives way to their own if they have just one. Otherwise it stays in
+/// `rest`, to be checked like any number. A guess is never written out.
+pub fn resolve(claim: &str, today: Day, said: &[&Said]) -> Dated {
+    let (mut dated, mut done) = (Dated { text: String::new(), rest: String::new(), days: None }, 0);
+    // A date with no year may be a birthday.
+    for mention in dates_in(claim, today).iter().filter(|mention| mention.relative || !mention.yearless) {
+        let (before, own) = (&claim[done..mention.span.start], &claim[mention.span.clone()]);
+        // The days, if they are known, and the words that may stand for them.
+        let (days, words) = match (agreeing(mention, said), said) {
+            (Some(days), _) if mention.relative => (Some(days), None),
+            (Some(_), _) => (Some(mention.days), Some(own)),
+            (None, [only]) if !only.mention.guessed => (Some(only.mention.days), None),
+            (None, _) if mention.guessed => continue,
+            (None, [only]) => (None, Some(&*only.words)),
+            (None, []) if mention.days.contains(today) => {
+                (Some(mention.days), Some(own).filter(|_| !mention.relative))
+            }
             (None, _) => continue,
         };
-        let is_open = days.first == Day::MIN || days.last == Day::MAX;
         dated.text += before;
         dated.rest = dated.rest + before + " ";
-        if is_open || (days == mention.days && !mention.relative) {
-            dated.text += own;
-        } else if days.first == days.last {
-            dated.text += &format!("({})", days.first);
-        } else {
-            dated.text += &format!("({} – {})", days.first, days.last);
+        match days.filter(|days| words.is_none() && days.first != Day::MIN && days.last != Day::MAX) {
+            Some(days) if days.first == days.last => dated.text += &format!("({})", days.first),
+            Some(days) => dated.text += &format!("({} – {})", days.first, days.last),
+            None => dated.text += words.unwrap_or(own),
         }
-        dated.days = dated.days.or(agreeing.or(said.first()).map(|_| days));
+        dated.days = dated.days.or(days.filter(|_| !said.is_empty()));
         done = mention.span.end;
     }
     dated.text += &claim[done..];

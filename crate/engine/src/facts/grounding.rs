@@ -1,13 +1,13 @@
 //! Whether the user's messages bear out a fact that the model claims, and which of them do.
 
-use super::dates;
+use super::dates::{self, Said};
 use super::languages::{DOUBTING, GRANTING, NEGATION, PRESENT, PRONOUNS, REPLACING};
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::record::Role;
 use crate::sort::Sort;
 use crate::text;
-use crate::time::{Day, Days, mentions};
+use crate::time::{Day, Days};
 
 /// The share of a fact's words that must be in its sources.
 const SUPPORT: f32 = 0.4;
@@ -31,12 +31,12 @@ pub struct Evidence {
     words: Vec<String>,
     speaker: Vec<String>,
     numbers: Vec<String>,
-    dates: Vec<Days>,
+    dates: Vec<Said>,
 }
 
 impl Evidence {
     pub fn new(said: &str, role: Option<Role>, speaker: &str, is_new: bool, day: Day) -> Self {
-        let dates = mentions(said, || day);
+        let dates = dates::said(said, day);
         let mut clauses = Vec::new();
         for sentence in text::sentences(said) {
             let mut unasked = text::is_question(&said[sentence.clone()]);
@@ -52,9 +52,10 @@ impl Evidence {
                 } else if wording.opens_with(&["if", DOUBTING[1]]) && unasked {
                     continue;
                 }
-                let date = dates.iter().find(|date| range.contains(&date.span.start));
+                let date =
+                    dates.iter().map(|date| &date.mention).find(|date| range.contains(&date.span.start));
                 // "My birthday is on 1 May" dates no event.
-                let date = date.filter(|date| !date.yearless || !wording.has(&PRESENT));
+                let date = date.filter(|date| !(date.guessed || date.yearless && wording.has(&PRESENT)));
                 let days = date.map(|date| date.days).or(opening_date);
                 // "Last week, I…" dates the next clause.
                 opening_date = days.filter(|_| date.is_some_and(|date| date.span.len() + 3 >= clause.len()));
@@ -73,7 +74,7 @@ impl Evidence {
             stems: together(clauses.iter().map(|clause| &clause.stems)),
             words: stems(&format!("{said} {speaker}")),
             speaker: stems(speaker),
-            dates: dates.iter().map(|date| date.days).collect(),
+            dates,
             role,
             is_new,
             day,
@@ -113,7 +114,7 @@ pub fn ground(claim: &str, cited: &[usize], lines: &[Evidence]) -> Option<Ground
 fn check(claim: &str, sources: Vec<usize>, lines: &[Evidence]) -> Option<Grounded> {
     let (start, day) = sources.first().map(|first| (*first, lines[*first].day))?;
     let own = || sources.iter().map(|n| &lines[*n]);
-    let said: Vec<_> = own().flat_map(|line| line.dates.iter().copied()).collect();
+    let said: Vec<_> = own().flat_map(|line| &line.dates).collect();
     let dated = dates::resolve(claim, day, &said);
     let speakers = together(lines.iter().map(|line| &line.speaker));
     let mut claimed = stems(&dated.rest);

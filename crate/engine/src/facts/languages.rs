@@ -72,6 +72,13 @@ pub const DOUBTING: Cues = ["is are am was were do_i does did have_i has if", "�
 pub const POSSESSIVE: Cues = ["user's my our", "用户的 我的"];
 pub const COPULA: Cues = ["is are was were has", "是 叫 换成 改成"];
 pub const PRESENT: Cues = ["is are", "是"];
+pub const EVERY: Cues = ["every each usually always", "每 通常"];
+/// What comes before the date of an event, and not before one that it is moved to or due by.
+pub const DATING: Cues = ["on in", ""];
+/// Besides those that end in "ed". The date grammar knows the Chinese signs of the past.
+pub const PAST_VERBS: Cues =
+    ["got bought sold met took left made saw ran began came lost won ate flew broke found", ""];
+pub const NOT_PAST: Cues = ["am is are i'm we're it's have has need want be get getting starts ends", ""];
 pub const REASON: Cues = ["because due_to since after", "因为 由于"];
 /// Words that say when or how, and not what.
 pub const FILLER: Cues = [
@@ -101,6 +108,12 @@ pub const NUMBERS: Cues = [
     "zero one two three four five six seven eight nine ten eleven twelve",
     "零 一 两 三 四 五 六 七 八 九 十",
 ];
+
+/// Thirteen to nineteen, and then the tens from twenty.
+pub const LARGER_NUMBERS: &str = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen
+    twenty thirty forty fifty sixty seventy eighty ninety";
+/// What multiplies the number before it, by the powers of ten from the first.
+pub const SCALES: [&str; 6] = ["十", "hundred 百", "thousand k 千", "万", "", "million"];
 
 /// A side of life in which news ends a fact with which it may share no word.
 pub struct Area {

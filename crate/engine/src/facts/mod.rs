@@ -13,6 +13,7 @@ mod grounding;
 mod languages;
 mod links;
 mod neighbours;
+mod numbers;
 pub mod prompt;
 pub mod settings;
 pub mod summary;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::languages::{Cues, DISLIKE, ENDING, IDIOMS, NEGATION, NUMBERS};
+use super::languages::{Cues, DISLIKE, ENDING, IDIOMS, NEGATION};
 use crate::text;
 
 pub fn each(cues: &Cues) -> impl Iterator<Item = &'static str> {
@@ -78,15 +78,6 @@ impl Wording {
     /// Whether it says that something is not so, is over, or is disliked.
     pub fn is_negative(&self) -> bool {
         [NEGATION, ENDING, DISLIKE].iter().any(|cues| self.has(cues))
-    }
-
-    /// Its runs of digits, and its small numbers in words as digits.
-    pub fn numbers(&self) -> Vec<String> {
-        let digits = self.0.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
-        let words = NUMBERS.iter().flat_map(|list| list.split_ascii_whitespace().enumerate());
-        // "One" is as often an article or a pronoun.
-        let spelled = words.filter(|(n, word)| *n != 1 && self.find_from(0, word).is_some());
-        digits.map(String::from).chain(spelled.map(|(n, _)| n.to_string())).collect()
     }
 }
 

@@ -35,10 +35,14 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
                 _ => (*token).to_owned(),
             };
             let parts = terms(matches, &phrase);
+            // "The 3rd item" counts, and names nothing.
+            let is_ordinal =
+                matches!(token.trim_start_matches(|c: char| c.is_ascii_digit()), "st" | "nd" | "rd" | "th");
             let is_specific = token.contains(|c| text::fold_char(c).is_ascii_digit())
                 || (n > 0 && token.contains(char::is_uppercase));
             let is_absent = match parts.as_slice() {
                 [] => false,
+                _ if is_ordinal => false,
                 _ if is_specific => {
                     !matches.visible.slots.iter().any(|slot| parts.iter().all(|part| part.is_in(*slot)))
                 }
@@ -85,10 +89,18 @@ fn tokens(sentence: &str) -> Vec<&str> {
     runs
 }
 
-/// The question's terms in a phrase. A compound counts by its parts, as it may be stored with a space.
+/// The question's terms in a phrase. A compound or a code counts by its parts, as it may be stored with a space.
 fn terms<'m>(matches: &'m Matches, phrase: &str) -> Vec<&'m Term> {
     let mut stems = Vec::new();
-    text::words(&phrase.replace('-', " "), |word| stems.push(text::stem(word).into_owned()));
+    let mut whole = String::new();
+    text::words(&phrase.replace(['-', ':'], " "), |word| {
+        // A code is followed by its parts.
+        if !whole.contains('.') && whole.len() > word.len() && whole.starts_with(word) && word.is_ascii() {
+            stems.pop();
+        }
+        word.clone_into(&mut whole);
+        stems.push(text::stem(word).into_owned());
+    });
     let all = matches.question.words.iter().zip(&matches.terms.all);
     all.filter(|(word, _)| word.is_topic && stems.contains(&word.stem)).map(|(_, term)| term).collect()
 }

@@ -58,7 +58,9 @@ impl Engine {
         let mut seen = BTreeSet::new();
         let finalists = wishes.iter().map(|wish| wish.0).filter(|ranked| seen.insert(ranked.found.entry.seq));
         for (ranked, hit) in self.hits(&recall, &finalists.collect::<Vec<_>>()).await? {
-            page.offer(ranked.found.entry, hit);
+            let (view, entry) = (&recall.view, ranked.found.entry);
+            let mut stated = view.facts_of(entry).into_iter().filter_map(|stated| stated.fact.as_deref());
+            page.offer(entry, hit, stated.any(|fact| view.has_ended(fact)));
         }
         for (ranked, slot) in wishes {
             let entry = ranked.found.entry;

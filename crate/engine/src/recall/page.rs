@@ -24,6 +24,8 @@ const SHORTEST_CUT: usize = 12;
 struct Quoted<'a> {
     entry: &'a Entry,
     hit: Hit,
+    /// Something that it states no longer holds.
+    has_changed: bool,
     passages: Vec<Range<usize>>,
     shown: BTreeSet<usize>,
     line: String,
@@ -37,9 +39,9 @@ pub struct Page<'a> {
     headings: BTreeSet<Section<'a>>,
 }
 
-fn who(item: &Item) -> String {
+fn who(item: &Item, has_changed: bool) -> String {
     let who = item.speaker.as_deref().unwrap_or(item.role.map_or(item.kind.as_str(), |role| role.as_str()));
-    format!("{who}{}", if item.superseded_by.is_some() { " (some of this has changed since)" } else { "" })
+    format!("{who}{}", if has_changed { " (some of this has changed since)" } else { "" })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,11 +77,19 @@ impl<'a> Page<'a> {
     }
 
     /// Makes a record's text available to `show`.
-    pub fn offer(&mut self, entry: &'a Entry, hit: Hit) {
+    pub fn offer(&mut self, entry: &'a Entry, hit: Hit, has_changed: bool) {
         let passages = text::passages(&hit.item.text);
         self.quoted.insert(
             entry.seq,
-            Quoted { entry, hit, passages, shown: BTreeSet::new(), line: String::new(), cost: 0 },
+            Quoted {
+                entry,
+                hit,
+                has_changed,
+                passages,
+                shown: BTreeSet::new(),
+                line: String::new(),
+                cost: 0,
+            },
         );
     }
 
@@ -145,13 +155,12 @@ impl<'a> Page<'a> {
 impl Quoted<'_> {
     fn label(&self, zone: &dyn TimeZone) -> String {
         let item = &self.hit.item;
-        match &self.entry.fact {
-            Some(fact) if item.valid_to.is_some() => {
-                let until = fact.standing.end.map_or(String::new(), |end| end.at.day(zone).to_string());
-                format!("from {} until {until}", fact.stored.valid_from.day(zone))
-            }
-            Some(fact) => format!("since {}", fact.stored.valid_from.day(zone)),
-            None => who(item),
+        let Some(fact) = &self.entry.fact else { return who(item, self.has_changed) };
+        let end = fact.standing.end.filter(|_| item.valid_to.is_some());
+        let from = fact.stored.valid_from.day(zone);
+        match end.map(|end| end.at).or(fact.stored.expires_at) {
+            Some(until) => format!("from {from} until {}", until.day(zone)),
+            None => format!("since {from}"),
         }
     }
 

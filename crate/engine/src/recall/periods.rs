@@ -53,6 +53,11 @@ impl Periods {
         self.0.is_empty()
     }
 
+    /// Whether a period began before this day.
+    pub fn begin_before(&self, day: Day) -> bool {
+        self.0.iter().any(|period| period.days.first < day)
+    }
+
     /// The runs of days, in UTC, that lie within `reach` of a period.
     pub fn within(&self, reach: f32) -> Vec<(i32, i32)> {
         let days = |period: &Period| {

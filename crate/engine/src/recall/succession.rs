@@ -17,7 +17,7 @@ pub fn successors<'a>(
     if index.facts.is_empty()
         || question.intent.earliest
         || question.intent.former
-        || !question.periods.is_empty()
+        || question.periods.begin_before(view.now.day(view.zone))
     {
         return Vec::new();
     }

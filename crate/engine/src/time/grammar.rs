@@ -93,6 +93,8 @@ pub(super) struct Parser<'a> {
     is_future: bool,
     /// Inside a range, what an incomplete date is completed from.
     anchor: Option<(Day, Pick)>,
+    /// A date that was read named no week or year, and no tense said which.
+    pub guessed: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -103,7 +105,7 @@ impl<'a> Parser<'a> {
         today: &'a mut dyn FnMut() -> Day,
     ) -> Self {
         let (is_past, is_future) = (tense == Some(Tense::Past), tense == Some(Tense::Future));
-        Parser { text, tokens, at: 0, today, is_past, is_future, anchor: None }
+        Parser { text, tokens, at: 0, today, is_past, is_future, anchor: None, guessed: false }
     }
 
     pub fn period(&mut self) -> Option<Period> {
@@ -191,6 +193,7 @@ impl<'a> Parser<'a> {
 
     /// What a date that names no week or year is completed from.
     fn anchor(&mut self, pick: Option<Pick>) -> (Day, Pick) {
+        self.guessed |= pick.is_none() && self.anchor.is_none() && !self.is_past && !self.is_future;
         match (pick, self.anchor) {
             (None, Some(anchor)) => anchor,
             _ => (self.today(), pick.unwrap_or(if self.is_future { Pick::Upcoming } else { Pick::Recent })),
@@ -198,10 +201,10 @@ impl<'a> Parser<'a> {
     }
 
     pub fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let start = self.at;
+        let start = (self.at, self.guessed);
         let found = rule(self);
         if found.is_none() {
-            self.at = start;
+            (self.at, self.guessed) = start;
         }
         found
     }

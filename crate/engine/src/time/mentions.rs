@@ -22,6 +22,20 @@ pub struct Mention {
     pub yearless: bool,
     /// It names only a day of the week, so it may mean that day of any week: "Monday", 周三.
     pub weekless: bool,
+    /// Nothing says whether it is past or still to come, and it was taken to be past: "my exam is on Monday".
+    pub guessed: bool,
+}
+
+impl Mention {
+    /// The same days, and those of the week or year after if they may be meant instead.
+    pub fn readings(&self) -> [Days; 2] {
+        let later = |day: Day| match (self.guessed, self.yearless) {
+            (false, _) => day,
+            (true, false) => day.plus(7),
+            (true, true) => day.plus_months(12),
+        };
+        [self.days, Days { first: later(self.days.first), last: later(self.days.last) }]
+    }
 }
 
 /// The dates in a question or a message, in order. `today` is called at most once, and only when a date
@@ -50,7 +64,8 @@ fn find(text: &str, today: &mut dyn FnMut() -> Day) -> Vec<Mention> {
                     Some(Period { days, relative, vague, yearless }) => {
                         let span = first.span.start..clause[parser.at - 1].span.end;
                         let weekless = is_weekless(&clause[start..parser.at]);
-                        found.push(Mention { days, span, relative, vague, yearless, weekless });
+                        let guessed = std::mem::take(&mut parser.guessed);
+                        found.push(Mention { days, span, relative, vague, yearless, weekless, guessed });
                     }
                     None => parser.at += 1,
                 }
@@ -96,6 +111,7 @@ impl Parser<'_> {
             _ => None,
         });
         let Days { first, last } = period.days;
+        self.guessed &= closer.or(opener) != Some(Word::Since);
         let days = match closer.or(opener) {
             Some(Word::Since) => Days { first, last: self.today().max(last) },
             Some(Word::Before) => Days { first: Day::MIN, last: first.plus(-1) },
@@ -118,7 +134,7 @@ impl Parser<'_> {
         if from.yearless && !to.yearless && same_month.is_none() {
             let end = std::mem::replace(&mut self.at, start);
             from = self.period_from(to.days.last, Pick::Recent)?;
-            from.yearless = false;
+            (from.yearless, self.guessed) = (false, false);
             self.at = end;
         }
         (from.days.first <= to.days.last).then_some(Period {
