@@ -1,13 +1,15 @@
 // `purrsist model`, and the folders that it writes, on a tiny model.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Tokenizer } from "tokenizers";
 import { convert } from "../../pkg/dist/model/convert/convert.js";
-import { folderSource } from "../../pkg/dist/model/convert/source.js";
+import { folderSource, hubSource } from "../../pkg/dist/model/convert/source.js";
 import { build } from "../../pkg/dist/model/converted.js";
+import { MINILM } from "../../pkg/dist/model/minilm.js";
 import { loadModel } from "../../pkg/dist/model/node.js";
 import { startGlue } from "../../pkg/dist/model/on-disk.js";
 import { nodePlatform } from "../../pkg/dist/node/platform.js";
@@ -15,7 +17,7 @@ import { open, realModel, refused } from "../support/memory.js";
 import { CLI } from "../support/models.js";
 import { run } from "../support/process.js";
 import { files, htmlFallback, listen } from "../support/server.js";
-import { temporaryFolder } from "../support/setup.js";
+import { modelFolder, root, temporaryFolder } from "../support/setup.js";
 import { tinyBert, tinyConfig, tinyTokenizer, tinyWeights } from "../support/tiny-bert.js";
 
 const MANIFEST = "purrsist-model.json";
@@ -46,6 +48,25 @@ test("a model is fetched by its name from a mirror, which may lack the optional 
   const fetched = (name) => run(process.execPath, [CLI, "model", name, "--out", temporaryFolder()], { env });
   assert.ok((await fetched("some/tiny")).startsWith(`Wrote ${good.id}`));
   await assert.rejects(fetched("some/other"), { code: 1, stderr: /answered 404\. Check the model's name/ });
+});
+
+test("minilm comes from the mirror too, for the command and for a memory", async (t) => {
+  const hub = await listen(files({ [`/hub/${MINILM.repository}/resolve/${MINILM.revision}/`]: modelFolder }));
+  t.after(hub.close);
+  const node = (HF_ENDPOINT, ...args) =>
+    run(process.execPath, args, {
+      cwd: root,
+      env: { ...process.env, HF_ENDPOINT, PURRSIST_MODEL_CACHE: temporaryFolder() },
+    });
+  const command = [CLI, "model", "minilm", "--out", temporaryFolder()];
+  await node(`${hub.url}/hub`, ...command);
+  assert.equal(hub.paths.length, 2);
+  const script = `const memory = await (await import("purrsist")).openMemory({ storage: "memory" });
+    await memory.add("Hello"), await memory.idle(), await memory.close();`;
+  await node(`${hub.url}/hub`, "--input-type=module", "-e", script);
+  assert.equal(hub.paths.length, 4);
+  await assert.rejects(node(hub.url, ...command), { stderr: /answered 404.*HF_ENDPOINT/ });
+  await assert.rejects(node("no address", ...command), { stderr: /HF_ENDPOINT must be/ });
 });
 
 test("help ends with 0, a failure with 1, and a wrong command line with 2", () => {
@@ -88,6 +109,71 @@ test("a prefix stands before every window of its kind of text", async () => {
   assert.deepEqual(vectorOf(prefixed, "cat", "query"), vectorOf(bare, "dog cat"));
   const window = `cafe ${"cat ".repeat(13)}`;
   assert.deepEqual(vectorOf(prefixed, "cat ".repeat(26), "passage"), vectorOf(bare, window + window));
+});
+
+const PROMPTS = "config_sentence_transformers.json";
+
+test("a model's own prompts are its prefixes, unless others are chosen", async () => {
+  for (const [file, choices, query, passage] of [
+    [{ prompts: { query: "dog ", document: "cafe " } }, {}, "dog ", "cafe "],
+    [{ prompts: { query: "dog ", passage: "cafe " } }, { queryPrefix: "" }, "", "cafe "],
+    [{ prompts: { query: "dog ", other: "cat " } }, {}, "dog ", ""],
+    [{ prompts: { other: "cat " }, default_prompt_name: "other" }, {}, "cat ", "cat "],
+    [{ prompts: { other: "cat " } }, { queryPrefix: "dog " }, "dog ", ""],
+    [{ prompts: { query: "", document: "" }, default_prompt_name: null }, {}, "", ""],
+  ]) {
+    assert.deepEqual((await converted({ [PROMPTS]: file }, choices)).manifest.prefixes, { query, passage });
+  }
+  const unclear = { [PROMPTS]: { prompts: { s2p_query: "dog " } } };
+  await refused(() => converted(unclear), "invalid_argument", /s2p_query.*--query-prefix/);
+});
+
+test("a model that pools without its prompt is refused, unless it has none", async () => {
+  const published = { "1_Pooling/config.json": { pooling_mode_mean_tokens: true, include_prompt: false } };
+  assert.equal((await converted(published)).manifest.id, good.id);
+  await refused(() => converted(published, { queryPrefix: "dog " }), "model_invalid", /include_prompt/);
+  const prompted = { ...published, [PROMPTS]: { prompts: { query: "dog " } } };
+  await refused(() => converted(prompted), "model_invalid", /include_prompt/);
+});
+
+test("a file that is not pinned cannot change a pinned model", async (t) => {
+  const folder = tinyBert({ [PROMPTS]: { prompts: { query: "dog " } } });
+  const hub = await listen(files({ "/some/tiny/resolve/main/": folder }));
+  t.after(hub.close);
+  const hashOf = (name) =>
+    createHash("sha256")
+      .update(readFileSync(join(folder, name)))
+      .digest("hex");
+  const hashes = Object.fromEntries(["config.json", "tokenizer.json", "model.safetensors"].map((n) => [n, hashOf(n)]));
+  process.env.HF_ENDPOINT = hub.url;
+  const source = hubSource({ repository: "some/tiny", revision: "main", hashes }, {});
+  delete process.env.HF_ENDPOINT;
+  assert.equal((await convert(source)).manifest.id, good.id);
+});
+
+test("E5 is known by its name in the folders that caches keep it in", async () => {
+  for (const [path, name, query] of [
+    ["models--intfloat--e5-small-v2/snapshots/ffb93f3b", "e5-small-v2", "query: "],
+    ["intfloat_multilingual-e5-small", "intfloat_multilingual-e5-small", "query: "],
+    ["models--some--tiny/snapshots/ffb93f3b", "tiny", ""],
+  ]) {
+    const folder = join(temporaryFolder(), path);
+    cpSync(tinyBert(), folder, { recursive: true });
+    const { id, prefixes } = (await convert(folderSource(folder))).manifest;
+    assert.deepEqual([id.split("/")[0], prefixes.query], [name, query]);
+  }
+});
+
+test("do_lower_case lowers the text of a tokenizer that keeps capitals, and leaves its accents", async () => {
+  const definition = tinyTokenizer({ lowercase: false, strip_accents: null });
+  const lowering = { "sentence_bert_config.json": { do_lower_case: true } };
+  const { manifest, shards } = await converted({ ...lowering, "tokenizer.json": definition });
+  const { encoder } = await build(manifest, await startGlue(), () => shards[0]);
+  const text = "Cats Cat Café cafe КОТ";
+  const expected = (await Tokenizer.fromString(JSON.stringify(definition)).encode(text.toLowerCase())).getIds();
+  assert.deepEqual([...encoder.tokenize(text)].slice(1, -1), expected);
+  const unigram = { "tokenizer.json": { model: { vocab: [["cat", 0]] } } };
+  await refused(() => converted({ ...lowering, ...unigram }), "model_invalid", /do_lower_case/);
 });
 
 test("the model's own pooling is used", async () => {
@@ -245,6 +331,19 @@ test("a hosted folder is cached, follows its server, and loads without it", asyn
   assert.equal(await load(), newer.id);
   await host.close();
   assert.equal(await load(), newer.id);
+});
+
+test("an address that changes to or from minilm keeps its cached model, and a new path does not", async (t) => {
+  const mounts = { "/a/": modelFolder, "/b/": good.folder };
+  const host = await listen(files(mounts));
+  t.after(host.close);
+  process.env.PURRSIST_MODEL_CACHE = temporaryFolder();
+  let visit = 0;
+  const load = async (path) => (await loadModel({ url: `${host.url}/${path}/?visit=${visit++}` })).id;
+  assert.deepEqual([await load("a"), await load("b")], [MINILM.id, good.id]);
+  Object.assign(mounts, { "/a/": good.folder, "/b/": modelFolder, "/c/": good.folder, "/d/": modelFolder });
+  assert.deepEqual([await load("a"), await load("b")], [MINILM.id, good.id]);
+  assert.deepEqual([await load("c"), await load("d")], [good.id, MINILM.id]);
 });
 
 test("a pool's worker embeds passages, and ends if it finds another model in the folder", async (t) => {

@@ -27,12 +27,12 @@ export default command({
     "query-prefix": {
       value: "TEXT",
       mayBeEmpty: true,
-      help: 'Put before a query. Default: "query: " for E5, else none',
+      help: "Put before a query. Default: the model's own, if any",
     },
     "passage-prefix": {
       value: "TEXT",
       mayBeEmpty: true,
-      help: 'Put before a passage. Default: "passage: " for E5, else none',
+      help: "Put before a passage. Default: the model's own, if any",
     },
     "word-bits": { value: "4|8", help: "Bits for each value of a word. Default: 8, but 4 for a cut of 50 MB or more" },
   },

@@ -9,7 +9,7 @@ import { embedderOf } from "../encoder.js";
 import { BLOCK, type ModelFile } from "../minilm.js";
 import { startGlue } from "../on-disk.js";
 import { measureBaseline } from "./baseline.js";
-import { knownPrefixes, readShape } from "./settings.js";
+import { readSettings } from "./settings.js";
 import { readJson, type Source, unusable } from "./source.js";
 import { readVocabulary, type TokenizerFile } from "./vocabulary.js";
 import { readWeights, weightBytes } from "./weights.js";
@@ -51,9 +51,10 @@ export async function convert(source: Source, choices: Choices = {}): Promise<Co
 }
 
 async function assemble(source: Source, choices: Choices) {
-  const published = await readShape(source);
+  const chosen = { query: choices.queryPrefix, passage: choices.passagePrefix };
+  const { shape: published, prefixes, lowerCase } = await readSettings(source, chosen);
   const file = await readJson<TokenizerFile>(source, "tokenizer.json");
-  const { tokenizer, section, kept, scripts } = readVocabulary(file, choices.scripts);
+  const { tokenizer, section, kept, scripts } = readVocabulary(file, choices.scripts, lowerCase);
   const bytesWith = (wordBits: 4 | 8) =>
     section.reduce((sum, part) => sum + part.length, weightBytes({ ...published, wordBits }, kept.length));
   const shape = { ...published, wordBits: choices.wordBits ?? (choices.scripts && bytesWith(8) >= CUT_BYTES ? 4 : 8) };
@@ -62,13 +63,7 @@ async function assemble(source: Source, choices: Choices) {
   new (await startGlue()).ShardReader(shape, tokenizer, bytesWith(shape.wordBits)).free();
 
   const shards = split([...section, await readWeights(source.read("model.safetensors"), shape, kept)], SHARD_BYTES);
-  const known = knownPrefixes(source.name);
-  const recipe = {
-    prefixes: { query: choices.queryPrefix ?? known.query, passage: choices.passagePrefix ?? known.passage },
-    shape,
-    tokenizer,
-    shards: shards.map(describe),
-  };
+  const recipe = { prefixes, shape, tokenizer, shards: shards.map(describe) };
   const cut = choices.scripts ? `${scripts.join("+")}/` : "";
   const manifest: Manifest = {
     format: "purrsist-model",

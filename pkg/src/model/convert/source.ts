@@ -7,11 +7,13 @@ import { MemoryError, messageOf } from "../../error.js";
 import { download, shown } from "../download.js";
 import type { LoadOptions } from "../embedder.js";
 import { readChunks } from "../folder-cache.js";
-import { folderUrl } from "../hosted.js";
+import { hubMessage, repositoryUrl } from "../hub.js";
 
 export interface Source {
   /** The model's own name, without its owner's. */
   name: string;
+  /** If it has pinned files, no other is read, so that no server can change the model. */
+  pinned?: string[] | undefined;
   read(file: string): AsyncIterable<Uint8Array>;
 }
 
@@ -25,13 +27,14 @@ export interface Published {
 const JSON_BYTES = 64 * 1024 * 1024;
 
 /** A pinned file that differs fails at its end, and nothing is written before that. */
-export function hubSource({ repository, revision, hashes = {} }: Published, options: LoadOptions): Source {
-  const hub = folderUrl(process.env.HF_ENDPOINT || "https://huggingface.co");
+export function hubSource({ repository, revision, hashes }: Published, options: LoadOptions): Source {
+  const folder = repositoryUrl({ repository, revision });
   return {
     name: basename(repository),
+    pinned: hashes && Object.keys(hashes),
     async *read(name) {
-      const url = new URL(`${repository}/resolve/${encodeURIComponent(revision)}/${name}`, hub);
-      const hash = hashes[name] === undefined ? undefined : createHash("sha256");
+      const url = new URL(name, folder);
+      const hash = hashes?.[name] === undefined ? undefined : createHash("sha256");
       try {
         for await (const chunk of download(url, { name, size: 0, blocks: [] }, options)) {
           hash?.update(chunk);
@@ -39,11 +42,9 @@ export function hubSource({ repository, revision, hashes = {} }: Published, opti
         }
       } catch (error) {
         const cause = (error as Error).cause;
-        const cure = "Check the model's name and the connection, or set HF_ENDPOINT to a mirror of Hugging Face.";
-        const message = messageOf(error).replace(/Check the connection.*/, cure);
-        throw new MemoryError("model_unavailable", message, { cause: hash ? error : cause });
+        throw new MemoryError("model_unavailable", hubMessage(error), { cause: hash ? error : cause });
       }
-      if (hash && hash.digest("hex") !== hashes[name]) {
+      if (hash && hash.digest("hex") !== hashes?.[name]) {
         const cure = "Try again, or set HF_ENDPOINT to a server with an unchanged copy.";
         throw new MemoryError("model_invalid", `${shown(url)} is not the model's file: its SHA-256 differs. ${cure}`);
       }
@@ -53,7 +54,7 @@ export function hubSource({ repository, revision, hashes = {} }: Published, opti
 
 export function folderSource(folder: string): Source {
   return {
-    name: basename(resolve(folder)),
+    name: nameOf(resolve(folder)),
     async *read(name) {
       try {
         yield* readChunks(join(folder, name));
@@ -63,6 +64,12 @@ export function folderSource(folder: string): Source {
       }
     },
   };
+}
+
+/** Hugging Face's cache keeps a model in models--OWNER--NAME/snapshots/REVISION. */
+function nameOf(folder: string): string {
+  const cached = /[\\/]models--(?:[^\\/]+--)?([^\\/]+)[\\/]snapshots[\\/][^\\/]+$/.exec(folder);
+  return cached?.[1] ?? basename(folder);
 }
 
 export async function readJson<Value>(source: Source, file: string): Promise<Value> {
@@ -82,7 +89,8 @@ export async function readJson<Value>(source: Source, file: string): Promise<Val
 }
 
 /** Gives `undefined` for a file that the model lacks. A pinned one must be there. */
-export function readOptionalJson<Value>(source: Source, file: string): Promise<Value | undefined> {
+export async function readOptionalJson<Value>(source: Source, file: string): Promise<Value | undefined> {
+  if (source.pinned?.includes(file) === false) return undefined;
   return readJson<Value>(source, file).catch((error: Error) => {
     const { status, code } = (error.cause ?? {}) as { status?: number; code?: string };
     if (status === 404 || code === "ENOENT") return undefined;

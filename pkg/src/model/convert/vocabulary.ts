@@ -32,7 +32,8 @@ export interface Vocabulary {
   scripts: Script[];
 }
 
-export function readVocabulary(file: TokenizerFile, cut: Script[] | undefined): Vocabulary {
+/** With `lowerCase`, text is put in lower case whatever the file says. */
+export function readVocabulary(file: TokenizerFile, cut: Script[] | undefined, lowerCase = false): Vocabulary {
   const { model, added_tokens: added = [] } = file;
   const scored = Array.isArray(model.vocab) ? model.vocab : undefined;
   const pieces = scored?.map(([piece]) => piece) ?? byId(model.vocab as Record<string, number>);
@@ -50,8 +51,9 @@ export function readVocabulary(file: TokenizerFile, cut: Script[] | undefined): 
   // No word has a line break in it, so such a piece is never used.
   const lines = Buffer.from(kept.map((id) => (/[\r\n]/.test(pieces[id]!) ? "\n" : `${pieces[id]}\n`)).join(""));
   const counts = { pieces: kept.length, pieceBytes: lines.length };
-  if (!scored) return { tokenizer: { ...wordPiece(file), ...counts }, section: [lines], kept, scripts };
+  if (!scored) return { tokenizer: { ...wordPiece(file, lowerCase), ...counts }, section: [lines], kept, scripts };
 
+  if (lowerCase) unusable("its do_lower_case is true, which the encoder follows only for WordPiece");
   const normalizer = precompiledNormalizer(file);
   const scores = Float64Array.from(kept, (id) => asReferenceReads(scored[id]![1]));
   const first = [model.unk_id ?? -1, pieces.indexOf("<s>"), pieces.indexOf("</s>")];
@@ -71,13 +73,14 @@ function byId(vocabulary: Record<string, number>): string[] {
   return entries.map(([piece]) => piece);
 }
 
-function wordPiece({ model, normalizer, pre_tokenizer: splitter }: TokenizerFile) {
+function wordPiece({ model, normalizer, pre_tokenizer: splitter }: TokenizerFile, lowerCase: boolean) {
   if ((model.type ?? "WordPiece") !== "WordPiece") unusable(`its tokenizer is of type ${model.type}`);
   if (normalizer?.type !== "BertNormalizer" || !normalizer.handle_chinese_chars)
     unusable("its normaliser is not BERT's");
   if (splitter?.type !== "BertPreTokenizer") unusable("it does not split words as BERT does");
-  const lowerCase = normalizer.lowercase === true;
-  return { type: "wordpiece", lowerCase, stripAccents: normalizer.strip_accents ?? lowerCase } as const;
+  // Only the normaliser's own lower case takes accents off with it.
+  const own = normalizer.lowercase === true;
+  return { type: "wordpiece", lowerCase: lowerCase || own, stripAccents: normalizer.strip_accents ?? own } as const;
 }
 
 function precompiledNormalizer({ normalizer, pre_tokenizer: splitter }: TokenizerFile): Uint8Array {
