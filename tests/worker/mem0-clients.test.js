@@ -90,6 +90,13 @@ for (const { name, call, bare } of CLIENTS) {
       assert.deepEqual(texts(await all({ user_id })), ["My sister lives in Porto"]);
     });
 
+    test("is refused a deletion by source, which other calls may name", async () => {
+      const user_id = `${name} sources`;
+      await add(user_id, said("from the app"), { source: "app" });
+      await assert.rejects(call("delete_all", [], { user_id, source: "slack" }), /deleting by source/);
+      assert.deepEqual(texts(await all({ user_id })), ["from the app"]);
+    });
+
     test("lists in numbered pages, the newest first", async () => {
       const user_id = `${name} pages`;
       await add(user_id, said("one", "two", "three", "four", "five"));

@@ -34,6 +34,20 @@ const list = async (filters, options) =>
   (await ok("POST", "/v3/memories/", { filters, ...options })).results.map(({ memory }) => memory);
 const native = (user, op, body) => ok("POST", `/purrsist/v1/${op}?user=${user}`, body);
 
+test("no field that could narrow an erasure is dropped", async () => {
+  await add("narrowed", "stays");
+  for (const [path, body] of [
+    ["/v1/memories/?user_id=narrowed&source=slack"],
+    ["/v1/memories/", { user_id: "narrowed", source: "slack" }],
+    ["/v1/memories/?user_id=narrowed&app_id=false"],
+    ["/v2/entities/user/narrowed/?source=slack"],
+  ]) {
+    const refusal = await admin("DELETE", path, body);
+    assert.deepEqual([refusal.status, refusal.body.code], [501, "unsupported"], path);
+  }
+  assert.deepEqual(await list({ user_id: "narrowed" }), ["stays"]);
+});
+
 test("filters and options choose the memories that they name", async () => {
   const user_id = "filtered";
   const [a] = await add(user_id, "tea a", { metadata: { stars: 5, tag: "Green" }, timestamp: "2024-01-10T12:00:00Z" });

@@ -44,7 +44,8 @@ export function fields<Name extends string>(given: Fields, known: readonly Name[
   for (const [name, value] of Object.entries(given)) {
     if (value === null || value === undefined) continue;
     if (known.includes(name as Name)) kept[name as Name] = value;
-    else if (!(UNSUPPORTED.has(name) && isOff(value))) refuseField(name, known);
+    // An app_id is no switch: "false" is a name, and without it a call would match more.
+    else if (name === "app_id" || !(UNSUPPORTED.has(name) && isOff(value))) refuseField(name, known);
   }
   return kept;
 }

@@ -12,6 +12,7 @@ export interface Call {
   given: Fields;
   /** Whether the caller wants a list as `{ results }`. */
   wrapped: boolean;
+  source: unknown;
 }
 
 /** The query and the body together, without the fields that are about the protocol. */
@@ -30,7 +31,19 @@ export async function readCall(c: Context<Gateway>): Promise<Call> {
   }
   // The path already says the version, and `source` only names the calling tool.
   for (const name of ["version", "api_version", "source"]) delete given[name];
-  return { given, wrapped: output_format === "v1.1" };
+  return { given, wrapped: output_format === "v1.1", source: sent.source };
+}
+
+/** For a call that erases all that it matches. Its `source` may be meant to narrow it, and no memory records one. */
+export async function readErasure(c: Context<Gateway>): Promise<Fields> {
+  const { given, source } = await readCall(c);
+  if (source !== undefined && source !== null) {
+    unsupported(
+      "deleting by source",
+      "Leave it out to delete from every source, or keep it in metadata and filter by it.",
+    );
+  }
+  return given;
 }
 
 function fromQuery(name: string, [value = "", ...others]: string[]): unknown {

@@ -7,7 +7,7 @@ import { checkWhole, MAX_RESULTS, parsePaging } from "../../mem0/requests.js";
 import { deleteUser } from "../client.js";
 import { directoryOf, type UserPage } from "../directory.js";
 import { actFor, type Gateway } from "../http/gateway.js";
-import { links, readCall, segment } from "./call.js";
+import { links, readCall, readErasure, segment } from "./call.js";
 import { memoriesOf } from "./owners.js";
 
 async function visibleUsers(c: Context<Gateway>, offset: number, limit: number): Promise<UserPage> {
@@ -36,7 +36,7 @@ async function list(c: Context<Gateway>) {
 }
 
 async function erase(c: Context<Gateway>) {
-  fields((await readCall(c)).given, []);
+  fields(await readErasure(c), []);
   const [type, name] = [segment(c, 2), segment(c, 1)];
   if (type === "user") {
     await deleteUser(c.env, await actFor(c, name));

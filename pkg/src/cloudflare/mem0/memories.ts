@@ -5,7 +5,7 @@ import { invalid, isObject } from "../../checks.js";
 import { fields } from "../../mem0/fields.js";
 import { parseAdd, parseDeleteAll, parseList, parseSearch, parseUpdate } from "../../mem0/requests.js";
 import { checkBatch, type Gateway } from "../http/gateway.js";
-import { links, readCall, segment } from "./call.js";
+import { links, readCall, readErasure, segment } from "./call.js";
 import { memoriesOf, ownerOf } from "./owners.js";
 
 type Version = 1 | 2 | 3;
@@ -39,7 +39,7 @@ const list = (version: Version) => async (c: Context<Gateway>) => {
 };
 
 async function deleteAll(c: Context<Gateway>) {
-  const { user, filter } = parseDeleteAll((await readCall(c)).given);
+  const { user, filter } = parseDeleteAll(await readErasure(c));
   await (await memoriesOf(c, user)).deleteAll(filter);
   return c.json({ message: "The memories were deleted." });
 }
