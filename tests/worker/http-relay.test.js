@@ -116,11 +116,12 @@ test("a caller cannot choose an address, or anything whose cost its size does no
   }
   assertFailure(await ask("picky", { messages: [{ role: "user", content: "猫".repeat(900) }] }), 413, "limit_exceeded");
   assertFailure(await ask("picky", {}, "?user=plain"), 403, "forbidden");
+  assertFailure(await ask("picky", {}, `?baseUrl=${elsewhere}`), 400, "invalid_argument", /baseUrl/);
   assertFailure(await post(worker, "llm/chat/completions", undefined, { messages }), 401, "unauthorized");
   assert.deepEqual(calls, []);
 
   answer = (response) => response.writeHead(307, { location: elsewhere }).end();
-  assertFailure(await ask("picky", {}, `?baseUrl=${elsewhere}`), 502, "llm_failed");
+  assertFailure(await ask("picky", {}), 502, "llm_failed");
   assert.deepEqual(
     calls.map(({ path }) => path),
     ["/v1/chat/completions"],

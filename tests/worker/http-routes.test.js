@@ -175,3 +175,17 @@ test("the host's own ops and fields cannot be reached", async () => {
   assertFailure(await post(worker, "search", token, { query: "a", embedded: ["a"] }), 400, "invalid_argument");
   assertFailure(await post(worker, "window", token, { conversation: "a", answer: {} }), 400, "invalid_argument");
 });
+
+test("every route refuses a query field that it does not take, and erases nothing", async () => {
+  const token = await tokenFor("narrow");
+  await seed(worker, token);
+  const before = (await post(worker, "export", token)).text;
+  for (const op of ops) {
+    const refusal = await post(worker, `${op}?conversation=a`, token, sampleOf(op));
+    assertFailure(refusal, 400, "invalid_argument", /"conversation".*only user/);
+  }
+  for (const path of ["deleteUser?user=other", "deleteUser?scope=a", "signToken?expiresIn=60"]) {
+    assertFailure(await post(worker, path, worker.secret, { user: "narrow" }), 400, "invalid_argument", /The query/);
+  }
+  assert.equal((await post(worker, "export", token)).text, before);
+});

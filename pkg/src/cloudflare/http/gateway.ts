@@ -94,8 +94,19 @@ export function readQuery(c: Context<Gateway>): Map<string, string[]> {
   return query;
 }
 
-/** The `user` of the query, if it names one. */
-export function namedUser(c: Context<Gateway>): string | undefined {
-  const [user, ...others] = readQuery(c).get("user") ?? [];
+/** Refuses any other field. To ignore one that was meant to narrow a call would erase too much. */
+export function checkQuery(c: Context<Gateway>, known: string[] = []): Map<string, string[]> {
+  const query = readQuery(c);
+  const unknown = [...query.keys()].find((name) => !known.includes(name));
+  if (unknown === undefined) return query;
+  const takes = known.length > 0 ? `only ${known.join(" and ")}` : "nothing";
+  return invalid(
+    `The query has no field ${JSON.stringify(unknown.slice(0, 100))}. It takes ${takes}: arguments go in the body.`,
+  );
+}
+
+/** The `user` of the query, if it names one. `beside` are the only other fields that the query may have. */
+export function namedUser(c: Context<Gateway>, ...beside: string[]): string | undefined {
+  const [user, ...others] = checkQuery(c, ["user", ...beside]).get("user") ?? [];
   return others.length > 0 ? invalid("The query names more than one user. Name one.") : user;
 }

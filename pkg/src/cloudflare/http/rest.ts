@@ -6,7 +6,17 @@ import description from "../../generated/openapi.json" with { type: "json" };
 import { parseUser } from "../../options.js";
 import { PREFIX, ROUTES } from "../../remote/routes.js";
 import { connectionTo, deleteUser } from "../client.js";
-import { actFor, checkBatch, type Gateway, namedUser, parseJson, readJson, readText, requireAdmin } from "./gateway.js";
+import {
+  actFor,
+  checkBatch,
+  checkQuery,
+  type Gateway,
+  namedUser,
+  parseJson,
+  readJson,
+  readText,
+  requireAdmin,
+} from "./gateway.js";
 import { signToken, type TokenRequest } from "./token.js";
 
 export const restRoutes = new Hono<Gateway>().basePath(PREFIX);
@@ -23,17 +33,20 @@ for (const [op, [, ...names]] of Object.entries(ROUTES)) {
 
 restRoutes.post("/signToken", async (c) => {
   requireAdmin(c);
+  checkQuery(c);
   const request = fields(await readJson(c), "The body", ["user", "expiresIn"]) as unknown as TokenRequest;
   return c.json({ token: await signToken({ ...request, secret: c.var.settings.secret }) });
 });
 
 restRoutes.post("/deleteUser", async (c) => {
   requireAdmin(c);
+  checkQuery(c);
   await deleteUser(c.env, parseUser(fields(await readJson(c), "The body", ["user"]).user));
   return c.json(null);
 });
 
 restRoutes.get("/openapi.json", (c) => {
+  checkQuery(c);
   const { origin, pathname } = new URL(c.req.url);
   return c.json({ ...description, servers: [{ url: origin + pathname.slice(0, pathname.lastIndexOf(PREFIX)) }] });
 });

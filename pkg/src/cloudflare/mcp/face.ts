@@ -11,14 +11,12 @@ const SERVER_ERROR = -32_000;
 
 const routes = new Hono<Gateway>()
   .post("/mcp", async (c) => {
-    const query = readQuery(c);
-    const [scope, ...others] = query.get("scope") ?? [];
-    if (scope === "" || others.length > 0 || [...query.keys()].some((name) => name !== "scope" && name !== "user")) {
-      invalid("The query of /mcp takes one scope and one user, and nothing else.");
-    }
+    const user = namedUser(c, "scope");
+    const [scope, ...others] = readQuery(c).get("scope") ?? [];
+    if (scope === "" || others.length > 0) invalid("The query of /mcp takes one scope, which is not empty.");
     // This refuses an array too, which would be many calls for one request's share of the rate.
     const body = await readJson(c);
-    const memory = getMemory(c.env, await actFor(c, namedUser(c)));
+    const memory = getMemory(c.env, await actFor(c, user));
     // The SDK builds its schemas as it loads, which an isolate that serves no MCP is spared.
     const { answerMcp } = await import("../../mcp/http.js");
     return answerMcp({ memory, scope }, c.req.raw, body);
