@@ -5,6 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { readSettings } from "../../pkg/dist/cloudflare/object/settings.js";
 import { loadModel } from "../../pkg/dist/model/node.js";
 import { fastestTwin } from "../../pkg/dist/model/twins.js";
+import { loadEngine } from "../../pkg/dist/node/engine-wasm.js";
 import { until } from "../support/facts.js";
 import { found, open, realModel, refused } from "../support/memory.js";
 import { listen } from "../support/server.js";
@@ -77,6 +78,7 @@ test("an OpenAI-compatible endpoint makes the vectors, once it is up", async (t)
 
 // Workers AI runs only at Cloudflare, so this checks the call and no more.
 test("the Workers AI binding is asked for the chosen model's vectors", async () => {
+  await loadEngine();
   const AI = { run: async (model, { text }) => ({ data: text.map((each) => [model.length, each.length]) }) };
   const vars = { PURRSIST_EMBEDDER: "workers-ai", PURRSIST_EMBEDDER_MODEL: "@cf/a", PURRSIST_EMBEDDER_DIMENSIONS: 2 };
   assert.deepEqual(await readSettings({ ...vars, AI }).parts.embedder.embed(["cat"]), [[5, 3]]);

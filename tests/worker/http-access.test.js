@@ -204,3 +204,32 @@ test("a user's rate holds under concurrent requests, survives their deletion, an
   assertFailure(await post(worker, "stats", await tokenFor("hasty")), 429, "rate_limited");
   assert.equal((await post(worker, "stats", await tokenFor("calm"))).status, 200);
 });
+
+test("a wrong variable of the memory is the Worker's fault, and is named", async (t) => {
+  const llm = { PURRSIST_LLM_MODEL: "any", PURRSIST_LLM_BASE_URL: "http://127.0.0.1:1/v1" };
+  const embedder = {
+    PURRSIST_EMBEDDER: "openai",
+    PURRSIST_EMBEDDER_MODEL: "any",
+    PURRSIST_EMBEDDER_DIMENSIONS: 2,
+    PURRSIST_EMBEDDER_BASE_URL: "http://127.0.0.1:1/v1",
+  };
+  for (const [name, value, beside] of [
+    ["PURRSIST_TIME_ZONE", "Mars/Olympus"],
+    ["PURRSIST_LLM_PROVIDER", "gemini", llm],
+    ["PURRSIST_LLM_BASE_URL", "localhost:11434", llm],
+    ["PURRSIST_LLM_API_KEY", "two\nlines", llm],
+    ["PURRSIST_LLM_OPTIONS", '{ "maxCalsPerDay": 5 }', llm],
+    ["PURRSIST_LLM_OPTIONS", '{ "timeoutMs": 0 }', llm],
+    ["PURRSIST_LLM_OPTIONS", '{ "fetch": true }', llm],
+    ["PURRSIST_EMBEDDER_API_KEY", "two\nlines", embedder],
+    ["PURRSIST_EMBEDDER_DIMENSIONS", 100_000, embedder],
+  ]) {
+    await t.test(`${name}=${JSON.stringify(value)}`, async (own) => {
+      const wrong = await startWorker({ vars: { ...beside, [name]: value } });
+      own.after(wrong.stop);
+      for (const [op, body] of [["add", { messages: "Hello" }], ["flush"]]) {
+        assertFailure(await post(wrong, op, await tokenFor("ann"), body), 503, "not_configured", new RegExp(name));
+      }
+    });
+  }
+});

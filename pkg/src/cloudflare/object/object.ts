@@ -9,7 +9,7 @@ import { CACHE_BYTES, evict, type Need, withMemory } from "./cache.js";
 import { type Allowance, Counters, type Spent } from "./counters.js";
 import { type Lane, runSlice, type Slice } from "./jobs.js";
 import { pause } from "./pause.js";
-import { Resident } from "./resident.js";
+import { loadEngine, Resident } from "./resident.js";
 import { type ObjectSettings, readSettings } from "./settings.js";
 
 /** RPC keeps only the message of what is thrown, so failures are returned. */
@@ -96,6 +96,7 @@ export class PurrsistMemory extends DurableObject<Env> {
   }
 
   get #settings(): ObjectSettings {
+    loadEngine();
     return (this.#parsed ??= readSettings(this.env));
   }
 

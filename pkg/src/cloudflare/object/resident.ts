@@ -19,6 +19,8 @@ import { ObjectStore } from "./store.js";
 const nothing = async () => {};
 const zones = new Map<string | undefined, ReturnType<typeof zoneOffsets>>();
 
+export const loadEngine = (): void => void initSync({ module: engineModule });
+
 export class Resident {
   readonly connection: LocalConnection;
   parts!: BackgroundParts;
@@ -30,7 +32,7 @@ export class Resident {
 
   /** `onWrite` is called in the same turn as the commit, so what it stores is durable together with it. */
   constructor(storage: State["storage"], env: Env, { settings, parts }: ObjectSettings, onWrite: () => void) {
-    initSync({ module: engineModule });
+    loadEngine();
     const { timeZone, embedder, llm } = settings;
     if (!zones.has(timeZone)) zones.set(timeZone, zoneOffsets(timeZone));
     this.#handle = this.#weigh(() => newHandle({ embedder: embedder !== false, llm }, zones.get(timeZone)!));

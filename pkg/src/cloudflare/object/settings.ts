@@ -1,6 +1,8 @@
 // The Worker's variables, as the options of `openMemory` that they stand for.
 
-import { MemoryError } from "../../error.js";
+import { MemoryError, revive } from "../../error.js";
+import { newHandle } from "../../host/handle.js";
+import { zoneOffsets } from "../../host/time-zone.js";
 import type { Embedder, ModelSource } from "../../model/embedder.js";
 import { type AppParts, MAX_IDLE_MS, type OpenOptions, parseOpenOptions, type Settings } from "../../options.js";
 import type { Env } from "../env.js";
@@ -17,8 +19,10 @@ export interface ObjectSettings {
   maxBytes: number;
 }
 
+/** The engine's wasm must be loaded. */
 export function readSettings(env: Env): ObjectSettings {
   const timeZone = text(env, "PURRSIST_TIME_ZONE") ?? "UTC";
+  blame("PURRSIST_TIME_ZONE", () => zoneOffsets(timeZone));
   const [settings, parts] = parseOpenOptions({
     embedder: embedder(env),
     llm: llm(env),
@@ -38,25 +42,47 @@ function embedder(env: Env): Embedder | ModelSource | false {
   }
   const model = text(env, "PURRSIST_EMBEDDER_MODEL") ?? wrong("PURRSIST_EMBEDDER_MODEL", "the name of a model");
   const space = { id: `${kind}/${model}`, dimensions: count(env, "PURRSIST_EMBEDDER_DIMENSIONS") };
+  blame("PURRSIST_EMBEDDER_MODEL", () => tryEngine(undefined, { ...space, dimensions: 1 }));
+  blame("PURRSIST_EMBEDDER_DIMENSIONS", () => tryEngine(undefined, space));
   if (kind === "workers-ai") {
     const ai = env.AI ?? wrong("PURRSIST_EMBEDDER", "another embedder, or bind Workers AI as AI");
     return { ...space, embed: workersAiEmbedder(ai, model) };
   }
   const base = text(env, "PURRSIST_EMBEDDER_BASE_URL") ?? "https://api.openai.com/v1";
   if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) wrong("PURRSIST_EMBEDDER_BASE_URL", "an http or https URL");
-  return { ...space, embed: openAiEmbedder(base, model, text(env, "PURRSIST_EMBEDDER_API_KEY")) };
+  return { ...space, embed: openAiEmbedder(base, model, key(env, "PURRSIST_EMBEDDER_API_KEY")) };
 }
 
 function llm(env: Env): object | undefined {
-  const named = Object.entries({
-    model: text(env, "PURRSIST_LLM_MODEL"),
-    provider: text(env, "PURRSIST_LLM_PROVIDER"),
-    baseUrl: text(env, "PURRSIST_LLM_BASE_URL"),
-    apiKey: text(env, "PURRSIST_LLM_API_KEY"),
-  }).filter(([, value]) => value !== undefined);
+  const named = (
+    [
+      ["PURRSIST_LLM_MODEL", "model", text],
+      ["PURRSIST_LLM_PROVIDER", "provider", text],
+      ["PURRSIST_LLM_BASE_URL", "baseUrl", text],
+      ["PURRSIST_LLM_API_KEY", "apiKey", key],
+    ] as const
+  ).filter(([name]) => text(env, name) !== undefined);
   if (named.length === 0) return undefined;
-  if (named[0]![0] !== "model") wrong("PURRSIST_LLM_MODEL", "the name of a model, or unset the other PURRSIST_LLM_*");
-  return { ...object(env, "PURRSIST_LLM_OPTIONS"), ...Object.fromEntries(named) };
+  if (named[0]![1] !== "model") wrong("PURRSIST_LLM_MODEL", "the name of a model, or unset the other PURRSIST_LLM_*");
+  // The variables join one at a time, so the one that spoils the option is known.
+  let option = {};
+  for (const [name, field, read] of named) option = checkLlm(name, { ...option, [field]: read(env, name) });
+  return checkLlm("PURRSIST_LLM_OPTIONS", { ...object(env, "PURRSIST_LLM_OPTIONS"), ...option });
+}
+
+function checkLlm(name: Variable, option: object): object {
+  blame(name, () => tryEngine(parseOpenOptions({ llm: option })[0].llm));
+  return option;
+}
+
+/** The rules for an LLM and an embedder are the engine's. It checks both without a store. */
+function tryEngine(option: Settings["llm"], space?: Pick<Embedder, "id" | "dimensions">): void {
+  const handle = newHandle({ embedder: false, llm: option }, () => 0);
+  try {
+    if (space) handle.start("useEmbedder", JSON.stringify(space), new Uint8Array(), Date.now());
+  } finally {
+    handle.free();
+  }
 }
 
 function consolidate(env: Env): OpenOptions["consolidate"] {
@@ -72,6 +98,11 @@ function consolidate(env: Env): OpenOptions["consolidate"] {
 function text(env: Env, name: Variable): string | undefined {
   const value = env[name] ?? "";
   return (typeof value === "string" ? value : JSON.stringify(value)).trim() || undefined;
+}
+
+function key(env: Env, name: Variable): string | undefined {
+  const value = text(env, name);
+  return /[^ -~]/.test(value ?? "") ? wrong(name, "printable ASCII on one line") : value;
 }
 
 function count(env: Env, name: Variable, otherwise?: number): number {
@@ -92,4 +123,15 @@ function object(env: Env, name: Variable): object {
 /** Not `invalid_argument`, which would blame the caller. */
 function wrong(name: Variable, what: string): never {
   throw new MemoryError("not_configured", `This Worker's ${name} is missing or wrong. Make it ${what}.`);
+}
+
+/** Runs a check of `openMemory`'s, and names the variable if it fails. */
+function blame(name: Variable, check: () => unknown): void {
+  try {
+    check();
+  } catch (thrown) {
+    const error = revive(thrown, "internal", `${name} could not be checked`);
+    if (error.code === "internal") throw error;
+    throw new MemoryError("not_configured", `This Worker's ${name} is wrong: ${error.message}`);
+  }
 }
