@@ -23,7 +23,7 @@ export function connectionTo(env: Env, user: string): Connection {
   parseUser(user);
   return {
     async call(op, args) {
-      if (args.length > MAX_CALL_LENGTH) {
+      if (args.length > MAX_CALL_LENGTH && (op !== "import" || importLength(args) > MAX_CALL_LENGTH)) {
         const message = `The arguments of ${op} are over a Worker's limit of 4 MiB. Send less at a time.`;
         throw new MemoryError("limit_exceeded", message);
       }
@@ -34,6 +34,12 @@ export function connectionTo(env: Env, user: string): Connection {
     },
     close: async () => {},
   };
+}
+
+/** An export's lines are escaped once more on their way, and the engine undoes that first. */
+function importLength(args: string): number {
+  const { text, cursor = "" } = JSON.parse(args) as { text?: unknown; cursor?: unknown };
+  return typeof text === "string" ? text.length + JSON.stringify(cursor).length : args.length;
 }
 
 /** Erases all of a user's memory, and takes them out of the directory. What they have spent stays spent. */

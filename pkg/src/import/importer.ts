@@ -78,6 +78,20 @@ function parsing<Result>(work: () => Result): Result {
   }
 }
 
+/** A Worker refused the call whole, for its size. The engine's own limits have the same code, but mean a bad file. */
+const isOverRequest = ({ code, message }: PlainError) =>
+  code === "limit_exceeded" && /PURRSIST_MAX_BODY_BYTES|a Worker's limit/.test(message);
+
+/** Names the record that a line of our own export holds, or whose earlier text it holds. */
+function labelOf(line: string): string | undefined {
+  try {
+    const { id, record } = JSON.parse(line) as Record<string, unknown>;
+    return typeof id === "string" ? id : typeof record === "string" ? `An edit of ${record}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 class Run {
   readonly #parser: Importer;
   readonly #source: Source;
@@ -149,10 +163,30 @@ class Run {
   }
 
   async #storeLines({ text, last }: Lines): Promise<void> {
-    const piece = await this.#send<ImportedPiece>("import", JSON.stringify({ text, cursor: this.#cursor, last }));
+    let piece: ImportedPiece;
+    try {
+      piece = await this.#send("import", JSON.stringify({ text, cursor: this.#cursor, last }));
+    } catch (thrown) {
+      if (!isOverRequest(thrown as PlainError)) throw thrown;
+      return this.#storeSmaller({ text, last }, thrown as PlainError);
+    }
     this.#cursor = piece.cursor;
     this.#tally.imported += piece.imported;
     for (const { reason, examples, count } of piece.reasons) this.#tally.skip(reason, examples, count);
+  }
+
+  /** Halves a piece that a Worker refused. A record that is too large alone is skipped, as in any other format. */
+  async #storeSmaller({ text, last }: Lines, refusal: PlainError): Promise<void> {
+    const lines = text.split(/(?<=\n)/);
+    if (lines.length > 1) {
+      await this.#storeLines({ text: lines.splice(0, lines.length >> 1).join(""), last: false });
+      return this.#storeLines({ text: lines.join(""), last });
+    }
+    const label = labelOf(text);
+    if (label === undefined) throw failure(refusal.code, refusal.message + this.#kept());
+    // The blank line keeps the numbers of those that follow.
+    await this.#storeLines({ text: "\n", last });
+    this.#tally.skip("too_large", [`${label} (${refusal.message})`]);
   }
 
   /** A call that has begun is awaited, so that nothing is stored after the import has rejected. */

@@ -4,7 +4,7 @@ use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 
 use super::fields::{Draft, outward};
-use super::{VERSION, cleared, events};
+use super::{VERSION, bad_cursor, cleared, events};
 use crate::api::{parse, to_json};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -56,9 +56,12 @@ impl Engine {
                 self.head.next_number,
             ]),
             Some(cursor) => {
-                let numbers =
-                    cursor.strip_prefix(&self.head.identity).and_then(|rest| parse::<Vec<u32>>(rest).ok());
-                position = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(cleared)?;
+                let (identity, numbers) = cursor.split_at(cursor.find('[').unwrap_or(0));
+                let numbers = parse::<Vec<u32>>(numbers).ok();
+                position = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(bad_cursor)?;
+                if identity != self.head.identity {
+                    return Err(cleared());
+                }
             }
         }
         let mut lines = String::new();

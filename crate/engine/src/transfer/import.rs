@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::fields::Fields;
 use super::replay::Replay;
-use super::{VERSION, cleared};
+use super::{VERSION, bad_cursor, cleared};
 use crate::api::{parse, to_json};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
@@ -86,7 +86,7 @@ impl Engine {
         // After a bad line, the piece is replayed up to that line.
         let mut replay = loop {
             let cursor: Cursor =
-                cursor.as_deref().map_or(Ok(Cursor::default()), parse).map_err(|_| cleared())?;
+                cursor.as_deref().map_or(Ok(Cursor::default()), parse).map_err(|_| bad_cursor())?;
             if !cursor.identity.is_empty() && cursor.identity != self.head.identity {
                 return Err(cleared());
             }

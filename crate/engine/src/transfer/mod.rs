@@ -20,3 +20,7 @@ fn cleared() -> Error {
         "The memory was cleared meanwhile, or the cursor is not its own. Start again.",
     )
 }
+
+fn bad_cursor() -> Error {
+    Error::invalid("cursor: it is not one that the last call returned.")
+}

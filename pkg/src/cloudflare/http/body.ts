@@ -2,18 +2,25 @@
 
 import type { MiddlewareHandler } from "hono";
 import { MemoryError } from "../../error.js";
+import { PREFIX } from "../../remote/routes.js";
 import type { Gateway } from "./gateway.js";
 
 /** How much of a refused body is waited for. */
 const DISCARD_BYTES = 128 * 2 ** 20;
 const DISCARD_MS = 5000;
 
+/** An import's cursor holds up to 256 KiB of lines, escaped twice, and a line has more fields than its `add` had. */
+const IMPORT_ROOM = 1.25 * 2 ** 20;
+
+/** A line of an export is JSON inside JSON, which can double it. What one request stored, one must restore. */
+const limitOf = (path: string, bytes: number) => (path.endsWith(`${PREFIX}/import`) ? 2 * bytes + IMPORT_ROOM : bytes);
+
 const declaredSize = ({ headers }: Request) =>
   headers.has("transfer-encoding") ? NaN : Number(headers.get("content-length") ?? NaN);
 
 /** Hono's `bodyLimit` keeps its lock on a body that it refuses, which could then not be discarded. */
 export const limitBody: MiddlewareHandler<Gateway> = async (c, next) => {
-  const { maxBodyBytes } = c.var.settings;
+  const maxBodyBytes = limitOf(c.req.path, c.var.settings.maxBodyBytes);
   const request = c.req.raw;
   let size = declaredSize(request);
   if (request.body && Number.isNaN(size)) {
