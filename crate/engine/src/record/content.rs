@@ -74,14 +74,42 @@ pub fn check(content: &Value, extras: &Map<String, Value>) -> Result<()> {
     limits::CONTENT.check(to_json(content).len() + to_json(extras).len())
 }
 
+/// Replaces the output of a tool's result in the AI SDK's form. A failure stays one.
+pub fn set_output(output: &mut Value, text: &str) {
+    let failed = output["type"].as_str().is_some_and(|kind| kind.starts_with("error"));
+    *output = Value::Null;
+    output["type"] = if failed { "error-text" } else { "text" }.into();
+    output["value"] = text.into();
+}
+
 /// The content with other text. Parts that hold no prose, such as images and tool calls, stay.
-pub fn with_text(content: &Value, text: &str) -> Value {
-    let Value::Array(parts) = content else { return text.into() };
+pub fn with_text(content: &Value, text: &str) -> Result<Value> {
+    let Value::Array(parts) = content else { return Ok(text.into()) };
+    let is_result = |part: &Value| part["type"] == "tool_result" || part["type"] == "tool-result";
+    if parts.len() == 1 && is_result(&parts[0]) {
+        let mut parts = parts.clone();
+        let result = &mut parts[0];
+        if result["type"] == "tool_result" {
+            result["content"] = with_text(&result["content"], text)?;
+        } else if result["output"]["type"] == "content" {
+            result["output"]["value"] = with_text(&result["output"]["value"], text)?;
+        } else {
+            set_output(&mut result["output"], text);
+        }
+        return Ok(parts.into());
+    }
+    if parts.iter().any(|part| is_result(part) || part["type"] == "tool-approval-response") {
+        return Err(Error::invalid(
+            "text: a tool's result can be edited only if it is the message's one part. Delete it instead.",
+        ));
+    }
     let is_prose =
         |part: &Value| part.is_string() || part["type"].as_str().is_some_and(|kind| kind.ends_with("text"));
     let first = parts.iter().position(is_prose);
-    let kind = first.and_then(|first| parts[first]["type"].as_str()).unwrap_or("text");
+    let mut prose = Value::Null;
+    prose["type"] = first.and_then(|first| parts[first]["type"].as_str()).unwrap_or("text").into();
+    prose["text"] = text.into();
     let mut kept: Vec<Value> = parts.iter().filter(|part| !is_prose(part)).cloned().collect();
-    kept.insert(first.unwrap_or(0), serde_json::json!({ "type": kind, "text": text }));
-    kept.into()
+    kept.insert(first.unwrap_or(0), prose);
+    Ok(kept.into())
 }

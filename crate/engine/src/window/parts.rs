@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::record::Message;
+use crate::record::{Message, content};
 use crate::text;
 
 /// What a provider puts around a message.
@@ -44,8 +44,7 @@ pub fn fold(sent: &mut Value, shorten: &dyn Fn(&Value) -> Option<String>) {
         if part["type"] == "tool_result" {
             part.get_mut("content").into_iter().for_each(replace);
         } else if let Some(stub) = (part["type"] == "tool-result").then(|| shorten(part)).flatten() {
-            let failed = part["output"]["type"].as_str().is_some_and(|kind| kind.starts_with("error"));
-            part["output"] = object([("type", if failed { "error-text" } else { "text" }), ("value", &stub)]);
+            content::set_output(&mut part["output"], &stub);
         }
     }
 }
