@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { text as readText } from "node:stream/consumers";
 import { test } from "node:test";
-import { chat, FORMS, log } from "../support/agent.js";
+import Anthropic from "@anthropic-ai/sdk";
+import { assertPaired, chat, FORMS, log } from "../support/agent.js";
 import { withLlm } from "../support/facts.js";
 import { filesHolding, found, listed, open, refused, texts } from "../support/memory.js";
+import { scriptedChat } from "../support/providers.js";
 import { temporaryFolder } from "../support/setup.js";
 
 const conversation = "talk";
@@ -77,7 +79,77 @@ for (const [format, { ask, answer }] of Object.entries(FORMS)) {
     assert.ok(stub.includes(ids[2]) && stub.includes("call_1") && stub.length < 400, stub);
     assert.equal((await memory.around(ids[2], { before: 0, after: 0 }))[0].text, calls[0].output);
   });
+
+  test(`a long ${format} tool loop keeps the user's request in view, and recalls for it`, async (t) => {
+    const memory = await open(t, options);
+    const request = { role: "user", content: "Now move the Ombersley invoices to the archive." };
+    const known = "The Ombersley invoices must never leave the archive in Leeds.";
+    await memory.add(known, { conversation: "earlier" });
+    await memory.add([...chat(3), request], { conversation });
+    let [compactions, before] = [0, undefined];
+    for (let n = 0; n < 80; n++) {
+      const calls = [{ id: `call_${n}`, input: { n }, output: log(n, 10) }];
+      await memory.add([ask(calls), ...answer(calls)], { conversation });
+      const window = await memory.window(conversation, { format, tokens: 4000 });
+      assert.equal(window.messages.filter(({ content }) => content === request.content).length, 1, `step ${n}`);
+      assert.ok(texts(window.recalled).includes(known), `step ${n}`);
+      assert.ok(window.tokens <= 4000 && assertPaired(window.messages) === 0);
+      if (before && !window.compacted) assert.deepEqual(window.messages.slice(0, before.length), before);
+      before = window.messages.slice(0, window.stable);
+      compactions += window.compacted;
+    }
+    assert.ok(compactions >= 2 && compactions <= 10, `${compactions} compactions`);
+
+    await memory.add(chat(100, 3), { conversation });
+    const { messages } = await memory.window(conversation, { format, tokens: 4000 });
+    assert.ok(messages.every(({ content }) => content !== request.content));
+  });
+
+  test(`editing an ${format} tool result replaces its output`, async (t) => {
+    const memory = await open(t, options);
+    const calls = (output) => [{ id: "call_1", input: {}, output }];
+    const { ids } = await memory.add(answer(calls(SECRET.content)));
+    assert.equal((await memory.update(ids[0], { text: "Withheld" })).text, "Withheld");
+    assert.deepEqual((await memory.get(ids[0])).content, answer(calls("Withheld"))[0].content);
+    assert.deepEqual(await found(memory, "Xanthippe ledger"), []);
+  });
 }
+
+test("an edited tool result keeps its picture and its failure, and one of several is refused", async (t) => {
+  const memory = await open(t, options);
+  const picture = { type: "image", source: { type: "url", url: "https://example.com/a.png" } };
+  const result = (output) => ({ type: "tool-result", toolCallId: "a", toolName: "look_up", output });
+  const forms = [
+    (text) => ({ type: "tool_result", tool_use_id: "a", is_error: true, content: [{ type: "text", text }, picture] }),
+    (text) => result({ type: "content", value: [{ type: "text", text }, picture] }),
+    (value) => result({ type: "error-text", value }),
+  ];
+  for (const form of forms) {
+    const { ids } = await memory.add([[form("old")], [form("old"), form("other")]].map((content) => ({ content })));
+    assert.deepEqual((await memory.update(ids[0], { text: "new" })).content, [form("new")]);
+    await refused(memory.update(ids[1], { text: "new" }), "invalid_argument", /one part/);
+  }
+});
+
+test("messages and text parts that say nothing are not sent, because Anthropic refuses them", async (t) => {
+  const [memory, server] = [await open(t, options), await scriptedChat()];
+  t.after(server.close);
+  const [{ ask, answer }, calls] = [FORMS.anthropic, [{ id: "call_1", input: {}, output: "ok" }]];
+  const blank = { type: "text", text: "" };
+  const again = { role: "user", content: "Are you there?" };
+  const empty = [{ content: "" }, { content: " \n" }, { content: [] }, { content: [blank] }, { tool_calls: [] }];
+  const asked = { role: "assistant", content: [blank, ...ask(calls).content] };
+  const silences = empty.flatMap((reply) => [again, { role: "assistant", ...reply }]);
+  await memory.add([...silences, again, asked, ...answer(calls)], { conversation });
+  const { messages } = await memory.window(conversation, { ...small, format: "anthropic" });
+  assert.deepEqual(messages, [...Array(6).fill(again), ask(calls), ...answer(calls)]);
+  server.replies.push("Yes.");
+  await new Anthropic({ baseURL: server.url, apiKey: "test" }).messages.create({ model: "m", max_tokens: 9, messages });
+
+  const refusal = { role: "assistant", content: null, refusal: "I cannot help with that." };
+  await memory.add(refusal, { conversation });
+  assert.deepEqual((await memory.window(conversation, small)).messages.at(-1), refusal);
+});
 
 test("with no LLM the middle becomes its own dated sentences, and the originals are still found", async (t) => {
   const memory = await open(t, options);

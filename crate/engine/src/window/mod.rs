@@ -97,7 +97,8 @@ struct Conversation {
     prefix: Prefix,
     chain: Vec<Seq>,
     summaries: Vec<Record>,
-    /// The first `head` steps are the first question and its plain answer. The rest follow the summaries.
+    /// The first `head` steps are the first question and its plain answer, and the request of a turn that the
+    /// summaries end in the middle of. The rest follow the summaries.
     steps: Vec<Step>,
     head: usize,
 }
@@ -133,7 +134,7 @@ impl Engine {
         loop {
             let mut read = self.conversation(&messages, scope.as_deref(), shares, format).await?;
             let shares = shares.beside(read.prefix.tokens());
-            let query = query(&read.steps).filter(|_| shares.recall > 0);
+            let query = query(&read).filter(|_| shares.recall > 0);
             if let (Some(query), None) = (&query, &args.embedded) {
                 let texts = QueryArgs { query: parse(query)?, options: Some(recall), embedded: Vec::new() };
                 return Ok(WindowStep { embed: Some(self.query_texts(texts)?), ..WindowStep::default() });
@@ -196,24 +197,42 @@ impl Engine {
         let is_head = |step: &&Step| step.is_plain() && chains.starting_at(step.seqs[0]).next().is_none();
         steps.truncate(steps.iter().take_while(is_head).count());
 
-        let head = steps.len();
-        let (chain, covered) = chains.along(&self.index, &said[head..]);
+        let said = &said[steps.len()..];
+        let (chain, covered) = chains.along(&self.index, said);
         let summaries = self.required_records(&chain).await?;
-        let rest = &said[head + covered..];
-        steps.extend(Step::split(rest, self.required_records(rest).await?, format));
+        let rest = Step::split(&said[covered..], self.required_records(&said[covered..]).await?, format);
+        // The request outlasts its turn, until the next compaction, so that the prefix does not change before.
+        let mut sought = if rest.first().is_some_and(Step::begins_turn) { 0 } else { covered };
+        while sought > 0 {
+            sought -= 1;
+            // Anthropic's tool results have the user's role too, so only the record can tell.
+            if self.index.get(said[sought]).is_some_and(|entry| entry.role == Some(Role::User)) {
+                let one = &said[sought..sought + 1];
+                let request = Step::split(one, self.required_records(one).await?, format);
+                if request[0].begins_turn() {
+                    steps.extend(request);
+                    break;
+                }
+            }
+        }
+        let head = steps.len();
+        steps.extend(rest);
         let revision = summaries.iter().map(|summary| summary.revision).max().unwrap_or(began);
         let prefix = self.prefix(&records, scope, revision, shares.budget).await?;
-        let most = shares.beside(prefix.tokens()).head;
-        steps[..head].iter_mut().filter(|_| covered > 0).for_each(|step| step.shrink(most));
+        if covered > 0 {
+            step::fit(&mut steps[..head], head.max(2) * shares.beside(prefix.tokens()).head);
+        }
         Ok(Conversation { prefix, chain, summaries, steps, head })
     }
 }
 
 /// The user's last words and what they answer, as JSON. Nothing may follow a call that waits for its result.
-fn query(steps: &[Step]) -> Option<String> {
+fn query(Conversation { steps, head, chain, .. }: &Conversation) -> Option<String> {
     let turn =
         steps.iter().rposition(Step::begins_turn).filter(|_| !steps.last().is_some_and(Step::is_waiting))?;
-    let said = steps[turn.saturating_sub(1)..=turn].iter().map(|step| &step.records[0]);
+    // They do not answer a step on the other side of the summaries.
+    let first = if turn <= *head && !chain.is_empty() { turn } else { turn.saturating_sub(1) };
+    let said = steps[first..=turn].iter().map(|step| &step.records[0]);
     let said: Vec<_> = said
         .filter_map(|record| {
             Some(object([("role", record.message()?.role.as_str()), ("content", &record.text())]))

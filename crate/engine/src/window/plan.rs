@@ -15,7 +15,7 @@ pub struct Shares {
     /// An old tool output above this is folded.
     pub output: usize,
     pub summaries: usize,
-    /// Each of the first two messages, once there are summaries.
+    /// Each message of the head, once there are summaries. One may use what the others leave.
     pub head: usize,
     pub recall: usize,
 }

@@ -34,6 +34,11 @@ fn answers(record: &Record) -> bool {
         || record.message().is_some_and(|message| !calls_and_results(message)[1].is_empty())
 }
 
+/// Anthropic refuses a message, or a text part, that says nothing.
+fn is_blank(content: &Value) -> bool {
+    content.as_str().map_or(content.is_null(), |text| text.trim().is_empty())
+}
+
 /// The way back to what was left out.
 fn note(what: &str, record: &Record) -> String {
     format!("[{what}. read_message with the id {} gives all of it.]", inline(&record.id))
@@ -47,6 +52,12 @@ fn send(record: &Record, format: WindowFormat) -> Value {
     let mut sent = object([("role", role.as_str()), ("content", "")]);
     let Some(message) = record.message() else { return sent };
     sent["content"] = message.content.clone();
+    if let Value::Array(parts) = &mut sent["content"] {
+        parts.retain(|part| part["type"] != "text" || !is_blank(&part["text"]));
+        if parts.is_empty() {
+            sent["content"] = "".into();
+        }
+    }
     for (name, value) in &message.extras {
         if !REPLY_ONLY.contains(&name.as_str()) && !value.as_array().is_some_and(Vec::is_empty) {
             sent[name] = value.clone();
@@ -77,11 +88,16 @@ impl Step {
         for (n, step) in steps.iter_mut().enumerate() {
             step.cost = cost(&step.sent);
             // Providers refuse a call with no result, or a result with no call, as erasing or a crash leaves them.
-            if !step.is_paired(n + 1 == count) {
+            if !step.is_paired(n + 1 == count) || step.is_silent() {
                 step.flatten(usize::MAX);
             }
         }
         steps
+    }
+
+    /// Whether it says nothing. As plain text it is then no message at all.
+    fn is_silent(&self) -> bool {
+        self.is_plain() && ["content", "refusal", "audio"].iter().all(|field| is_blank(&self.sent[0][*field]))
     }
 
     /// The last step may still wait for results.
