@@ -38,6 +38,21 @@ test("facts that say the same are merged, and no others", async (t) => {
   assert.deepEqual(await memory.consolidate(), NOTHING);
 });
 
+test("facts that differ in one small word are not merged", async (t) => {
+  const memory = await open(t, options);
+  const distinct = [
+    ["Ann is the user's teacher", "Ann is a teacher"],
+    ["Bob called the user", "Bob called"],
+    ["User has a few friends", "User has few friends"],
+    ["User sits in seat 12 A", "User sits in seat 12"],
+    ["User is not very tall", "User is not tall"],
+    ["小王是用户的老师", "小王是老师"],
+  ].flat();
+  for (const text of distinct) await memory.remember(text);
+  assert.deepEqual((await memory.consolidate()).merged, []);
+  assert.deepEqual(await facts(memory), distinct.toSorted());
+});
+
 test("older summaries become one that is shorter", async (t) => {
   const memory = await open(t, options);
   await summarise(memory);

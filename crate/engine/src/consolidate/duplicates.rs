@@ -1,4 +1,4 @@
-//! Merging facts that say the same. With no LLM to ask, that means the same telling words in the same order.
+//! Merging facts that say the same. With no LLM to ask, that means the same words in the same order.
 
 use foldhash::HashMap;
 

@@ -6,8 +6,6 @@ use crate::text;
 /// The words by which a fact names the user, which the user's own message does not have.
 const THE_USER: [&str; 2] = ["user", "users"];
 const THE_USER_UNSPACED: &str = "用户";
-const IDLE: [&str; 6] = ["a", "an", "the", "also", "really", "very"];
-const IDLE_UNSPACED: [char; 3] = ['的', '也', '很'];
 const PAUSES: &str = ".,;:!'\"’“”。，、；：！";
 
 /// The stems of the words that carry meaning, in order and with repeats.
@@ -49,11 +47,12 @@ pub fn same_words(a: &str, b: &str) -> bool {
     words(a) == words(b)
 }
 
-/// A fact's words and symbols in order, without those that never change what it says.
+/// A fact's words and symbols in order. Only its opening has idle ones, as in "the user also": further on, the
+/// smallest word can matter, as in "a few", "seat 12 A" or "not really".
 pub fn gist(text: &str) -> String {
     let mut gist = String::new();
-    text::words(&text.replace(THE_USER_UNSPACED, " ").replace(IDLE_UNSPACED, ""), |word| {
-        if !THE_USER.contains(&word) && !IDLE.contains(&word) {
+    text::words(text, |word| {
+        if !matches!((gist.as_str(), word), ("", "the") | ("user ", "also" | "really")) {
             gist.extend([word, " "]);
         }
     });
