@@ -79,6 +79,29 @@ test("read_message gives the neighbours and pages through a long message, in the
   }
 });
 
+test("a page of Chinese fits a window whole, and a folded page still says where the next begins", async (t) => {
+  const [memory, conversation] = [await plain(t), "agent"];
+  const long = Array.from({ length: 600 }, (_, n) => `我们第${n}次去成都看熊猫，天气很好。`).join("");
+  const [id] = (await memory.add(long)).ids;
+  const { run } = memoryTools(memory).openai;
+  await memory.add("Read it all", { conversation });
+  const pages = [];
+  for (let offset = 0; offset !== undefined; offset = pages.at(-1).next_offset) {
+    const call = called(["read_message", { id, offset }]);
+    await memory.add([call, ...(await run(call))], { conversation });
+    const { messages } = await memory.window(conversation);
+    const { content } = messages.findLast(({ role }) => role === "tool");
+    assert.doesNotMatch(content, /\[Folded/);
+    pages.push(JSON.parse(content));
+  }
+  assert.equal(pages.map(({ text }) => text).join(""), long);
+
+  const call = called(["read_message", { id }]);
+  await memory.add(["Again", call, ...(await run(call)), "Go on"], { conversation: "later" });
+  const { content } = (await memory.window("later")).messages.find(({ role }) => role === "tool");
+  assert.match(content, new RegExp(`"next_offset":${pages[0].next_offset},[^]*\\[Folded`));
+});
+
 test("a full block answers the model with its lines, and calls run in order so that it can make room", async (t) => {
   const memory = await plain(t);
   await memory.editBlock("user", { text: "Likes oolong\nOwns a kayak", limit: 30 });
