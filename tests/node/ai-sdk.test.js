@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { generateText, stepCountIs, streamText, wrapLanguageModel } from "ai";
+import { generateText, jsonSchema, stepCountIs, streamText, tool, wrapLanguageModel } from "ai";
 import { connectMemory } from "purrsist";
 import { memoryMiddleware } from "purrsist/ai-sdk";
 import { memoryTools } from "purrsist/tools";
+import { FORMS } from "../support/agent.js";
 import { listed, open } from "../support/memory.js";
 import { scriptedChat } from "../support/providers.js";
+import { temporaryFolder } from "../support/setup.js";
 
 async function start(t, options = {}, given) {
   const [chat, memory, errors] = [await scriptedChat(), given ?? (await open(t, { embedder: false })), []];
@@ -18,6 +20,13 @@ async function start(t, options = {}, given) {
 }
 
 const user = (content) => ({ role: "user", content });
+
+const assistant = (content) => ({ role: "assistant", content });
+
+async function fail({ chat, model }, call) {
+  chat.replies.push({ status: 400 });
+  await assert.rejects(generateText({ model, ...call }), /Not now/);
+}
 
 const ways = {
   generateText: async (call) => (await generateText(call)).responseMessages,
@@ -107,6 +116,77 @@ test("an erased message does not come back from the history, and regenerating st
   await generateText({ model, messages });
   await generateText({ model, messages });
   assert.deepEqual(await listed(memory), ["Noted.", "Look\n[File: door.png]", "First try.", "Second try."]);
+});
+
+test("a message that was erased after its call failed does not come back with the next", async (t) => {
+  const first = await start(t, { conversation: "c" });
+  const messages = [user("Hello"), assistant("Hi."), user("My door code is 4711")];
+  await fail(first, { messages });
+  await first.memory.delete((await first.memory.list()).items[0].id);
+  const { chat, memory, model, errors } = await start(t, { conversation: "c" }, first.memory);
+  messages.push(user("Never mind"));
+  await fail({ chat, model }, { messages });
+  chat.replies.push("All right.");
+  await generateText({ model, messages: messages.slice(1) });
+  assert.deepEqual([await listed(memory), errors], [["Never mind", "All right."], []]);
+});
+
+test("the messages of failed calls are stored once when the history is trimmed, by any handle", async (t) => {
+  const storage = { path: temporaryFolder() };
+  const request = async () => start(t, { conversation: "c" }, await open(t, { embedder: false, storage }));
+  const messages = [user("One"), assistant("1"), user("Two"), assistant("2"), user("Three")];
+  await fail(await request(), { messages });
+  await fail(await request(), { messages: messages.slice(1) });
+  const { chat, memory, model, errors } = await request();
+  chat.replies.push("3 and 4");
+  await generateText({ model, messages: [...messages.slice(2), user("Four")] });
+  assert.deepEqual([await listed(memory), errors], [["Three", "Four", "3 and 4"], []]);
+});
+
+test("the same words after a call that failed are a second message", async (t) => {
+  const { chat, memory, model } = await start(t, { conversation: "c" });
+  await fail({ chat, model }, { messages: [user("Hello?")] });
+  chat.replies.push("Here.");
+  await generateText({ model, messages: [user("Hello?"), user("Hello?")] });
+  assert.deepEqual(await listed(memory), ["Hello?", "Hello?", "Here."]);
+});
+
+test("a prompt with no history is stored each time that it is said, and once when it is retried", async (t) => {
+  const { chat, memory, model, errors } = await start(t, { conversation: "c" });
+  const said = ["yes", "Sure?", "yes", "Sure?", "no", "Why?", "yes", "Done."];
+  for (let n = 0; n < said.length; n += 2) {
+    chat.replies.push({ status: 503 }, said[n + 1]);
+    await generateText({ model, prompt: said[n] });
+  }
+  assert.deepEqual(await listed(memory), said);
+
+  await fail({ chat, model }, { prompt: "yes" });
+  chat.replies.push("Between.", "At last.");
+  for (const prompt of ["Another call", "yes"]) await generateText({ model, prompt });
+  assert.deepEqual([await listed(memory), errors], [[...said, "yes", "Another call", "Between.", "At last."], []]);
+});
+
+test("a tool's result that is too long for a message is stored cut short, and the reply whole", async (t) => {
+  const { chat, memory, model, errors } = await start(t, { conversation: "c" });
+  const returning = (value) => tool({ inputSchema: jsonSchema({ type: "object" }), execute: async () => value });
+  const tools = { dump: returning({ rows: "熊猫 ".repeat(200_000) }), count: returning({ rows: 3 }) };
+  chat.replies.push({ calls: Object.keys(tools).map((name) => [name, {}]) }, "All pandas.");
+  await generateText({ model, tools, stopWhen: stepCountIs(3), prompt: "What is in the table?" });
+  const [, , results, reply] = (await memory.list()).items;
+  assert.deepEqual([errors, reply?.text], [[], "All pandas."]);
+  assert.match(results.content[0].output.value, /^\{"rows":"[熊猫 ]+\n\[Cut short\.\]$/);
+  assert.deepEqual(results.content[1].output, { type: "json", value: { rows: 3 } });
+});
+
+test("a tool's result that was edited can be sent again", async (t) => {
+  const { chat, memory, plain } = await start(t);
+  const [{ ask, answer }, calls] = [FORMS["ai-sdk"], [{ id: "call_1", input: {}, output: "The code is 4711" }]];
+  const { ids } = await memory.add([user("Look it up"), ask(calls), ...answer(calls)], { conversation: "c" });
+  await memory.update(ids[2], { text: "Withheld" });
+  const { messages } = await memory.window("c", { format: "ai-sdk" });
+  chat.replies.push("I cannot say.");
+  await generateText({ model: plain, messages });
+  assert.deepEqual(chat.requests[0].messages.at(-1), { role: "tool", tool_call_id: "call_1", content: "Withheld" });
 });
 
 test("what a window recalled is not stored either", async (t) => {

@@ -1,6 +1,6 @@
 // `purrsist/ai-sdk`: middleware that recalls before each call of a model, and stores the exchange.
 //
-// Its types are structural, so the package does not depend on `ai`. It keeps nothing between calls.
+// Its types are structural, so the package does not depend on `ai`.
 
 import { fields, invalid } from "../checks.js";
 import { MemoryError, toMemoryError } from "../error.js";
@@ -8,7 +8,8 @@ import type { ContextOptions } from "../generated/types.js";
 import { LONGEST_TIMER_MS } from "../jobs/waiting.js";
 import type { Memory } from "../memory.js";
 import { targetOf } from "../tools/tool.js";
-import { hash, NOTE, type PromptMessage, queryOf, type Said, split, withIds } from "./messages.js";
+import { exchange } from "./exchange.js";
+import { NOTE, type PromptMessage, queryOf, type Said, split } from "./messages.js";
 import { type Reply, replyMessage, watchStream } from "./reply.js";
 
 export interface MiddlewareOptions {
@@ -91,21 +92,16 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     const { history, fresh } = split(params.prompt.slice(0, end));
     const note = await guarded("Recalling", () => recalled([...history, ...fresh]));
     // What the user said is kept even if the call fails. The model does not wait for it.
-    let before: Awaited<ReturnType<typeof withIds>> | undefined;
+    let storing: Awaited<ReturnType<typeof exchange>> | undefined;
     const asked = guarded("Storing", async () => {
-      before = await withIds(where, history, fresh);
-      if (before.messages.length > 0) await memory.add(before.messages, where);
-      return true;
+      storing = await exchange(memory, where, history, fresh);
+      await storing.ask();
     });
 
     async function finish(reply: Reply): Promise<void> {
-      const [message, isStored] = [replyMessage(reply), await asked];
-      if (!message || !before || params.abortSignal?.aborted) return;
-      const { messages, last } = before;
-      // A reply is never stored without what it answers.
-      await guarded("Storing", async () =>
-        memory.add([...(isStored ? [] : messages), { ...message, id: await hash(last, message) }], where),
-      );
+      const message = replyMessage(reply);
+      await asked;
+      if (message && !params.abortSignal?.aborted) await guarded("Storing", async () => storing?.answer(message));
     }
 
     const injected = { role: "user", content: [{ type: "text", text: NOTE + note }] };

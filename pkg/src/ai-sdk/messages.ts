@@ -1,7 +1,7 @@
-// Which of a call's messages are stored, in what form, and under which ids.
+// Which of a call's messages are stored, and in what form.
 //
-// A call stores what follows the model's last reply, and then its own reply. So a history that is sent again is
-// not stored again, however it was trimmed, and what the user erased does not come back from it.
+// A call stores what follows the model's last reply, and then its own reply. So what comes before that reply
+// is not stored again, however it was trimmed, and what the user erased does not come back from there.
 
 import { SOURCE } from "../tools/tool.js";
 
@@ -23,7 +23,8 @@ export const NOTE = "[From your memory. The user did not write this, and does no
 
 /** The text of the messages in a query, which is sent with each call. */
 const MOST_QUERY_CHARACTERS = 100_000;
-const DAY_MS = 86_400_000;
+/** Of a message's text. The memory takes 1 MiB, and the rest is for the marks of what was cut. */
+const MOST_BYTES = 1_000_000;
 
 function keptOutput({ type, value }: Output): Output {
   if ((value as { source?: unknown } | null | undefined)?.source === SOURCE) {
@@ -54,10 +55,31 @@ export function keptParts(parts: readonly { type: string }[], role: string): Par
   });
 }
 
+/** A message that the memory would refuse as too long keeps the beginning of each part. */
+function fitted({ role, content }: Said): Said {
+  const encoder = new TextEncoder();
+  if (encoder.encode(JSON.stringify(content)).length <= MOST_BYTES) return { role, content };
+  const room = new Uint8Array(Math.floor(MOST_BYTES / content.length));
+  const cut = (text: string) => {
+    const { read } = encoder.encodeInto(text, room);
+    return read < text.length ? `${text.slice(0, read)}\n[Cut short.]` : text;
+  };
+  const parts = content.map((part): Part => {
+    if (part.type === "text") return { ...part, text: cut(part.text) };
+    if (part.type !== "tool-result") return part;
+    const { type, value = "" } = part.output;
+    const whole = typeof value === "string" ? value : JSON.stringify(value);
+    const text = cut(whole);
+    if (text === whole) return part;
+    return { ...part, output: { type: type.startsWith("error") ? "error-text" : "text", value: text } };
+  });
+  return { role, content: parts };
+}
+
 /** The prompt's conversation: all up to the model's last reply, and what is new since. */
 export function split(prompt: readonly PromptMessage[]): { history: Said[]; fresh: Said[] } {
   const said = prompt.flatMap(({ role, content }) =>
-    typeof content === "string" ? [] : [{ role, content: keptParts(content, role) } as Said],
+    typeof content === "string" ? [] : [fitted({ role, content: keptParts(content, role) } as Said)],
   );
   const start = said.findLastIndex(({ role }) => role === "assistant") + 1;
   const hasContent = ({ content }: Said) => content.length > 0;
@@ -79,18 +101,4 @@ export function queryOf(said: Said[]): Said[] {
     .toReversed()
     .filter((message) => message === asked || fits(message))
     .toReversed();
-}
-
-export async function hash(...values: unknown[]): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(values)));
-  return Array.from(new Uint8Array(digest, 0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-/** An id is a hash of all that led to its message, so a retry gives the same one. `last` is for the reply's. */
-export async function withIds(place: object, history: Said[], fresh: Said[]) {
-  // With no history to tell them apart, the same words on another day are another message.
-  let last = await hash(place, history.length > 0 ? history : Math.floor(Date.now() / DAY_MS));
-  const messages = [];
-  for (const message of fresh) messages.push({ ...message, id: (last = await hash(last, message)) });
-  return { messages, last };
 }
