@@ -1,11 +1,11 @@
 // Carries the rows of a store that was built once to another storage. Each key and value follows its length.
 
-import type { Entry, Storage, Store, Write } from "../../../pkg/dist/store/store.js";
+import type { Storage, Store, StoreEntry, StoreWrite } from "../../../pkg/dist/store/store.js";
 
 /** Sorts after every key that the engine writes. */
 export const LAST_KEY = new Uint8Array(8).fill(255);
 
-export function packRows(rows: Entry[]): Uint8Array {
+export function packRows(rows: StoreEntry[]): Uint8Array {
   const parts = rows.flat();
   const bytes = new Uint8Array(parts.reduce((sum, part) => sum + 4 + part.length, 0));
   const view = new DataView(bytes.buffer);
@@ -18,8 +18,8 @@ export function packRows(rows: Entry[]): Uint8Array {
   return bytes;
 }
 
-function unpackRows(buffer: ArrayBuffer): Entry[] {
-  const [view, rows] = [new DataView(buffer), [] as Entry[]];
+function unpackRows(buffer: ArrayBuffer): StoreEntry[] {
+  const [view, rows] = [new DataView(buffer), [] as StoreEntry[]];
   let at = 0;
   const next = () => new Uint8Array(buffer.slice(at + 4, (at += 4 + view.getUint32(at))));
   while (at < buffer.byteLength) rows.push([next(), next()]);
@@ -32,7 +32,7 @@ export async function copyRows(origin: string, name: string, target: Store): Pro
     if (!response.ok) throw new Error(await response.text());
     const rows = unpackRows(await response.arrayBuffer());
     if (rows.length === 0) return;
-    const writes = rows.map(([key, value]): Write => ({ type: "put", key, value }));
+    const writes = rows.map(([key, value]): StoreWrite => ({ type: "put", key, value }));
     if (!(await target.commit({ guard: { key: LAST_KEY }, writes, erases: false }))) throw new Error("A copy failed.");
     start = [...rows.at(-1)![0], 0];
   }
