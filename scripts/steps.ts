@@ -28,6 +28,9 @@ const LINK_FOR_SIZE = [
 
 // The skipped passes save raw bytes, but part the code that gzip would have found repeated.
 const FOR_SIZE = [
+  // Laying out the branches anew, which needs flat code, saves about 3 KB of gzip.
+  "--flatten",
+  "--rereloop",
   "-Oz",
   // Finding what is constant across functions, and optimising again, saves about 1 KB of gzip.
   "--gufa",
