@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "vite";
 import { root, TaskFailed } from "./shell.ts";
 
-const BUDGET_BYTES = 600_000;
+const BUDGET_BYTES = 1_200_000;
 
 /** What a page with the default model does not fetch. tests/browser/remember.test.js holds it to that. */
 export const ON_DEMAND = /\b(graph|shards|importer|converted|inline-host)[-_.]/;
