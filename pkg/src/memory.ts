@@ -37,6 +37,11 @@ export class Memory {
     this.#connection = connection;
   }
 
+  /** @internal An edit or an erasure that takes along only the facts that its messages state, as Mem0's do. */
+  static async keepingFacts(memory: Memory, op: "update" | "delete" | "forget", args: object): Promise<void> {
+    await memory.#call(op, { ...args, keepFacts: true }, { keepUndefined: op === "forget" });
+  }
+
   /** Stores messages. Resolves when they are durable and keywords find them. */
   add(messages: string | T.MessageInput | readonly T.MessageInput[], options?: T.AddOptions): Promise<T.AddResult> {
     return this.#call("add", { messages, options });

@@ -9,7 +9,7 @@ use super::ById;
 use super::erasure::Erasure;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::ids::Seq;
+use crate::index::entry::Entry;
 use crate::sort::Gather;
 use crate::view::filter::{Filter, FilterInput, Purpose};
 use crate::view::matches_through;
@@ -36,6 +36,8 @@ pub struct Erased {
 pub struct DeleteArgs {
     id: String,
     options: Option<DeleteOptions>,
+    #[serde(default, rename = "keepFacts")]
+    keep_facts: bool,
 }
 
 #[derive(FromJson)]
@@ -43,18 +45,31 @@ pub struct DeleteArgs {
 pub struct ForgetArgs {
     #[serde(default)]
     filter: FilterInput,
+    #[serde(default, rename = "keepFacts")]
+    keep_facts: bool,
 }
 
 impl Engine {
-    pub(crate) async fn delete(&mut self, DeleteArgs { id, options }: DeleteArgs) -> Result<Erased> {
+    pub(crate) async fn delete(
+        &mut self,
+        DeleteArgs { id, options, keep_facts }: DeleteArgs,
+    ) -> Result<Erased> {
         // What is gone already is no error, so a retry is safe. The counts tell.
         let Some(entry) = self.index.find(&id) else { return Ok(Erased::default()) };
-        let mut chosen = BTreeSet::new();
-        chosen.insert(entry.seq);
+        let mut erasure = Erasure { keep_facts, ..Erasure::default() };
+        erasure.chosen.insert(entry.seq);
         if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
-            chosen.extend(self.whole_view()?.sources(fact).iter().map(|source| source.seq));
+            let is_another =
+                |other: &Entry| other.seq != entry.seq && !fact.standing.repeats.contains(&other.seq);
+            for source in self.whole_view()?.sources(fact) {
+                if keep_facts && self.index.stated_in(source.seq).any(is_another) {
+                    erasure.emptied.insert(source.seq);
+                } else {
+                    erasure.chosen.insert(source.seq);
+                }
+            }
         }
-        self.erase_chosen(chosen).await
+        self.erase_chosen(erasure).await
     }
 
     pub(crate) async fn rewind(&mut self, ById { id }: ById) -> Result<Erased> {
@@ -62,7 +77,8 @@ impl Engine {
         if entry.role.is_none() {
             return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
         }
-        self.erase_chosen(self.index.threads.after(entry).chain([entry.seq]).gather()).await
+        let chosen = self.index.threads.after(entry).chain([entry.seq]).gather();
+        self.erase_chosen(Erasure { chosen, ..Erasure::default() }).await
     }
 
     /// Reaches every scope, unless the filter names one.
@@ -80,15 +96,15 @@ impl Engine {
                 chosen.insert(entry.seq);
             }
         }
-        self.erase_chosen(chosen).await
+        self.erase_chosen(Erasure { chosen, keep_facts: args.keep_facts, ..Erasure::default() }).await
     }
 
-    async fn erase_chosen(&mut self, chosen: BTreeSet<Seq>) -> Result<Erased> {
-        if chosen.is_empty() {
+    async fn erase_chosen(&mut self, erasure: Erasure) -> Result<Erased> {
+        if erasure.chosen.is_empty() {
             return Ok(Erased::default());
         }
         let mut transaction = self.transaction();
-        let erased = self.erase(Erasure { chosen, ..Erasure::default() }, &mut transaction).await?;
+        let erased = self.erase(erasure, &mut transaction).await?;
         self.commit(transaction).await?;
         Ok(erased)
     }

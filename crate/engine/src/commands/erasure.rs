@@ -30,6 +30,11 @@ pub struct Erasure {
     pub receipts: BTreeSet<u32>,
     /// Facts that must not be extracted again: each one's text and sources.
     pub mutes: Vec<(String, Vec<Seq>)>,
+    /// A fact goes only with a message that states it, and not with all else that its call saw.
+    /// See [`keep_facts`](super::keep_facts).
+    pub keep_facts: bool,
+    /// Messages that lose their words, while the facts that they stated stay.
+    pub emptied: BTreeSet<Seq>,
 }
 
 impl Erasure {
@@ -51,8 +56,16 @@ impl Erasure {
         // A call sees only what earlier calls wrote, so one pass in their order finds everything.
         for (number, receipt) in index.receipts.iter() {
             // A hold saw nothing, but it vouches that its records have the text that they came with.
-            let goes =
-                |seq: Seq| doomed.contains(&seq) && !receipt.is_hold() || self.rewritten.contains(&seq);
+            let goes = |seq: Seq| {
+                doomed.contains(&seq) && !receipt.is_hold()
+                    || self.rewritten.contains(&seq)
+                    || self.emptied.contains(&seq)
+            };
+            let read_others =
+                receipt.failure.is_none() && receipt.covers.iter().any(|(seq, _)| !doomed.contains(seq));
+            if self.keep_facts && read_others {
+                continue;
+            }
             if self.receipts.contains(&number) || receipt.inputs().any(goes) {
                 self.receipts.insert(number);
                 doomed.extend(written.remove(&number).into_iter().flatten());
@@ -61,9 +74,10 @@ impl Erasure {
         // Where a receipt is damaged, nobody knows what the call saw.
         let intact: HashSet<_> = index.receipts.iter().map(|(number, _)| number).collect();
         if !doomed.is_empty() || !self.rewritten.is_empty() {
-            doomed.extend(
-                written.into_iter().filter(|(number, _)| !intact.contains(number)).flat_map(|(_, seqs)| seqs),
-            );
+            let unknown = written.into_iter().filter(|(number, _)| !intact.contains(number));
+            let is_kept =
+                |seq: &Seq| self.keep_facts && index.get(*seq).is_some_and(|entry| entry.kind == Kind::Fact);
+            doomed.extend(unknown.flat_map(|(_, seqs)| seqs).filter(|seq| !is_kept(seq)));
         }
         doomed
     }
@@ -92,6 +106,11 @@ impl Engine {
         let doomed = erasure.spread(&self.index);
         self.mute(&mut erasure, &doomed, transaction).await?;
         self.unlink(&doomed, transaction).await?;
+        if erasure.keep_facts {
+            self.trim_receipts(&erasure, &doomed, transaction);
+            let reworded = self.empty_messages(&erasure.emptied, &doomed, transaction).await?;
+            erasure.rewritten.extend(reworded);
+        }
 
         let mut erased = Erased::default();
         for entry in doomed.iter().filter_map(|seq| self.index.get(*seq)) {

@@ -9,6 +9,7 @@ pub mod erase;
 pub mod erasure;
 pub mod history;
 pub mod import_records;
+mod keep_facts;
 pub mod read;
 pub mod remember;
 pub mod revert;

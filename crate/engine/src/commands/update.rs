@@ -28,10 +28,15 @@ pub struct RecordChanges {
 pub struct UpdateArgs {
     id: String,
     changes: RecordChanges,
+    #[serde(default, rename = "keepFacts")]
+    keep_facts: bool,
 }
 
 impl Engine {
-    pub(crate) async fn update(&mut self, UpdateArgs { id, changes }: UpdateArgs) -> Result<Item> {
+    pub(crate) async fn update(
+        &mut self,
+        UpdateArgs { id, changes, keep_facts }: UpdateArgs,
+    ) -> Result<Item> {
         let RecordChanges { text, metadata, immutable } = changes;
         if text.is_none() && metadata.is_none() && immutable.is_none() {
             return Err(Error::invalid("changes: give `text`, `metadata` or `immutable`."));
@@ -61,7 +66,7 @@ impl Engine {
         };
 
         let mut transaction = self.transaction();
-        let mut erasure = Erasure::default();
+        let mut erasure = Erasure { keep_facts, ..Erasure::default() };
         let change = transaction.head.take_number();
         if self.edit(
             seq,
