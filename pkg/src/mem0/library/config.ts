@@ -5,7 +5,7 @@ import { toMemoryError } from "../../error.js";
 import { type OpenOptions, parseOpenOptions } from "../../options.js";
 import { MemoryStore } from "../../store/memory.js";
 import { type Fields, fields, flag, unsupported } from "../fields.js";
-import { environment, parseEmbedder, parseLlm, provided } from "./providers.js";
+import { parseEmbedder, parseLlm, provided } from "./providers.js";
 
 export interface Config {
   collection: string;
@@ -54,7 +54,8 @@ export function parseConfig(config: unknown = {}): Config {
     unsupported(`the historyStore ${JSON.stringify(history)}`, "Leave it out: history is stored with each memory.");
   }
   const { collection, storage, dimension } = parseVectorStore(vectorStore, purrsist.storage);
-  const llm = withInstructions(purrsist.llm ?? chooseLlm(given.llm), customInstructions);
+  const named = given.llm === undefined || given.llm === false ? undefined : parseLlm(given.llm);
+  const llm = withInstructions(purrsist.llm ?? named, customInstructions);
   const options = { ...purrsist, llm } as OpenOptions;
   parseOpenOptions(options);
 
@@ -75,12 +76,6 @@ export function parseConfig(config: unknown = {}): Config {
   };
 }
 
-/** With no `llm`, Mem0 calls OpenAI with the environment's key. */
-function chooseLlm(given: unknown): object | undefined {
-  if (given === false || (given === undefined && !environment("OPENAI_API_KEY"))) return undefined;
-  return parseLlm(given ?? {});
-}
-
 function withInstructions(llm: unknown, instructions: unknown): unknown {
   if (instructions === undefined) return llm;
   if (typeof instructions !== "string") invalid("customInstructions must be a string.");
@@ -91,7 +86,7 @@ function withInstructions(llm: unknown, instructions: unknown): unknown {
 function parseVectorStore(given: unknown, own: unknown) {
   const [provider, config] = provided("vectorStore", given, "memory");
   if (provider !== "memory") {
-    const cure = "Leave it out, and copy its memories over with getAll and add. purrsist.storage says where they go.";
+    const cure = "Leave it out, and bring its memories with copyFromMem0. purrsist.storage says where they go.";
     unsupported(`the vectorStore ${JSON.stringify(provider)}`, cure);
   }
   const { collectionName = "memories", dimension, dbPath } = fields(config, ["collectionName", "dimension", "dbPath"]);

@@ -12,7 +12,7 @@ export interface ProviderConfig {
 }
 
 export interface MemoryConfig {
-  /** By default, OpenAI if `OPENAI_API_KEY` is set. With none, or `false`, messages are kept word for word. */
+  /** With none, or `false`, no LLM is called, and messages are kept word for word. */
   llm?: ProviderConfig | false;
   /** By default, the built-in model. */
   embedder?: ProviderConfig;
@@ -26,9 +26,10 @@ export interface MemoryConfig {
   purrsist?: Omit<OpenOptions, "user">;
 }
 
-export interface Message {
-  role: string;
-  content: string | object;
+/** A message as any provider returns it. Its other fields, such as `tool_calls`, are kept with it. */
+export interface Message extends Loose {
+  role?: string;
+  content?: string | object | null;
 }
 
 export interface Entity {
