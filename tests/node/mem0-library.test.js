@@ -2,63 +2,16 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { listUsers, MemoryStore, openMemory } from "purrsist";
 import { Memory } from "purrsist/mem0";
 import { tsImport } from "tsx/esm/api";
 import { BEES, LEEDS, PORTO, story } from "../support/facts.js";
-import { factsFrom, scriptedLlm } from "../support/llm.js";
+import { factsFrom } from "../support/llm.js";
+import { ALICE, endpoint, events, mem0Endpoint, open, texts, wordVector } from "../support/mem0.js";
 import { run } from "../support/process.js";
-import { listen } from "../support/server.js";
 import { modelFolder, root, temporaryFolder } from "../support/setup.js";
-
-// With a key in the environment, a config with no LLM would call OpenAI.
-delete process.env.OPENAI_API_KEY;
-
-const ALICE = { userId: "alice" };
-const texts = ({ results }) => results.map(({ memory }) => memory);
-const events = ({ results }) => results.map(({ memory, metadata }) => [metadata.event, memory]);
-
-function open(t, { purrsist, ...config } = {}) {
-  const embedder = config.embedder ? undefined : false;
-  const memory = new Memory({ ...config, purrsist: { storage: "memory", embedder, ...purrsist } });
-  t.after(() => memory.close());
-  return memory;
-}
-
-async function endpoint(t, script, provider = "openai", more = {}) {
-  const llm = await scriptedLlm(script);
-  t.after(llm.close);
-  const { baseUrl: baseURL, model, apiKey } = llm.settings;
-  return { calls: llm.calls, llm: { provider, config: { baseURL, model, apiKey, ...more } } };
-}
-
-function wordVector(text) {
-  const vector = Array.from({ length: 64 }, () => 0.01);
-  for (const word of text.toLowerCase().match(/\w+/g) ?? []) {
-    vector[[...word].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 64, 0)]++;
-  }
-  return vector;
-}
-
-/** Embeddings for both libraries, and the answers to Mem0's own prompt. */
-async function mem0Endpoint(t, facts = {}) {
-  const server = await listen(async (request, response) => {
-    const { input, messages } = await json(request);
-    const said = messages?.at(-1).content.split("## New Messages")[1];
-    const memory = Object.entries(facts)
-      .filter(([message]) => said?.includes(message))
-      .map(([, text], id) => ({ id: String(id), text, attributed_to: "user" }));
-    const body = messages
-      ? { choices: [{ message: { role: "assistant", content: JSON.stringify({ memory }) } }] }
-      : { data: [input].flat().map((text, index) => ({ index, embedding: wordVector(text) })) };
-    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(body));
-  });
-  t.after(server.close);
-  return { ...server, setting: { provider: "openai", config: { baseURL: `${server.url}/v1`, apiKey: "test-key" } } };
-}
 
 const isTime = (value) => typeof value === "string" && new Date(value).toJSON() === value;
 
@@ -170,6 +123,25 @@ test("Ollama's settings and LangChain's objects reach their models", async (t) =
   });
   assert.deepEqual(texts(await langChain.add(BEES.said, ALICE)), [BEES.fact]);
   assert.ok(embedded.includes(BEES.fact));
+});
+
+test("messages are taken as providers return them", async (t) => {
+  const call = { id: "c1", type: "function", function: { name: "weather", arguments: '{"city":"Tromso"}' } };
+  const chat = [
+    { role: "user", content: BEES.said, id: "1" },
+    { role: "assistant", content: null, refusal: null, tool_calls: [call] },
+    { role: "tool", tool_call_id: "c1", content: "Sleet" },
+    { role: "assistant", id: "1", metadata: { mem0_verbatim: false }, parts: [{ type: "text", text: "Take a coat" }] },
+    { role: "assistant", content: null },
+  ];
+  const verbatim = open(t);
+  assert.equal((await verbatim.add(chat, ALICE)).results.length, 4);
+  for (const word of ["Tromso", "Sleet", "coat"]) {
+    assert.match(texts(await verbatim.search(word, ALICE))[0], new RegExp(word));
+  }
+  const inferring = open(t, { llm: (await endpoint(t, story())).llm });
+  assert.deepEqual(texts(await inferring.add(chat, ALICE)), [BEES.fact]);
+  assert.deepEqual(texts(await inferring.add([chat[1]], ALICE)), []);
 });
 
 test("reset and ids reach only their own collection", async (t) => {

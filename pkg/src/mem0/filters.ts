@@ -1,6 +1,6 @@
 // Mem0's filters as purrsist's, and the one user whom they name.
 
-import { invalid, isObject } from "../checks.js";
+import { invalid, isObject, isText } from "../checks.js";
 import { MemoryError } from "../error.js";
 import type { Filter } from "../generated/types.js";
 import { type Fields, refuseField, time, unsupported } from "./fields.js";
@@ -53,6 +53,9 @@ export function select(filters: readonly unknown[]): Selection {
       case "NOT": {
         const parts = (Array.isArray(value) ? value : [value]).map((part) => parse(part, depth + 1));
         if (parts.length === 0) invalid(`${name} is empty. Give it a filter, or leave it out.`);
+        if (name !== "AND" && parts.some(({ user, filter }) => user === undefined && !filter)) {
+          invalid(`${name} has an empty part, which would match everything. Give it a condition, or leave it out.`);
+        }
         return { AND: all, OR: any, NOT: none }[name](parts);
       }
       case "user_id":
@@ -97,7 +100,7 @@ function oneUser(value: unknown): string {
   if (isObject(value)) named = Object.keys(value).length === 1 ? (value.eq ?? value.in) : undefined;
   if (Array.isArray(named) && named.length === 1) [named] = named;
   if (named === undefined || named === "*" || Array.isArray(named)) acrossUsers();
-  return typeof named === "string" ? named : invalid("user_id must be a string.");
+  return isText(named) ? named : invalid("user_id must be a string that is not empty.");
 }
 
 function all(parts: Selection[]): Selection {
@@ -117,5 +120,5 @@ function any(parts: Selection[]): Selection {
 
 function none(parts: Selection[]): Selection {
   if (parts.some(({ user }) => user !== undefined)) acrossUsers();
-  return { filter: { not: parts.map(({ filter }) => filter ?? {}) } };
+  return { filter: { not: parts.flatMap(({ filter }) => filter ?? []) } };
 }

@@ -167,13 +167,14 @@ export function parseDeleteAll(given: Fields): Selection {
   return select(parts);
 }
 
-function hasEmptyPart(filter: unknown): boolean {
-  const waiting = [filter];
+/** Whether anything in it is undefined, `null`, or an object or array that holds nothing. */
+export function hasEmptyPart(filter: unknown): boolean {
+  const waiting = new Set([filter]);
   for (const part of waiting) {
-    if (typeof part !== "object") continue;
+    if (part instanceof Date || (typeof part !== "object" && part !== undefined)) continue;
     const values = Object.values(part ?? {});
     if (values.length === 0) return true;
-    for (const value of values) waiting.push(value);
+    for (const value of values) waiting.add(value);
   }
   return false;
 }

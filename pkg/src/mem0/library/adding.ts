@@ -4,6 +4,7 @@ import { MemoryError } from "../../error.js";
 import type { Item, ListOptions, MessageInput, Stats } from "../../generated/types.js";
 import type { Memory } from "../../memory.js";
 import type { AddRequest } from "../requests.js";
+import { forget } from "../user-memories.js";
 import { VERBATIM } from "./options.js";
 
 export interface Added {
@@ -22,7 +23,8 @@ export async function addVerbatim(memory: Memory, { messages, options }: AddRequ
 
 export async function addInferred(memory: Memory, { messages, options }: AddRequest): Promise<Added> {
   const [before, at] = [await memory.stats(), Date.now()];
-  const { ids } = await memory.add(messages, { ...options, at });
+  const metadata = { ...options.metadata, [VERBATIM]: false };
+  const { ids } = await memory.add(messages, { ...options, metadata, at });
   const after = await orForget(memory, ids, async () => {
     await memory.flush();
     const stats = await memory.stats();
@@ -44,7 +46,7 @@ async function orForget<Result>(memory: Memory, ids: string[], work: () => Promi
   try {
     return await work();
   } catch (error) {
-    await memory.forget({ id: ids });
+    await forget(memory, { id: ids });
     throw error;
   }
 }
@@ -60,7 +62,7 @@ async function endedSince(memory: Memory, { revision }: Stats, stated: Item[], s
   return ended;
 }
 
-async function everything(memory: Memory, options: ListOptions): Promise<Item[]> {
+export async function everything(memory: Memory, options: ListOptions): Promise<Item[]> {
   const found: Item[] = [];
   let cursor: string | undefined;
   do {

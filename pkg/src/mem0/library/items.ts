@@ -3,7 +3,7 @@
 import type { HistoryEntry, Hit, Item } from "../../generated/types.js";
 import { publicId } from "../ids.js";
 import { toHistory } from "../records.js";
-import { VERBATIM } from "./options.js";
+import { UPDATED_AT, VERBATIM } from "./options.js";
 import type { HistoryRow, MemoryItem } from "./types.js";
 
 export interface Owner {
@@ -14,14 +14,16 @@ export interface Owner {
 
 export async function toItem({ user, userId }: Owner, item: Item | Hit, history: HistoryEntry[]): Promise<MemoryItem> {
   const isFact = item.kind === "fact";
+  const { [VERBATIM]: _, [UPDATED_AT]: copied, ...metadata } = item.metadata;
+  const updatedAt = typeof copied === "string" ? copied : isFact ? item.at : undefined;
   return {
     id: publicId({ user, id: item.id }),
     memory: item.text,
     hash: await hash(item.text),
     createdAt: item.at,
-    updatedAt: history.findLast(({ action }) => action === "edit")?.at ?? (isFact ? item.at : undefined),
+    updatedAt: history.findLast(({ action }) => action === "edit")?.at ?? updatedAt,
     ...("score" in item && { score: item.score, ...(item.explanation && { score_details: item.explanation }) }),
-    metadata: Object.fromEntries(Object.entries(item.metadata).filter(([key]) => key !== VERBATIM)),
+    metadata,
     ...(userId && { user_id: userId }),
     ...(item.scope && { agent_id: item.scope }),
     ...(item.conversation && { run_id: item.conversation }),

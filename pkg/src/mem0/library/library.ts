@@ -1,6 +1,7 @@
 // The methods of the `Memory` in `mem0ai/oss`, for any host.
 
 import type { Api } from "../../api.js";
+import { invalid } from "../../checks.js";
 import { MemoryError, messageOf, toMemoryError } from "../../error.js";
 import type { Item } from "../../generated/types.js";
 import type { Memory } from "../../memory.js";
@@ -9,8 +10,17 @@ import { notFound, UserMemories } from "../user-memories.js";
 import { addInferred, addVerbatim } from "./adding.js";
 import { Collection } from "./collection.js";
 import { type Config, parseConfig } from "./config.js";
+import { deleteMemory } from "./deleting.js";
 import { type Owner, toEvent, toItem, toRows } from "./items.js";
-import { addRequest, deleteAllRequest, listRequest, type Reading, searchRequest, updateRequest } from "./options.js";
+import {
+  addRequest,
+  deleteAllRequest,
+  listRequest,
+  noOptions,
+  type Reading,
+  searchRequest,
+  updateRequest,
+} from "./options.js";
 import type * as T from "./types.js";
 
 export class Library {
@@ -27,6 +37,11 @@ export class Library {
 
   static fromConfig<Made>(this: new (config: T.MemoryConfig) => Made, config: Record<string, unknown>): Made {
     return new this(config);
+  }
+
+  /** @internal Runs `work` on the memory of one of Mem0's users, or with none, on that of agents and runs. */
+  static write<Result>(library: Library, userId: string | undefined, work: (memory: Memory) => Promise<Result>) {
+    return library.#call(() => library.#collection.write(library.#collection.user(userId), work));
   }
 
   /** With an LLM, resolves to the facts that the messages added and ended. Without one, to the messages. */
@@ -65,6 +80,7 @@ export class Library {
 
   get(memoryId: string): Promise<T.MemoryItem | null> {
     return this.#call(async () => {
+      noOptions("get", arguments[1]);
       const found = await this.#byId("read", memoryId, async (memory, item, owner) =>
         item.ending ? undefined : toItem(owner, item, await memory.history(item.id)),
       );
@@ -78,7 +94,6 @@ export class Library {
       const updated = await this.#byId("write", memoryId, async (memory, item) => {
         if (item.ending) return false;
         await memory.update(item.id, { text, metadata: { ...item.metadata, ...metadata } });
-        await deriveAgain(memory);
         return true;
       });
       return updated ? { message: "Memory updated successfully!" } : notFound(memoryId);
@@ -87,9 +102,9 @@ export class Library {
 
   delete(memoryId: string): Promise<{ message: string }> {
     return this.#call(async () => {
-      const deleted = await this.#byId("write", memoryId, async (memory, item, { user }) => {
-        await new UserMemories(memory, user).delete([item.id]);
-        await deriveAgain(memory);
+      noOptions("delete", arguments[1]);
+      const deleted = await this.#byId("write", memoryId, async (memory, item) => {
+        await deleteMemory(memory, item);
         return true;
       });
       return deleted ? { message: "Memory deleted successfully!" } : notFound(memoryId);
@@ -102,7 +117,7 @@ export class Library {
       for (const user of await this.#users(userId)) {
         await this.#collection.write(user, async (memory) => {
           await new UserMemories(memory, user).deleteAll(filter);
-          if (filter) await deriveAgain(memory);
+          if (filter) await restoreRepeats(memory);
         });
       }
       return { message: "Memories deleted successfully!" };
@@ -112,6 +127,7 @@ export class Library {
   /** The newest change first. */
   history(memoryId: string): Promise<T.HistoryRow[]> {
     return this.#call(async () => {
+      noOptions("history", arguments[1]);
       if (!this.#config.showsHistory) return [];
       const rows = await this.#byId("read", memoryId, async (memory, item, { user }) =>
         toRows(user, item, await memory.history(item.id)),
@@ -123,7 +139,12 @@ export class Library {
   /** Erases this collection, and nothing else in the storage. */
   reset(): Promise<void> {
     const earlier = [...this.#calls];
-    return this.#call(() => Promise.allSettled(earlier).then(() => this.#collection.reset()));
+    return this.#call(async () => {
+      if (arguments[0] !== undefined)
+        invalid("reset erases every user, and takes no options. For one, call deleteAll.");
+      await Promise.allSettled(earlier);
+      await this.#collection.reset();
+    });
   }
 
   /** Waits for calls in flight, and lets go of the storage. A script ends without it too. */
@@ -186,9 +207,11 @@ function historyOf(memory: Memory, { id }: Item) {
   return memory.history(id).catch((error: MemoryError) => (error.code === "not_found" ? [] : Promise.reject(error)));
 }
 
-/** Erasing takes along what the LLM wrote after seeing the record. The change stands even if this fails. */
-async function deriveAgain(memory: Memory): Promise<void> {
+/** What another run said too is compared with the other facts anew. The erasure stands even if this fails. */
+async function restoreRepeats(memory: Memory): Promise<void> {
   await memory.flush().catch((thrown: unknown) => {
-    console.warn(`purrsist: the change is stored, but some memories wait to be derived again. ${messageOf(thrown)}`);
+    console.warn(
+      `purrsist: the memories are deleted. What another run said too waits for the LLM. ${messageOf(thrown)}`,
+    );
   });
 }
