@@ -3,6 +3,7 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { signToken } from "purrsist/token";
+import { javaScriptMem0 } from "../clients/index.js";
 import { factsFrom, rivals, scriptedLlm } from "./llm.js";
 import { open } from "./memory.js";
 import { scriptedChat } from "./providers.js";
@@ -10,6 +11,7 @@ import { SECRET, startWorker } from "./workerd.js";
 
 export const DECLARATIONS = `
   declare const memory: import("purrsist").Memory;
+  declare const mem0: import("mem0ai").MemoryClient | import("mem0ai/oss").Memory;
   declare const model: string;
   declare const openai: import("openai").default;
   declare const anthropic: import("@anthropic-ai/sdk").default;
@@ -46,8 +48,8 @@ export async function startPrelude() {
   const worker = await startWorker({ vars: { PURRSIST_RELAY_MODEL: "m", PURRSIST_RELAY_BASE_URL: chat.baseURL } });
   const getToken = () => signToken({ secret: SECRET, user: "alice" });
   Object.assign(process.env, { PURRSIST_SECRET: SECRET });
-  // With it, purrsist/mem0 would call OpenAI.
-  delete process.env.OPENAI_API_KEY;
+  const mem0 = javaScriptMem0("v3", worker.url, SECRET);
+  await mem0.add([{ role: "user", content: "I keep bees." }], { userId: "beekeeper" });
   return {
     addresses: { "http://localhost:11434/v1": llm.settings.baseUrl, "https://memory.example.com": worker.url },
     /** The globals of one example. Its `memory` is empty, and is closed when the test `t` ends. */
@@ -55,6 +57,7 @@ export async function startPrelude() {
       chat.replies.splice(0, Infinity, reply, reply);
       return {
         memory: await open(t, { llm: llm.settings }),
+        mem0,
         model: "m",
         openai: new OpenAI({ baseURL: chat.baseURL, apiKey: "test" }),
         anthropic: new Anthropic({ baseURL: chat.url, apiKey: "test" }),

@@ -5,6 +5,8 @@ import { Library } from "./library/library.js";
 import type { MemoryConfig } from "./library/types.js";
 
 export { MemoryError } from "../error.js";
+export { copyFromMem0, type CopyOptions, type CopyReport, type CopyTarget } from "./copy/copy.js";
+export type { Mem0Source } from "./copy/source.js";
 export type * from "./library/types.js";
 
 export class Memory extends Library {

@@ -5,6 +5,7 @@ import { Library } from "./library/library.js";
 import type { MemoryConfig } from "./library/types.js";
 
 export { MemoryError } from "../error.js";
+export { copyFromMem0 } from "./copy/copy.js";
 
 export class Memory extends Library {
   constructor(config?: MemoryConfig) {
