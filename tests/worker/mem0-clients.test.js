@@ -1,6 +1,8 @@
 // Mem0's four real clients against the Worker, with the real model.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
+import { connectMemory } from "purrsist";
+import { copyFromMem0 } from "purrsist/mem0";
 import { javaScriptMem0, pythonMem0 } from "../clients/index.js";
 import { startWorker } from "../support/workerd.js";
 
@@ -90,6 +92,14 @@ for (const { name, call, bare } of CLIENTS) {
       assert.deepEqual(texts(await all({ user_id })), ["My sister lives in Porto"]);
     });
 
+    test("adds a tool call and its result as a provider returned them", async () => {
+      const user_id = `${name} tools`;
+      const tool = { id: "c1", type: "function", function: { name: "weather", arguments: '{"city":"Tromso"}' } };
+      const result = { role: "tool", tool_call_id: "c1", content: "Sleet" };
+      await add(user_id, [{ role: "assistant", content: null, tool_calls: [tool] }, result]);
+      assert.match(texts(await all({ user_id })).join(), /Sleet.*Tromso/s);
+    });
+
     test("is refused a deletion by source, which other calls may name", async () => {
       const user_id = `${name} sources`;
       await add(user_id, said("from the app"), { source: "app" });
@@ -143,6 +153,21 @@ for (const { name, call, bare } of CLIENTS) {
       assert.equal(await isListed(), false);
     });
 
+    test("deletes nobody when the id of the user to delete is missing, and then the one that it names", async () => {
+      const users = [`${name} bystander`, `${name} named`];
+      for (const user_id of users) await add(user_id, said("kept"));
+      const left = async () => [texts(await all({ user_id: users[0] })), texts(await all({ user_id: users[1] }))];
+      const { count } = await call("users");
+      // Python refuses a keyword that it does not know by itself.
+      const misspelt = name.startsWith("JavaScript") ? [{ userid: users[1] }] : [];
+      for (const options of [{ user_id: null }, { user_id: "" }, {}, ...misspelt]) {
+        await assert.rejects(call("delete_users", [], options), /name-the-user-to-delete|nobody was deleted/);
+      }
+      assert.deepEqual([await left(), (await call("users")).count], [[["kept"], ["kept"]], count]);
+      await call("delete_users", [], { user_id: users[1] });
+      assert.deepEqual(await left(), [["kept"], []]);
+    });
+
     test("is told what purrsist cannot do, and nothing is stored", async () => {
       const user_id = `${name} refused`;
       await assert.rejects(add(user_id, said("x"), { expiration_date: "2030-01-01" }), /not support expiration_date/);
@@ -158,6 +183,30 @@ test("the JavaScript 2 client also works with its default routes, which take ids
   assert.deepEqual(texts(await client.search("bees", { user_id: "flat", limit: 1 })), ["I keep bees"]);
   assert.deepEqual(texts(await client.getAll({ user_id: "flat" })), ["I keep goats", "I keep bees"]);
   assert.equal((await client.getAll({ user_id: "flat", page: 1, page_size: 1 })).count, 2);
+});
+
+test("a Worker that allows it lets a client delete all users at once", async (t) => {
+  const open = await startWorker({ vars: { PURRSIST_MEM0_DELETE_ALL_USERS: "true" } });
+  t.after(open.stop);
+  const client = javaScriptMem0("v3", open.url, open.secret);
+  for (const userId of ["a", "b"]) await client.add(said("gone"), { userId });
+  await client.deleteUsers();
+  assert.deepEqual((await client.users()).results, []);
+});
+
+test("memories that are copied to a Worker are listed by Mem0's client, with their dates", async (t) => {
+  const target = await startWorker();
+  t.after(target.stop);
+  const [from, to] = [worker, target].map(({ url, secret }) => javaScriptMem0("v3", url, secret));
+  const notes = said(...Array.from({ length: 120 }, (_, n) => `note ${n}`));
+  await from.add(notes, { userId: "mover", agentId: "coach", runId: "r1", timestamp: 1_700_000_000 });
+  const open = (user) => connectMemory({ url: target.url, token: target.secret, user });
+  await copyFromMem0(from, open, { users: ["mover"] });
+  const read = async (client) =>
+    (await client.getAll({ filters: { user_id: "mover" }, pageSize: 200 })).results
+      .map(({ memory, agentId, runId, createdAt }) => [memory, agentId, runId, createdAt].join())
+      .toSorted();
+  assert.deepEqual([await read(to), (await read(to)).length], [await read(from), 120]);
 });
 
 test("the Python 2 client may name whom it adds to and deletes from in filters", async () => {

@@ -8,7 +8,10 @@ import { scriptedLlm } from "../support/llm.js";
 import { startWorker } from "../support/workerd.js";
 
 const llm = await scriptedLlm({
-  extract: ({ text }) => (text.includes("Chengdu") ? ["The user lives in Chengdu"] : []),
+  extract: ({ text }) =>
+    text.includes("Chengdu")
+      ? ["The user lives in Chengdu"]
+      : (text.match(/keep \w+/g) ?? []).map((said) => `User does ${said}`),
 });
 const worker = await startWorker({
   vars: { PURRSIST_LLM_MODEL: "scripted", PURRSIST_LLM_BASE_URL: llm.settings.baseUrl },
@@ -115,6 +118,31 @@ test("facts are memories too, unless infer is false", async () => {
   assert.deepEqual(await list({ user_id: "mover" }, { show_expired: true }), ["I moved to Chengdu"]);
 });
 
+test("editing or deleting a message leaves the facts of the others, with their ids, and asks no LLM", async () => {
+  const user_id = "keeper";
+  const said = ["Good morning", "I keep bees", "I keep goats", "I keep ferrets"].map((content) => ({ content }));
+  const [hello, bees] = await add(user_id, said, { run_id: "r1" });
+  await add(user_id, "I keep newts", { run_id: "r2" });
+  await native(user_id, "flush");
+  const facts = async () => {
+    await native(user_id, "flush");
+    const { items } = await native(user_id, "list", { options: { kinds: ["fact"] } });
+    return Object.fromEntries(items.map(({ text, id }) => [text.split(" ").at(-1), id]));
+  };
+  const [before, calls] = [await facts(), llm.calls.length];
+  assert.deepEqual(Object.keys(before), ["bees", "goats", "ferrets", "newts"]);
+
+  await ok("DELETE", `/v1/memories/${hello.id}/`);
+  assert.deepEqual(await facts(), before);
+  await ok("DELETE", `/v1/memories/?user_id=${user_id}&run_id=r2`);
+  const { goats, ferrets } = before;
+  assert.deepEqual([await facts(), llm.calls.length], [{ bees: before.bees, goats, ferrets }, calls]);
+
+  await ok("PUT", `/v1/memories/${bees.id}/`, { text: "I keep wasps" });
+  const { wasps, ...others } = await facts();
+  assert.deepEqual([typeof wasps, others], ["string", { goats, ferrets }]);
+});
+
 test("an id leads to its user and record whatever they are called, and has one spelling", async () => {
   for (const name of ["a", "..", "a.b~c", "\uFEFFa", "成都/?#%", "😀"]) {
     const id = publicId({ user: name, id: name });
@@ -159,6 +187,7 @@ test("a call that cannot be honoured says why, and changes nothing", async () =>
     [404, /No memory/, "DELETE", `/v1/memories/${missing}/`],
     [404, /No memory/, "DELETE", "/v1/batch/", { memories: [{ memory_id: id }, { memory_id: missing }] }],
     [400, /text or metadata/, "PUT", "/v1/batch/", { memories: [{ memory_id: id, text: "x" }, { memory_id: id }] }],
+    [400, /OR has an empty part/, ...searching({ filters: { OR: [{ run_id: "r" }, {}] } })],
     [400, /Say what to delete/, "DELETE", "/v1/memories/"],
     [400, /Say what to delete/, ...erasing({})],
     [400, /Say what to delete/, ...erasing({ OR: [{ run_id: "r" }, {}] })],
@@ -258,7 +287,7 @@ describe("a user's token", () => {
     }
   });
 
-  test("works as a client's key, with no user_id, and deleting all users deletes only its own", async () => {
+  test("works as a client's key, with no user_id, and sees and deletes only its own user", async () => {
     await add("dave", "stays");
     const client = javaScriptMem0("v3", worker.url, await tokenOf("carol"));
     const [{ id }] = (await client.add([{ role: "user", content: "I row" }])).results;
@@ -270,8 +299,11 @@ describe("a user's token", () => {
     );
     assert.equal((await client.get(id)).userId, "carol");
     const { count, results } = await client.users();
-    assert.deepEqual([count, results.map(({ name }) => name)], [1, ["carol"]]);
-    await client.deleteUsers();
+    const names = results.filter(({ type }) => type === "user").map(({ name }) => name);
+    assert.deepEqual([count, names], [1, ["carol"]]);
+    await assert.rejects(client.deleteUsers({ agent_id: "pirate" }), /nobody was deleted/);
+    assert.deepEqual(await list({ user_id: "carol" }), ["I row"]);
+    await client.deleteUsers({ userId: "carol" });
     assert.deepEqual([await list({ user_id: "carol" }), await list({ user_id: "dave" })], [[], ["stays"]]);
   });
 });

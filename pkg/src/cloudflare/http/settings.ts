@@ -12,6 +12,8 @@ export interface HttpEnv {
   PURRSIST_REQUESTS_PER_MINUTE?: string | number;
   /** Default: 2 MiB. */
   PURRSIST_MAX_BODY_BYTES?: string | number;
+  /** "true" lets Mem0's clients delete every user with one `deleteUsers` that names none. Default: "false". */
+  PURRSIST_MEM0_DELETE_ALL_USERS?: string | boolean;
   /** The one model that the LLM relay serves. Without it the relay is off. */
   PURRSIST_RELAY_MODEL?: string;
   /** Default: "https://api.openai.com/v1". */
@@ -36,6 +38,7 @@ export interface HttpSettings {
   origins: string[];
   requestsPerMinute: number;
   maxBodyBytes: number;
+  mem0DeletesAllUsers: boolean;
   relay: RelaySettings | undefined;
 }
 
@@ -53,6 +56,7 @@ export function readSettings(env: HttpEnv): HttpSettings {
     requestsPerMinute: count(env, "PURRSIST_REQUESTS_PER_MINUTE", 600),
     // A body is held several times over on its way to the engine, and many requests share an isolate's 128 MB.
     maxBodyBytes: count(env, "PURRSIST_MAX_BODY_BYTES", 2 * 2 ** 20),
+    mem0DeletesAllUsers: flag(env, "PURRSIST_MEM0_DELETE_ALL_USERS"),
     relay: relay(env),
   };
 }
@@ -91,6 +95,11 @@ function text(env: HttpEnv, name: keyof HttpEnv): string | undefined {
 function count(env: HttpEnv, name: keyof HttpEnv, otherwise: number): number {
   const value = Number(text(env, name) ?? otherwise);
   return Number.isSafeInteger(value) && value > 0 ? value : wrong(name, "a whole number above 0");
+}
+
+function flag(env: HttpEnv, name: keyof HttpEnv): boolean {
+  const value = text(env, name) ?? "false";
+  return value === "true" || (value !== "false" && wrong(name, '"true" or "false"'));
 }
 
 function wrong(name: keyof HttpEnv, what: string): never {

@@ -1,6 +1,7 @@
 // Mem0's routes for "entities". Only users are listed: an agent or a run lives inside one user's memory.
 
 import { type Context, Hono } from "hono";
+import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { fields, unsupported } from "../../mem0/fields.js";
 import { checkWhole, MAX_RESULTS, parsePaging } from "../../mem0/requests.js";
@@ -9,6 +10,13 @@ import { directoryOf, type UserPage } from "../directory.js";
 import { actFor, type Gateway } from "../http/gateway.js";
 import { links, readCall, readErasure, segment } from "./call.js";
 import { memoriesOf } from "./owners.js";
+
+/**
+ * Given no id that it knows, a client's `deleteUsers` lists the entities, with no page, and deletes them in order
+ * until one fails. Those requests are the same as for a named user. So that list begins with this entity, which
+ * cannot be deleted. One client shows nothing of a refusal but the entity's name, so the name says what to do.
+ */
+const GUARD = { type: "guard", name: "name-the-user-to-delete" };
 
 async function visibleUsers(c: Context<Gateway>, offset: number, limit: number): Promise<UserPage> {
   const directory = directoryOf(c.env);
@@ -32,6 +40,9 @@ async function list(c: Context<Gateway>) {
     type: "user",
     created_at: new Date(since).toISOString(),
   }));
+  if (!asked.paged && results[0] && !c.var.settings.mem0DeletesAllUsers) {
+    results.unshift({ ...results[0], ...GUARD, id: GUARD.name });
+  }
   return c.json({ count, results, ...links(c, paging, count) });
 }
 
@@ -40,6 +51,11 @@ async function erase(c: Context<Gateway>) {
   const [type, name] = [segment(c, 2), segment(c, 1)];
   if (type === "user") {
     await deleteUser(c.env, await actFor(c, name));
+  } else if (type === GUARD.type) {
+    invalid(
+      "deleteUsers named no user, so nobody was deleted. Check the id's spelling and value. " +
+        'To let it delete all users, set PURRSIST_MEM0_DELETE_ALL_USERS to "true".',
+    );
   } else if (type !== "agent" && type !== "run") {
     unsupported("entities other than users, agents and runs", "Delete by one of those.");
   } else if ("admin" in c.var.caller) {
