@@ -16,6 +16,8 @@ const fileOf = ({ page, line }) => `${page.replaceAll("/", "-")}-${line}`;
 
 /** An app that has installed what the examples import. */
 const project = temporaryFolder();
+// Apart, because a TypeScript loader such as tsx takes `a.ts` for `a.js` when both are in one folder.
+const [checked, runnable] = ["checked", "runnable"].map((name) => join(project, name));
 let prelude;
 
 before(async () => {
@@ -31,6 +33,7 @@ before(async () => {
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(folder, link, "junction");
   }
+  for (const folder of [checked, runnable]) mkdirSync(folder);
   writeFileSync(join(project, "package.json"), JSON.stringify({ type: "module" }));
   Object.assign(process.env, { MEM0_TELEMETRY: "false", MEM0_DIR: temporaryFolder(), no_proxy: "*" });
   prelude = await startPrelude();
@@ -46,12 +49,12 @@ test("every example passes tsc --strict", async () => {
   for (const example of examples) {
     const kind = [example.language, example.host].join(" ").trim();
     assert.match(kind, /^(js|(js|ts) (page|worker))$/, `${example.page}:${example.line} would not be run.`);
-    writeFileSync(join(project, `${fileOf(example)}.ts`), `${example.code}\nexport {};`);
+    writeFileSync(join(checked, `${fileOf(example)}.ts`), `${example.code}\nexport {};`);
   }
-  writeFileSync(join(project, "prelude.d.ts"), DECLARATIONS);
+  writeFileSync(join(checked, "prelude.d.ts"), DECLARATIONS);
   const compilerOptions = { strict: true, noEmit: true, module: "nodenext", skipLibCheck: true, types: ["node"] };
-  writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["*.ts"] }));
-  await run(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", project]).catch((error) =>
+  writeFileSync(join(checked, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["*.ts"] }));
+  await run(process.execPath, [join(root, "node_modules/typescript/bin/tsc"), "-p", checked]).catch((error) =>
     assert.fail(error.stdout || error),
   );
 });
@@ -61,7 +64,7 @@ for (const example of examples.filter(({ host }) => !host)) {
     let { code } = example;
     for (const [address, standIn] of Object.entries(prelude.addresses)) code = code.replaceAll(address, standIn);
     assert.doesNotMatch(code, /https?:\/\/(?!127\.0\.0\.1:)/, "The prelude has no server for this address.");
-    const file = join(project, `${fileOf(example)}.js`);
+    const file = join(runnable, `${fileOf(example)}.js`);
     writeFileSync(file, code);
 
     process.chdir(temporaryFolder());
