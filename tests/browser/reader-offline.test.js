@@ -140,7 +140,8 @@ test("Chromium finds its manifest and icons fit to install", needs("devtools"), 
   }
 });
 
-test("an update is taken only whole and only when asked for, and keeps the memories", async (t) => {
+/** The host of a later version, whose heading differs. */
+async function buildNext() {
   const outDir = temporaryFolder();
   const retitle = { name: "retitle", transform: (code) => code.replaceAll("What I remember", "What I now remember") };
   await build({
@@ -149,17 +150,36 @@ test("an update is taken only whole and only when asked for, and keeps the memor
     plugins: [retitle],
     build: { outDir, emptyOutDir: true, copyPublicDir: false },
   });
-  const next = files({ "/reader/": outDir });
+  return files({ "/reader/": outDir });
+}
+let built;
+const nextVersion = () => (built ??= buildNext());
 
+const title = (tab) => tab.getByRole("heading", { level: 1 }).innerText();
+
+const lookForUpdate = (page) =>
+  page.evaluate(async () => {
+    const { installing: worker } = await (await navigator.serviceWorker.ready).update();
+    while (worker.state === "installing")
+      await new Promise((resolve) => worker.addEventListener("statechange", resolve));
+    return worker.state;
+  });
+
+const versions = async (page) => Object.keys(await cached(page)).filter((name) => name.startsWith("inglenook"));
+
+async function oldVersionGoes(page, firstCache) {
+  // Each load tidies up once, and the browser may still list a closed tab then.
+  for (let loads = 0; firstCache in (await cached(page)); loads++) {
+    assert.ok(loads < 30, "The old version stays.");
+    await page.reload();
+    await sleep(1000);
+  }
+  assert.equal((await versions(page)).length, 1);
+}
+
+test("an update is taken only whole and only when asked for, and keeps the memories", async (t) => {
+  const next = await nextVersion();
   const { page, host, url } = await visit(t, withoutModel(reader.files));
-  const title = (tab) => tab.getByRole("heading", { level: 1 }).innerText();
-  const lookForUpdate = () =>
-    page.evaluate(async () => {
-      const { installing: worker } = await (await navigator.serviceWorker.ready).update();
-      while (worker.state === "installing")
-        await new Promise((resolve) => worker.addEventListener("statechange", resolve));
-      return worker.state;
-    });
   await offlineReady(page);
   await remember(page, "I like sea stories");
   const [[firstCache, firstFiles]] = Object.entries(await cached(page)).filter(([name]) =>
@@ -169,9 +189,9 @@ test("an update is taken only whole and only when asked for, and keeps the memor
   // A release that is half uploaded, on a host that answers for a missing file with a page.
   host.handle = (request, response) =>
     (/assets\/index.*\.js$/.test(request.url) ? htmlFallback : next)(request, response);
-  assert.equal(await lookForUpdate(), "redundant");
+  assert.equal(await lookForUpdate(page), "redundant");
   host.handle = next;
-  assert.equal(await lookForUpdate(), "installed");
+  assert.equal(await lookForUpdate(page), "installed");
   // A notice stays for as long as it is pointed at.
   await page.getByRole("button", { name: "Reload" }).hover();
   const other = await openTab(page.context(), `${url}#/memory`);
@@ -187,11 +207,43 @@ test("an update is taken only whole and only when asked for, and keeps the memor
   assert.ok(await other.evaluate(async (address) => (await fetch(address)).ok, script));
 
   await other.close();
-  // Each load tidies up once, and the browser may still list the closed tab then.
-  for (let loads = 0; firstCache in (await cached(page)); loads++) {
-    assert.ok(loads < 30, "The old version stays.");
-    await page.reload();
-    await sleep(1000);
-  }
-  assert.equal(Object.keys(await cached(page)).filter((name) => name.startsWith("inglenook")).length, 1);
+  await oldVersionGoes(page, firstCache);
 });
+
+/** Each keeps the old service worker at work, and the browser then does not replace it. */
+const BUSY_TABS = {
+  "asks for one file after another": (tab) =>
+    tab.evaluate(() => void setInterval(() => fetch("manifest.webmanifest").catch(() => {}), 4)),
+  "waits for a file that does not come": (tab, requested) =>
+    Promise.all([requested, tab.evaluate(() => void fetch("assets/slow").catch(() => {}))]),
+};
+
+for (const [what, keepBusy] of Object.entries(BUSY_TABS)) {
+  test(`Reload loads the new version while another tab ${what}`, async (t) => {
+    const next = await nextVersion();
+    const { page, host, url } = await visit(t, withoutModel(reader.files));
+    await offlineReady(page);
+    const [firstCache] = await versions(page);
+    const other = await openTab(page.context(), `${url}#/memory`);
+    const requested = new Promise((resolve) => {
+      host.handle = (request, response) => (request.url.endsWith("/slow") ? resolve() : next(request, response));
+    });
+    await page.bringToFront();
+    assert.equal(await lookForUpdate(page), "installed");
+    await page.getByRole("button", { name: "Reload" }).hover();
+    await keepBusy(other, requested);
+
+    await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Reload" }).click()]);
+    assert.equal(await title(page), "What I now remember");
+    await remember(page, "I like sea stories");
+    assert.equal(await page.getByRole("button", { name: "Reload" }).count(), 0);
+    const later = await openTab(page.context(), `${url}#/memory`);
+    assert.deepEqual([await title(later), await title(other)], ["What I now remember", "What I remember"]);
+
+    await Promise.all([later.close(), other.close()]);
+    await oldVersionGoes(page, firstCache);
+    host.handle = noLine;
+    await page.reload();
+    assert.equal(await title(page), "What I now remember");
+  });
+}

@@ -28,28 +28,40 @@ function failed(): void {
 async function register(workers: ServiceWorkerContainer): Promise<void> {
   void workers.ready.then(() => (appStored.value = "stored"));
   const registration = await workers.register("service-worker.js");
-  workers.controller?.postMessage("opened");
+  if (workers.controller) (registration.waiting ?? workers.controller).postMessage("opened");
 
   // An update waits to be asked for, or for every tab to close, so that no page changes under its reader.
   const watch = (worker: ServiceWorker | null) => {
-    const changed = () => {
+    const changed = async () => {
       if (worker?.state === "redundant") failed();
       if (worker?.state !== "installed" || !registration.active) return;
+      // Then this page is of that version already.
+      if (await ask(worker, "chosen?")) return;
       notify(words.updated, { label: words.reload, run: () => update(registration) });
     };
     worker?.addEventListener("statechange", changed);
-    changed();
+    void changed();
   };
   watch(registration.waiting);
   watch(registration.installing);
   registration.addEventListener("updatefound", () => watch(registration.installing));
 }
 
-function update({ waiting }: ServiceWorkerRegistration): void {
-  // Another tab has already let it take over.
-  if (!waiting) return location.reload();
-  waiting.addEventListener("statechange", () => waiting.state === "activated" && location.reload());
-  waiting.postMessage("take over");
+async function update({ waiting }: ServiceWorkerRegistration): Promise<void> {
+  // If none waits, another tab has already let it take over.
+  if (waiting) {
+    // A worker with no room to note the choice gives no answer, and the browser still lets it take over.
+    const stoppedWaiting = new Promise((resolve) => waiting.addEventListener("statechange", resolve));
+    await Promise.race([ask(waiting, "take over"), stoppedWaiting]);
+  }
+  location.reload();
+}
+
+function ask(worker: ServiceWorker, message: string): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  worker.postMessage(message, [port2]);
+  port1.start();
+  return new Promise((resolve) => port1.addEventListener("message", ({ data }) => resolve(data)));
 }
 
 /** Opening the memory starts the download. If the line drops, it is started again. */

@@ -8,6 +8,7 @@ declare const BUILD: { version: string; entry: string; files: Record<string, str
 // TypeScript cannot load its worker library beside the DOM's.
 interface WorkerEvent {
   data: unknown;
+  ports: readonly MessagePort[];
   request: Request;
   waitUntil(work: Promise<unknown>): void;
   respondWith(response: Promise<Response>): void;
@@ -23,12 +24,25 @@ const HOME = worker.registration.scope;
 /** Two copies of the app may share an origin, and with it the caches. */
 const PREFIX = `inglenook ${HOME} `;
 const CACHE = PREFIX + BUILD.version;
+/**
+ * A copy of the page of the version that the user has chosen, for as long as its worker waits. The old worker serves it.
+ * `skipWaiting` is not enough: Chromium first stops the old worker, and if any tab's request starts that again, the new
+ * one goes on waiting for up to five minutes.
+ */
+const CHOSEN = `${HOME}chosen`;
 
 worker.addEventListener("install", (event) => event.waitUntil(store()));
-worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
+worker.addEventListener("activate", (event) => event.waitUntil(Promise.all([dropChoice(), worker.clients.claim()])));
 
 worker.addEventListener("message", (event) => {
-  if (event.data === "take over") event.waitUntil(worker.skipWaiting());
+  const reply = (answer: unknown) => event.ports[0]?.postMessage(answer);
+  if (event.data === "take over")
+    event.waitUntil(
+      choose()
+        .then(reply)
+        .finally(() => worker.skipWaiting()),
+    );
+  if (event.data === "chosen?") event.waitUntil(isChosen().then(reply));
   if (event.data === "opened") event.waitUntil(dropOtherVersions());
 });
 
@@ -58,20 +72,37 @@ async function store(): Promise<void> {
   await cache.put(HOME, page);
 }
 
-/** A tab that still runs an earlier version finds its files in that version's cache. */
-async function serve(address: string, request: Request): Promise<Response> {
-  const stored = await caches
-    .match(address, { cacheName: CACHE, ignoreVary: true })
-    .then((own) => own ?? (address === HOME ? undefined : caches.match(address, { ignoreVary: true })))
-    .catch(() => undefined);
-  return stored ?? fetch(request);
+const inOwnCache = (address: string) => caches.match(address, { cacheName: CACHE, ignoreVary: true });
+const inAnyCache = (address: string) => caches.match(address, { ignoreVary: true });
+const versions = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX));
+const isChosen = async () => (await inOwnCache(CHOSEN)) !== undefined;
+
+async function choose(): Promise<void> {
+  const page = await inOwnCache(HOME);
+  await dropChoice();
+  if (page) await (await caches.open(CACHE)).put(CHOSEN, page);
 }
 
-/** Only when the tab that has just opened is alone, and no newer version is on its way. */
+async function dropChoice(): Promise<void> {
+  for (const name of await versions()) await (await caches.open(name)).delete(CHOSEN, { ignoreVary: true });
+}
+
+/** A tab that runs another version finds its files in that version's cache. */
+async function find(address: string): Promise<Response | undefined> {
+  if (address === HOME) return (await inAnyCache(CHOSEN)) ?? inOwnCache(HOME);
+  return (await inOwnCache(address)) ?? inAnyCache(address);
+}
+
+async function serve(address: string, request: Request): Promise<Response> {
+  return (await find(address).catch(() => undefined)) ?? fetch(request);
+}
+
+/** Only when the tab that has just opened is alone, and no version newer than this one is on its way. */
 async function dropOtherVersions(): Promise<void> {
   const tabs = await worker.clients.matchAll({ includeUncontrolled: true });
-  const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+  const others = (await versions()).filter((name) => name !== CACHE);
+  const chosen = await isChosen();
   const { installing, waiting } = worker.registration;
-  if (installing || waiting || tabs.filter(({ url }) => url.startsWith(HOME)).length > 1) return;
+  if (installing || (waiting && !chosen) || tabs.filter(({ url }) => url.startsWith(HOME)).length > 1) return;
   await Promise.all(others.map((name) => caches.delete(name)));
 }
