@@ -296,6 +296,36 @@ test("the test button tells a wrong key, model or address from CORS and from a s
   await assertAccessible(page);
 });
 
+test("no service comes with a model's name, and the form offers those that the endpoint lists", async (t) => {
+  const script = { models: ["<b>another</b>", "scripted"] };
+  const chat = await startChat(t, script);
+  const page = await reader.open(t, { hash: "#/settings" });
+  const outcome = page.getByRole("form").getByRole("status");
+  for (const service of ["Ollama", "Anthropic", "OpenAI", "OpenRouter", "DeepSeek"]) {
+    await page.getByLabel("Service").selectOption(service);
+    assert.equal(await page.getByLabel("Model").inputValue(), "");
+  }
+
+  async function list(changes, service) {
+    await fillSettings(page, { ...chat.settings, model: "", ...changes }, service);
+    await button(page, "List models").click();
+    return outcome.filter({ hasText: /./, hasNotText: "Asking for" }).innerText();
+  }
+  for (const service of [OPENAI, ANTHROPIC]) {
+    assert.match(await list({ apiKey: "wrong-key" }, service), /refused the API key/);
+    assert.match(await list({}, service), /Choose one/);
+    const offered = page.getByLabel("Choose from the list");
+    assert.deepEqual((await offered.locator("option").allTextContents()).slice(1), script.models);
+    await offered.selectOption("scripted");
+    await button(page, "Test connection").click();
+    await outcome.getByText("It works: scripted answered").waitFor();
+  }
+  await assertAccessible(page);
+  assert.match(await list({ baseUrl: `${chat.settings.baseUrl}/nowhere` }), /lists no models/);
+  script.models = [];
+  assert.match(await list({}), /lists no models/);
+});
+
 test("the key stays with its service, and choosing none erases it", async (t) => {
   const chat = await startChat(t);
   const page = await reader.open(t);

@@ -32,6 +32,7 @@ const protocols = {
 /**
  * Starts the endpoint, which knows one model and one key. The script may be changed while it runs:
  * - `reply(call)` gives the reply as a string, or as an iterable of pieces, which may be asynchronous;
+ * - `models` are the names that it lists;
  * - `cors: false` leaves out the CORS headers;
  * - a call that is not streamed is the memory's own, and is answered by `scriptedLlm` with the same script.
  *
@@ -48,6 +49,10 @@ export async function scriptedChat(script = {}) {
       response.writeHead(status, { ...cors, "content-type": "application/json" }).end(text);
     const refuse = (status, message) => send(status, JSON.stringify({ error: { message } }));
     if (request.method === "OPTIONS") return response.writeHead(204, cors).end();
+    if (request.method === "GET" && /^\/v1\/models(\?|$)/.test(request.url)) {
+      if (!Object.values(protocols).some(({ key }) => key(request.headers) === apiKey)) return refuse(401, "Wrong key");
+      return send(200, JSON.stringify({ data: (script.models ?? [model]).map((id) => ({ id })) }));
+    }
     const protocol = protocols[request.url];
     if (!protocol || request.method !== "POST") return refuse(404, "No such route");
     const body = await json(request).catch(() => {});

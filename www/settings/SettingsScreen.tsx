@@ -8,7 +8,7 @@ import { ModelSettings } from "../model/ModelSettings.tsx";
 import { type Endpoint, endpoint, type Fault, faultOf, saveEndpoint } from "./endpoint.ts";
 import { LanguageChoice } from "./LanguageChoice.tsx";
 import { labelOf, presetOf, presets } from "./presets.ts";
-import { testEndpoint } from "./stream.ts";
+import { listModels, testEndpoint } from "./stream.ts";
 import type { Trouble } from "./trouble.ts";
 import "./settings.css";
 
@@ -26,6 +26,7 @@ export function SettingsScreen() {
   const service = useSignal((saved && presetOf(saved)?.name) ?? "");
   const form = useSignal(saved);
   const outcome = useSignal<Outcome | undefined>(undefined);
+  const models = useSignal<string[]>([]);
   const testing = useRef<AbortController>(undefined);
 
   // An outcome is in the words of one language. Leaving also ends a test.
@@ -45,18 +46,20 @@ export function SettingsScreen() {
   function choose(name: string) {
     const preset = presets.find((candidate) => candidate.name === name);
     service.value = name;
+    models.value = [];
     show(undefined);
     if (saved && presetOf(saved) === preset) form.value = saved;
     // The key is left behind, so that one service is never sent another's.
-    else form.value = preset && { provider: preset.provider, baseUrl: preset.baseUrl, model: preset.model, apiKey: "" };
+    else form.value = preset && { provider: preset.provider, baseUrl: preset.baseUrl, model: "", apiKey: "" };
   }
 
   /** The form as it would be saved, or `undefined` after pointing at what is wrong with it. */
-  function checked({ provider, baseUrl, model, apiKey }: Endpoint): Endpoint | undefined {
+  function checked({ provider, baseUrl, model, apiKey }: Endpoint, optional?: "model"): Endpoint | undefined {
     const trimmed = { provider, baseUrl: baseUrl.trim(), model: model.trim(), apiKey: apiKey.trim() };
     const fault = faultOf(trimmed);
-    if (fault) show({ mood: "puzzled", message: words.faults[fault], fault });
-    return fault ? undefined : trimmed;
+    if (!fault || fault === optional) return trimmed;
+    show({ mood: "puzzled", message: words.faults[fault], fault });
+    return undefined;
   }
 
   function save(event: Event) {
@@ -84,6 +87,39 @@ export function SettingsScreen() {
     if (!signal.aborted) show(result);
   }
 
+  async function list() {
+    const candidate = form.value && checked(form.value, "model");
+    if (!candidate) return;
+    show({ mood: "thinking", message: words.listing });
+    const { signal } = (testing.current = new AbortController());
+    try {
+      models.value = await listModels(candidate, signal);
+      show({ mood: "happy", message: words.listed });
+    } catch (trouble) {
+      const { message, detail } = trouble as Trouble;
+      if (!signal.aborted) show({ mood: "puzzled", message, detail });
+    }
+  }
+
+  const offered = (values: Endpoint) => (
+    <select
+      class="field"
+      aria-label={words.offered}
+      value={models.value.includes(values.model) ? values.model : ""}
+      onChange={(event) => {
+        form.value = { ...values, model: event.currentTarget.value };
+        show(undefined);
+      }}
+    >
+      <option value="">{words.offered}</option>
+      {models.value.map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+
   const field = (values: Endpoint, name: Fault) => (
     <div class="field">
       <label for={`settings-${name}`}>{words[name]}</label>
@@ -97,6 +133,7 @@ export function SettingsScreen() {
         aria-invalid={outcome.value?.fault === name}
         onInput={(event) => {
           form.value = { ...values, [FIELDS[name]]: event.currentTarget.value };
+          if (name === "address") models.value = [];
           show(undefined);
         }}
       />
@@ -131,14 +168,20 @@ export function SettingsScreen() {
             </select>
             {!form.value && <small>{words.noneHint}</small>}
           </div>
-          {form.value && [field(form.value, "address"), field(form.value, "model"), field(form.value, "key")]}
+          {form.value && [field(form.value, "address"), field(form.value, "key"), field(form.value, "model")]}
+          {form.value && models.value.length > 0 && offered(form.value)}
           <div>
             <div class="settings-actions">
               <button class="button primary">{words.save}</button>
               {form.value && (
-                <button type="button" class="button" onClick={test}>
-                  {words.test}
-                </button>
+                <>
+                  <button type="button" class="button" onClick={list}>
+                    {words.list}
+                  </button>
+                  <button type="button" class="button" onClick={test}>
+                    {words.test}
+                  </button>
+                </>
               )}
             </div>
             <div ref={status} role="status" class={`settings-outcome settings-${outcome.value?.mood ?? "idle"}`}>

@@ -24,8 +24,8 @@ export function saveEndpoint(next: Endpoint | undefined): void {
 /** The first field that no request could be made with. */
 export function faultOf({ baseUrl, model, apiKey }: Endpoint): Fault | undefined {
   if (!/^https?:\/\/[^\s/@#]+(\/[^\s#]*)?$/.test(baseUrl) || !URL.canParse(baseUrl)) return "address";
-  if (!model) return "model";
-  return /^[!-~]*$/.test(apiKey) ? undefined : "key";
+  if (!/^[!-~]*$/.test(apiKey)) return "key";
+  return model ? undefined : "model";
 }
 
 function load(): Endpoint | undefined {

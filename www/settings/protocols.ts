@@ -18,6 +18,8 @@ export interface Payload {
 interface Protocol {
   /** The same rule as the memory's, so that one address serves both. */
   path(base: string): string;
+  /** The address that lists the models, given that of a chat. */
+  models(chat: URL): URL;
   headers(apiKey: string): Record<string, string>;
   body(prompt: Prompt): object;
   text(payload: Payload): string | undefined;
@@ -30,6 +32,7 @@ const MAX_TOKENS = 2048;
 export const protocols: Record<Endpoint["provider"], Protocol> = {
   openai: {
     path: (base) => `${base.replace(/\/chat\/completions$/, "")}/chat/completions`,
+    models: (chat) => new URL(`../models${chat.search}`, chat),
     headers: (apiKey): Record<string, string> => (apiKey ? { authorization: `Bearer ${apiKey}` } : {}),
     body: ({ system, messages }) => ({ messages: [{ role: "system", content: system }, ...messages] }),
     text: ({ choices }) => (choices?.[0]?.delta ?? choices?.[0]?.message)?.content,
@@ -37,6 +40,12 @@ export const protocols: Record<Endpoint["provider"], Protocol> = {
   },
   anthropic: {
     path: (base) => `${base.replace(/\/v1(\/messages)?$/, "")}/v1/messages`,
+    models(chat) {
+      const url = new URL(`models${chat.search}`, chat);
+      // Without a limit, the list stops at 20.
+      url.searchParams.set("limit", "1000");
+      return url;
+    },
     headers: (apiKey) => ({
       ...(apiKey && { "x-api-key": apiKey }),
       "anthropic-version": "2023-06-01",

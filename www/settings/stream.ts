@@ -1,4 +1,4 @@
-// One streamed call to the endpoint.
+// Calls to the endpoint: a streamed reply, and the list of its models.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Endpoint } from "./endpoint.ts";
 import { type Payload, type Prompt, protocols } from "./protocols.ts";
@@ -13,7 +13,8 @@ export async function* streamReply(endpoint: Endpoint, prompt: Prompt, stop: Abo
   const call = new AbortController();
   let timer = setTimeout(() => call.abort(), SILENCE_MS);
   try {
-    const response = await send(endpoint, prompt, AbortSignal.any([stop, call.signal]));
+    const body = { model: endpoint.model, stream: true, ...protocol.body(prompt) };
+    const response = await send(endpoint, chatAddress(endpoint), AbortSignal.any([stop, call.signal]), body);
     let ended = !isStream(response);
     for await (const data of eventsOf(response)) {
       clearTimeout(timer);
@@ -36,14 +37,16 @@ export async function* streamReply(endpoint: Endpoint, prompt: Prompt, stop: Abo
   }
 }
 
-async function send({ provider, baseUrl, model, apiKey }: Endpoint, prompt: Prompt, signal: AbortSignal) {
-  const protocol = protocols[provider];
+function chatAddress({ provider, baseUrl }: Endpoint): URL {
   const url = new URL(baseUrl);
-  url.pathname = protocol.path(url.pathname.replace(/\/+$/, ""));
+  url.pathname = protocols[provider].path(url.pathname.replace(/\/+$/, ""));
+  return url;
+}
+
+async function send({ provider, apiKey }: Endpoint, url: URL, signal: AbortSignal, body?: object) {
   const response = await fetch(url, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...protocol.headers(apiKey) },
-    body: JSON.stringify({ model, stream: true, ...protocol.body(prompt) }),
+    ...(body && { method: "POST", body: JSON.stringify(body) }),
+    headers: { ...(body && { "content-type": "application/json" }), ...protocols[provider].headers(apiKey) },
     credentials: "omit",
     // Following a redirect could hand the key to another site.
     redirect: "manual",
@@ -76,6 +79,18 @@ function parse(data: string): Payload {
   } catch {
     throw new Trouble("address");
   }
+}
+
+/** The names of the models that the endpoint offers, at least one. Every failure is a `Trouble`. */
+export async function listModels(endpoint: Endpoint, stop: AbortSignal): Promise<string[]> {
+  const url = protocols[endpoint.provider].models(chatAddress(endpoint));
+  const response = await send(endpoint, url, stop).catch((trouble: Trouble) => {
+    throw ["address", "model", "refused"].includes(trouble.cause) ? new Trouble("unlisted", trouble.detail) : trouble;
+  });
+  const { data } = Object(await response.json().catch(() => undefined)) as { data?: ({ id?: unknown } | null)[] };
+  const names = (Array.isArray(data) ? data : []).map((model) => model?.id).filter((id) => typeof id === "string");
+  if (names.length === 0) throw new Trouble("unlisted");
+  return [...new Set(names)];
 }
 
 /** Resolves at the model's first word. */
