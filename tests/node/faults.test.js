@@ -7,10 +7,10 @@ import { folderStorage } from "../../pkg/dist/store/folder.js";
 import { MARKER, MARKER_FORMS, plant, tablesHolding } from "../support/marker.js";
 import { filesHolding, found, listed, open, refused } from "../support/memory.js";
 import { run } from "../support/process.js";
+import { EVERYTHING, StoreWithQuota } from "../support/quota.js";
 import { keeper, letters } from "../support/reference.js";
 import { temporaryFolder } from "../support/setup.js";
 
-const EVERYTHING = { start: Uint8Array.of(0), end: Uint8Array.of(255, 255), limit: 1e6 };
 const notes = (count) => Array.from({ length: count }, (_, n) => ({ id: `n${n}`, content: `Note ${n} on ferries` }));
 const databaseIn = (folder) =>
   join(
@@ -35,18 +35,6 @@ test("forget leaves no form of a word in any byte, though it was in facts, words
   assert.deepEqual(holders(), [], "nor in what is made again");
   assert.deepEqual(await listed(memory, { kinds: ["fact"] }), ["User keeps bees"]);
 });
-
-/** While `full`, it refuses every batch that puts, as a browser over its quota does. */
-class StoreWithQuota extends MemoryStore {
-  full = false;
-  commit(batch) {
-    if (this.full && batch.writes.some(({ type }) => type === "put")) throw new DOMException("", "QuotaExceededError");
-    return super.commit(batch);
-  }
-  holds(text) {
-    return this.scan(EVERYTHING).some(([, value]) => Buffer.from(value).includes(text));
-  }
-}
 
 test("a store with no room for any put refuses adds and edits whole, and still erases", async (t) => {
   const storage = new StoreWithQuota();

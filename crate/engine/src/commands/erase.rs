@@ -6,11 +6,13 @@ use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 
 use super::ById;
+use super::damaged::Damaged;
 use super::erasure::Erasure;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::index::entry::Entry;
 use crate::sort::Gather;
+use crate::store::table::{Row, Table};
 use crate::view::filter::{Filter, FilterInput, Purpose};
 use crate::view::matches_through;
 
@@ -54,10 +56,14 @@ impl Engine {
         &mut self,
         DeleteArgs { id, options, keep_facts }: DeleteArgs,
     ) -> Result<Erased> {
-        // What is gone already is no error, so a retry is safe. The counts tell.
-        let Some(entry) = self.index.find(&id) else { return Ok(Erased::default()) };
         let mut erasure = Erasure { keep_facts, ..Erasure::default() };
+        let Some(entry) = self.index.find(&id) else {
+            // What is gone already is no error, so a retry is safe. The counts tell.
+            let damaged = self.damaged_records(|entry| *entry.id == id).await?;
+            return self.erase_chosen(erasure, damaged).await;
+        };
         erasure.chosen.insert(entry.seq);
+        let mut damaged = Vec::new();
         if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
             let is_another =
                 |other: &Entry| other.seq != entry.seq && !fact.standing.repeats.contains(&other.seq);
@@ -68,8 +74,9 @@ impl Engine {
                     erasure.chosen.insert(source.seq);
                 }
             }
+            damaged = self.damaged_records(|source| fact.stored.sources.contains(&source.seq)).await?;
         }
-        self.erase_chosen(erasure).await
+        self.erase_chosen(erasure, damaged).await
     }
 
     pub(crate) async fn rewind(&mut self, ById { id }: ById) -> Result<Erased> {
@@ -78,7 +85,15 @@ impl Engine {
             return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
         }
         let chosen = self.index.threads.after(entry).chain([entry.seq]).gather();
-        self.erase_chosen(Erasure { chosen, ..Erasure::default() }).await
+        let follows = |other: &Entry| {
+            other.role.is_some()
+                && (&other.conversation, &other.scope) == (&entry.conversation, &entry.scope)
+                // With no conversation, only the messages of one `add` follow each other.
+                && (entry.conversation.is_some() || other.known_at == entry.known_at)
+                && (other.at, other.seq) > (entry.at, entry.seq)
+        };
+        let damaged = self.damaged_records(follows).await?;
+        self.erase_chosen(Erasure { chosen, ..Erasure::default() }, damaged).await
     }
 
     /// Reaches every scope, unless the filter names one.
@@ -96,15 +111,22 @@ impl Engine {
                 chosen.insert(entry.seq);
             }
         }
-        self.erase_chosen(Erasure { chosen, keep_facts: args.keep_facts, ..Erasure::default() }).await
+        let erasure = Erasure { chosen, keep_facts: args.keep_facts, ..Erasure::default() };
+        let damaged = self.damaged_records(|entry| filter.matches(entry, entry)).await?;
+        self.erase_chosen(erasure, damaged).await
     }
 
-    async fn erase_chosen(&mut self, erasure: Erasure) -> Result<Erased> {
+    async fn erase_chosen(&mut self, mut erasure: Erasure, damaged: Vec<Damaged>) -> Result<Erased> {
+        erasure.chosen.extend(damaged.iter().map(|record| record.seq));
         if erasure.chosen.is_empty() {
             return Ok(Erased::default());
         }
         let mut transaction = self.transaction();
         let erased = self.erase(erasure, &mut transaction).await?;
+        for Damaged { seq, id_hash } in damaged {
+            transaction.remove(Row(Table::Record, seq.0));
+            id_hash.into_iter().for_each(|hash| transaction.put_tombstone(seq, hash));
+        }
         self.commit(transaction).await?;
         Ok(erased)
     }

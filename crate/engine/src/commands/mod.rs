@@ -2,6 +2,7 @@
 
 pub mod add;
 pub mod conversations;
+mod damaged;
 pub mod derive_again;
 pub mod doctor;
 pub mod documents;

@@ -8,6 +8,7 @@ use super::head::Head;
 use super::rows::PAGE;
 use super::snapshot;
 use super::table::{Row, Table, unframe};
+use super::tombstones::Unwritten;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
@@ -25,6 +26,7 @@ pub struct Noticed {
     pub eviction: bool,
     /// This handle removed rows that the log had no room to name.
     pub unlogged: bool,
+    pub unwritten: Unwritten,
 }
 
 impl Engine {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::head::{self, FORMAT, Head};
 use super::snapshot;
 use super::table::{Row, Table, unframe};
+use super::tombstones::Unwritten;
 use super::{Batch, Guard, Write};
 use crate::api::to_json;
 use crate::engine::Engine;
@@ -129,12 +130,17 @@ impl Transaction {
         writes
     }
 
+    fn tombstones(&self) -> impl Iterator<Item = (Row, &[u8])> {
+        let rows = self.rows.iter().filter(|(row, _)| row.0 == Table::Tombstone);
+        rows.filter_map(|(row, value)| Some((*row, value.as_deref()?)))
+    }
+
     /// The removals alone, if the user asked for them. Those of an edit must not happen without it.
     fn erasure(&self) -> Option<Vec<Write>> {
         if self.wipes {
             return Some(vec![everything()]);
         }
-        let is_asked_for = self.erases && self.rows.keys().any(|row| row.0 == Table::Tombstone);
+        let is_asked_for = self.erases && self.tombstones().next().is_some();
         let removed = self.rows.iter().filter(|(_, value)| value.is_none());
         is_asked_for.then(|| removed.map(|(row, _)| row.removal()).collect())
     }
@@ -161,16 +167,21 @@ impl Engine {
         }
         let head_bytes = to_json(&transaction.head).into_bytes();
         let mut has_erased = false;
-        loop {
+        let leftovers = loop {
             let mut writes = transaction.writes(&self.head, &commit, self.noticed.unlogged);
+            self.noticed.unwritten.put(&transaction.head, &mut writes);
             writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
             let outcome = self.port.commit(self.guarded(writes, transaction.erases)).await;
             if outcome == Ok(true) || self.landed(transaction.head.revision, &commit).await {
-                break;
+                // The store took the batch but could not wipe the old bytes yet, so the caller must not hear "erased".
+                break outcome.err().filter(|error| {
+                    transaction.erases && matches!(error.code, Code::StorageBusy | Code::StorageFull)
+                });
             }
             if has_erased {
                 // The text is gone. Other handles learn of it from this one's next commit.
                 (self.loaded, self.changed, self.noticed.unlogged) = (false, true, true);
+                self.noticed.unwritten.keep(&transaction.head, transaction.tombstones());
                 return Ok(());
             }
             // A browser at its quota refuses any batch that puts, however much it removes.
@@ -190,10 +201,11 @@ impl Engine {
             if transaction.wipes {
                 self.head_bytes = None;
             }
-        }
+        };
         self.apply(transaction);
         (self.head_bytes, self.noticed.unlogged) = (Some(head_bytes), false);
-        Ok(())
+        self.noticed.unwritten = Unwritten::default();
+        leftovers.map_or(Ok(()), Err)
     }
 
     fn guarded(&self, writes: Vec<Write>, erases: bool) -> Batch {

@@ -90,6 +90,11 @@ pub fn chunk_count(first: &[u8]) -> usize {
     length.saturating_add(HEADER).div_ceil(CHUNK)
 }
 
+/// What stands where a row's value should be, whether or not it matches its checksum.
+pub fn unchecked(framed: &[u8]) -> &[u8] {
+    framed.get(HEADER..).unwrap_or_default()
+}
+
 /// The value in a row's joined chunks, unless they are damaged.
 pub fn unframe(framed: &[u8]) -> Option<&[u8]> {
     let (length, rest) = framed.split_first_chunk()?;
