@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import Database from "libsql";
@@ -152,3 +152,25 @@ test("a path that cannot be a folder is named in the error", async () => {
   writeFileSync(file, "");
   await assert.rejects(folderStorage(file).open("ada"), { code: "storage_failed", message: /plain-file/ });
 });
+
+test(
+  "only their owner can read the files, unless someone has chosen otherwise",
+  { skip: process.platform === "win32" },
+  async (t) => {
+    const { folder, store } = await openStore(t);
+    const files = ["", "-wal", "-shm"].map((ending) => databaseIn(folder) + ending);
+    const modes = () => files.map((file) => statSync(file).mode & 0o777);
+    await commit(store, [put("a", "1")]);
+    assert.deepEqual(modes(), [0o600, 0o600, 0o600]);
+
+    // SQLite's default, and a group's.
+    for (const [found, left] of [
+      [0o644, 0o600],
+      [0o660, 0o660],
+    ]) {
+      for (const file of files) chmodSync(file, found);
+      (await folderStorage(folder).open("ada")).close();
+      assert.deepEqual(modes(), [left, left, left]);
+    }
+  },
+);

@@ -2,11 +2,9 @@
 
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { LOG_BYTES } from "./sqlite-log.js";
 
-/** As much as the write-ahead log holds between two checkpoints. */
-const BYTES = 4 << 20;
-
-/** One file of zeros, which all the stores of a folder share. */
+/** One file of zeros, as long as the log gets between two checkpoints. All the stores of a folder share it. */
 export class Reserve {
   readonly #path: string;
 
@@ -17,7 +15,7 @@ export class Reserve {
   /** Takes what is missing, or as much of it as the disk has. */
   fill(): void {
     try {
-      const missing = BYTES - (statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0);
+      const missing = LOG_BYTES - (statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0);
       if (missing > 0) appendFileSync(this.#path, Buffer.alloc(missing));
     } catch {
       // The store works without it.

@@ -1,11 +1,12 @@
-// One SQLite file as a `Store`: its connection, its transactions, and sharing it with other processes.
+// One SQLite file as a `Store`: its transactions, and sharing it with other processes.
 
-import { statSync } from "node:fs";
+import { chmodSync, realpathSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type Database from "libsql";
 import { MemoryError, messageOf } from "../error.js";
 import { later } from "../jobs/waiting.js";
 import { Reserve } from "./reserve.js";
+import { Connection, type Driver, loadDriver } from "./sqlite-connection.js";
+import { LOG_BYTES, WriteAheadLog } from "./sqlite-log.js";
 import { Records, SCHEMA } from "./sqlite-records.js";
 import { guardHolds } from "./store.js";
 import type { StoreBatch, StoreEntry, StoreRange, WatchedStore } from "./store.js";
@@ -22,41 +23,41 @@ const NO_ROOM_FOR_INDEX = 4874;
 
 export class SqliteStore implements WatchedStore {
   readonly #file: string;
-  readonly #database: Database.Database;
+  readonly #connection: Connection;
   readonly #records: Records;
-  /** The write-ahead log may still hold erased bytes. */
+  readonly #log: WriteAheadLog;
+  /** The write-ahead log, or the pages that it replaces, may still hold erased bytes. */
   #logHoldsErased = false;
   readonly #reserve: Reserve;
   #hasWritten = false;
   /** The file that was opened, whatever its path leads to now. */
-  #inode: bigint | undefined;
+  readonly #inode: bigint | undefined;
   /** It changes with each commit of another connection. */
   #version: number | undefined;
   #stopWatching: (() => void) | undefined;
 
-  private constructor(file: string, database: Database.Database) {
+  private constructor(Sqlite: Driver, file: string, connection: Connection) {
     this.#file = file;
-    this.#database = database;
-    this.#records = new Records(database);
+    this.#inode = inodeOf(file);
+    this.#connection = connection;
+    this.#records = new Records(connection.database);
     this.#reserve = new Reserve(file);
+    this.#log = new WriteAheadLog(file, connection, () => {
+      this.#requireSameFile();
+      return new Connection(Sqlite, file);
+    });
   }
 
   /** Opens the file. With a `user`, makes it theirs if it is new; without, `owner` tells whose it is. */
   static async open(file: string, user?: string): Promise<SqliteStore> {
-    const { default: Sqlite } = await import("libsql").catch((cause: unknown) => {
-      const cure = 'Reinstall with optional dependencies, or pass storage: "memory" or your own Store';
-      throw new MemoryError("unsupported", `SQLite (libsql) did not load. ${cure}: ${messageOf(cause)}`, { cause });
-    });
-    // libsql keeps a closed file open until its statements are garbage collected. DETACH closes it at once.
-    const database = new Sqlite(":memory:");
-    const store = new SqliteStore(file, database);
+    const Sqlite = await loadDriver();
+    const connection = await withReserve(file, () => new Connection(Sqlite, file));
     try {
-      await store.#withReserve(() => database.prepare("ATTACH ? AS store").run([file]));
-      if (user !== undefined) await store.#withReserve(() => store.#prepare(user));
-      store.#inode = inodeOf(file);
+      const store = await patiently(file, () => new SqliteStore(Sqlite, file, connection));
+      if (user !== undefined) await withReserve(file, () => store.#prepare(user));
       return store;
     } catch (error) {
-      store.close();
+      connection.close();
       throw error;
     }
   }
@@ -65,8 +66,8 @@ export class SqliteStore implements WatchedStore {
   static async isIntact(file: string): Promise<boolean> {
     try {
       const store = await SqliteStore.open(file);
-      const check = () => store.#value("PRAGMA store.integrity_check(1)") === "ok";
-      return await store.#withReserve(check).finally(() => store.close());
+      const check = () => store.#connection.value("PRAGMA store.integrity_check(1)") === "ok";
+      return await withReserve(file, check).finally(() => store.close());
     } catch (error) {
       if ((error as MemoryError).code === "storage_damaged") return false;
       throw error;
@@ -75,17 +76,17 @@ export class SqliteStore implements WatchedStore {
 
   /** The user whose file this is, or `undefined` if it was never set up. */
   owner(): Promise<string | undefined> {
-    return this.#patiently(() =>
-      this.#layout() === 0 ? undefined : this.#value<Buffer>("SELECT user FROM owner").toString(),
+    return patiently(this.#file, () =>
+      this.#layout() === 0 ? undefined : this.#connection.value<Buffer>("SELECT user FROM owner").toString(),
     );
   }
 
   get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
-    return this.#patiently(() => this.#transaction("BEGIN", () => keys.map((key) => this.#records.get(key))));
+    return patiently(this.#file, () => this.#transaction("BEGIN", () => keys.map((key) => this.#records.get(key))));
   }
 
   scan(range: StoreRange): Promise<StoreEntry[]> {
-    return this.#patiently(() => this.#records.scan(range));
+    return patiently(this.#file, () => this.#records.scan(range));
   }
 
   async commit({ guard, writes, erases }: StoreBatch): Promise<boolean> {
@@ -98,21 +99,15 @@ export class SqliteStore implements WatchedStore {
       });
     if (!this.#hasWritten) this.#reserve.fill();
     this.#hasWritten = true;
-    const committed = await (erases ? this.#withReserve(write) : this.#patiently(write));
-    if (committed && erases) {
-      this.#logHoldsErased = true;
-      await this.#withReserve(() => {
-        if (!this.#emptyLog()) throw Object.assign(new Error("a reader holds the log"), { rawCode: SQLITE.busy });
-      });
-      this.#reserve.fill();
-    } else if (this.#logHoldsErased) {
-      await this.#withReserve(() => this.#emptyLog());
-    }
+    const committed = await (erases ? withReserve : patiently)(this.#file, write);
+    if (committed && erases) await this.#finishErasing();
+    else this.#tidyLog();
     return committed;
   }
 
   watch(onCommit: () => Promise<void>): void {
     const look = async () => {
+      if (this.#logHoldsErased) this.#tidyLog();
       const before = this.#version;
       try {
         this.#readVersion();
@@ -128,95 +123,113 @@ export class SqliteStore implements WatchedStore {
   close(): void {
     this.#stopWatching?.();
     this.#stopWatching = undefined;
-    try {
-      this.#database.exec("DETACH store");
-    } catch {
-      // It was never attached.
-    }
-    this.#database.close();
+    if (this.#logHoldsErased) this.#tidyLog();
+    this.#logHoldsErased = false;
+    this.#connection.close();
   }
 
   #prepare(user: string): void {
+    const { database } = this.#connection;
     const isNew = this.#layout() === 0;
-    if (isNew) this.#database.exec("PRAGMA store.auto_vacuum = FULL");
-    this.#value("PRAGMA store.journal_mode = WAL");
-    this.#value("PRAGMA store.secure_delete = ON");
-    this.#database.exec("PRAGMA store.synchronous = FULL");
+    keepPrivate(this.#file, isNew);
+    if (isNew) database.exec("PRAGMA store.auto_vacuum = FULL");
+    this.#connection.value("PRAGMA store.journal_mode = WAL");
+    this.#connection.value("PRAGMA store.secure_delete = ON");
+    database.exec("PRAGMA store.synchronous = FULL");
+    // A process may have died between an erasing commit and emptying the log.
+    this.#logHoldsErased = this.#log.bytes > 0;
     if (isNew) {
       this.#transaction("BEGIN IMMEDIATE", () => {
         if (this.#layout() !== 0) return;
-        this.#database.exec(`${SCHEMA} PRAGMA store.user_version = ${LAYOUT}`);
-        this.#database.prepare("INSERT INTO owner VALUES (?)").run([Buffer.from(user)]);
+        database.exec(`${SCHEMA} PRAGMA store.user_version = ${LAYOUT}`);
+        database.prepare("INSERT INTO owner VALUES (?)").run([Buffer.from(user)]);
       });
     }
-    // A process may have died between an erasing commit and emptying the log.
-    this.#logHoldsErased = true;
-    try {
-      this.#emptyLog();
-    } catch (thrown) {
-      // A full disk must not keep the user from reading and erasing.
-      if (fileError(thrown, this.#file).code !== "storage_full") throw thrown;
-    }
+    this.#tidyLog();
     this.#readVersion();
   }
 
   #readVersion(): void {
-    this.#version = this.#value("PRAGMA store.data_version");
+    this.#version = this.#connection.value("PRAGMA store.data_version");
   }
 
   #layout(): number {
-    const layout = this.#value<number>("PRAGMA store.user_version");
+    const layout = this.#connection.value<number>("PRAGMA store.user_version");
     if (layout > LAYOUT) {
       throw new MemoryError("format_too_new", `A newer purrsist wrote ${this.#file}. Upgrade the package.`);
     }
     return layout;
   }
 
-  #emptyLog(): boolean {
-    const emptied = this.#value("PRAGMA store.wal_checkpoint(TRUNCATE)") === 0;
-    if (emptied) this.#logHoldsErased = false;
-    return emptied;
+  /** An erasing commit has been made. It fails unless the old bytes go too, and `#tidyLog` then keeps trying. */
+  async #finishErasing(): Promise<void> {
+    this.#logHoldsErased = true;
+    await withReserve(this.#file, () => {
+      if (!this.#log.empty()) throw Object.assign(new Error("it is still reading"), { rawCode: SQLITE.busy });
+    }).catch((cause: MemoryError) => {
+      const state = "The records are erased, but their bytes stay on disk until this is over";
+      // The engine passes on these two codes. It takes any other for a commit whose answer got lost.
+      throw new MemoryError(cause.code === "storage_full" ? cause.code : "storage_busy", `${state}: ${cause.message}`, {
+        cause,
+      });
+    });
+    this.#logHoldsErased = false;
+    this.#reserve.fill();
   }
 
-  #value<Value>(sql: string): Value {
-    return (this.#database.prepare(sql).raw().all([]) as [Value][])[0]![0];
+  #tidyLog(): void {
+    try {
+      if (this.#logHoldsErased) this.#logHoldsErased = !this.#log.empty();
+      else if (this.#log.bytes > LOG_BYTES) this.#log.copy();
+    } catch {
+      // As when another process is writing or the disk is full. The log keeps every commit until the next try.
+    }
   }
 
-  #transaction<Result>(begin: string, work: () => Result): Result {
-    // SQLite would go on writing to a file that has no name, and all of that would be lost.
-    if (this.#inode !== undefined && this.#inode !== inodeOf(this.#file)) {
+  #transaction<Result>(begin: "BEGIN" | "BEGIN IMMEDIATE", work: () => Result): Result {
+    this.#requireSameFile();
+    return this.#connection.transaction(begin, work);
+  }
+
+  /** SQLite would go on writing to a file that has no name, and all of that would be lost. */
+  #requireSameFile(): void {
+    if (this.#inode !== inodeOf(this.#file)) {
       throw new MemoryError("storage_failed", `${this.#file} was removed or replaced. Open the memory again.`);
     }
-    this.#database.exec(begin);
+  }
+}
+
+/** For what must work on a full disk. */
+function withReserve<Result>(file: string, work: () => Result): Promise<Result> {
+  return patiently(file, work).catch((error: MemoryError) => {
+    if (error.code !== "storage_full") throw error;
+    new Reserve(file).release();
+    return patiently(file, work);
+  });
+}
+
+/** Retries while another process holds the file. SQLite's own waiting would block the event loop. */
+async function patiently<Result>(file: string, work: () => Result): Promise<Result> {
+  const deadline = performance.now() + BUSY_MS;
+  for (let pause = 1; ; pause = Math.min(pause * 2, 16)) {
     try {
-      const result = work();
-      this.#database.exec("COMMIT");
-      return result;
-    } finally {
-      if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
+      return work();
+    } catch (thrown) {
+      const error = fileError(thrown, file);
+      if (error.code !== "storage_busy" || performance.now() > deadline) throw error;
     }
+    await sleep(pause * Math.random());
   }
+}
 
-  /** For what must work on a full disk. */
-  #withReserve<Result>(work: () => Result): Promise<Result> {
-    return this.#patiently(work).catch((error: MemoryError) => {
-      if (error.code !== "storage_full") throw error;
-      this.#reserve.release();
-      return this.#patiently(work);
-    });
-  }
-
-  /** Retries while another process holds the file. SQLite's own waiting would block the event loop. */
-  async #patiently<Result>(work: () => Result): Promise<Result> {
-    const deadline = performance.now() + BUSY_MS;
-    for (let pause = 1; ; pause = Math.min(pause * 2, 16)) {
-      try {
-        return work();
-      } catch (thrown) {
-        const error = fileError(thrown, this.#file);
-        if (error.code !== "storage_busy" || performance.now() > deadline) throw error;
-      }
-      await sleep(pause * Math.random());
+/** SQLite makes files that every user of the machine can read. Any other mode was somebody's choice, and stays. */
+function keepPrivate(file: string, isNew: boolean): void {
+  if (!isNew && (statSync(file).mode & 0o077) !== 0o044) return;
+  for (const ending of ["", "-wal", "-shm"]) {
+    try {
+      chmodSync(realpathSync(file) + ending, 0o600);
+    } catch {
+      // A log that is not there yet will get the file's mode. Some file systems have no modes.
     }
   }
 }
