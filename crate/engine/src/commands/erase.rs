@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::index::entry::Entry;
 use crate::sort::Gather;
 use crate::store::table::{Row, Table};
-use crate::view::filter::{Filter, FilterInput, Purpose};
+use crate::view::filter::{Filter, FilterInput};
 use crate::view::matches_through;
 
 #[apply(input)]
@@ -98,7 +98,8 @@ impl Engine {
 
     /// Reaches every scope, unless the filter names one.
     pub(crate) async fn forget(&mut self, args: ForgetArgs) -> Result<Erased> {
-        let filter = Filter::parse(&args.filter, Purpose::Erasing, &*self.zone)?;
+        let filter = Filter::parse(&args.filter, &*self.zone)?;
+        filter.refuse_empty_parts()?;
         let said = self.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
         let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).gather();
         let view = self.whole_view()?;

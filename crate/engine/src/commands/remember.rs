@@ -123,11 +123,15 @@ impl Engine {
 
     pub(crate) async fn retire(&mut self, RetireArgs { id, options }: RetireArgs) -> Result<Item> {
         let ActorOptions { scope, by } = options.unwrap_or_default();
+        check_name(scope.as_deref(), "scope")?;
         let by = Actor::of_call(by)?;
         if by != Actor::User {
             may_retire(self.index.find(&id), scope.as_deref())?;
         }
         let entry = self.entry(&id)?;
+        if scope.is_some() && entry.scope.is_some() && entry.scope.as_deref() != scope.as_deref() {
+            return Err(Error::new(Code::NotFound, "That scope has no record with that id."));
+        }
         let Some(fact) = &entry.fact else {
             return Err(Error::invalid("Only a fact can be retired. To erase a message, call `delete`."));
         };

@@ -1,5 +1,7 @@
 //! Points in time, and how they are read and written.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -68,6 +70,13 @@ impl Time {
         Time::checked(Reader(text.trim().as_bytes()).instant(zone))
     }
 
+    /// The user's day, if the value is a date with no time.
+    pub fn whole_day(value: &Value, zone: &dyn TimeZone) -> Option<Range<Time>> {
+        let mut reader = Reader(value.as_str()?.trim().as_bytes());
+        let day = reader.day().filter(|_| reader.0.is_empty())?;
+        Some(day.start(zone)..day.plus(1).start(zone))
+    }
+
     fn checked(ms: Option<i64>) -> Result<Time, String> {
         ms.filter(|ms| (EARLIEST..=LATEST).contains(ms)).map(Time).ok_or_else(|| WANTED.to_owned())
     }
@@ -89,12 +98,16 @@ fn offset_ms(zone: &dyn TimeZone, epoch_ms: i64) -> i64 {
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
-    fn instant(&mut self, zone: &dyn TimeZone) -> Option<i64> {
+    fn day(&mut self) -> Option<Day> {
         let year = self.number(4, 9999)?;
         self.skip(b"-")?;
         let month = self.number(2, 12)?;
         self.skip(b"-")?;
-        let day = Day::from_date(year as i32, month as u32, self.number(2, 31)? as u32)?;
+        Day::from_date(year as i32, month as u32, self.number(2, 31)? as u32)
+    }
+
+    fn instant(&mut self, zone: &dyn TimeZone) -> Option<i64> {
+        let day = self.day()?;
         if self.0.is_empty() {
             return Some(day.start(zone).0);
         }

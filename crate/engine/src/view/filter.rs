@@ -1,14 +1,18 @@
 //! Filters: parsed once from JSON, then tested against the resident index.
 
+mod empty;
 mod parse;
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::index::entry::Entry;
+use crate::sort::Sort;
 use crate::text::lower_case;
+use crate::time::Time;
 
 /// A filter as the caller wrote it. `api/filter.ts` has its TypeScript type.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -38,18 +42,13 @@ pub enum Field {
 pub enum Test {
     /// Sorted by [`order`], so that a long list costs little. An array also passes by any of its items.
     OneOf(Vec<Value>),
+    /// Spans of time, in order and with no overlap.
+    Within(Vec<Range<Time>>),
     Compare(Value, fn(Ordering) -> bool),
     Contains(Value),
     /// The text is in lower case.
     ContainsAnyCase(String),
     Exists,
-}
-
-/// What a filter is for. One that erases must say exactly what it means: it has no empty part.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Reading,
-    Erasing,
 }
 
 impl Filter {
@@ -142,12 +141,23 @@ fn look_up<'a>(metadata: &'a Map<String, Value>, key: &str) -> Option<&'a Value>
 }
 
 impl Test {
+    /// Each span is a day or an instant, so two that overlap lie one inside the other.
+    fn within(mut spans: Vec<Range<Time>>) -> Self {
+        spans.order_by(|a, b| a.start.cmp(&b.start).then(b.end.cmp(&a.end)));
+        spans.dedup_by(|inner, outer| inner.end <= outer.end);
+        Self::Within(spans)
+    }
+
     fn passes(&self, found: Found) -> bool {
         match (self, found) {
             (Self::OneOf(values), _) => {
                 let is_one = |found| values.binary_search_by(|value| order(value.into(), found)).is_ok();
                 is_one(found)
                     || matches!(found, Found::Other(Value::Array(items)) if items.iter().map(Found::from).any(is_one))
+            }
+            (Self::Within(spans), Found::Number(ms)) => {
+                let time = Time(ms as i64);
+                spans.get(spans.partition_point(|span| span.end <= time)).is_some_and(|span| span.start <= time)
             }
             (Self::Compare(bound @ Value::Number(_), holds), Found::Number(_))
             | (Self::Compare(bound @ Value::String(_), holds), Found::Text(_)) => {

@@ -17,7 +17,7 @@ use crate::record::history::{End, Status};
 use crate::record::{Kind, Place};
 use crate::sort::Sort;
 use crate::time::{Time, TimeZone};
-use filter::{Field, Filter, FilterInput, Purpose};
+use filter::{Field, Filter, FilterInput};
 
 /// Declares the options of a read: those that set its view, then its own. serde cannot both flatten
 /// a struct and refuse unknown fields.
@@ -106,7 +106,7 @@ impl Engine {
         }
         let zone = &*self.zone;
         let filter =
-            options.filter.map(|filter| Filter::parse(filter, Purpose::Reading, zone)).transpose()?;
+            options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
         let as_of = parse_time(options.as_of, zone, "asOf")?;
         let known_at = parse_time(options.known_at, zone, "knownAt")?;
         Ok(View {

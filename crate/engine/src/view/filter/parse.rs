@@ -1,10 +1,11 @@
 //! Reading a filter from JSON. A failure names the path of the part that is wrong.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::{Field, Filter, FilterInput, Purpose, Test, order};
+use super::{Field, Filter, FilterInput, Test, order};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::sort::Sort;
@@ -16,14 +17,13 @@ const FIELDS: &str =
 const OPERATORS: &str = "eq, ne, gt, gte, lt, lte, in, nin, contains, icontains, exists";
 
 impl Filter {
-    pub fn parse(input: &FilterInput, purpose: Purpose, zone: &dyn TimeZone) -> Result<Self> {
-        Parser { zone, purpose, tests: 0 }.filter(&input.0, "filter", 1)
+    pub fn parse(input: &FilterInput, zone: &dyn TimeZone) -> Result<Self> {
+        Parser { zone, tests: 0 }.filter(&input.0, "filter", 1)
     }
 }
 
 struct Parser<'a> {
     zone: &'a dyn TimeZone,
-    purpose: Purpose,
     tests: usize,
 }
 
@@ -31,7 +31,7 @@ impl Parser<'_> {
     fn filter(&mut self, value: &Value, path: &str, depth: usize) -> Result<Filter> {
         limits::FILTER_DEPTH.check(depth).map_err(|error| error.at("filter"))?;
         let mut parts = Vec::new();
-        for (key, value) in self.object(value, path)? {
+        for (key, value) in object(value, path)? {
             let path = &format!("{path}.{key}");
             let field = match key.as_str() {
                 "and" | "or" | "not" => {
@@ -39,13 +39,10 @@ impl Parser<'_> {
                     continue;
                 }
                 "metadata" => {
-                    for (key, value) in self.object(value, path)? {
-                        parts.push(self.condition(
-                            &Field::Metadata(key.clone()),
-                            value,
-                            &format!("{path}.{key}"),
-                        )?);
-                    }
+                    let conditions = object(value, path)?.iter().map(|(key, value)| {
+                        self.condition(&Field::Metadata(key.clone()), value, &format!("{path}.{key}"))
+                    });
+                    parts.push(Filter::All(conditions.collect::<Result<_>>()?));
                     continue;
                 }
                 "conversation" => Field::Conversation,
@@ -70,7 +67,6 @@ impl Parser<'_> {
             Value::Object(_) if key == "not" => std::slice::from_ref(value),
             _ => return Err(Error::invalid("it must be an array of filters.").at(path)),
         };
-        self.refuse_empty(parts.is_empty(), path)?;
         let parts = parts.iter().map(|part| self.filter(part, path, depth + 1)).collect::<Result<_>>()?;
         Ok(match key {
             "and" => Filter::All(parts),
@@ -82,7 +78,7 @@ impl Parser<'_> {
     fn condition(&mut self, field: &Field, value: &Value, path: &str) -> Result<Filter> {
         match value {
             Value::Object(_) => {
-                let tests = self.object(value, path)?.iter();
+                let tests = object(value, path)?.iter();
                 let tests =
                     tests.map(|(name, operand)| self.test(field, name, operand, &format!("{path}.{name}")));
                 Ok(Filter::All(tests.collect::<Result<_>>()?))
@@ -97,10 +93,18 @@ impl Parser<'_> {
         limits::FILTER_SIZE.check(self.tests).map_err(|error| error.at("filter"))?;
         let wrong = |wanted: &str| Err(Error::invalid(format!("it must be {wanted}.")).at(path));
         let value = |operand| self.operand(field, operand, path);
+        // A date with no time is that whole day, so "after the 3rd" begins on the 4th.
+        let day = |operand: &Value| Time::whole_day(operand, self.zone).filter(|_| *field == Field::At);
+        let span = |operand| day(operand).map_or_else(|| self.instant(operand, path), Ok);
         let test = match (operator, operand) {
+            ("eq" | "ne", _) if *field == Field::At => Test::within(vec![span(operand)?]),
+            ("in" | "nin", Value::Array(times)) if *field == Field::At => {
+                Test::within(times.iter().map(span).collect::<Result<_>>()?)
+            }
+            ("gt", _) if let Some(day) = day(operand) => Test::Compare(day.end.0.into(), Ordering::is_ge),
+            ("lte", _) if let Some(day) = day(operand) => Test::Compare(day.end.0.into(), Ordering::is_lt),
             ("eq" | "ne", _) => Test::OneOf(vec![value(operand)?]),
             ("in" | "nin", Value::Array(values)) => {
-                self.refuse_empty(operator == "nin" && values.is_empty(), path)?;
                 let mut values = values.iter().map(value).collect::<Result<Vec<_>>>()?;
                 values.order_by(|a, b| order(a.into(), b.into()));
                 Test::OneOf(values)
@@ -111,9 +115,6 @@ impl Parser<'_> {
             ("lt", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_lt),
             ("lte", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_le),
             ("gt" | "gte" | "lt" | "lte", _) => return wrong("a number, a string or a date"),
-            ("contains" | "icontains", _) if *operand == "" && self.purpose == Purpose::Erasing => {
-                return wrong("some text, as every text contains the empty one");
-            }
             ("contains", _) => Test::Contains(value(operand)?),
             ("icontains", Value::String(text)) => Test::ContainsAnyCase(lower_case(text)),
             ("icontains", _) => return wrong("a string"),
@@ -126,8 +127,12 @@ impl Parser<'_> {
         Ok(if negated { Filter::Not(Box::new(filter)) } else { filter })
     }
 
+    fn instant(&self, value: &Value, path: &str) -> Result<Range<Time>> {
+        let time = Time::parse(value, self.zone).map_err(|cause| Error::invalid(cause).at(path))?;
+        Ok(time..Time(time.0 + 1))
+    }
+
     fn operand(&self, field: &Field, value: &Value, path: &str) -> Result<Value> {
-        self.refuse_empty(value.is_null(), path)?;
         let one_of = |names: &[&str]| match value.as_str() {
             Some(name) if names.contains(&name) => Ok(value.clone()),
             _ => Err(format!("it must be one of {}.", names.join(", "))),
@@ -142,18 +147,8 @@ impl Parser<'_> {
         };
         checked.map_err(|cause| Error::invalid(cause).at(path))
     }
+}
 
-    fn object<'v>(&self, value: &'v Value, path: &str) -> Result<&'v Map<String, Value>> {
-        self.refuse_empty(value.is_null() || value.as_object().is_some_and(Map::is_empty), path)?;
-        value.as_object().ok_or_else(|| Error::invalid("it must be an object.").at(path))
-    }
-
-    fn refuse_empty(&self, empty: bool, path: &str) -> Result<()> {
-        if empty && self.purpose == Purpose::Erasing {
-            let cause =
-                "it is empty or undefined, so nothing was erased. Say what to forget, or call `clear`.";
-            return Err(Error::invalid(cause).at(path));
-        }
-        Ok(())
-    }
+fn object<'v>(value: &'v Value, path: &str) -> Result<&'v Map<String, Value>> {
+    value.as_object().ok_or_else(|| Error::invalid("it must be an object.").at(path))
 }
