@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { randomOf } from "../support/agent.js";
 import { found, listed, open, refused } from "../support/memory.js";
 
 const TRIPS = [
@@ -99,6 +100,11 @@ test("forget refuses a filter that is empty or has lost a value, and erases noth
     { and: [{}] },
     { or: [{}, { role: "user" }] },
     { not: { or: [] } },
+    { not: { conversation: [] } },
+    { not: { id: [] } },
+    { conversation: { ne: "" } },
+    { not: { metadata: { tags: [] } } },
+    { metadata: { by: { gte: "" } } },
     { converstion: "north" },
     "north",
   ];
@@ -108,6 +114,89 @@ test("forget refuses a filter that is empty or has lost a value, and erases noth
     );
   }
   assert.equal((await listed(memory)).length, TRIPS.length);
+});
+
+test("no filter with an empty part erases anything, wherever the part lies", async (t) => {
+  const memory = await open(t, { embedder: false });
+  const random = randomOf(14);
+  const pick = (choices) => choices[random(choices.length)];
+  const among = (part, others) => pick([[part], [part, others], [others, part]]);
+  const SOUND = {
+    conversation: "north",
+    role: "user",
+    speaker: "Ana",
+    scope: "pirate",
+    kind: "message",
+    id: "one",
+    document: "guide",
+    category: "home",
+    at: "2025-01-10",
+    "metadata.by": "ferry",
+  };
+  const field = (name, value) => (name === "metadata.by" ? { metadata: { by: value } } : { [name]: value });
+  // Each shape is sound when its hole is filled, and that is checked too: a filter that is merely malformed proves nothing.
+  function shape() {
+    const name = pick(Object.keys(SOUND));
+    const value = SOUND[name];
+    const [operator, listOperator] = [pick(["eq", "ne", "gt", "gte", "lt", "lte", "contains"]), pick(["in", "nin"])];
+    const position = random(3);
+    const list = (hole) => [[hole], [hole, value], [value, hole]][position];
+    let [build, filling] = pick([
+      [(hole) => field(name, hole), value],
+      [(hole) => field(name, { [operator]: hole }), value],
+      [(hole) => field(name, { [listOperator]: hole }), [value]],
+      [(hole) => field(name, { [listOperator]: list(hole) }), value],
+      [(hole) => field(name, { icontains: hole }), value],
+      [(hole) => field(name, { exists: hole }), true],
+      [(hole) => ({ metadata: hole }), { by: "ferry" }],
+      [(hole) => ({ [listOperator === "in" ? "and" : "or"]: hole }), [{ role: "user" }]],
+      [(hole) => hole, { role: "user" }],
+    ]);
+    for (let depth = random(4); depth > 0; depth--) {
+      const [inner, word, order] = [build, pick(["and", "or", "not"]), among("hole", "other")];
+      const wrap = pick([
+        (part) => ({ not: part }),
+        (part) => ({ kind: "message", not: part }),
+        (part) => ({ [word]: order.map((place) => (place === "hole" ? part : { kind: "message" })) }),
+      ]);
+      build = (hole) => wrap(inner(hole));
+    }
+    return [build, filling];
+  }
+
+  let erasing = 0;
+  for (let round = 0; round < 400; round++) {
+    await memory.add({ id: "one", content: "Trip to Oslo" }, { conversation: "north" });
+    const [build, filling] = shape();
+    for (const empty of [undefined, null, "", [], {}, [""], [[]], [undefined]]) {
+      await refused(memory.forget(build(empty)), "invalid_argument").catch((error) =>
+        assert.fail(`${JSON.stringify(build(empty))}: ${error.message}`),
+      );
+    }
+    assert.equal((await memory.stats()).messages, 1);
+    erasing += (await memory.forget(build(filling))).messages;
+  }
+  assert.ok(erasing > 100, `only ${erasing} of the sound filters matched`);
+});
+
+test("a date with no time is the user's whole day", async (t) => {
+  const memory = await open(t, { embedder: false, timeZone: "Asia/Shanghai" });
+  const times = ["2026-03-02T23:59:59", "2026-03-03T00:00:00", "2026-03-03T21:30:00", "2026-03-04T00:00:00"];
+  await memory.add(times.map((at, n) => ({ content: `${n}`, at })));
+  for (const [at, expected] of [
+    ["2026-03-03", "12"],
+    [{ lte: "2026-03-03" }, "012"],
+    [{ lt: "2026-03-03" }, "0"],
+    [{ gte: "2026-03-03" }, "123"],
+    [{ gt: "2026-03-03" }, "3"],
+    [{ ne: "2026-03-03" }, "03"],
+    [["2026-03-04", times[1], "2026-03-03"], "123"],
+    [{ gt: times[1] }, "23"],
+    [times[1], "1"],
+  ]) {
+    assert.equal((await listed(memory, { filter: { at } })).join(""), expected, JSON.stringify(at));
+  }
+  assert.equal((await memory.forget({ at: { gt: "2026-03-03" } })).messages, 1);
 });
 
 test("a malformed filter is refused by name", async (t) => {
