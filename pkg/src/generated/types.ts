@@ -758,12 +758,16 @@ offset?: number, };
 /**
  * A call for the host to make.
  */
-export type LlmCall = { "type": "http", url: string, headers: Record<string, string>, keyHeader: string, keyPrefix: string, body: string, timeoutMs: number, } | { "type": "function", messages: Array<{ role: "system" | "user" | "assistant", content: string, }>, schema: Record<string, unknown>, maxTokens: number, timeoutMs: number, };
+export type LlmCall = { "type": "http", url: string, headers: Record<string, string>, keyHeader: string, keyPrefix: string, body: string, timeoutMs: number,
+/**
+ * The app named no address, so without a key nothing is sent: it may have meant a model of its own.
+ */
+needsKey: boolean, } | { "type": "function", messages: Array<{ role: "system" | "user" | "assistant", content: string, }>, schema: Record<string, unknown>, maxTokens: number, timeoutMs: number, };
 
 /**
  * What the host got for a call.
  */
-export type LlmReply = { "type": "http", status: number, retryAfter?: string, body: string, } | { "type": "text", text: string, } | { "type": "failure", kind: "network" | "timeout" | "key" | "thrown", message: string, };
+export type LlmReply = { "type": "http", status: number, retryAfter?: string, body: string, } | { "type": "text", text: string, } | { "type": "failure", kind: "network" | "timeout" | "key" | "thrown", };
 
 export type LlmSettings = {
 /**

@@ -5,7 +5,8 @@ import type { LlmCall, LlmReply } from "../generated/types.js";
 import type { AppParts, LlmEndpoint, LlmFunction } from "../options.js";
 import { later, unlessAborted } from "./waiting.js";
 
-type Failure = Extract<LlmReply, { type: "failure" }>;
+/** The `message` may quote the prompt, so the engine, which stores its errors, takes no notice of it. */
+export type CallFailure = Extract<LlmReply, { type: "failure" }> & { message: string };
 type HttpCall = Extract<LlmCall, { type: "http" }>;
 type FunctionCall = Extract<LlmCall, { type: "function" }>;
 
@@ -14,7 +15,7 @@ const MAX_REPLY_LENGTH = 4 << 20;
 /** A placeholder such as "x" or "ollama" is no secret, and blanking it would damage the reply. */
 const SHORTEST_SECRET = 8;
 
-const failure = (kind: Failure["kind"], message: string): Failure => ({ type: "failure", kind, message });
+const failure = (kind: CallFailure["kind"], message: string): CallFailure => ({ type: "failure", kind, message });
 
 export async function callLlm(
   call: LlmCall,
@@ -52,11 +53,7 @@ async function ask(
   }
 }
 
-async function post(
-  call: HttpCall,
-  { apiKey, fetch: send = fetch }: LlmEndpoint,
-  signal: AbortSignal,
-): Promise<LlmReply> {
+async function post(call: HttpCall, { apiKey, fetch: ownFetch }: LlmEndpoint, signal: AbortSignal): Promise<LlmReply> {
   let key: unknown;
   try {
     key = (typeof apiKey === "function" ? await apiKey() : apiKey) ?? "";
@@ -67,6 +64,9 @@ async function post(
     return failure("key", "the API key must be a string of printable ASCII on one line");
   }
   const secret = key.trim();
+  // An app's own `fetch` may add the key, or go elsewhere.
+  if (call.needsKey && !secret && !ownFetch) return failure("key", "there is neither a key nor a baseUrl");
+  const send = ownFetch ?? fetch;
   const blank = (text: string) => (secret.length < SHORTEST_SECRET ? text : text.replaceAll(secret, "[key]"));
   const headers = secret ? { ...call.headers, [call.keyHeader]: call.keyPrefix + secret } : call.headers;
   try {

@@ -50,10 +50,11 @@ impl Engine {
             transaction.remove(Row(Table::Receipt, number));
             jobs += 1;
         }
-        if jobs > 0 {
+        // The app has mended something, so what was learned of the LLM may no longer hold.
+        if transaction.head.llm.take().is_some() || jobs > 0 {
             self.commit(transaction).await?;
         }
-        self.jobs.llm.forget_failures();
+        self.jobs.llm.unreported = None;
         Ok(Retried { jobs })
     }
 
@@ -66,9 +67,10 @@ impl Engine {
         erasure.receipts.extend(self.index.receipts.iter().map(|(number, _)| number));
         let mut transaction = self.transaction();
         transaction.head.extraction_due = transaction.head.next_record;
+        transaction.head.llm = None;
         let erased = self.erase(erasure, &mut transaction).await?;
         self.commit(transaction).await?;
-        self.jobs.llm.forget_failures();
+        self.jobs.llm.unreported = None;
         Ok(erased)
     }
 }

@@ -106,12 +106,13 @@ impl Engine {
                 "The store was evicted or removed, and began again. Import an export.",
             )
         });
-        let capped = self.over_cap(1).filter(|_| self.pending_llm_count() > 0);
+        let capped = self.over_cap(&self.head.usage, 1).filter(|_| self.pending_llm_count() > 0);
+        let obstacle = self.llm_obstacle();
         let all = [
             (ErrorSource::Llm, capped.as_ref()),
             (ErrorSource::Storage, damage.as_ref()),
             (ErrorSource::Storage, eviction.as_ref()),
-            (ErrorSource::Llm, self.jobs.llm.obstacle()),
+            (ErrorSource::Llm, obstacle.as_ref()),
             (ErrorSource::Llm, last_failure),
         ];
         let found = all.into_iter().filter_map(|(source, error)| Some((source, error?)));

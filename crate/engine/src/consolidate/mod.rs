@@ -59,6 +59,8 @@ pub struct MovedLine {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct IdleArgs {
     idle_ms: u32,
+    #[serde(default)]
+    closing: bool,
 }
 
 /// When the host should ask again, unless a write comes first.
@@ -93,7 +95,14 @@ impl Engine {
     }
 
     /// Consolidates if something was added since the last time, and nothing for `idle_ms`.
-    pub(crate) async fn consolidate_if_idle(&mut self, IdleArgs { idle_ms }: IdleArgs) -> Result<Due> {
+    pub(crate) async fn consolidate_if_idle(
+        &mut self,
+        IdleArgs { idle_ms, closing }: IdleArgs,
+    ) -> Result<Due> {
+        // A memory that is opened only to be written to never sees the idle time pass, but it sees the gap.
+        if closing && self.had_pause(idle_ms) {
+            self.consolidate(WithOptions { options: None }).await?;
+        }
         let last = self.index.entries().next_back().filter(|last| last.seq.0 >= self.head.consolidated);
         let Some(idle_for) = last.map(|last| self.now.0.saturating_sub(last.known_at.0)) else {
             return Ok(Due { ms: None });
@@ -103,6 +112,14 @@ impl Engine {
             self.consolidate(WithOptions { options: None }).await?;
         }
         Ok(Due { ms })
+    }
+
+    /// Whether two of the records since the last consolidation were stored that far apart.
+    fn had_pause(&self, ms: u32) -> bool {
+        let latest_first =
+            || self.index.entries().rev().take_while(|entry| entry.seq.0 >= self.head.consolidated);
+        let mut pairs = latest_first().zip(latest_first().skip(1));
+        pairs.any(|(later, earlier)| later.known_at.0 - earlier.known_at.0 >= i64::from(ms))
     }
 
     /// All but a conversation's latest summary become one of half their size.

@@ -97,6 +97,16 @@ impl Engine {
         } else {
             json!({ "earlier": earlier.join("\n"), "messages": messages })
         };
+        self.extraction_of(&input)
+    }
+
+    /// An extraction that any working model can answer, and that holds none of the user's words.
+    pub(crate) fn probe_prompt(&self) -> Result<Prompt> {
+        let greeting = json!({ "n": 1, "role": "user", "date": "2024-02-07", "text": "Good morning." });
+        self.extraction_of(&json!({ "messages": [greeting] }))
+    }
+
+    fn extraction_of(&self, input: &Value) -> Result<Prompt> {
         let settings =
             self.llm.as_ref().ok_or_else(|| Error::invalid("Extraction needs the `llm` option."))?;
         Ok(Prompt { user: input.to_string(), ..blank_prompt(settings) })

@@ -1,69 +1,67 @@
-//! Waiting for an endpoint that is away or that refuses the key. No job is given up for that.
+//! Waiting for an endpoint that is away, or that turns down every prompt. No job is given up for that.
+
+use purrsist_json::FromJson;
+use serde::Serialize;
 
 use super::NextJob;
 use crate::error::{Code, Error};
-use crate::llm::Outcome;
 use crate::time::Time;
 
 const FIRST_PAUSE_MS: i64 = 500;
 const LONGEST_PAUSE_MS: i64 = 60_000;
+/// For tries that a model answers, and so that cost money.
+const LONGEST_PAID_PAUSE_MS: i64 = 3_600_000;
 /// A `flush` sits out this many failures in a row, and pauses up to this long, before it gives the cause.
 const FLUSH_FAILURES: u32 = 4;
 const FLUSH_PAUSE_MS: i64 = 20_000;
 
-#[derive(Default)]
+/// A run of failures, and the pause after the last.
+#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
 pub struct Backoff {
-    failures: u32,
-    obstacle: Option<Error>,
+    pub error: Error,
+    pub failures: u32,
+    since: Time,
     until: Time,
     /// The server named the time, so not even a `flush` may come sooner.
     demanded: bool,
-    reported: bool,
+}
+
+/// How long to pause.
+#[derive(Clone, Copy)]
+pub enum Pause {
+    Growing,
+    /// The trouble is known to last, so a `flush` is told at once.
+    Lasting,
+    LastingAndPaid,
+    Demanded(u64),
 }
 
 impl Backoff {
-    pub fn obstacle(&self) -> Option<&Error> {
-        self.obstacle.as_ref()
-    }
-
-    pub fn succeed(&mut self) {
-        *self = Self::default();
-    }
-
-    /// Returns whether the job has failed often enough to let others go first: the fault may be its own.
-    pub fn learn(&mut self, outcome: &Outcome, now: Time) -> bool {
-        let (error, demand) = match outcome {
-            Outcome::Unavailable { message, retry_after_ms } => {
-                (Error::new(Code::LlmFailed, message), *retry_after_ms)
-            }
-            Outcome::Denied(message) => (Error::new(Code::LlmUnauthorized, message), None),
-            _ => {
-                self.succeed();
-                return false;
-            }
+    pub fn after(earlier: Option<&Self>, error: Error, pause: Pause, now: Time) -> Self {
+        let before = earlier.map_or(0, |earlier| earlier.failures);
+        let (before, longest) = match pause {
+            Pause::Growing | Pause::Demanded(_) => (before, LONGEST_PAUSE_MS),
+            Pause::Lasting => (before.max(FLUSH_FAILURES - 1), LONGEST_PAUSE_MS),
+            Pause::LastingAndPaid => (before.max(FLUSH_FAILURES - 1), LONGEST_PAID_PAUSE_MS),
         };
-        let own = (FIRST_PAUSE_MS << self.failures.min(8)).min(LONGEST_PAUSE_MS);
-        let pause = demand.map_or(own, |ms| ms.clamp(100, 86_400_000) as i64);
-        *self = Self {
-            failures: self.failures + 1,
-            obstacle: Some(error),
-            until: Time(now.0 + pause),
-            demanded: demand.is_some(),
-            reported: false,
+        let ms = match pause {
+            Pause::Demanded(ms) => ms.max(100) as i64,
+            _ => (FIRST_PAUSE_MS << before.min(16)).min(longest),
         };
-        self.failures >= FLUSH_FAILURES - 1 && !self.demanded
+        let demanded = matches!(pause, Pause::Demanded(_));
+        Self { error, failures: before.saturating_add(1), since: now, until: Time(now.0 + ms), demanded }
     }
 
-    /// What to answer instead of a job, if it is too soon for one.
-    pub fn pause(&mut self, now: Time, flush: bool) -> Option<NextJob> {
-        let (error, ms) = (self.obstacle.as_ref()?, self.until.0 - now.0);
-        if ms <= 0 || (flush && self.reported && !self.demanded) {
+    /// What to answer instead of a job, if it is too soon for one. `insists` is for a caller who asks anew.
+    pub fn pause(&self, now: Time, insists: bool) -> Option<NextJob> {
+        // A clock that was set back must not prolong the pause.
+        if !(self.since..self.until).contains(&now) || (insists && !self.demanded) {
             return None;
         }
-        if error.code == Code::LlmFailed && self.failures < FLUSH_FAILURES && ms <= FLUSH_PAUSE_MS {
+        let ms = self.until.0 - now.0;
+        if self.error.code == Code::LlmFailed && self.failures < FLUSH_FAILURES && ms <= FLUSH_PAUSE_MS {
             return Some(NextJob::Wait { ms });
         }
-        self.reported = true;
-        Some(NextJob::Blocked { error: error.clone(), ms: Some(ms) })
+        Some(NextJob::Blocked { error: self.error.clone(), ms: Some(ms) })
     }
 }

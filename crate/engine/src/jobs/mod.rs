@@ -22,7 +22,7 @@ use crate::llm::{LlmCall, LlmReply};
 use backlog::Backlog;
 use embed::EmbedJob;
 use lease::Lane;
-use llm::LlmLane;
+use llm::{LlmLane, Pace};
 
 /// This handle's jobs in flight.
 pub struct Jobs {
@@ -91,6 +91,9 @@ pub struct JobArgs {
     lane: Lane,
     #[serde(default)]
     flush: bool,
+    /// The memory is closing, so no new extraction begins.
+    #[serde(default)]
+    closing: bool,
     /// `false` when the embedder has failed, so that nothing waits for vectors.
     vectors: Option<bool>,
     reply: Option<LlmReply>,
@@ -110,7 +113,14 @@ impl Engine {
         let (job, data) = match lane {
             Lane::Embed => (self.next_embed_job().await?, Vec::new()),
             Lane::Graph => self.next_graph_job(),
-            Lane::Llm => (self.next_llm_job(args.flush, args.vectors != Some(false)).await?, Vec::new()),
+            Lane::Llm => {
+                let pace = match (args.flush, args.closing) {
+                    (true, _) => Pace::Flush,
+                    (_, true) => Pace::Closing,
+                    _ => Pace::WhenDue,
+                };
+                (self.next_llm_job(pace, args.vectors != Some(false)).await?, Vec::new())
+            }
         };
         match job {
             NextJob::Embed { .. } | NextJob::Graph | NextJob::Llm { .. } => self.hold(lane).await?,

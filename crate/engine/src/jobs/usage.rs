@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::engine::Engine;
 use crate::error::{Code, Error};
-use crate::llm::{self, Outcome};
-use crate::text;
+use crate::llm;
 use crate::time::Day;
 
 /// Tokens are the endpoint's own figures where it gives them, and estimates where it does not.
@@ -17,22 +16,6 @@ pub struct LlmUsage {
     pub calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
-}
-
-impl LlmUsage {
-    /// One call's. A call that no model answered costs nothing and is not counted.
-    pub fn of(outcome: &Outcome, reported: &llm::Usage, prompt_tokens: usize) -> Self {
-        let reply_tokens = match outcome {
-            Outcome::Json(json) => text::tokens(&json.to_string()),
-            Outcome::TooLong(_) | Outcome::Unusable(_) => 0,
-            Outcome::Adjusted | Outcome::Unavailable { .. } | Outcome::Denied(_) => return Self::default(),
-        };
-        Self {
-            calls: 1,
-            input_tokens: reported.input.unwrap_or(prompt_tokens as u64),
-            output_tokens: reported.output.unwrap_or(reply_tokens as u64),
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, FromJson)]
@@ -48,20 +31,43 @@ impl Usage {
         if self.day == day.0 { self.that_day.clone() } else { LlmUsage::default() }
     }
 
-    pub fn count(&mut self, day: Day, call: &LlmUsage) {
+    /// What outlives `clear`, so that clearing does not lift a cap.
+    pub fn of_latest_day(&self) -> Self {
+        Self { total: LlmUsage::default(), ..self.clone() }
+    }
+
+    /// Counts a call before it is sent, so one that is cut off by a kill or a `close` counts too.
+    pub fn reserve(&mut self, day: Day, prompt_tokens: usize) {
+        self.change(day, [1, signed(prompt_tokens as u64), 0]);
+    }
+
+    /// Puts what a call cost in the place of its reservation. With no `cost`, it is not counted at all.
+    pub fn settle(&mut self, day: Day, prompt_tokens: usize, cost: Option<llm::Usage>) {
+        let reserved = signed(prompt_tokens as u64);
+        let change = cost.map_or([-1, -reserved, 0], |cost| {
+            [0, cost.input.map_or(0, |input| signed(input) - reserved), cost.output.map_or(0, signed)]
+        });
+        self.change(day, change);
+    }
+
+    fn change(&mut self, day: Day, [calls, input, output]: [i64; 3]) {
         (self.that_day, self.day) = (self.on(day), day.0);
         for sum in [&mut self.total, &mut self.that_day] {
-            sum.calls = sum.calls.saturating_add(call.calls);
-            sum.input_tokens = sum.input_tokens.saturating_add(call.input_tokens);
-            sum.output_tokens = sum.output_tokens.saturating_add(call.output_tokens);
+            sum.calls = sum.calls.saturating_add_signed(calls);
+            sum.input_tokens = sum.input_tokens.saturating_add_signed(input);
+            sum.output_tokens = sum.output_tokens.saturating_add_signed(output);
         }
     }
 }
 
+fn signed(count: u64) -> i64 {
+    i64::try_from(count).unwrap_or(i64::MAX)
+}
+
 impl Engine {
     /// Why a call with a prompt of this size may not be made today, if it may not.
-    pub(crate) fn over_cap(&self, prompt_tokens: usize) -> Option<Error> {
-        let (settings, today) = (self.llm.as_ref()?, self.head.usage.on(self.now.day(&*self.zone)));
+    pub(crate) fn over_cap(&self, usage: &Usage, prompt_tokens: usize) -> Option<Error> {
+        let (settings, today) = (self.llm.as_ref()?, usage.on(self.now.day(&*self.zone)));
         let tokens =
             today.input_tokens.saturating_add(today.output_tokens).saturating_add(prompt_tokens as u64);
         let caps = [

@@ -2,13 +2,11 @@
 //!
 //! No call sets a temperature or forces a tool, because several models reject both.
 
-use purrsist_json::FromJson;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Endpoint, Provider};
-
-const LENGTH_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+use super::dialect::{Dialect, Format, Request};
+use super::endpoint::{Endpoint, LENGTH_FIELDS, Provider};
 
 /// A request for one JSON value.
 #[derive(Clone, Debug)]
@@ -20,36 +18,8 @@ pub struct Prompt {
     /// The reply's JSON Schema. Servers enforce it best when each object requires all its properties and
     /// allows no others.
     pub schema: Value,
+    /// The most that the answer itself may take. The dialect adds room for thought.
     pub max_tokens: u32,
-}
-
-/// What this server has been found to accept.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
-pub struct Dialect {
-    pub(super) format: Format,
-    /// The server refused the name for the reply's length that its kind usually takes.
-    pub(super) other_length_field: bool,
-    /// A call in this dialect has succeeded.
-    pub(super) proven: bool,
-}
-
-/// Ways to ask for JSON, from the strictest to the most widely understood.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
-pub(super) enum Format {
-    #[default]
-    Schema,
-    Object,
-    PromptAlone,
-}
-
-impl Format {
-    pub fn fallback(self, provider: Provider) -> Option<Format> {
-        match self {
-            Format::Schema if provider == Provider::OpenAi => Some(Format::Object),
-            Format::Schema | Format::Object => Some(Format::PromptAlone),
-            Format::PromptAlone => None,
-        }
-    }
 }
 
 /// One turn of a prompt.
@@ -75,6 +45,8 @@ pub enum LlmCall {
         key_prefix: &'static str,
         body: String,
         timeout_ms: u32,
+        /// The app named no address, so without a key nothing is sent: it may have meant a model of its own.
+        needs_key: bool,
     },
     /// A call of the app's own function.
     Function {
@@ -89,36 +61,37 @@ pub enum LlmCall {
 
 /// The call that puts this prompt to this endpoint.
 pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall {
-    let timeout_ms = endpoint.timeout_ms;
+    let (request, timeout_ms) = (dialect.current, endpoint.timeout_ms);
+    let max_tokens = prompt.max_tokens.saturating_add(request.thought_tokens);
     let mut headers = json!({});
     let (mut body, key_header, key_prefix) = match endpoint.provider {
         Provider::Function => {
             // The function may ignore the schema that it is given.
             let messages = messages(prompt, Format::PromptAlone);
-            let (schema, max_tokens) = (prompt.schema.clone(), prompt.max_tokens);
-            return LlmCall::Function { messages, schema, max_tokens, timeout_ms };
+            return LlmCall::Function { messages, schema: prompt.schema.clone(), max_tokens, timeout_ms };
         }
-        Provider::OpenAi => (openai_body(endpoint, dialect, prompt), "authorization", "Bearer "),
+        Provider::OpenAi => (openai_body(endpoint, request, prompt, max_tokens), "authorization", "Bearer "),
         Provider::Anthropic => {
             headers["anthropic-dangerous-direct-browser-access"] = "true".into();
             headers["anthropic-version"] = "2023-06-01".into();
-            (anthropic_body(endpoint, dialect, prompt), "x-api-key", "")
+            (anthropic_body(endpoint, request, prompt, max_tokens), "x-api-key", "")
         }
     };
     headers["content-type"] = "application/json".into();
     overlay(&mut body, &endpoint.extra_body);
-    LlmCall::Http { url: endpoint.url(), headers, key_header, key_prefix, body: body.to_string(), timeout_ms }
+    let (url, needs_key) = (endpoint.url(), endpoint.base_url.is_none());
+    LlmCall::Http { url, headers, key_header, key_prefix, body: body.to_string(), timeout_ms, needs_key }
 }
 
-fn openai_body(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> Value {
-    let mut body = json!({ "model": endpoint.model, "messages": messages(prompt, dialect.format) });
-    if !LENGTH_FIELDS.iter().any(|field| endpoint.extra_body.contains_key(*field)) {
+fn openai_body(endpoint: &Endpoint, request: Request, prompt: &Prompt, max_tokens: u32) -> Value {
+    let mut body = json!({ "model": endpoint.model, "messages": messages(prompt, request.format) });
+    if !endpoint.sets_length() {
         // OpenAI refuses the older name. Other servers may ignore the newer without a word, so they start
         // with the older.
-        let field = LENGTH_FIELDS[usize::from(endpoint.is_openai_itself() != dialect.other_length_field)];
-        body[field] = prompt.max_tokens.into();
+        let field = LENGTH_FIELDS[usize::from(endpoint.is_openai_itself() != request.other_length_field)];
+        body[field] = max_tokens.into();
     }
-    match dialect.format {
+    match request.format {
         Format::Schema => {
             let schema =
                 json!({ "name": "reply", "strict": is_strict(&prompt.schema), "schema": prompt.schema });
@@ -130,15 +103,15 @@ fn openai_body(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> Value
     body
 }
 
-fn anthropic_body(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> Value {
-    let messages = messages(prompt, dialect.format);
+fn anthropic_body(endpoint: &Endpoint, request: Request, prompt: &Prompt, max_tokens: u32) -> Value {
+    let messages = messages(prompt, request.format);
     let mut body = json!({
         "model": endpoint.model,
-        "max_tokens": prompt.max_tokens,
+        "max_tokens": max_tokens,
         "system": messages[0].content,
         "messages": messages[1..],
     });
-    if dialect.format == Format::Schema {
+    if request.format == Format::Schema {
         body["output_config"] = json!({ "format": { "type": "json_schema", "schema": prompt.schema } });
     }
     body

@@ -4,10 +4,14 @@ use purrsist_json::FromJson;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::api::to_json;
 use crate::error::{Code, Error};
+use crate::ids::hash;
 
 /// Fields of a request that the conversation with the model depends on.
 const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "system", "stream"];
+/// The two names for the most tokens in a reply, the older first.
+pub(super) const LENGTH_FIELDS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 /// JavaScript's timers fire at once when given more.
 const MAX_TIMEOUT_MS: u32 = i32::MAX as u32;
 
@@ -62,6 +66,18 @@ impl Endpoint {
                  \"http://localhost:11434/v1\".",
             ),
         }
+    }
+
+    /// Changes with any setting that decides how calls fare, except the key, which the engine never sees.
+    pub fn fingerprint(&self) -> String {
+        let settings =
+            to_json(&(self.provider, &self.base_url, &self.model, self.timeout_ms, &self.extra_body));
+        format!("{:x}", hash(settings.as_bytes()))
+    }
+
+    /// Whether the app has fixed the length of replies itself.
+    pub(super) fn sets_length(&self) -> bool {
+        LENGTH_FIELDS.iter().any(|field| self.extra_body.contains_key(*field))
     }
 
     /// Where calls go. A query, such as Azure's API version, is kept.

@@ -1,39 +1,30 @@
-//! Decides whose fault a failed call is, and so whether to adjust, wait, give up on the job, or stop.
+//! What a failed call shows by itself: whether to adjust the request, to wait, or to find out more.
+//!
+//! Statuses decide, never a server's prose, which differs between servers and changes without notice. Where a status
+//! fits both a bad prompt and a spent account, the outcome says so, and the LLM lane sends a probe to tell them apart.
 
 use serde_json::Value;
 
+use super::endpoint::LENGTH_FIELDS;
 use super::{Dialect, Endpoint, FailureKind, Outcome, Provider};
+use crate::error::{Code, Error};
 use crate::time::Time;
 
-pub(super) const REFUSED: &str = "The LLM refused to process these messages. Try another model.";
-const OVER_CONTEXT: &str = "The prompt is longer than the LLM's context. Give the model a larger context.";
 /// A server says what is wrong first. An echo of the prompt, which could say anything, comes after.
 const PROSE_BYTES: usize = 300;
 const MAX_CODE_BYTES: usize = 48;
 /// A mistaken `Retry-After` must not stop the queue for good.
 const MAX_RETRY_AFTER_MS: u64 = 24 * 3_600_000;
 
-// What servers say, in lower case and separated by "|". Their statuses alone do not tell these apart.
-const NO_CREDIT: &str =
-    "insufficient_quota|insufficient balance|insufficient credits|credit balance|billing_";
-const BAD_KEY: &str =
-    "invalid_api_key|authentication_error|api key not valid|valid api key|incorrect api key";
-const NO_MODEL: &str =
-    "model_not_found|model not found|model not exist|not a valid model|invalid model|unknown model";
-const TOO_LONG: &str = "context_length|context length|context size|context_size|context window|prompt is too long|\
-                        input is too long|maximum number of tokens|request too large|request_too_large";
-const FILTERED: &str =
-    "content_filter|content_policy|content management|moderation|flagged|data_inspection|exists risk";
-const FORMAT: &str = "response_format|response format|json_schema|json_object|json mode|output_config|output format|\
-                      structured output|schema|grammar";
-const LENGTH_FIELD: &str = "max_tokens|max_completion_tokens";
-const UNKNOWN_FIELD: &str = "unsupported|not supported|unknown|unrecognized|unexpected|not permitted|not allowed|\
-                             extra_forbidden|required|instead";
-const BUSY: &str = "rate_limit|rate limit|overloaded|too many requests";
-const OFFLINE: &str = "fetch|network|connection|econn|enotfound|timed out|timeout|load failed";
+/// The names of what our own requests hold. An error that names one is about that part.
+const FORMAT_FIELDS: [&str; 4] = ["response_format", "output_config", "json_object", "schema"];
 
-fn says(prose: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| prose.contains(phrase))
+pub(super) fn failed(message: impl Into<String>) -> Error {
+    Error::new(Code::LlmFailed, message)
+}
+
+fn denied(message: impl Into<String>) -> Outcome {
+    Outcome::Denied(Error::new(Code::LlmUnauthorized, message))
 }
 
 fn opening(text: &str) -> String {
@@ -43,7 +34,7 @@ fn opening(text: &str) -> String {
 /// A server's error.
 pub(super) struct Complaint {
     status: u16,
-    /// The server's words. They are searched and never kept.
+    /// The server's words. They are searched for the names of our fields, and never kept.
     prose: String,
     /// The status and the error's code, which are safe to keep.
     label: String,
@@ -68,104 +59,83 @@ impl Complaint {
         Complaint { status, prose: if error.is_null() { opening(body) } else { parts.join(" ") }, label }
     }
 
-    pub fn judge(&self, endpoint: &Endpoint, dialect: &mut Dialect, retry_after_ms: Option<u64>) -> Outcome {
-        let says = |phrases: &str| says(&self.prose, phrases);
+    pub fn judge(&self, provider: Provider, dialect: &mut Dialect, retry_after_ms: Option<u64>) -> Outcome {
         let tell = |cause: &str, cure: &str| format!("The LLM endpoint {cause} ({}). {cure}", self.label);
-        let bad_key = || Outcome::Denied(tell("refused the key", "Check llm.apiKey and what it may access."));
-        let unavailable = || Outcome::Unavailable {
-            message: tell("is busy or failing", "The call will be made again."),
-            retry_after_ms,
+        let bad_key = || tell("refused the key", "Check llm.apiKey and what it may access.");
+        let busy = || failed(tell("is busy or failing", "The call will be made again."));
+        let outcome = match self.status {
+            401 => return denied(bad_key()),
+            402 => {
+                return denied(tell(
+                    "says that the account has no credit",
+                    "Add credit, or use another key.",
+                ));
+            }
+            300..=399 | 404 | 405 | 407 | 410 => {
+                return denied(tell(
+                    "has no such model or address",
+                    "Check llm.model and llm.baseUrl, which for most OpenAI-compatible servers ends in /v1.",
+                ));
+            }
+            429 => {
+                let cure =
+                    "The call will be made again. If this lasts, check the account's quota and credit.";
+                return Outcome::Busy { error: failed(tell("limits calls", cure)), retry_after_ms };
+            }
+            408 | 409 | 425 | 503 | 529 => return Outcome::Busy { error: busy(), retry_after_ms },
+            500.. if retry_after_ms.is_some() => return Outcome::Busy { error: busy(), retry_after_ms },
+            502.. => return Outcome::Broke(busy()),
+            // Some gateways answer a flagged prompt as they do a refused key.
+            403 => Outcome::Rejected(Error::new(Code::LlmUnauthorized, bad_key())),
+            _ if self.adjust(provider, dialect) => return Outcome::Adjusted,
+            500.. => Outcome::Broke(busy()),
+            _ => Outcome::Rejected(failed(tell(
+                "rejected the request",
+                "Check llm.model, llm.apiKey, llm.extraBody, the account's budget and the model's context size.",
+            ))),
         };
-        match self.status {
-            401 => bad_key(),
-            status if status == 402 || says(NO_CREDIT) => Outcome::Denied(tell(
-                "says that the account has no credit",
-                "Add credit, or use another key.",
-            )),
-            403 if says(FILTERED) => Outcome::Unusable(REFUSED.to_owned()),
-            403 => bad_key(),
-            408 | 409 | 425 | 429 | 502.. => unavailable(),
-            status if status == 413 || says(TOO_LONG) => Outcome::TooLong(OVER_CONTEXT.to_owned()),
-            _ if self.adjust(endpoint.provider, dialect) => Outcome::Adjusted,
-            500.. => unavailable(),
-            _ if says(BAD_KEY) => bad_key(),
-            _ if says(NO_MODEL) => Outcome::Denied(tell("does not know the model", "Check llm.model.")),
-            300..=399 | 404 | 405 | 407 | 410 => Outcome::Denied(tell(
-                "has no such model or address",
-                "Check llm.model and llm.baseUrl, which for most OpenAI-compatible servers ends in /v1.",
-            )),
-            _ if says(FILTERED) => Outcome::Unusable(REFUSED.to_owned()),
-            _ if self.is_bad_request() && !dialect.proven && loosen(endpoint.provider, dialect) => {
-                Outcome::Adjusted
-            }
-            _ => {
-                // Falling back did not help, so the dialect was not at fault.
-                if !dialect.proven {
-                    *dialect = Dialect::default();
-                }
-                Outcome::Unusable(tell(
-                    "rejected the request",
-                    "Check llm.model, llm.extraBody and the server's log.",
-                ))
-            }
-        }
+        dialect.undo_changes();
+        outcome
     }
 
-    fn is_bad_request(&self) -> bool {
-        matches!(self.status, 400 | 422)
-    }
-
-    /// Gives up the part of the request that the server names.
+    /// Gives up the part of the request that the server names. A server that has never answered may name none.
     fn adjust(&self, provider: Provider, dialect: &mut Dialect) -> bool {
-        let names_length = says(&self.prose, LENGTH_FIELD) && says(&self.prose, UNKNOWN_FIELD);
-        if names_length && provider == Provider::OpenAi && !dialect.other_length_field {
-            dialect.other_length_field = true;
-            return true;
-        }
-        says(&self.prose, FORMAT) && loosen(provider, dialect)
+        let names = |fields: &[&str]| fields.iter().any(|field| self.prose.contains(field));
+        (names(&LENGTH_FIELDS) && dialect.switch_length_field(provider))
+            || ((names(&FORMAT_FIELDS) || (matches!(self.status, 400 | 422) && !dialect.is_proven()))
+                && dialect.loosen_format(provider))
     }
-}
-
-fn loosen(provider: Provider, dialect: &mut Dialect) -> bool {
-    dialect.format.fallback(provider).map(|format| dialect.format = format).is_some()
 }
 
 /// A success whose body is not a reply of either protocol.
 pub(super) fn of_envelope(body: &str) -> Outcome {
     if body.trim_start().starts_with('<') {
-        Outcome::Denied("The LLM endpoint answered with a web page. Check llm.baseUrl.".to_owned())
-    } else {
-        Outcome::Unusable(
-            "The LLM endpoint's answer held no reply. Check llm.provider and llm.baseUrl.".to_owned(),
-        )
+        return denied("The LLM endpoint answered with a web page. Check llm.baseUrl.");
     }
+    Outcome::Rejected(failed("The LLM endpoint's answer held no reply. Check llm.provider and llm.baseUrl."))
 }
 
-/// A call that got no answer. The host's message is the app's own error, which may quote the prompt.
-pub(super) fn of_host(endpoint: &Endpoint, kind: FailureKind, message: &str) -> Outcome {
-    let unavailable =
-        |message: &str| Outcome::Unavailable { message: message.to_owned(), retry_after_ms: None };
-    let prose = opening(message);
+/// A call that got no answer.
+pub(super) fn of_host(endpoint: &Endpoint, dialect: &mut Dialect, kind: FailureKind) -> Outcome {
     match kind {
-        FailureKind::Network => unavailable(
+        FailureKind::Network => Outcome::Broke(failed(
             "The LLM endpoint could not be reached. Check the connection and llm.baseUrl, and in a page that the \
              server allows its origin (CORS).",
-        ),
-        FailureKind::Timeout => unavailable(&format!(
+        )),
+        FailureKind::Timeout => Outcome::Broke(failed(format!(
             "The LLM did not answer within {} ms. If it is only slow, raise llm.timeoutMs.",
             endpoint.timeout_ms
-        )),
-        FailureKind::Key => Outcome::Denied(
-            "llm.apiKey gave no usable key. Make it a string, or a function that returns one.".into(),
+        ))),
+        FailureKind::Key => denied(
+            "llm.apiKey gave no usable key. Make it a string, or a function that returns one. For a model that \
+             needs no key, give llm.baseUrl.",
         ),
-        FailureKind::Thrown if says(&prose, TOO_LONG) => Outcome::TooLong(OVER_CONTEXT.to_owned()),
-        FailureKind::Thrown if says(&prose, OFFLINE) || says(&prose, BUSY) => {
-            unavailable("The llm function could not reach its model. The call will be made again.")
+        FailureKind::Thrown => {
+            dialect.undo_changes();
+            Outcome::Broke(failed(
+                "The llm function threw, or did not return a string. The call will be made again.",
+            ))
         }
-        FailureKind::Thrown => Outcome::Unusable(
-            "The llm function threw, or did not return a string. Log the error inside it to see why."
-                .to_owned(),
-        ),
     }
 }
 

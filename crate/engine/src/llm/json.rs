@@ -38,7 +38,8 @@ pub(super) fn find_json(reply: &str) -> Result<Value, Missing> {
     json::decode(&longest).ok_or(Missing { is_unfinished: false })
 }
 
-fn after_thoughts(reply: &str) -> Option<&str> {
+/// What follows the thoughts, unless they never end.
+pub(super) fn after_thoughts(reply: &str) -> Option<&str> {
     for (open, close) in THOUGHT_TAGS {
         if reply.starts_with(open) {
             return reply.split_once(close).map(|(_, answer)| answer);

@@ -4,6 +4,7 @@
 //! which may echo the prompt.
 
 mod call;
+mod dialect;
 mod endpoint;
 mod failure;
 mod json;
@@ -12,6 +13,7 @@ mod reply;
 #[cfg(test)]
 mod tests;
 
-pub use call::{Dialect, LlmCall, Prompt, call};
+pub use call::{LlmCall, Prompt, call};
+pub use dialect::Dialect;
 pub use endpoint::{Endpoint, Provider};
 pub use reply::{FailureKind, LlmReply, Outcome, Usage, read};

@@ -5,10 +5,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::failure::{self, Complaint};
-use super::json::find_json;
+use super::json::{after_thoughts, find_json};
 use super::{Dialect, Endpoint};
-use crate::json;
+use crate::error::Error;
 use crate::time::Time;
+use crate::{json, text};
 
 /// What the host got for a call.
 #[derive(Clone, Debug, Deserialize)]
@@ -26,7 +27,6 @@ pub enum LlmReply {
     Failure {
         #[cfg_attr(feature = "ts", ts(inline))]
         kind: FailureKind,
-        message: String,
     },
 }
 
@@ -52,25 +52,43 @@ pub struct Usage {
 pub enum Outcome {
     /// An object or an array. Nothing has checked it against the schema.
     Json(Value),
-    /// The dialect fell back: send the prompt again now. It happens at most three times in a row.
+    /// The dialect changed: send the prompt again now. That ends, because the dialect has only a few steps.
     Adjusted,
-    /// The reply was cut by length, or the prompt is over the model's context.
-    TooLong(String),
-    /// This prompt got no usable reply. Another may.
-    Unusable(String),
+    /// The model spent its tokens on thought. The dialect now gives it more: send the prompt again.
+    NeedsRoom,
+    /// A model answered, but with nothing usable: it refused, wrote no JSON, or ran out of room.
+    Unusable(Error),
+    /// The request was turned down. That may be the prompt's fault, or the account's or the model's.
+    Rejected(Error),
+    /// The server or the way to it failed, or took too long. That usually passes, but a prompt can cause it.
+    Broke(Error),
     /// No prompt would get through now. Later it may.
-    Unavailable { message: String, retry_after_ms: Option<u64> },
+    Busy { error: Error, retry_after_ms: Option<u64> },
     /// No prompt will get through until the key, the account or the settings change.
-    Denied(String),
+    Denied(Error),
 }
 
-/// Judges a reply, and notes in `dialect` what it shows of the server.
-pub fn read(endpoint: &Endpoint, dialect: &mut Dialect, reply: &LlmReply, now: Time) -> (Outcome, Usage) {
+/// Judges a reply, and notes in `dialect` what it shows of the server. `max_tokens` is that of the prompt.
+///
+/// The usage is absent when the call cost nothing, because no model worked on it.
+pub fn read(
+    endpoint: &Endpoint,
+    dialect: &mut Dialect,
+    max_tokens: u32,
+    reply: &LlmReply,
+    now: Time,
+) -> (Outcome, Option<Usage>) {
+    let mut answered = |text: &str, stop_reason: &str, reported: Usage| {
+        let usage = Usage { output: reported.output.or(Some(text::tokens(text) as u64)), ..reported };
+        (answer(endpoint, dialect, max_tokens, text, stop_reason), Some(usage))
+    };
     let (status, retry_after, body) = match reply {
         LlmReply::Http { status, retry_after, body } => (*status, retry_after.as_deref(), body),
-        LlmReply::Text { text } => return (answer(text, ""), Usage::default()),
-        LlmReply::Failure { kind, message } => {
-            return (failure::of_host(endpoint, *kind, message), Usage::default());
+        LlmReply::Text { text } => return answered(text, "", Usage::default()),
+        LlmReply::Failure { kind } => {
+            // A provider bills a call that the caller stopped waiting for.
+            let usage = (*kind == FailureKind::Timeout).then(Usage::default);
+            return (failure::of_host(endpoint, dialect, *kind), usage);
         }
     };
     let envelope = match json::read(body.trim_start_matches('\u{feff}')).unwrap_or_default() {
@@ -80,27 +98,20 @@ pub fn read(endpoint: &Endpoint, dialect: &mut Dialect, reply: &LlmReply, now: T
     };
     let choice = &envelope["choices"][0];
     let error = [&envelope["error"], &choice["error"]].into_iter().find(|error| is_given(error));
-    let outcome = if !(200..300).contains(&status) || error.is_some() {
+    let usage = usage(&envelope["usage"]);
+    if !(200..300).contains(&status) || error.is_some() {
+        let retry_after_ms = retry_after.and_then(|header| failure::retry_after_ms(header, now));
         let complaint = Complaint::new(status, error.unwrap_or(&envelope), body);
-        complaint.judge(
-            endpoint,
-            dialect,
-            retry_after.and_then(|header| failure::retry_after_ms(header, now)),
-        )
+        (complaint.judge(endpoint.provider, dialect, retry_after_ms), None)
     } else if choice.is_object() {
-        dialect.proven = true;
         let stop = if is_given(&choice["message"]["refusal"]) { Some("refusal") } else { None };
-        answer(
-            &text_of(&choice["message"]["content"]),
-            stop.or(choice["finish_reason"].as_str()).unwrap_or(""),
-        )
+        let stop_reason = stop.or(choice["finish_reason"].as_str()).unwrap_or("");
+        answered(&text_of(&choice["message"]["content"]), stop_reason, usage)
     } else if envelope["content"].is_array() {
-        dialect.proven = true;
-        answer(&text_of(&envelope["content"]), envelope["stop_reason"].as_str().unwrap_or(""))
+        answered(&text_of(&envelope["content"]), envelope["stop_reason"].as_str().unwrap_or(""), usage)
     } else {
-        failure::of_envelope(body)
-    };
-    (outcome, usage(&envelope["usage"]))
+        (failure::of_envelope(body), None)
+    }
 }
 
 fn is_given(value: &Value) -> bool {
@@ -119,22 +130,36 @@ fn text_of(content: &Value) -> String {
     }
 }
 
-fn answer(text: &str, stop_reason: &str) -> Outcome {
+fn answer(
+    endpoint: &Endpoint,
+    dialect: &mut Dialect,
+    max_tokens: u32,
+    text: &str,
+    stop_reason: &str,
+) -> Outcome {
+    dialect.accept();
+    let unusable = |cause| Outcome::Unusable(failure::failed(cause));
     if matches!(stop_reason, "refusal" | "content_filter") {
-        return Outcome::Unusable(failure::REFUSED.to_owned());
+        return unusable("The LLM refused to process these messages. Try another model.");
     }
-    let was_cut = matches!(stop_reason, "length" | "max_tokens" | "model_context_window_exceeded");
-    match find_json(text) {
-        Ok(value) => Outcome::Json(value),
-        Err(missing) if was_cut || missing.is_unfinished && stop_reason.is_empty() => Outcome::TooLong(
-            "The LLM's reply was cut short. If the model thinks before it answers, turn that off or raise its \
-             token limit in llm.extraBody."
-                .to_owned(),
-        ),
-        Err(_) => Outcome::Unusable(
-            "The LLM's reply held no valid JSON. Use a model or a server that supports structured output.".to_owned(),
-        ),
+    let missing = match find_json(text) {
+        Ok(value) => return Outcome::Json(value),
+        Err(missing) => missing,
+    };
+    // An app's function gives no reason, so there the text alone shows a cut.
+    let looks_cut = stop_reason.is_empty() && (missing.is_unfinished || text.trim().is_empty());
+    if !looks_cut && !matches!(stop_reason, "length" | "max_tokens" | "model_context_window_exceeded") {
+        return unusable(
+            "The LLM's reply held no valid JSON. Use a model or a server that supports structured output.",
+        );
     }
+    // Servers hide thoughts in many ways, but all leave an answer that is much shorter than its room.
+    let answer_tokens = after_thoughts(text.trim_start()).map_or(0, text::tokens);
+    let went_on_thought = answer_tokens < max_tokens as usize / 2 || !text.contains(['{', '[']);
+    if went_on_thought && !endpoint.sets_length() && dialect.make_room_for_thought() {
+        return Outcome::NeedsRoom;
+    }
+    unusable("The LLM's reply was cut short. Give the model a larger context, or have it think less.")
 }
 
 fn usage(usage: &Value) -> Usage {

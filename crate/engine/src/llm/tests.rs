@@ -29,7 +29,8 @@ fn sent(endpoint: &Endpoint, dialect: &Dialect) -> Value {
 }
 
 fn http(dialect: &mut Dialect, status: u16, body: impl ToString) -> Outcome {
-    read(&local(), dialect, &LlmReply::Http { status, retry_after: None, body: body.to_string() }, Time(0)).0
+    let reply = LlmReply::Http { status, retry_after: None, body: body.to_string() };
+    read(&local(), dialect, 300, &reply, Time(0)).0
 }
 
 fn said(text: &str, finish_reason: &str) -> Outcome {
@@ -100,7 +101,7 @@ fn the_dialect_falls_back_step_by_step_and_is_remembered() {
     assert!(body["max_tokens"].is_null() && body["max_completion_tokens"] == 300);
     assert_eq!(http(&mut dialect, 500, error("json_object is not implemented")), Outcome::Adjusted);
     http(&mut dialect, 200, json!({ "choices": [{ "message": { "content": "{}" } }] }));
-    assert!(matches!(http(&mut dialect, 400, error("No.")), Outcome::Unusable(_)));
+    assert!(matches!(http(&mut dialect, 400, error("No.")), Outcome::Rejected(_)));
     assert!(sent(&local(), &dialect)["body"]["response_format"].is_null());
 }
 
@@ -110,7 +111,7 @@ fn a_fallback_that_does_not_help_ends_and_is_undone() {
         let mut dialect = Dialect::default();
         let outcome =
             (0..4).map(|_| http(&mut dialect, 400, error(message))).find(|o| *o != Outcome::Adjusted);
-        assert!(matches!(outcome, Some(Outcome::Unusable(_))));
+        assert!(matches!(outcome, Some(Outcome::Rejected(_))));
         assert_eq!(dialect, Dialect::default());
     }
 }
@@ -134,7 +135,7 @@ fn whole_json_is_found_wherever_it_is() {
 #[test]
 fn part_of_an_answer_never_passes_for_all_of_it() {
     for text in [r#"{"facts":[{"text":"a"},{"te"#, "<think>{\"facts\":[]}", ""] {
-        assert!(matches!(said(text, "length"), Outcome::TooLong(_)), "{text}");
+        assert_eq!(said(text, "length"), Outcome::NeedsRoom, "{text}");
     }
     let deep = format!("{}1{}", "{\"a\":".repeat(10_000), "}".repeat(10_000));
     for text in
@@ -154,49 +155,70 @@ fn anthropic_blocks_are_picked_by_type_and_tokens_counted() {
     let reply =
         serde_json::from_value(json!({ "type": "http", "status": 200, "body": body.to_string() })).unwrap();
     assert_eq!(
-        read(&endpoint(Provider::Anthropic, "http://h"), &mut Dialect::default(), &reply, Time(0)),
-        (Outcome::Json(json!({ "a": 1 })), Usage { input: Some(75), output: Some(9) })
+        read(&endpoint(Provider::Anthropic, "http://h"), &mut Dialect::default(), 300, &reply, Time(0)),
+        (Outcome::Json(json!({ "a": 1 })), Some(Usage { input: Some(75), output: Some(9) }))
     );
 }
 
 #[test]
-fn failures_are_sorted_by_whose_fault_they_are_and_never_echo_the_prompt() {
+fn a_model_gets_more_room_only_while_its_thoughts_crowd_out_the_answer() {
+    let cut =
+        |text: &str| json!({ "choices": [{ "message": { "content": text }, "finish_reason": "length" }] });
+    let room = |dialect: &Dialect| sent(&local(), dialect)["body"]["max_tokens"].clone();
+    let mut dialect = Dialect::default();
+    let long_answer = format!(r#"{{"facts":[{}"#, r#"{"text":"User rows"},"#.repeat(50));
+    assert!(matches!(http(&mut dialect, 200, cut(&long_answer)), Outcome::Unusable(_)));
+    assert_eq!(room(&dialect), 300);
+
+    assert_eq!(http(&mut dialect, 200, cut("")), Outcome::NeedsRoom);
+    assert_eq!(http(&mut dialect, 200, cut(&"Let me think. ".repeat(500))), Outcome::NeedsRoom);
+    assert_eq!(room(&dialect), 300 + 4096);
+    // The server does not take that much, so the last length that it took comes back.
+    assert!(matches!(http(&mut dialect, 400, error("No.")), Outcome::Rejected(_)));
+    assert_eq!(room(&dialect), 300 + 2048);
+    assert!((0..6).any(|_| matches!(http(&mut dialect, 200, cut("")), Outcome::Unusable(_))));
+}
+
+#[test]
+fn failures_are_sorted_by_their_status_and_never_echo_the_prompt() {
     let coded = |code: Value| json!({ "error": { "code": code, "message": "Chengdu" } });
+    let mut proven = Dialect::default();
+    proven.accept();
     for (status, body, wanted) in [
         (401, error("Chengdu"), "Denied"),
-        (403, json!("Chengdu"), "Denied"),
+        (402, error("Chengdu"), "Denied"),
         (404, coded(json!("I moved to Chengdu")), "Denied"),
-        (429, coded(json!("insufficient_quota")), "Denied"),
-        (400, error("Your credit balance is too low"), "Denied"),
-        (400, json!([error("API key not valid")]), "Denied"),
-        (400, error("Model Not Exist"), "Denied"),
-        (408, json!(null), "Unavailable"),
-        (429, coded(json!("rate_limit_exceeded")), "Unavailable"),
-        (500, error("Chengdu"), "Unavailable"),
-        (529, error("Overloaded"), "Unavailable"),
-        (200, coded(json!(502)), "Unavailable"),
-        (400, coded(json!("context_length_exceeded")), "TooLong"),
-        (413, json!(null), "TooLong"),
-        (200, error("Chengdu"), "Unusable"),
-        (200, json!({ "choices": [] }), "Unusable"),
+        (408, json!(null), "Busy"),
+        (429, coded(json!("insufficient_quota")), "Busy"),
+        (429, coded(json!("rate_limit_exceeded")), "Busy"),
+        (529, error("Overloaded"), "Busy"),
+        (500, error("Chengdu"), "Broke"),
+        (200, coded(json!(502)), "Broke"),
+        (400, error("Your credit balance is too low"), "Rejected"),
+        (400, json!([error("API key not valid")]), "Rejected"),
+        (400, error("Model Not Exist"), "Rejected"),
+        (400, coded(json!("context_length_exceeded")), "Rejected"),
+        (400, coded(json!("content_filter")), "Rejected"),
+        (403, json!("Chengdu"), "Rejected"),
+        (403, error("Input was flagged: Chengdu"), "Rejected"),
+        (413, json!(null), "Rejected"),
+        (200, error("Chengdu"), "Rejected"),
+        (200, json!({ "choices": [] }), "Rejected"),
         (200, json!({ "choices": [{ "message": { "refusal": "Chengdu" } }] }), "Unusable"),
-        (400, coded(json!("content_filter")), "Unusable"),
-        (403, error("Input was flagged: Chengdu"), "Unusable"),
     ] {
-        let outcome = format!("{:?}", http(&mut Dialect::default(), status, &body));
+        let outcome = format!("{:?}", http(&mut proven.clone(), status, &body));
         assert!(outcome.starts_with(wanted) && !outcome.contains("Chengdu"), "{status} {body}: {outcome}");
     }
     assert!(matches!(http(&mut Dialect::default(), 200, "<html>"), Outcome::Denied(_)));
-    for (kind, message, wanted) in [
-        (FailureKind::Network, "Chengdu", "Unavailable"),
-        (FailureKind::Timeout, "Chengdu", "Unavailable"),
-        (FailureKind::Key, "Chengdu", "Denied"),
-        (FailureKind::Thrown, "Chengdu", "Unusable"),
-        (FailureKind::Thrown, "Failed to fetch Chengdu", "Unavailable"),
+    for (kind, wanted, is_billed) in [
+        (FailureKind::Network, "Broke", false),
+        (FailureKind::Timeout, "Broke", true),
+        (FailureKind::Key, "Denied", false),
+        (FailureKind::Thrown, "Broke", false),
     ] {
-        let reply = LlmReply::Failure { kind, message: message.into() };
-        let outcome = format!("{:?}", read(&local(), &mut Dialect::default(), &reply, Time(0)).0);
-        assert!(outcome.starts_with(wanted) && !outcome.contains("Chengdu"), "{outcome}");
+        let (outcome, cost) =
+            read(&local(), &mut Dialect::default(), 300, &LlmReply::Failure { kind }, Time(0));
+        assert!(format!("{outcome:?}").starts_with(wanted) && cost.is_some() == is_billed, "{kind:?}");
     }
 }
 
@@ -210,9 +232,9 @@ fn retry_after_is_read_as_seconds_or_as_a_date() {
         ("soon", None),
     ] {
         let reply = LlmReply::Http { status: 429, retry_after: Some(header.into()), body: String::new() };
-        let (outcome, _) = read(&local(), &mut Dialect::default(), &reply, Time(1000));
+        let (outcome, _) = read(&local(), &mut Dialect::default(), 300, &reply, Time(1000));
         assert!(
-            matches!(outcome, Outcome::Unavailable { retry_after_ms, .. } if retry_after_ms == wanted),
+            matches!(outcome, Outcome::Busy { retry_after_ms, .. } if retry_after_ms == wanted),
             "{header}"
         );
     }

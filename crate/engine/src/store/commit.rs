@@ -81,7 +81,8 @@ impl Transaction {
 
     /// Empties the store and gives it a new identity.
     pub fn wipe(&mut self) {
-        self.head = Head { deletions: self.head.deletions, revision: self.head.revision, ..Head::default() };
+        let Head { deletions, revision, .. } = self.head;
+        self.head = Head { deletions, revision, usage: self.head.usage.of_latest_day(), ..Head::default() };
         self.rows.clear();
         (self.wipes, self.erases) = (true, true);
     }

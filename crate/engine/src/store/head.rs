@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
+use crate::jobs::llm::standing::Standing;
 use crate::jobs::usage::Usage;
 use crate::json;
 use crate::limits;
@@ -37,6 +38,9 @@ pub struct Head {
     pub consolidated: u32,
     pub leases: Leases,
     pub usage: Usage,
+    /// How calls to the LLM have gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llm: Option<Standing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, FromJson)]

@@ -157,7 +157,9 @@ impl Test {
             }
             (Self::Within(spans), Found::Number(ms)) => {
                 let time = Time(ms as i64);
-                spans.get(spans.partition_point(|span| span.end <= time)).is_some_and(|span| span.start <= time)
+                spans
+                    .get(spans.partition_point(|span| span.end <= time))
+                    .is_some_and(|span| span.start <= time)
             }
             (Self::Compare(bound @ Value::Number(_), holds), Found::Number(_))
             | (Self::Compare(bound @ Value::String(_), holds), Found::Text(_)) => {

@@ -105,8 +105,7 @@ impl Engine {
             return Err(Error::invalid("Give `scope` or `allScopes`, not both."));
         }
         let zone = &*self.zone;
-        let filter =
-            options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
+        let filter = options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
         let as_of = parse_time(options.as_of, zone, "asOf")?;
         let known_at = parse_time(options.known_at, zone, "knownAt")?;
         Ok(View {

@@ -13,11 +13,11 @@ use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::facts::summary;
 use crate::facts::support::{share, stems};
-use crate::facts::{prompt, summary};
 use crate::ids::{Seq, hash};
-use crate::jobs::usage::LlmUsage;
-use crate::llm::{self, LlmCall, LlmReply, Outcome, Prompt};
+use crate::jobs::llm::exchange::Sent;
+use crate::llm::{LlmCall, LlmReply, Outcome, Prompt};
 use crate::recall::quote::quote_lines;
 use crate::record::Record;
 use crate::record::history::Actor;
@@ -72,7 +72,8 @@ impl Engine {
     ) -> Result<Option<Ask>> {
         let (said, mut transaction) = (self.said_in(plan.middle), self.transaction());
         let (summary, by) = match self.written_summary(&plan, &said, answer, &mut transaction) {
-            Written::Ask(ask) => return Ok(Some(ask)),
+            // The call is counted before it is sent.
+            Written::Ask(ask) => return self.commit(transaction).await.map(|()| Some(ask)),
             Written::Text(summary) => (summary, Actor::Model),
             Written::Nothing => (sentences::pick(&said, plan.tokens), Actor::Engine),
         };
@@ -90,7 +91,7 @@ impl Engine {
     }
 
     fn written_summary(
-        &mut self,
+        &self,
         plan: &Compaction,
         said: &[Said],
         answer: Option<&Answer>,
@@ -116,15 +117,13 @@ impl Engine {
             max_tokens: (plan.tokens * 2 + 100) as u32,
         };
         // An answer to another prompt may tell of what has since been erased.
-        let (ticket, tokens) = (format!("{:x}", hash(prompt.user.as_bytes())), prompt::tokens(&prompt));
-        let dialect = &mut self.jobs.llm.dialect;
+        let ticket = format!("{:x}", hash(prompt.user.as_bytes()));
         if let Some(answer) = answer {
             let Some(reply) = &answer.reply else { return Written::Nothing };
-            let (outcome, usage) = llm::read(&settings.endpoint, dialect, reply, self.now);
-            transaction.head.usage.count(self.now.day(&*self.zone), &LlmUsage::of(&outcome, &usage, tokens));
+            let outcome = self.end_call(Sent::of(&prompt), reply, &mut transaction.head);
             let summary = match &outcome {
-                Outcome::Adjusted => None,
-                Outcome::Json(json) if answer.ticket == ticket => {
+                Ok(Outcome::Adjusted | Outcome::NeedsRoom) => None,
+                Ok(Outcome::Json(json)) if answer.ticket == ticket => {
                     Some(json["summary"].as_str().unwrap_or_default())
                 }
                 _ => return Written::Nothing,
@@ -138,8 +137,8 @@ impl Engine {
                 return checked(summary, date, &shown, plan.tokens);
             }
         }
-        let call = llm::call(&settings.endpoint, dialect, &prompt);
-        if self.over_cap(tokens).is_some() { Written::Nothing } else { Written::Ask(Ask { ticket, call }) }
+        self.begin_call(&prompt, &mut transaction.head)
+            .map_or(Written::Nothing, |call| Written::Ask(Ask { ticket, call }))
     }
 }
 

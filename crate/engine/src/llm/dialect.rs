@@ -1,0 +1,76 @@
+//! How to ask this endpoint, as found by trying.
+//!
+//! A reply may suggest a change: a looser way to ask for JSON, or more room for a model that thinks. The change is
+//! kept once a model has answered a call that had it, and undone if the endpoint goes on rejecting.
+
+use purrsist_json::FromJson;
+use serde::Serialize;
+
+use super::Provider;
+
+/// The room for thought starts here and doubles. It is only a ceiling, and costs nothing until it is used.
+const LEAST_THOUGHT_TOKENS: u32 = 2_048;
+const MOST_THOUGHT_TOKENS: u32 = 32_768;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+pub struct Dialect {
+    /// For the next call.
+    pub(super) current: Request,
+    /// That of the last call which a model answered.
+    accepted: Option<Request>,
+}
+
+/// The parts of a request that differ between servers and models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Request {
+    pub format: Format,
+    /// The server refused the name for the reply's length that its kind usually takes.
+    pub other_length_field: bool,
+    /// Added to the length of each reply, because a model's thoughts count against it.
+    pub thought_tokens: u32,
+}
+
+/// Ways to ask for JSON, from the strictest to the most widely understood.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+pub(super) enum Format {
+    #[default]
+    Schema,
+    Object,
+    PromptAlone,
+}
+
+impl Dialect {
+    pub(super) fn is_proven(&self) -> bool {
+        self.accepted.is_some()
+    }
+
+    pub(super) fn accept(&mut self) {
+        self.accepted = Some(self.current);
+    }
+
+    pub(super) fn undo_changes(&mut self) {
+        self.current = self.accepted.unwrap_or_default();
+    }
+
+    /// Like the two below, it returns whether there was anything left to try.
+    pub(super) fn loosen_format(&mut self, provider: Provider) -> bool {
+        self.current.format = match self.current.format {
+            Format::Schema if provider == Provider::OpenAi => Format::Object,
+            Format::Schema | Format::Object => Format::PromptAlone,
+            Format::PromptAlone => return false,
+        };
+        true
+    }
+
+    pub(super) fn switch_length_field(&mut self, provider: Provider) -> bool {
+        provider == Provider::OpenAi && !std::mem::replace(&mut self.current.other_length_field, true)
+    }
+
+    pub(super) fn make_room_for_thought(&mut self) -> bool {
+        let before = self.current.thought_tokens;
+        self.current.thought_tokens =
+            before.saturating_mul(2).clamp(LEAST_THOUGHT_TOKENS, MOST_THOUGHT_TOKENS);
+        self.current.thought_tokens > before
+    }
+}
