@@ -4,7 +4,7 @@ import { toMemoryError } from "./error.js";
 import { Listeners } from "./events.js";
 import { lendApp } from "./host/app.js";
 import type { Host } from "./host/host.js";
-import { Memory } from "./memory.js";
+import { type Connection, Memory } from "./memory.js";
 import { parseOpenOptions, parseStorageOptions, parseUser } from "./options.js";
 import type { OpenOptions, StorageOptions } from "./options.js";
 import type { Store } from "./store/store.js";
@@ -38,9 +38,11 @@ export function createApi(host: () => Host | Promise<Host>): Api {
           return new Memory(
             {
               call: (op, args) => connection.call(op, args),
-              async close() {
-                await connection.close();
-                if (hold(parts.store, -1) === 0) await parts.store?.close?.();
+              async close({ abort } = {}) {
+                const goesOn = !abort && settings.storage !== "memory" && (await finishWork(connection));
+                const closed = connection.close().then(() => hold(parts.store, -1) === 0 && parts.store?.close?.());
+                if (goesOn) closed.catch(() => {});
+                else await closed;
               },
             },
             listeners,
@@ -61,6 +63,15 @@ export function createApi(host: () => Host | Promise<Host>): Api {
         return (await host()).deleteUser(parseUser(user), storage, lendApp({ store }));
       }),
   };
+}
+
+/** Whether some background work outlasted the wait. The connection then closes when that has ended. */
+function finishWork(connection: Connection): Promise<boolean> {
+  // A memory that cannot work any more must still close.
+  return connection.call("finish", "{}").then(
+    (json) => JSON.parse(json) === "unfinished",
+    () => false,
+  );
 }
 
 async function explained<Result>(work: () => Promise<Result>): Promise<Result> {

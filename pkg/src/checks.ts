@@ -11,6 +11,21 @@ export function fields(value: unknown = {}, name: string, known: string[]): Reco
   return value;
 }
 
+/**
+ * For a field whose default is another place: a shared memory, or a provider's service. Leaving it out asks for that
+ * default. `undefined` is more often a variable that was never set.
+ */
+export function refuseUndefined(options: object, field: string, name: string, otherwise: string): void {
+  if (!(field in options) || (options as Record<string, unknown>)[field] !== undefined) return;
+  invalid(`${name} is undefined. Give it a value, or leave it out ${otherwise}.`);
+}
+
+/** An argument that was ignored, such as a scope or a dry run, would have the call read or erase too much. */
+export function refuseExtra(name: string, given: ArrayLike<unknown>, taken: number): void {
+  const extra = Array.from(given).findIndex((argument, position) => position >= taken && argument !== undefined);
+  if (extra >= 0) invalid(`${name} takes no options as argument ${extra + 1}, so nothing was done. Leave it out.`);
+}
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -2,6 +2,7 @@
 // The `Memory` that apps hold. Each method names an op; a `Connection` carries it to wherever the engine is.
 
 import { decodeResult, encodeArguments } from "./arguments.js";
+import { fields, invalid, refuseExtra } from "./checks.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import type * as T from "./generated/types.js";
@@ -13,8 +14,13 @@ import type { ContextWindow } from "./window.js";
 export interface Connection {
   /** Runs an op. Arguments and result are JSON text. */
   call(op: string, args: string): Promise<string>;
-  /** Lets calls in flight finish, and stops background work. */
-  close(): Promise<void>;
+  /** Lets calls in flight finish, and ends background work. */
+  close(options?: CloseOptions): Promise<void>;
+}
+
+export interface CloseOptions {
+  /** Stops background work at once, and aborts a call of the LLM. */
+  abort?: boolean | undefined;
 }
 
 export type Stats = T.Stats & {
@@ -25,11 +31,31 @@ export type Stats = T.Stats & {
 /** Engines without `await using` lack the symbol; compilers that emulate it look for this one. */
 const asyncDispose: typeof Symbol.asyncDispose = Symbol.asyncDispose ?? Symbol.for("Symbol.asyncDispose");
 
+/** The methods that return no promise, and so must throw where the others reject. */
+const SYNCHRONOUS = new Set(["export", "on", "off"]);
+
 /** One user's memory. Get one from `openMemory` or `connectMemory`. */
 export class Memory {
   readonly #connection: Connection;
   readonly #listeners: Listeners;
   #closing: Promise<void> | undefined;
+
+  // Every method refuses arguments beyond those that it declares.
+  static {
+    const methods = this.prototype as unknown as Record<string, (...args: unknown[]) => unknown>;
+    for (const name of Object.getOwnPropertyNames(methods).filter((key) => key !== "constructor")) {
+      const method = methods[name]!;
+      methods[name] = function (this: Memory, ...args) {
+        try {
+          refuseExtra(name, args, method.length);
+        } catch (error) {
+          if (SYNCHRONOUS.has(name)) throw error;
+          return Promise.reject(error);
+        }
+        return method.apply(this, args);
+      };
+    }
+  }
 
   /** @internal */
   constructor(connection: Connection, listeners: Listeners) {
@@ -165,7 +191,7 @@ export class Memory {
 
   /** Erases this message and the rest of its conversation. */
   rewind(id: string): Promise<T.Erased> {
-    return this.#erase("rewind", arguments[1], { id });
+    return this.#call("rewind", { id });
   }
 
   /** Erases one record. */
@@ -173,14 +199,15 @@ export class Memory {
     return this.#call("delete", { id, options });
   }
 
-  /** Erases all that matches. An empty filter, or an undefined value in one, is an error. */
+  /** Erases all that matches. A filter with an empty or undefined part is an error. */
   forget(filter: T.Filter): Promise<T.Erased> {
-    return this.#erase("forget", arguments[1], { filter });
+    // A field that was dropped for being undefined would widen the filter.
+    return this.#call("forget", { filter }, { keepUndefined: true });
   }
 
   /** Erases everything. */
   async clear(): Promise<void> {
-    await this.#erase("clear", arguments[0]);
+    await this.#call("clear");
   }
 
   /** Resolves when vectors and indexes are up to date, or rejects with the reason why they cannot be. */
@@ -205,7 +232,7 @@ export class Memory {
 
   /** Erases what the LLM derived and queues every message again, as for a better model. */
   rebuildFacts(): Promise<T.Erased> {
-    return this.#erase("rebuildFacts", arguments[0]);
+    return this.#call("rebuildFacts");
   }
 
   /** Everything but the vectors, as JSON Lines that `import` restores. Or Markdown, for people to read. */
@@ -242,21 +269,16 @@ export class Memory {
     this.#listeners.remove(type, listener);
   }
 
-  /** Waits for calls in flight. Background work stops, and goes on when the memory is next opened. */
-  close(): Promise<void> {
-    return (this.#closing ??= this.#connection.close().catch((thrown: unknown) => {
+  /** Waits for calls in flight, and briefly for the background work that is due. The rest goes on at the next open. */
+  async close(options?: CloseOptions): Promise<void> {
+    const abort = parseAbort(options);
+    return (this.#closing ??= this.#connection.close({ abort }).catch((thrown: unknown) => {
       throw toMemoryError(thrown, "storage_failed", "The store failed to close");
     }));
   }
 
   [asyncDispose](): Promise<void> {
     return this.close();
-  }
-
-  /** An option that was ignored, such as a scope or a dry run, would erase too much. So would a dropped field. */
-  async #erase(op: string, options: unknown, args: object = {}): Promise<T.Erased> {
-    if (options === undefined) return this.#call(op, args, { keepUndefined: true });
-    throw new MemoryError("invalid_argument", `${op} takes no options, so nothing was erased. Leave them out.`);
   }
 
   async #call<Result>(op: string, args: object | string = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {
@@ -273,4 +295,11 @@ export class Memory {
       throw toMemoryError(thrown, "internal", `${op} failed unexpectedly. Please report this`);
     }
   }
+}
+
+/** As a listener, `close` is handed an event or a signal's name, which is no option. */
+function parseAbort(options: unknown): boolean {
+  if (Object.prototype.toString.call(options) !== "[object Object]") return false;
+  const { abort = false } = fields(options, "options", ["abort"]);
+  return typeof abort === "boolean" ? abort : invalid("abort must be true or false.");
 }

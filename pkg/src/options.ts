@@ -2,7 +2,7 @@
 // and the app's own functions and objects, which stay where they are.
 
 import { encodeArguments } from "./arguments.js";
-import { fields, invalid, isObject, isText, isUrl } from "./checks.js";
+import { fields, invalid, isObject, isText, isUrl, refuseUndefined } from "./checks.js";
 import { MemoryError } from "./error.js";
 import type { Progress } from "./events.js";
 import type { LlmSettings } from "./generated/types.js";
@@ -35,8 +35,8 @@ export interface StorageOptions {
 }
 
 export interface OpenOptions extends StorageOptions {
-  /** One memory is one user, and users share nothing. Default: "default". */
-  user?: string | undefined;
+  /** One memory is one user, and users share nothing. Default: "default", but `undefined` is refused. */
+  user?: string;
   /** Default: "minilm". `false` searches by keywords alone. */
   embedder?: ModelSource | Embedder | false | undefined;
   /** The most workers that embed a large backlog with the built-in model. 0 starts none. Default: by the device. */
@@ -94,6 +94,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
     "repair",
     "onProgress",
   ]);
+  refuseUndefined(given, "user", "user", 'to open the shared memory "default"');
   const { user = "default", timeZone, repair = false, onProgress } = given;
   if (typeof repair !== "boolean") invalid("repair must be true or false.");
   if (timeZone !== undefined && typeof timeZone !== "string") invalid('timeZone must be a name such as "UTC".');
@@ -191,6 +192,7 @@ function parseLlm(llm: unknown): [Settings["llm"], AppParts["llm"]?] {
     if (stray) invalid(`llm.${stray} is for an endpoint. Leave it out, or leave out llm.complete.`);
     return [plain("llm", { ...rest, provider: "function" }), complete.bind(llm) as LlmFunction];
   }
+  refuseUndefined(llm, "baseUrl", "llm.baseUrl", "to use the provider's own service");
   const { apiKey, fetch, ...rest } = llm;
   if (![undefined, "openai", "anthropic"].includes(rest.provider as string)) {
     invalid('llm.provider must be "openai" or "anthropic". For a server that is compatible with one, add baseUrl.');

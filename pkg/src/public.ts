@@ -1,6 +1,8 @@
 // What every entry point exports, besides the three functions that depend on the host.
 
 export { MemoryError } from "./error.js";
+export { keepOpen } from "./keep-open.js";
+export type { KeepOpenOptions, OpenMemories } from "./keep-open.js";
 export { connectMemory } from "./remote/connect.js";
 export type { ConnectOptions } from "./remote/connect.js";
 export type { AccessToken } from "./remote/request.js";
@@ -92,7 +94,7 @@ export type {
   ImportSkipReason,
   ImportSource,
 } from "./import/types.js";
-export type { Memory, Stats } from "./memory.js";
+export type { CloseOptions, Memory, Stats } from "./memory.js";
 export type { Embedder, EmbedKind, ModelProgress, ModelSource, Script } from "./model/embedder.js";
 export type { LlmEndpoint, LlmFunction, LlmWithFunction, OpenOptions, StorageOptions } from "./options.js";
 export type { Store, StoreBatch, StoreEntry, StoreRange, StoreWrite } from "./store/store.js";

@@ -31,7 +31,7 @@ function reopen(): Promise<Memory> {
 
 async function open(previous: Promise<Memory> | undefined, isLatest: () => boolean): Promise<Memory> {
   // Closed first, so that no more is sent to an endpoint that the reader has just replaced.
-  await previous?.then((old) => old.close()).catch(() => {});
+  await previous?.then((old) => old.close({ abort: true })).catch(() => {});
   memory.value = progress.value = undefined;
   const llm = endpoint.peek();
   const opened = await openMemory({

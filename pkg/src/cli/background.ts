@@ -25,7 +25,12 @@ export const LLM = {
     variable: "PURRSIST_LLM_MODEL",
     help: "Turns on facts. The key is $PURRSIST_LLM_API_KEY",
   },
-  "llm-base-url": { value: "URL", variable: "PURRSIST_LLM_BASE_URL", help: "Its endpoint. Default: the provider's" },
+  "llm-base-url": {
+    value: "URL",
+    variable: "PURRSIST_LLM_BASE_URL",
+    variableMustBeFilled: true,
+    help: "Its endpoint. Default: the provider's",
+  },
   "llm-provider": { value: "NAME", variable: "PURRSIST_LLM_PROVIDER", help: "openai (default) or anthropic" },
   "llm-options": { value: "JSON", variable: "PURRSIST_LLM_OPTIONS", help: "Other settings of the llm option" },
 } as const;

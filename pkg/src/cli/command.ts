@@ -9,6 +9,8 @@ export interface Option {
   multiple?: true;
   /** The environment variable that stands in for it. */
   variable?: string;
+  /** Its default is another user or another host, so an empty variable is refused, and not taken as unset. */
+  variableMustBeFilled?: true;
   /** Other options refuse an empty value, which is most often a script's unset variable. */
   mayBeEmpty?: true;
 }

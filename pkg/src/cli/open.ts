@@ -13,7 +13,13 @@ import type { OpenOptions } from "../options.js";
 import type { Values } from "./command.js";
 
 export const MEMORY = {
-  user: { value: "NAME", short: "u", variable: "PURRSIST_USER", help: "Whose memory. Default: default" },
+  user: {
+    value: "NAME",
+    short: "u",
+    variable: "PURRSIST_USER",
+    variableMustBeFilled: true,
+    help: "Whose memory. Default: default",
+  },
   storage: { value: "DIR", variable: "PURRSIST_STORAGE", help: `Its folder. Default: ${DEFAULT_FOLDER}` },
   embedder: {
     value: "MODEL",
@@ -42,7 +48,8 @@ export async function withMemory<Result>(
 ): Promise<Result> {
   const timeZone = which["time-zone"];
   const memory = await openMemory({ ...locate(which), timeZone, embedder: false, consolidate: false, ...options });
-  return use(memory).finally(() => memory.close());
+  // A command has waited for all the work that it wants, or was interrupted.
+  return use(memory).finally(() => memory.close({ abort: true }));
 }
 
 /** Lends an empty memory that is kept nowhere, on which the engine can check arguments before they matter. */

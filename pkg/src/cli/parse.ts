@@ -8,10 +8,13 @@ import { type Option, UsageError } from "./command.js";
 export function parse(args: string[], options: Record<string, Option>) {
   const given = read(args, options);
   const values: Record<string, unknown> = {};
-  for (const [flag, { value, multiple, variable, mayBeEmpty }] of Object.entries(options)) {
+  for (const [flag, { value, multiple, variable, variableMustBeFilled, mayBeEmpty }] of Object.entries(options)) {
     const all = given.values[flag];
     if (value && !multiple && all && all.length > 1) throw new UsageError(`Give --${flag} only once.`);
     if (!mayBeEmpty && all?.includes("")) throw new UsageError(`--${flag} is empty. Give it a value, or leave it out.`);
+    if (!all && variableMustBeFilled && process.env[variable!] === "") {
+      throw new UsageError(`${variable} is empty. Give it a value, or unset it.`);
+    }
     values[flag] = (multiple ? all : all?.[0]) ?? ((variable && process.env[variable]) || undefined);
   }
   return { values, positionals: given.positionals };

@@ -1,5 +1,6 @@
 // Reaching a user's Durable Object from a Worker.
 
+import { refuseExtra } from "../checks.js";
 import { MemoryError, toMemoryError } from "../error.js";
 import { Listeners } from "../events.js";
 import { type Connection, Memory } from "../memory.js";
@@ -16,6 +17,7 @@ const MAX_CALL_LENGTH = 4 * 2 ** 20;
 
 /** One user's memory, with the interface of `openMemory`. It tells no events, and needs no closing. */
 export function getMemory(env: Env, user: string): Memory {
+  refuseExtra("getMemory", arguments, 2);
   return new Memory(connectionTo(env, user), new Listeners());
 }
 
@@ -44,6 +46,7 @@ function importLength(args: string): number {
 
 /** Erases all of a user's memory, and takes them out of the directory. What they have spent stays spent. */
 export async function deleteUser(env: Env, user: string): Promise<void> {
+  refuseExtra("deleteUser", arguments, 2);
   await ask(env, parseUser(user), (stub) => stub.erase(user));
 }
 

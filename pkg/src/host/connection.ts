@@ -14,7 +14,7 @@ import type { Engine } from "./engine.js";
 import type { Written } from "./platform.js";
 
 /** What sees to the background work. */
-export type Schedule = Pick<Background, "wake" | "idle" | "flush" | "stopped">;
+export type Schedule = Pick<Background, "wake" | "idle" | "flush" | "finish" | "finished" | "stopped">;
 
 interface Parts {
   engine: Engine;
@@ -28,8 +28,8 @@ interface Parts {
 
 /** How a step that holds the window begins. Cutting it out spares reading and writing a long text again. */
 const WINDOW = '{"window":';
-/** A server's dialect is found in at most three tries. */
-const MOST_CALLS = 4;
+/** A server's dialect, and the room that its model needs for thought, are found in fewer tries. */
+const MOST_CALLS = 10;
 
 export class LocalConnection implements Connection {
   readonly #app: App;
@@ -40,10 +40,14 @@ export class LocalConnection implements Connection {
   readonly #tell: (notice: Notice) => void;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
+  /** The app has seen `close` resolve, so it hears of nothing more. */
+  #silent = false;
+  /** The calls of `idle` and `flush` that have not ended. */
+  #waiters = 0;
 
   constructor({ engine, settings, app, platform, storage, schedule = (parts) => new Background(parts) }: Parts) {
     const { signal } = this.#closing;
-    this.#tell = (notice) => void (signal.aborted || app.tell(notice).catch(() => {}));
+    this.#tell = (notice) => void (this.#silent || app.tell(notice).catch(() => {}));
     const shared = { engine, app, platform, signal, tell: this.#tell };
     this.#app = app;
     this.#engine = engine;
@@ -62,10 +66,16 @@ export class LocalConnection implements Connection {
 
   async call(op: string, args: string): Promise<string> {
     if (op === "idle" || op === "flush") {
+      this.#waiters++;
       // So that `add(…); await idle()` covers that add, awaited or not.
       await Promise.allSettled(this.#calls);
-      await this.#background[op]();
+      await this.#background[op]().finally(() => this.#waiters--);
       return "null";
+    }
+    if (op === "finish") {
+      await Promise.allSettled(this.#calls);
+      // To close a memory during `idle` or `flush` is to cancel their work.
+      return JSON.stringify(this.#waiters > 0 ? "finished" : await this.#background.finish());
     }
     const call = this.#begin(op, args);
     this.#calls.add(call);
@@ -85,6 +95,8 @@ export class LocalConnection implements Connection {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#calls);
+    this.#silent = true;
+    await this.#background.finished();
     this.#closing.abort();
     await this.#background.stopped();
     await this.#engine.close();

@@ -6,8 +6,9 @@ import type { Due, Failure, LlmReply, NextJob, Stats } from "../generated/types.
 import type { Embedding, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
+import type { CallFailure } from "./llm-call.js";
 import { Tally } from "./tally.js";
-import { every, keepingAlive, unlessAborted } from "./waiting.js";
+import { every, keepingAlive, later, unlessAborted } from "./waiting.js";
 
 type LaneName = "embed" | "llm" | "graph" | "snapshot" | "consolidate";
 type Job = Extract<NextJob, { status: LaneName }>;
@@ -21,12 +22,19 @@ export interface BackgroundParts extends Surroundings {
 }
 
 const RENEW_MS = 2000;
+/** How long `close` waits for background work. It is enough for the vectors of a turn on a busy machine. */
+const FINISH_MS = 2000;
 
 export class Background {
   readonly #parts: BackgroundParts;
   readonly #lanes: Partial<Record<LaneName, Lane>> = {};
+  /** Ends the lanes, each after its present turn. Only the memory's own signal also aborts that turn. */
+  readonly #ending = new AbortController();
+  #lastWork: Promise<void> | undefined;
   /** Nothing is consolidated before then. It is on the clock of `performance`, which is never set back. */
   #quietUntil = 0;
+  /** Why the last call got no reply, in the words of `fetch` or of the app's own function. */
+  #lastLlmFailure: string | undefined;
   #canBuildGraphs = true;
   #embeddingStuck = false;
   /** The lanes that may hold a lease: the engine keeps one from a job until the lane next has none. */
@@ -39,6 +47,7 @@ export class Background {
   constructor(parts: BackgroundParts) {
     this.#parts = parts;
     const { embedding, hasLlm, idleMs, platform, signal, app } = parts;
+    signal.addEventListener("abort", () => this.#ending.abort());
     this.#start("snapshot", () => this.#snapshotTurn());
     if (idleMs !== undefined) {
       this.#quietUntil = performance.now() + idleMs;
@@ -72,13 +81,68 @@ export class Background {
     if (this.#lanes.llm) await keepingAlive(this.#drainIndexes());
   }
 
+  /**
+   * Does the work that is due, and waits a short while for it. Without this, a memory that is opened for each request
+   * would never get to any. Work that has begun by then goes on, and `finished` tells when it has ended.
+   */
+  async finish(): Promise<"finished" | "unfinished"> {
+    const { engine, embedding } = this.#parts;
+    this.#ending.abort();
+    const { pending } = await engine.ask<Stats>("stats");
+    const canEmbed = pending.embed + pending.llm > 0 && (await keepingAlive(embedding?.readySoon())) === true;
+    if (pending.embed > 0) embedding?.loadToTheEnd();
+    let inTime = true;
+    this.#lastWork = this.#doLastWork(canEmbed, () => inTime);
+    return keepingAlive(
+      new Promise((resolve) => {
+        const cancel = later(FINISH_MS, () => ((inTime = false), resolve("unfinished")));
+        void this.#lastWork!.then(() => (cancel(), resolve("finished")));
+      }),
+    );
+  }
+
+  async finished(): Promise<void> {
+    await this.#lastWork;
+  }
+
   async stopped(): Promise<void> {
     await Promise.all(Object.values(this.#lanes).map((lane) => lane.stopped));
     for (const lane of this.#leased) await this.#release(lane);
   }
 
+  /** Each lane gets at least one turn, however late it is, so that none starves. */
+  async #doLastWork(canEmbed: boolean, inTime: () => boolean): Promise<void> {
+    const { engine, idleMs } = this.#parts;
+    const worked = async (name: LaneName, turn: () => Promise<Turn>) => {
+      if (!this.#lanes[name]) return false;
+      await this.#lanes[name].stopped;
+      // What fails now is tried again at the next open.
+      return (await turn().catch(() => {}))?.status === "worked";
+    };
+    const embed = async () => canEmbed && worked("embed", () => this.#turn("embed"));
+
+    await worked("consolidate", async () => {
+      const { changed } = await engine.run("consolidateIfIdle", JSON.stringify({ idleMs, closing: true }));
+      if (changed) this.#written("consolidate");
+      return { status: "idle" };
+    });
+    while ((await embed()) && inTime());
+    while ((await worked("snapshot", () => this.#snapshotTurn())) && inTime());
+    // Facts are decided on once they have vectors. Only the first call may be a new extraction when the time is up.
+    for (let first = true; ; first = false) {
+      const ask = async () => {
+        const vectors = canEmbed && !this.#parts.embedding!.failure;
+        if (vectors && (await engine.ask<Stats>("stats")).pending.llm > 0) await embed();
+        return this.#turn("llm", { closing: !first && !inTime(), vectors });
+      };
+      if (!(await worked("llm", ask))) break;
+    }
+    await worked("graph", () => this.#graphTurn());
+    await this.#lanes.embed?.stopped;
+  }
+
   #start(lane: LaneName, turn: (awaited: boolean) => Promise<Turn>): void {
-    this.#lanes[lane] = new Lane(turn, (error) => this.#reportTrouble(lane, error), this.#parts.signal);
+    this.#lanes[lane] = new Lane(turn, (error) => this.#reportTrouble(lane, error), this.#ending.signal);
   }
 
   async #drainIndexes(): Promise<void> {
@@ -89,14 +153,15 @@ export class Background {
 
   async #embedTurn(embedding: Embedding): Promise<Turn> {
     try {
-      await unlessAborted(embedding.loaded(), this.#parts.signal);
+      if (embedding.retryInMs === 0) embedding.retryLoading();
+      await unlessAborted(embedding.loaded(), this.#ending.signal);
       const turn = await this.#turn("embed");
       this.#noteStuck(turn.status === "blocked");
       if (turn.status === "idle") this.#indexing.note(0);
       return turn;
     } catch (error) {
       this.#noteStuck(true);
-      if (embedding.failedToLoad) return { status: "blocked", error: embedding.failure! };
+      if (embedding.failedToLoad) return { status: "blocked", error: embedding.failure!, ms: embedding.retryInMs };
       throw error;
     }
   }
@@ -155,7 +220,10 @@ export class Background {
       if (lane === "llm") this.#deriving.note(0);
     }
     if (job.status === "idle" || job.status === "wait") return job;
-    if (job.status === "blocked") return { ...job, error: new MemoryError(job.error.code, job.error.message) };
+    if (job.status === "blocked") {
+      const cause = lane === "llm" && this.#lastLlmFailure;
+      return { ...job, error: new MemoryError(job.error.code, job.error.message, cause ? { cause } : undefined) };
+    }
 
     this.#leased.add(lane);
     // If a renewal fails and the lease is lost, the engine refuses the result.
@@ -191,8 +259,11 @@ export class Background {
         };
       case "graph":
         return { data: await platform.buildGraph!(input, signal) };
-      case "llm":
-        return { reply: await app.callLlm(job.call) };
+      case "llm": {
+        const reply = await app.callLlm(job.call);
+        this.#lastLlmFailure = reply.type === "failure" ? (reply as CallFailure).message : undefined;
+        return { reply };
+      }
     }
   }
 

@@ -1,12 +1,13 @@
 // One memory's embedder: loading it, telling the engine which it is, and turning texts into vectors.
 
-import { MemoryError, toMemoryError } from "../error.js";
+import { type MemoryError, messageOf, toMemoryError } from "../error.js";
 import type { Notice, Progress } from "../events.js";
 import type { App } from "../host/app.js";
 import type { Engine } from "../host/engine.js";
 import type { Platform } from "../host/platform.js";
 import type { EmbedKind } from "../model/embedder.js";
 import type { Settings } from "../options.js";
+import { Batches, Unanswered } from "./batches.js";
 import type { PoolJob } from "./pool.js";
 import { packVectors } from "./vectors.js";
 import { keepingAlive, later } from "./waiting.js";
@@ -26,8 +27,10 @@ type Embed = (texts: string[], kind: EmbedKind) => Promise<Uint8Array>;
 /** How long an app's embedder may take before a search goes on with keywords, or a batch counts as failed. */
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 300_000;
-/** The most texts in one call to an app's embedder. Hosted models limit this. */
-const BATCH = 64;
+/** A model that did not load is tried again after pauses that double. Wrong files cost a whole download each time. */
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 60_000;
+const LAST_RETRY_IF_INVALID_MS = 3_600_000;
 
 export class Embedding {
   /** Why there are no new vectors, if there is a reason. */
@@ -38,6 +41,12 @@ export class Embedding {
   #embed: Embed | undefined;
   /** The id of the built-in model that was loaded. */
   #id: string | undefined;
+  readonly #batches = new Batches();
+  #failedLoads = 0;
+  /** When to try a model again that did not load, on the clock of `performance`. Absent during a load. */
+  #retryAt: number | undefined;
+  readonly #cancelLoad = new AbortController();
+  #loadsToTheEnd = false;
   #loading!: Promise<void>;
   /** Settles when loading ends, or turns out to need the network. */
   #loadedOrDownloading!: Promise<void>;
@@ -46,6 +55,7 @@ export class Embedding {
     this.#source = source;
     this.#workers = workers;
     this.#around = around;
+    around.signal.addEventListener("abort", () => this.#loadsToTheEnd || this.#cancelLoad.abort());
     this.#load();
   }
 
@@ -59,7 +69,16 @@ export class Embedding {
   }
 
   get failedToLoad(): boolean {
-    return !this.#embed && this.failure !== undefined;
+    return this.#retryAt !== undefined;
+  }
+
+  get retryInMs(): number | undefined {
+    return this.#retryAt === undefined ? undefined : Math.max(0, Math.ceil(this.#retryAt - performance.now()));
+  }
+
+  /** Lets a download outlive the memory. Otherwise one that is opened for each request would never get its model. */
+  loadToTheEnd(): void {
+    this.#loadsToTheEnd = true;
   }
 
   retryLoading(): void {
@@ -74,7 +93,8 @@ export class Embedding {
 
   /** The vectors of a query, or `undefined` if the embedder fails. */
   embedQuery(texts: string[]): Promise<Uint8Array | undefined> {
-    return keepingAlive(this.#within(QUERY_TIMEOUT_MS, texts, "query")).catch(() => undefined);
+    const embed = (batch: string[]) => this.#within(QUERY_TIMEOUT_MS, batch, "query");
+    return keepingAlive(this.#batches.embed(texts, embed)).then(joined, () => undefined);
   }
 
   /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
@@ -92,17 +112,22 @@ export class Embedding {
     const job = { texts, pending, workers: this.#workers, id: this.#id, signal, embedHere };
     const pooled = isOwn(source) ? undefined : platform.embedInPool?.(source, job);
     if (pooled) return joined(await pooled);
-    const size = this.builtIn ? 1 : BATCH;
+    if (!this.builtIn) return joined(await this.#batches.embed(texts, embed, (error) => this.#tellRefused(error)));
     const parts: Uint8Array[] = [];
-    for (let start = 0; start < texts.length; start += size) parts.push(await embed(texts.slice(start, start + size)));
+    for (const text of texts) parts.push(await embedHere(text));
     return joined(parts);
+  }
+
+  #tellRefused(error: unknown): void {
+    const message = `The embedder refuses one text, which only keywords will find. ${messageOf(error)}`;
+    this.#around.tell({ type: "error", event: { code: "embedder_failed", message } });
   }
 
   async #within(ms: number, texts: string[], kind: EmbedKind): Promise<Uint8Array> {
     let cancel!: () => void;
     const timeout = new Promise<never>((_, reject) => {
       const message = `The embedder did not answer within ${ms / 1000} s. Check it, then call idle().`;
-      cancel = later(ms, () => reject(new MemoryError("embedder_failed", message)));
+      cancel = later(ms, () => reject(new Unanswered("embedder_failed", message)));
     });
     try {
       const vectors = await Promise.race([this.#embed!(texts, kind), timeout]);
@@ -116,17 +141,23 @@ export class Embedding {
   }
 
   #load(): void {
-    this.failure = undefined;
+    this.#retryAt = undefined;
     this.#loadedOrDownloading = new Promise((resolve) => {
-      this.#loading = this.#connect(resolve).catch((thrown: unknown) => {
-        throw (this.failure = toMemoryError(thrown, "model_unavailable", "The model did not load"));
-      });
+      this.#loading = this.#connect(resolve).then(
+        () => (this.failure = undefined),
+        (thrown: unknown) => {
+          this.failure = toMemoryError(thrown, "model_unavailable", "The model did not load");
+          const longest = this.failure.code === "model_invalid" ? LAST_RETRY_IF_INVALID_MS : LAST_RETRY_MS;
+          this.#retryAt = performance.now() + Math.min(FIRST_RETRY_MS * 2 ** this.#failedLoads++, longest);
+          throw this.failure;
+        },
+      );
       this.#loading.then(resolve, () => resolve());
     });
   }
 
   async #connect(onDownload: () => void): Promise<void> {
-    const { engine, app, platform, signal, tell } = this.#around;
+    const { engine, app, platform, tell } = this.#around;
     const source = this.#source;
     if (isOwn(source)) {
       await engine.ask("useEmbedder", source);
@@ -134,7 +165,7 @@ export class Embedding {
       return;
     }
     const onProgress = (event: Progress) => tell({ type: "progress", event });
-    const model = await platform.loadModel(source, { onProgress, onDownload, signal });
+    const model = await platform.loadModel(source, { onProgress, onDownload, signal: this.#cancelLoad.signal });
     const { id, dimensions, scripts, baseline } = model;
     await engine.ask("useEmbedder", { id, dimensions, scripts, baseline });
     this.#id = id;

@@ -20,9 +20,9 @@ export function every(ms: number, run: () => void): () => void {
 }
 
 /** Keeps a Node process alive while a caller waits for work that otherwise would not. */
-export async function keepingAlive<Result>(work: Promise<Result>): Promise<Result> {
+export async function keepingAlive<Result>(work: Promise<Result> | Result): Promise<Result> {
   const timer = setInterval(() => {}, LONGEST_TIMER_MS);
-  return work.finally(() => clearInterval(timer));
+  return Promise.resolve(work).finally(() => clearInterval(timer));
 }
 
 export const closedError = () =>

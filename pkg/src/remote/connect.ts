@@ -1,6 +1,6 @@
 // A `Memory` whose engine is in a Cloudflare Worker. It loads no WebAssembly and no model.
 
-import { fields, invalid } from "../checks.js";
+import { fields, invalid, refuseUndefined } from "../checks.js";
 import { Listeners } from "../events.js";
 import { Memory } from "../memory.js";
 import { parseUser } from "../options.js";
@@ -13,13 +13,14 @@ export interface ConnectOptions {
   /** A user's token, or on a back end the secret. A function is asked at first, and when its token is refused. */
   token: AccessToken;
   /** The secret needs it. With a token, a call fails unless the token is this user's. */
-  user?: string | undefined;
+  user?: string;
   fetch?: typeof fetch | undefined;
 }
 
 /** One user's memory in a Worker. It sends nothing until a method is called. */
 export async function connectMemory(options: ConnectOptions): Promise<Memory> {
   const given = fields(options, "options", ["url", "token", "user", "fetch"]) as Partial<ConnectOptions>;
+  refuseUndefined(given, "user", "user", "to act for the token's user");
   const { url, token, user, fetch: send = fetch } = given;
   const base = parseUrl(url);
   if (typeof token !== "string" && typeof token !== "function") invalid("token must be a string or a function.");

@@ -49,7 +49,14 @@ export class Resident {
       storage: {},
       schedule: (background) => {
         this.parts = background;
-        return { wake: onWrite, idle: nothing, flush: nothing, stopped: nothing };
+        return {
+          wake: onWrite,
+          idle: nothing,
+          flush: nothing,
+          finish: async () => "finished",
+          finished: nothing,
+          stopped: nothing,
+        };
       },
     });
   }

@@ -1,0 +1,88 @@
+// Embedders with limits that nobody stated, and models that are away for a while.
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { until } from "../support/facts.js";
+import { found, open, refused } from "../support/memory.js";
+import { files, listen } from "../support/server.js";
+import { modelFolder, temporaryFolder } from "../support/setup.js";
+import { PARAPHRASE, STATEMENT } from "../support/story.js";
+
+process.env.PURRSIST_MODEL_CACHE = temporaryFolder();
+
+const notes = (count) => Array.from({ length: count }, (_, n) => ({ content: `Note on item${n} and thing${n}` }));
+
+/** An embedder that throws when `refuses` says so. `calls` has whether it did, for each call. */
+function picky(refuses) {
+  const calls = [];
+  const embed = (texts) => {
+    calls.push(refuses(texts));
+    if (calls.at(-1)) throw new Error("Bad request");
+    return texts.map((text) => [1, text.length]);
+  };
+  return { calls, embedder: { id: "picky", dimensions: 2, embed } };
+}
+
+for (const [limit, refuses] of Object.entries({
+  "32 texts": (texts) => texts.length > 32,
+  "10 texts": (texts) => texts.length > 10,
+  "one text": (texts) => texts.length > 1,
+  "500 characters": (texts) => texts.join("").length > 500,
+})) {
+  test(`an embedder that takes at most ${limit} embeds everything, and is seldom sent more`, async (t) => {
+    const { calls, embedder } = picky(refuses);
+    const memory = await open(t, { embedder });
+    await memory.add(notes(300));
+    await memory.idle();
+    await memory.search("Which note was on item7, or on thing9?");
+    const { vectors, errors } = await memory.stats();
+    assert.deepEqual([vectors, errors], [300, []]);
+    const failures = calls.filter(Boolean).length;
+    assert.ok(failures <= 6 + calls.length / 20, `${failures} of ${calls.length} calls failed`);
+  });
+}
+
+test("a text that the embedder refuses is told of, is found by keywords, and holds up no other", async (t) => {
+  const { embedder } = picky((texts) => texts.some((text) => text.includes("Forbidden word")));
+  const memory = await open(t, { embedder });
+  const errors = [];
+  memory.on("error", ({ code }) => errors.push(code));
+  await memory.add([...notes(40), { content: "Forbidden word" }, ...notes(40)]);
+  await memory.idle();
+  const { results, pending } = await memory.search("forbidden");
+  assert.deepEqual([results[0].text, pending, errors], ["Forbidden word", 0, ["embedder_failed"]]);
+});
+
+test("an embedder that is down costs no text its vector, and gets whole batches when it is back", async (t) => {
+  let down = true;
+  const { calls, embedder } = picky(() => down);
+  const memory = await open(t, { embedder });
+  await memory.add(notes(30));
+  await refused(memory.idle(), "embedder_failed");
+  assert.equal((await memory.stats()).pending.embed, 30);
+  [down, calls.length] = [false, 0];
+  await memory.idle();
+  assert.ok(calls.length <= 3, `${calls.length} calls`);
+});
+
+async function recoversByItself(t, embedder, mend) {
+  const memory = await open(t, { embedder });
+  await memory.add(STATEMENT);
+  await until(async () => (await memory.stats()).errors.length > 0);
+  mend();
+  await until(async () => (await memory.stats()).vectors === 1);
+  assert.deepEqual([await found(memory, PARAPHRASE), (await memory.stats()).errors], [[STATEMENT], []]);
+}
+
+test("a download that failed is tried again by itself", async (t) => {
+  let handle = (_, response) => response.writeHead(503).end();
+  const host = await listen((request, response) => handle(request, response));
+  t.after(host.close);
+  await recoversByItself(t, { url: `${host.url}/model/` }, () => (handle = files({ "/model/": modelFolder })));
+});
+
+test("a model's folder that was missing is read again by itself", async (t) => {
+  const path = join(temporaryFolder(), "model");
+  await recoversByItself(t, { path }, () => cpSync(modelFolder, path, { recursive: true, dereference: true }));
+});
