@@ -633,9 +633,60 @@ supersededBy?: string, category?: string,
 immutable?: boolean, expiresAt?: string, };
 
 /**
+ * How a conversation with no name begins.
+ */
+export type ImportOpening = { messages: Array<ImportOpeningMessage>,
+/**
+ * The conversation that holds the messages if they are stored under their `formerly`.
+ */
+formerly: string,
+/**
+ * Another conversation of the same file opens alike, so a difference between them is no correction.
+ */
+hasTwin: boolean, };
+
+export type ImportOpeningMessage = { key: string,
+/**
+ * The file's own id for it.
+ */
+id?: string, formerly?: string,
+/**
+ * Its key includes a time of day, so no other conversation has it by chance.
+ */
+timed: boolean, };
+
+/**
  * A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.
  */
-export type ImportRecord = { message?: MessageInput, options?: AddOptions, text?: string, fact?: RememberOptions, };
+export type ImportRecord = {
+/**
+ * Read after `opening`, which holds for the records that follow even if this message is refused.
+ */
+message?: MessageInput, options?: AddOptions, text?: string, fact?: RememberOptions,
+/**
+ * The id of a message. Its own `id` may be a provider's.
+ */
+id?: string,
+/**
+ * Other ids under which it may be stored, or have been erased.
+ */
+formerly?: Array<string>,
+/**
+ * The ids of its earlier versions, the oldest first. They are erased, unless the user has edited them.
+ */
+replaces?: Array<string>,
+/**
+ * It is skipped if one of these was erased.
+ */
+partOf?: Array<string>,
+/**
+ * For a message whose conversation has no name: what its id is made of.
+ */
+key?: string,
+/**
+ * Decides the conversation of this record, and of those after it that have a `key`.
+ */
+opening?: ImportOpening, };
 
 /**
  * What became of the records in one piece of an export.

@@ -75,6 +75,8 @@ pub fn declarations() -> String {
         transfer::export::ExportPage,
         transfer::export::ExportOptions,
         transfer::import::ImportedPiece,
+        transfer::unnamed::ImportOpening,
+        transfer::unnamed::ImportOpeningMessage,
         crate::commands::import_records::ImportRecord,
         crate::commands::import_records::SkippedRecord,
         remember::RememberOptions,

@@ -2,20 +2,21 @@
 //!
 //! Unlike `add`, it passes over what it cannot take, and what is or once was here.
 
-use foldhash::HashSet;
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 use serde_json::value::RawValue;
 
 use super::add::{AddOptions, MessageInput};
+use super::erasure::Erasure;
 use super::remember::RememberOptions;
 use crate::api::parse;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
-use crate::ids::hash;
+use crate::index::Index;
 use crate::limits;
 use crate::record::{Body, Record};
 use crate::store::Transaction;
+use crate::transfer::unnamed::{Holdings, Home, ImportOpening, message_id};
 
 #[derive(FromJson)]
 #[serde(deny_unknown_fields)]
@@ -26,10 +27,24 @@ pub struct ImportRecordsArgs {
 /// A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.
 #[apply(input)]
 pub struct ImportRecord {
-    pub message: Option<MessageInput>,
+    /// Read after `opening`, which holds for the records that follow even if this message is refused.
+    #[cfg_attr(feature = "ts", ts(optional, as = "Option<MessageInput>"))]
+    pub message: Option<Box<RawValue>>,
     pub options: Option<AddOptions>,
     pub text: Option<String>,
     pub fact: Option<RememberOptions>,
+    /// The id of a message. Its own `id` may be a provider's.
+    pub id: Option<String>,
+    /// Other ids under which it may be stored, or have been erased.
+    pub formerly: Option<Vec<String>>,
+    /// The ids of its earlier versions, the oldest first. They are erased, unless the user has edited them.
+    pub replaces: Option<Vec<String>>,
+    /// It is skipped if one of these was erased.
+    pub part_of: Option<Vec<String>>,
+    /// For a message whose conversation has no name: what its id is made of.
+    pub key: Option<String>,
+    /// Decides the conversation of this record, and of those after it that have a `key`.
+    pub opening: Option<ImportOpening>,
 }
 
 #[apply(output)]
@@ -41,33 +56,48 @@ pub struct SkippedRecord {
     pub message: Option<String>,
 }
 
+/// What a batch has done so far.
+struct Import {
+    transaction: Transaction,
+    holdings: Holdings,
+    /// That of the latest `opening`.
+    home: Option<Home>,
+    replaced: Erasure,
+}
+
+/// A record, and the ids that decide whether it is stored.
+struct Arrival {
+    record: Record,
+    formerly: Vec<String>,
+    replaces: Vec<String>,
+    part_of: Vec<String>,
+}
+
 impl Engine {
     pub(crate) async fn import_records(&mut self, args: ImportRecordsArgs) -> Result<Vec<SkippedRecord>> {
         limits::MESSAGES.check(args.records.len())?;
         self.load_tombstones().await?;
-        let (mut transaction, mut taken, mut skipped) = (self.transaction(), HashSet::default(), Vec::new());
+        let mut import = Import {
+            transaction: self.transaction(),
+            holdings: Holdings::default(),
+            home: None,
+            replaced: Erasure::default(),
+        };
+        let mut skipped = Vec::new();
         for (index, raw) in args.records.iter().enumerate() {
-            let (reason, message) = match self.imported_record(raw.get(), &mut transaction) {
+            let (reason, message) = match self.arrival(raw.get(), &mut import) {
                 Err(error) if error.code == Code::LimitExceeded => ("too_large", Some(error.message.clone())),
                 Err(error) => ("invalid", Some(error.message.clone())),
-                Ok(mut record) => {
-                    let key = hash(record.id.as_bytes());
-                    let is_here = self.index.find(&record.id).is_some();
-                    if !is_here && self.index.was_erased(key) {
-                        ("erased", None)
-                    } else if is_here || !taken.insert(key) {
-                        ("already_here", None)
-                    } else {
-                        let seq = transaction.take_seq();
-                        if let (None, Body::Message(message)) = (&record.conversation, &mut record.body) {
-                            message.exchange = Some(seq);
-                        }
-                        transaction.put_record(seq, &record);
-                        continue;
-                    }
-                }
+                Ok(arrival) => match import.take(arrival, &self.index) {
+                    Ok(()) => continue,
+                    Err(reason) => (reason, None),
+                },
             };
             skipped.push(SkippedRecord { index, reason, message });
+        }
+        let Import { mut transaction, replaced, .. } = import;
+        if !replaced.chosen.is_empty() {
+            self.erase(replaced, &mut transaction).await?;
         }
         if !transaction.is_empty() {
             self.commit(transaction).await?;
@@ -75,16 +105,66 @@ impl Engine {
         Ok(skipped)
     }
 
-    fn imported_record(&mut self, json: &str, transaction: &mut Transaction) -> Result<Record> {
-        let ImportRecord { message, options, text, fact } = parse(json)?;
-        match (message, text) {
+    fn arrival(&mut self, json: &str, import: &mut Import) -> Result<Arrival> {
+        let ImportRecord { message, options, text, fact, id, mut formerly, replaces, part_of, key, opening } =
+            parse(json)?;
+        let mut part_of = part_of.unwrap_or_default();
+        let record = match (message, text) {
             (Some(message), None) => {
-                let options = options.unwrap_or_default();
+                let mut options = options.unwrap_or_default();
+                if let Some(opening) = opening {
+                    import.home =
+                        Some(import.holdings.home(&self.index, &opening, options.scope.as_deref())?);
+                }
+                let mut message: MessageInput = parse(message.get()).map_err(|error| error.at("message"))?;
+                message.id = id.or(message.id);
+                if let Some(key) = key {
+                    let home = import.home.as_ref();
+                    let home = home.ok_or_else(|| Error::invalid("key: it needs an `opening` before it."))?;
+                    message.id.get_or_insert_with(|| message_id(&home.conversation, &key));
+                    options.conversation = Some(home.conversation.clone());
+                    part_of.extend(home.alike.iter().map(|conversation| message_id(conversation, &key)));
+                    // Under its former id, it may belong to another conversation that opens alike.
+                    if !home.is_former {
+                        part_of.extend(formerly.take().into_iter().flatten());
+                    }
+                }
                 let at = self.check_add_options(&options)?;
-                self.message_record(message, &options, at, transaction.head.revision)
+                self.message_record(message, &options, at, import.transaction.head.revision)?
             }
-            (None, Some(text)) => self.fact_record(text, fact, transaction),
-            _ => Err(Error::invalid("Give either `message` or `text`.")),
+            (None, Some(text)) => self.fact_record(text, fact, &mut import.transaction)?,
+            _ => return Err(Error::invalid("Give either `message` or `text`.")),
+        };
+        let (formerly, replaces) = (formerly.unwrap_or_default(), replaces.unwrap_or_default());
+        Ok(Arrival { record, formerly, replaces, part_of })
+    }
+}
+
+impl Import {
+    /// Stores a record, or gives the reason not to.
+    fn take(&mut self, arrival: Arrival, index: &Index) -> Result<(), &'static str> {
+        let Arrival { mut record, formerly, replaces, part_of } = arrival;
+        let is_here = |id: &&String| self.holdings.has(index, id);
+        let is_erased = |id: &&String| self.holdings.has_erased(index, id);
+        let own = || [&record.id].into_iter().chain(&formerly);
+        let was_here = own().any(|id| is_here(&id));
+        // Replacing a version erases it too, so only the fate of the newest tells what the user did.
+        let newest = replaces.iter().rfind(|id| is_here(id) || is_erased(id));
+        if !was_here && own().chain(&part_of).chain(newest).any(|id| is_erased(&id)) {
+            return Err("erased");
         }
+        let earlier = replaces.iter().filter(|id| **id != record.id).filter_map(|id| index.find(id));
+        let unedited = earlier.filter(|entry| entry.role.is_some() && entry.changes.is_empty());
+        self.replaced.chosen.extend(unedited.map(|entry| entry.seq));
+        if was_here {
+            return Err("already_here");
+        }
+        let seq = self.transaction.take_seq();
+        if let (None, Body::Message(message)) = (&record.conversation, &mut record.body) {
+            message.exchange = Some(seq);
+        }
+        self.transaction.put_record(seq, &record);
+        self.holdings.add(&record);
+        Ok(())
     }
 }

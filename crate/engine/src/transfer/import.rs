@@ -120,7 +120,9 @@ impl Engine {
                 0 | 1 => "Nothing was imported.".into(),
                 lines => format!("Lines 1 to {lines} were kept. Import an intact copy to get the rest."),
             };
-            return Err(Error::new(error.code, format!("{} {kept}", error.message)));
+            // No memory writes a line that is over a limit. That code is left to hosts, which mean "send less" by it.
+            let code = if error.code == Code::LimitExceeded { Code::InvalidArgument } else { error.code };
+            return Err(Error::new(code, format!("{} {kept}", error.message)));
         }
         cursor.identity.clone_from(&self.head.identity);
         result.cursor = to_json(&cursor);

@@ -9,6 +9,7 @@ mod fields;
 pub mod import;
 mod markdown;
 mod replay;
+pub mod unnamed;
 
 use crate::error::{Code, Error};
 
