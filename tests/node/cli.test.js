@@ -237,6 +237,14 @@ test("Ctrl-C ends an import with 130, and the same import then finishes the job"
   assert.deepEqual([imported, skipped], [said.length - kept, kept]);
 });
 
+test("import asks whose memories to take, and tells of other pages", async () => {
+  const results = ["ana", "bo"].map((user_id) => ({ id: user_id, memory: `Is called ${user_id}`, user_id }));
+  const [here, input] = [workplace(), JSON.stringify({ count: 250, results })];
+  assert.match((await here.run(["import", "-", "--no-wait"], { input })).stderr, /"ana", "bo".*--from-user/);
+  const { stdout } = await here.run(["import", "-", "--no-wait", "--from-user", "bo"], { input });
+  assert.match(stdout, /^Imported 1 record.*\n.*1 other user.*\n.*only 2 of 250/);
+});
+
 test("import says what is wrong with its file", async () => {
   const here = workplace();
   const missing = await here.run(["import", "nothing.zip"]);

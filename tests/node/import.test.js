@@ -5,29 +5,13 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { chatGpt, clipping, plainChat, zipOf } from "../support/exports.js";
+import { fresh, imported, inPieces, json, lines, reply, user, why } from "../support/importing.js";
 import { scriptedFunction } from "../support/llm.js";
-import { listed, open, refused } from "../support/memory.js";
+import { listed, refused } from "../support/memory.js";
 import { root } from "../support/setup.js";
 
-const fresh = (t, options) => open(t, { embedder: false, timeZone: "Asia/Shanghai", ...options });
-const json = JSON.stringify;
-const lines = (...values) => values.map((value) => `${json(value)}\n`).join("");
-const why = ({ reasons }) => Object.fromEntries(reasons.map(({ reason, count }) => [reason, count]));
-const user = (content, fields) => ({ role: "user", content, ...fields });
-const reply = (content, fields) => ({ role: "assistant", content, ...fields });
 const exported = (memory) => new Response(memory.export()).text();
 const fileText = (path) => readFileSync(join(root, path), "utf8");
-
-async function imported(t, source, options) {
-  const memory = await fresh(t);
-  const report = await memory.import(source, options);
-  const { items } = await memory.list({ kinds: ["message", "fact"], allScopes: true, limit: 1000 });
-  return { memory, report, items, texts: items.map((item) => item.text) };
-}
-
-async function* inPieces(bytes, size) {
-  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
-}
 
 const picture = { content_type: "image_asset_pointer", asset_pointer: "file-service://file-1" };
 const TREE = chatGpt(
@@ -200,19 +184,6 @@ test("messages that share an id all arrive, and one that is repeated with its id
   const { memory, texts } = await imported(t, file);
   assert.deepEqual([texts, (await memory.get(id)).text], [["Why?", "Because."], "Why?"]);
   assert.deepEqual(why(await memory.import(file)), { already_here: 3 });
-});
-
-test("files that open alike are one conversation, unless a name or a time tells them apart", async (t) => {
-  for (const [fields, count] of [
-    [() => ({}), 1],
-    [(n) => ({ id: `file-${n}` }), 2],
-    [(n) => ({ date: `2024-01-0${n}` }), 2],
-  ]) {
-    const memory = await fresh(t);
-    for (const n of [1, 2]) await memory.import(json({ ...fields(n), messages: [user("Hi"), user(`Topic ${n}`)] }));
-    assert.equal((await memory.conversations()).length, count);
-    assert.equal((await listed(memory)).filter((text) => text.startsWith("Topic")).length, 2);
-  }
 });
 
 test("parts stand in for an empty content, in an import, in add and in a query", async (t) => {

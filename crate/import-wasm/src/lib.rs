@@ -20,9 +20,14 @@ pub struct Importer(purrsist_import::Importer);
 #[wasm_bindgen]
 impl Importer {
     #[wasm_bindgen(constructor)]
-    pub fn new(format: Option<String>, scope: Option<String>, infer: bool) -> Result<Self, String> {
+    pub fn new(
+        format: Option<String>,
+        scope: Option<String>,
+        infer: bool,
+        from_user: Option<String>,
+    ) -> Result<Self, String> {
         let format = format.as_deref().map(Format::parse).transpose().map_err(thrown)?;
-        purrsist_import::Importer::new(Options { format, scope, infer }).map(Self).map_err(thrown)
+        purrsist_import::Importer::new(Options { format, scope, infer, from_user }).map(Self).map_err(thrown)
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), String> {
@@ -32,6 +37,10 @@ impl Importer {
     /// Gives the format's name.
     pub fn finish(&mut self) -> Result<String, String> {
         self.0.finish().map(|format| format.name().to_owned()).map_err(thrown)
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.0.notes()
     }
 
     /// A batch as JSON text.

@@ -5,11 +5,15 @@ use std::collections::VecDeque;
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
+use crate::notes::Notes;
+use crate::users::Users;
 use crate::{Error, Format, Options, Result};
 
 /// Well under the 2 MiB that a Worker takes in one request by default. A larger record goes alone.
 pub const BATCH_BYTES: usize = 512 << 10;
 const BATCH_RECORDS: usize = 500;
+/// How many batches of Mem0's memories wait until the file is known to be one user's. That is at most 64 MiB.
+const MOST_HELD: usize = 128;
 /// The engine's limit on an id or a name.
 pub const NAME_BYTES: usize = 1024;
 
@@ -32,6 +36,11 @@ pub struct Sink {
     pub options: Options,
     pub ready: VecDeque<Batch>,
     pub detected: Option<Format>,
+    pub notes: Notes,
+    pub users: Users,
+    /// How the present conversation with no name begins, and whether this batch has said so.
+    opening: Option<(Value, bool)>,
+    has_ended: bool,
     records: String,
     labels: Vec<String>,
     skips: Vec<Skip>,
@@ -41,7 +50,7 @@ pub struct Sink {
 
 impl Sink {
     pub fn new(options: Options) -> Self {
-        Self { options, ..Self::default() }
+        Self { users: Users::new(options.from_user.clone()), options, ..Self::default() }
     }
 
     pub fn detect(&mut self, found: Format) -> Result<()> {
@@ -49,6 +58,12 @@ impl Sink {
             let (asked, found) = (asked.name(), found.name());
             return Err(Error::invalid(format!(
                 "options.format is {asked:?}, but the file is in the format {found:?}. Leave the option out."
+            )));
+        }
+        if self.options.from_user.is_some() && !matches!(found, Format::Mem0 | Format::Claude) {
+            return Err(Error::invalid(format!(
+                "A file in the format {:?} names no users. Leave options.fromUser out.",
+                found.name()
             )));
         }
         self.detected.get_or_insert(found);
@@ -63,12 +78,17 @@ impl Sink {
         }
     }
 
-    /// `message` is as `add` takes it.
-    pub fn message(&mut self, message: Value, conversation: &str, may_infer: bool, label: String) {
+    /// The engine's record of a message, which is as `add` takes it.
+    pub fn message(&self, message: Value, conversation: Option<&str>, may_infer: bool) -> Value {
         let infer = self.options.infer && may_infer;
         let mut record = json!({ "options": { "conversation": conversation, "scope": self.options.scope, "infer": infer } });
         record["message"] = message;
-        self.record(record, label);
+        record
+    }
+
+    /// Begins a conversation with no name, to which the next records with a `key` belong.
+    pub fn open(&mut self, opening: Value) {
+        self.opening = Some((opening, false));
     }
 
     pub fn record(&mut self, mut record: Value, label: String) {
@@ -77,12 +97,41 @@ impl Sink {
                 fields.retain(|_, value| !value.is_null());
             }
         }
-        let json = record.to_string();
+        let mut json = record.to_string();
         if self.records.len() + json.len() > BATCH_BYTES || self.labels.len() == BATCH_RECORDS {
             self.seal();
         }
+        // The engine keeps nothing between batches, so each is told again.
+        if let Some((opening, is_told @ false)) = &mut self.opening
+            && record["key"].is_string()
+        {
+            (record["opening"], *is_told) = (opening.clone(), true);
+            json = record.to_string();
+        }
         self.records.extend([if self.labels.is_empty() { "" } else { "," }, &json]);
         self.labels.push(label);
+    }
+
+    /// Whether to import a record of this user. If the caller has chosen nobody, a second user stops the import,
+    /// and the rest of the file is read only to name the others.
+    pub fn admits(&mut self, user: Option<String>) -> bool {
+        let is_admitted = self.users.admit(user);
+        if self.users.are_mixed() {
+            self.discard();
+            self.ready.clear();
+        }
+        is_admitted
+    }
+
+    pub fn next_batch(&mut self) -> Option<Batch> {
+        let may_mix = self.detected == Some(Format::Mem0) && self.options.from_user.is_none();
+        let is_held = may_mix && !self.has_ended && self.ready.len() <= MOST_HELD;
+        if is_held { None } else { self.ready.pop_front() }
+    }
+
+    pub fn end(&mut self) {
+        self.seal();
+        self.has_ended = true;
     }
 
     /// Fails if the file has been nothing but skips for a whole batch.
@@ -113,6 +162,9 @@ impl Sink {
             let args = format!("{{\"records\":[{}]}}", std::mem::take(&mut self.records));
             let (labels, skips) = (std::mem::take(&mut self.labels), std::mem::take(&mut self.skips));
             self.ready.push_back(Batch::Records { args, labels, skips });
+            if let Some((_, is_told)) = &mut self.opening {
+                *is_told = false;
+            }
         }
     }
 }

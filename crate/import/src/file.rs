@@ -51,6 +51,11 @@ impl File {
         {
             sink.ready.push_back(Batch::Lines { text: lines.drain(..=end).collect(), last: false });
         }
+        match &mut self.reader {
+            Reader::Json(_, items) => items.end_list(sink),
+            Reader::Kindle(clippings) => clippings.flush(sink),
+            _ => {}
+        }
         Err(fault)
     }
 
@@ -70,7 +75,7 @@ impl File {
             }
             Reader::Json(splitter, items) => {
                 let read = splitter.push(text, last, &mut |item| items.read(item, sink));
-                if last {
+                if last || read.is_err() {
                     items.end_list(sink);
                 }
                 read

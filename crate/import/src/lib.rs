@@ -7,8 +7,10 @@ mod batch;
 mod decode;
 mod file;
 mod formats;
+mod notes;
 mod split;
 mod time;
+mod users;
 mod zip;
 
 use batch::Sink;
@@ -61,6 +63,8 @@ pub struct Options {
     pub scope: Option<String>,
     /// Whether the LLM may see the messages.
     pub infer: bool,
+    /// Whose records to take from a file that names users.
+    pub from_user: Option<String>,
 }
 
 /// Why a file cannot be read any further. `code` is one of the engine's.
@@ -124,7 +128,7 @@ impl Importer {
         };
         if result.is_err() {
             self.source = Source::Ended;
-            self.sink.seal();
+            self.sink.end();
         }
         result
     }
@@ -133,17 +137,23 @@ impl Importer {
     pub fn finish(&mut self) -> Result<Format> {
         self.begin()?;
         let result = match std::mem::replace(&mut self.source, Source::Ended) {
-            Source::Archive(archive) => archive.finish(),
+            Source::Archive(archive) => archive.finish(&mut self.sink),
             Source::File(file) => file.finish(&mut self.sink),
             _ => return Err(Error::invalid("The import has ended.")),
         };
-        self.sink.seal();
+        self.sink.end();
         result?;
+        self.sink.users.check()?;
         self.sink.format()
     }
 
+    /// What the user should know beside the counts, once the file has ended.
+    pub fn notes(&self) -> Vec<String> {
+        self.sink.notes.sentences()
+    }
+
     pub fn next_batch(&mut self) -> Option<Batch> {
-        self.sink.ready.pop_front()
+        self.sink.next_batch()
     }
 
     fn begin(&mut self) -> Result<()> {

@@ -26,6 +26,8 @@ pub struct Time {
     pub ms: i64,
     /// ISO 8601 text with no offset, which the engine reads in the user's zone.
     local: Option<String>,
+    /// It is a day, with no time of day.
+    is_day: bool,
 }
 
 impl Time {
@@ -79,18 +81,32 @@ impl Time {
             .into_iter()
             .find(|ms| (0.0..1e14).contains(ms))?;
         // A thousandth keeps 0.123 s, which a float holds a little short, from becoming 122 ms.
-        Some(Self { ms: (ms + 1e-3) as i64, local: None })
+        Some(Self { ms: (ms + 1e-3) as i64, local: None, is_day: false })
     }
 
     pub fn json(&self) -> Value {
         self.local.as_deref().map_or(self.ms.into(), Value::from)
+    }
+
+    /// Like `json`, but a day stands for its last moment.
+    pub fn end_json(&self) -> Value {
+        match &self.local {
+            Some(local) if self.is_day => format!("{}T23:59:59.999", &local[..10]).into(),
+            _ => self.json(),
+        }
+    }
+
+    pub fn has_time_of_day(&self) -> bool {
+        self.ms % 86_400_000 != 0
     }
 }
 
 /// Digits alone, from the year down to the day, minute or second.
 fn compact(digits: &str) -> Option<Time> {
     let pair = |at: usize| digits.get(at..at + 2).unwrap_or("00");
-    written(&format!("{}-{}-{} {}:{}:{}", &digits[..4], pair(4), pair(6), pair(8), pair(10), pair(12)))
+    let time =
+        written(&format!("{}-{}-{} {}:{}:{}", &digits[..4], pair(4), pair(6), pair(8), pair(10), pair(12)))?;
+    Some(Time { is_day: digits.len() == 8, ..time })
 }
 
 fn written(text: &str) -> Option<Time> {
@@ -129,7 +145,11 @@ fn written(text: &str) -> Option<Time> {
     }
     let minutes = (days(year, month, day) * 24 + hour) * 60 + minute - offset.unwrap_or(0);
     let local = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}");
-    Some(Time { ms: (minutes * 60 + second) * 1000 + ms, local: offset.is_none().then_some(local) })
+    Some(Time {
+        ms: (minutes * 60 + second) * 1000 + ms,
+        local: offset.is_none().then_some(local),
+        is_day: clock.is_empty(),
+    })
 }
 
 pub fn numbers(text: &str) -> impl Iterator<Item = &str> {
@@ -164,10 +184,15 @@ fn zone(text: &str) -> Option<(Option<i64>, &str)> {
     }
 }
 
-fn calendar(text: &str) -> Option<(i64, i64, i64)> {
+/// The month that lowercase text names, from 1.
+pub fn named_month(text: &str) -> Option<i64> {
     let named = |word| MONTHS.iter().position(|names| names.split(' ').any(|name| name == word));
     // The last, because a short weekday can look like a month.
-    let month = text.split(|c: char| !c.is_alphabetic()).rev().find_map(named).map(|month| month as i64 + 1);
+    text.split(|c: char| !c.is_alphabetic()).rev().find_map(named).map(|month| month as i64 + 1)
+}
+
+fn calendar(text: &str) -> Option<(i64, i64, i64)> {
+    let month = named_month(text);
     let parts: Vec<_> = numbers(text)
         .map(|digits| Some((digits.len(), digits.parse::<u16>().ok()?.into())))
         .collect::<Option<_>>()?;

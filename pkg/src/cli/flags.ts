@@ -15,7 +15,8 @@ function pathsOf(flag: string): string[] {
 /** `values` are the options that were given. A path within one follows it, as in `--metadata (stars.gte)`. */
 export function namingFlags(error: unknown, values: Record<string, unknown>): unknown {
   if (!(error instanceof MemoryError && ["invalid_argument", "limit_exceeded"].includes(error.code))) return error;
-  const given = Object.keys(values).filter((flag) => values[flag] !== undefined);
+  // An import that lacks --from-user asks for it by name.
+  const given = Object.keys(values).filter((flag) => values[flag] !== undefined || flag === "from-user");
   const paths = given.flatMap((flag) => pathsOf(flag).map((path) => ({ flag, path })));
   paths.sort((a, b) => b.path.length - a.path.length);
   const message = error.message.replaceAll(/^(?:messages\[0\]: )?[^\s:]+|\boptions\.\w+/g, (named) => {

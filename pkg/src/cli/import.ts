@@ -23,6 +23,7 @@ export default command({
   options: {
     format: { value: "NAME", help: `${FORMATS.join(", ")}. Default: by the content` },
     scope: { value: "NAME", help: "Put the records in this scope" },
+    "from-user": { value: "ID", help: "Whose records to take from a file with several users" },
     infer: { help: "Let an LLM extract facts from the messages, now or later" },
     ...WRITING,
     ...MEMORY,
@@ -34,6 +35,7 @@ export default command({
     const options = present({
       format: oneOf("format", values.format, FORMATS),
       scope: values.scope,
+      fromUser: values["from-user"],
       infer: values.infer,
     });
     const source = await sourceOf(file);
@@ -45,13 +47,17 @@ export default command({
           total ? progress("Importing", done, total) : progress(soFar("Importing", done)),
       }),
     );
-    const { format, imported, skipped, reasons } = report;
+    const { format, imported, skipped, reasons, notes: leftOut = [] } = report;
     const lines = reasons.map(({ reason, count, examples: [example] }) => {
       const why = `  ${count.toLocaleString("en")} ${reason.replaceAll("_", " ")}`;
       return example ? `${why}, such as ${oneLine(example)}` : why;
     });
     const rest = skipped > 0 ? `, and skipped ${skipped.toLocaleString("en")}:` : ".";
-    const text = [`Imported ${counted(imported, "record")} (${format})${rest}`, ...lines].join("\n");
+    const text = [
+      `Imported ${counted(imported, "record")} (${format})${rest}`,
+      ...lines,
+      ...leftOut.map((note) => oneLine(note)),
+    ].join("\n");
     const isLlmIdle = values["llm-model"] && !values.infer && format !== "purrsist";
     const notes = isLlmIdle ? ["The LLM sees only messages that were imported with --infer."] : [];
     return { json: report, text, notes, afterwards };

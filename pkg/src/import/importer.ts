@@ -28,14 +28,14 @@ export async function importFrom(
   call: Call,
   listeners: Listeners,
 ): Promise<ImportReport> {
-  const { signal, onProgress, scope, format, infer = false } = checked(options);
+  const { signal, onProgress, scope, format, fromUser, infer = false } = checked(options);
   const hear = async (event: ImportProgress) => onProgress?.(event);
   const tell = (event: ImportProgress) => {
     listeners.tell({ type: "progress", event });
     hear(event).catch((thrown: unknown) => console.error("The onProgress of an import failed:", thrown));
   };
   await loadImporter();
-  const parser = parsing(() => new Importer(format, scope, infer));
+  const parser = parsing(() => new Importer(format, scope, infer, fromUser));
   let source: Source | undefined;
   try {
     source = openSource(given);
@@ -51,7 +51,14 @@ export async function importFrom(
 }
 
 function checked(options: ImportOptions = {}): ImportOptions {
-  const types = { signal: "object", onProgress: "function", scope: "string", format: "string", infer: "boolean" };
+  const types = {
+    signal: "object",
+    onProgress: "function",
+    scope: "string",
+    format: "string",
+    fromUser: "string",
+    infer: "boolean",
+  };
   const shape = `{ ${Object.keys(types).join(", ")} }`;
   if (typeof options !== "object" || !options)
     throw failure("invalid_argument", `options must be an object: ${shape}.`);
@@ -77,10 +84,6 @@ function parsing<Result>(work: () => Result): Result {
     throw JSON.parse(thrown) as PlainError;
   }
 }
-
-/** A Worker refused the call whole, for its size. The engine's own limits have the same code, but mean a bad file. */
-const isOverRequest = ({ code, message }: PlainError) =>
-  code === "limit_exceeded" && /PURRSIST_MAX_BODY_BYTES|a Worker's limit/.test(message);
 
 /** Names the record that a line of our own export holds, or whose earlier text it holds. */
 function labelOf(line: string): string | undefined {
@@ -125,7 +128,7 @@ class Run {
     }
     const format = await this.#parse(() => this.#parser.finish());
     await this.#progress();
-    return this.#tally.report(format as ImportFormat);
+    return this.#tally.report(format as ImportFormat, this.#parser.notes());
   }
 
   /** Stores the batches that a step has made, even if it then failed. */
@@ -167,7 +170,8 @@ class Run {
     try {
       piece = await this.#send("import", JSON.stringify({ text, cursor: this.#cursor, last }));
     } catch (thrown) {
-      if (!isOverRequest(thrown as PlainError)) throw thrown;
+      // The engine calls any bad line invalid, so this is a host that takes less in one call.
+      if ((thrown as PlainError).code !== "limit_exceeded") throw thrown;
       return this.#storeSmaller({ text, last }, thrown as PlainError);
     }
     this.#cursor = piece.cursor;

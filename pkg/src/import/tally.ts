@@ -19,8 +19,8 @@ export class Tally {
     }
   }
 
-  report(format: ImportFormat): ImportReport {
+  report(format: ImportFormat, notes: string[]): ImportReport {
     const reasons = [...this.#reasons.values()].toSorted((a, b) => b.count - a.count);
-    return { format, imported: this.imported, skipped: this.skipped, reasons };
+    return { format, imported: this.imported, skipped: this.skipped, reasons, ...(notes.length > 0 && { notes }) };
   }
 }

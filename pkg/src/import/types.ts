@@ -13,6 +13,8 @@ export interface ImportOptions {
   scope?: string | undefined;
   /** Refuses a file of any other format. */
   format?: ImportFormat | undefined;
+  /** Whose records to take from a file of Mem0 or Claude that has several users. */
+  fromUser?: string | undefined;
   /** `true` queues the messages for the LLM to extract facts. By default they are kept from it for good. */
   infer?: boolean | undefined;
 }
@@ -30,6 +32,7 @@ export type ImportSkipReason =
   | "already_here"
   | "erased"
   | "other_branch"
+  | "other_user"
   | "hidden"
   | "no_text"
   | "too_large"
@@ -44,4 +47,6 @@ export interface ImportReport {
   skipped: number;
   /** Why records were skipped, the most common reason first, each with up to three examples. */
   reasons: { reason: ImportSkipReason; count: number; examples: string[] }[];
+  /** What else was left out, in sentences, such as the other pages of a paged result. */
+  notes?: string[];
 }

@@ -4,16 +4,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Chat, branch, fitting, list, name, text, title};
-use crate::Format;
-use crate::batch::{Sink, digest};
+use super::widgets::{self, Link, Sources};
+use super::{Chat, Said, branch, fitting, list, name, text, title};
+use crate::batch::{Sink, digest, label};
 use crate::time::Time;
+use crate::{Error, Format};
 
 /// The tools that write an artifact or a file, and the fields that hold its text or the new part of it.
 const WRITERS: [&str; 3] = ["artifacts", "create_file", "str_replace"];
 const WRITTEN: [&str; 3] = ["content", "file_text", "new_str"];
+/// A tool with one of these in its name shows its input to the user, as a draft, a recipe or a choice.
+const WIDGETS: [&str; 4] = ["_display_", "compose", "ask_user", "widget"];
+
+/// The list of downloads that Claude sends in place of the data. Its links are as good as passwords, so none is quoted.
+pub fn manifest(item: &Value) -> Error {
+    let chats = list(&item["data_files"]).iter().filter(|file| file["category"] == "conversations");
+    let names: Vec<_> =
+        chats.filter_map(|file| file["filename"].as_str()).take(10).map(|name| label("", name)).collect();
+    let names = if names.is_empty() { "each zip of conversations".to_owned() } else { names.join(", ") };
+    Error::invalid(format!(
+        "This is the manifest of a Claude export, which holds only links. Download {names} from the export_url that \
+         it lists, in a browser that is signed in to Claude, and import that. The links expire, and may work only once."
+    ))
+}
 
 pub fn conversation(item: &Value, sink: &mut Sink) {
+    let account = name(&item["account"], &["uuid"]);
+    if !sink.admits(account.clone()) {
+        return list(&item["chat_messages"])
+            .iter()
+            .for_each(|_| sink.skip("other_user", account.clone().unwrap_or_default()));
+    }
     let messages = list(&item["chat_messages"]);
     let id = name(item, &["uuid", "id"]).map(fitting).unwrap_or_else(|| {
         digest(&[text(&item["name"]), &messages.first().map(Value::to_string).unwrap_or_default()])
@@ -39,15 +60,31 @@ pub fn conversation(item: &Value, sink: &mut Sink) {
             for (n, attachment) in list(&message["attachments"]).iter().enumerate() {
                 let (content, file) =
                     (text(&attachment["extracted_content"]), text(&attachment["file_name"]));
-                if !content.trim().is_empty() {
-                    chat.say(&format!("{id} {n}"), role, content, Some(title(file)), sink);
+                if content.trim().is_empty() {
+                    chat.skip("no_text", file, sink);
+                } else {
+                    let (id, attachment) = (&format!("{id} {n}"), Some(title(file)));
+                    chat.say(Said { id, role, words: content, attachment, ..Said::default() }, sink);
                 }
             }
+            let (blocks, uploads) = (list(&message["content"]), list(&message["files"]));
+            let uploaded = uploads.iter().map(|file| text(&file["file_name"]));
+            let written =
+                blocks.iter().filter(|block| is_writer(block)).map(|block| text(&block["input"]["path"]));
+            let mut files: Vec<_> = uploaded.chain(written).filter(|name| !name.is_empty()).collect();
+            files.dedup();
             if words.trim().is_empty() {
-                chat.skip("no_text", "", sink);
-            } else {
-                chat.say(&id, role, &words, None, sink);
+                chat.skip("no_text", &files.join(", "), sink);
+                continue;
             }
+            sink.notes.files += uploads.len();
+            sink.notes.steps += blocks.iter().filter(|block| is_step(block)).count();
+            let is_only_widgets =
+                blocks.iter().any(is_widget) && blocks.iter().all(|block| said(block).is_empty());
+            let before = n.checked_sub(1).and_then(|n| messages[n]["uuid"].as_str());
+            let question = message["parent_message_uuid"].as_str().or(before);
+            let part_of = question.filter(|_| is_only_widgets).into_iter().collect();
+            chat.say(Said { id: &id, role, words: &words, attachment: None, files, part_of }, sink);
         }
     }
 }
@@ -64,21 +101,48 @@ fn kept<'a>(item: &'a Value, messages: &'a [Value]) -> Option<BTreeSet<&'a str>>
     (is_tree && parents.get(way.first()?) == Some(&root)).then(|| way.into_iter().collect())
 }
 
-/// What was said, and what was written. `text` also holds reasoning and placeholders, so blocks come first.
+fn is_writer(block: &Value) -> bool {
+    block["type"] == "tool_use" && WRITERS.contains(&text(&block["name"]))
+}
+
+fn is_widget(block: &Value) -> bool {
+    block["type"] == "tool_use" && WIDGETS.iter().any(|word| text(&block["name"]).contains(word))
+}
+
+/// Reasoning, or a call to a tool that only works towards the reply.
+fn is_step(block: &Value) -> bool {
+    block["type"] == "thinking" || block["type"] == "tool_use" && !is_writer(block) && !is_widget(block)
+}
+
+/// The prose of a block, or the text that it wrote.
+fn said(block: &Value) -> &str {
+    if is_writer(block) {
+        let mut written = WRITTEN.iter().map(|field| text(&block["input"][field]));
+        written.find(|text| !text.is_empty()).unwrap_or_default()
+    } else if matches!(text(&block["type"]), "text" | "voice_note") {
+        text(&block["text"])
+    } else {
+        ""
+    }
+}
+
+/// What was said, written and shown, and the pages that it cites. `text` also holds reasoning and placeholders, so
+/// blocks come first.
 fn words(message: &Value) -> String {
     let blocks = list(&message["content"]);
-    let pieces = blocks.iter().map(|block| match text(&block["type"]) {
-        "text" | "voice_note" => text(&block["text"]),
-        "tool_use" if WRITERS.contains(&text(&block["name"])) => WRITTEN
-            .iter()
-            .find_map(|field| block["input"][field].as_str().filter(|text| !text.is_empty()))
-            .unwrap_or_default(),
-        _ => "",
-    });
-    let pieces: Vec<_> = pieces.filter(|piece| !piece.trim().is_empty()).collect();
-    if pieces.is_empty() && blocks.iter().all(|block| block["type"] == "text") {
-        text(&message["text"]).to_owned()
-    } else {
-        pieces.join("\n\n")
+    let (mut pieces, mut cited) = (Vec::new(), Vec::new());
+    for block in blocks {
+        if is_writer(block) {
+            pieces.push(text(&block["input"]["title"]).to_owned());
+        }
+        pieces.push(if is_widget(block) { widgets::words(&block["input"]) } else { said(block).to_owned() });
+        cited.extend(
+            [&block["citations"], &block["input"]["md_citations"]].into_iter().flat_map(Link::all_in),
+        );
     }
+    pieces.retain(|piece| !piece.trim().is_empty());
+    if pieces.is_empty() && blocks.iter().all(|block| block["type"] == "text") {
+        return text(&message["text"]).to_owned();
+    }
+    pieces.join("\n\n") + &Sources::default().footer(cited)
 }

@@ -1,15 +1,18 @@
-//! OpenAI-style messages, which seldom have ids.
+//! Lists of messages, which seldom have ids.
 //!
-//! A message's id then stands for all that was said up to it. So a log that has grown keeps its ids, and the
-//! second "yes" of a conversation is not taken for the first.
+//! A message is then known by its key: what it says, when, and how often the conversation has said that before. So
+//! the second "yes" is not taken for the first, and correcting one message leaves the ids of the others alone.
+//! Only the engine can tell whether a conversation with no name is one that it holds, so it is sent the first keys.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
+use super::chain::{Chains, link};
 use super::{fitting, list, metadata, name, text, title};
 use crate::batch::{Sink, digest, label};
+use crate::split::ITEM_BYTES;
 use crate::time::Time;
 use crate::{Format, Result};
 
@@ -36,44 +39,66 @@ const KEPT: [&str; 14] = [
 ];
 /// A shorter id, such as "1" or "msg-2", is likely to be used by other files too.
 const UNIQUE_ID_BYTES: usize = 16;
-const MOST_WAITING: usize = 8;
+/// The most keys that the engine takes in an opening.
+const OPENING: usize = 200;
+/// The engine's limit on the text of a message.
+const TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Messages {
-    /// For each conversation, the digest of its messages so far.
-    chains: BTreeMap<String, String>,
-    /// How many unnamed conversations had each opening.
-    openings: BTreeMap<String, usize>,
-    /// For the first turn of each named list of messages, the digest that its chain began with.
-    first_turns: BTreeMap<String, String>,
-    /// For each of the file's own ids, the first message that had it. Both are hashed, as there may be millions.
-    owners: BTreeMap<u64, u64>,
+    chains: Chains,
+    /// The key that each link of a chain was given, and how often each thing was said. As with `owners`, all are
+    /// looked up by hash, since there may be millions.
+    keys: HashMap<u64, String>,
+    counts: HashMap<u64, u32>,
+    /// For each of the file's own ids, the first message that had it.
+    owners: HashMap<u64, u64>,
+    /// For each named conversation, the digests of its first two messages after the instructions.
+    starts: HashMap<u64, Vec<String>>,
     current: Current,
 }
 
 #[derive(Default)]
 struct Current {
-    id: Option<String>,
+    name: Option<String>,
     title: String,
+    /// The time beside the list, and that of the latest message.
+    began: Option<Time>,
     latest: Option<Time>,
-    /// Instructions. Many conversations share them, so an unnamed one is named only by what comes next.
+    /// With no name: the first messages, until the engine has been told of them.
     waiting: Vec<Value>,
+    waiting_bytes: usize,
+    is_open: bool,
+    /// The name of their chain, and whether an earlier conversation of the file opened alike.
+    chain: Option<(String, bool)>,
+}
+
+/// A message that is ready for the engine, but for its conversation.
+struct Ready {
+    record: Value,
+    key: String,
+    timed: bool,
+    label: String,
+}
+
+fn hash(text: &str) -> u64 {
+    xxh64(text.as_bytes(), 0)
 }
 
 impl Messages {
     pub fn conversation(&mut self, item: &Value, line: usize, sink: &mut Sink) -> Result<()> {
         self.end(sink);
         let title = title(&name(item, &["title", "name"]).unwrap_or_default()).to_owned();
-        let id = name(item, &CONVERSATIONS).or_else(|| name(item, &["id"])).map(fitting);
+        let name = name(item, &CONVERSATIONS).or_else(|| name(item, &["id"])).map(fitting);
         let (messages, began) = (list(&item["messages"]), time(item));
         let latest = began.clone().unwrap_or(None);
-        if let Some(id) = &id {
-            self.resume(id, messages, latest.as_ref());
+        if let Some(name) = &name {
+            self.chains.resume(name, messages, latest.as_ref());
         }
-        self.current = Current { id, title, latest, waiting: Vec::new() };
+        self.current = Current { name, title, began: latest.clone(), latest, ..Current::default() };
         for message in messages {
             match &began {
-                _ if !message["role"].is_string() => sink.unreadable(line, "a message has no role.")?,
+                _ if !is_message(message) => sink.unreadable(line, "a message has no role.")?,
                 Err(value) if matches!(time(message), Ok(None)) => {
                     sink.skip("unreadable_time", label(&self.current.title, value));
                 }
@@ -85,14 +110,19 @@ impl Messages {
     }
 
     pub fn message(&mut self, message: &Value, sink: &mut Sink) {
-        if let Some(id) = name(message, &CONVERSATIONS).map(fitting).or_else(|| self.current.id.clone()) {
-            return self.store(message, &id, sink);
-        }
-        self.current.waiting.push(message.clone());
-        if !matches!(role(message).as_str(), "system" | "developer")
-            || self.current.waiting.len() == MOST_WAITING
-        {
-            self.open(sink);
+        if let Some(name) = name(message, &CONVERSATIONS).map(fitting).or_else(|| self.current.name.clone()) {
+            self.store_named(message, &name, sink);
+        } else if let Some((chain, _)) = self.current.chain.clone().filter(|_| self.current.is_open) {
+            if let Some(ready) = self.ready(message, &chain, sink) {
+                ready.store_unnamed(sink);
+            }
+        } else {
+            let Current { waiting, waiting_bytes, .. } = &mut self.current;
+            waiting.push(message.clone());
+            *waiting_bytes += message.to_string().len();
+            if waiting.len() == OPENING || *waiting_bytes > ITEM_BYTES {
+                self.open(sink);
+            }
         }
     }
 
@@ -101,68 +131,67 @@ impl Messages {
         self.current = Current::default();
     }
 
-    /// Sets where the chain of these messages begins. A log of requests repeats a conversation each time that it
-    /// grows, so a list that goes on from an earlier one's first turn begins where that did. Any other is new.
-    fn resume(&mut self, conversation: &str, messages: &[Value], began: Option<&Time>) {
-        let (mut turn, mut repeated) = (conversation.to_owned(), None);
-        let mut has_asked = false;
-        for message in messages {
-            repeated = self.first_turns.get(&turn).or(repeated);
-            if role(message) == "user" && std::mem::replace(&mut has_asked, true) {
-                break;
-            }
-            turn = link(&turn, message);
+    fn store_named(&mut self, given: &Value, conversation: &str, sink: &mut Sink) {
+        let Some(ready) = self.ready(given, conversation, sink) else { return };
+        let starts = self.starts.entry(hash(conversation)).or_default();
+        if starts.len() < 2 && !is_instruction(given) && ready.fits() {
+            starts.push(digest(&[&said(given)]));
         }
-        let start = repeated.cloned().unwrap_or_else(|| {
-            let before = self.chains.get(conversation).map_or(conversation, String::as_str);
-            // Only this tells one file's "yes" from another's, unless the messages have times of their own.
-            match began.filter(|_| messages.first().is_some_and(|first| matches!(time(first), Ok(None)))) {
-                Some(began) => digest(&[before, &(began.ms / 1000).to_string()]),
-                None => before.to_owned(),
+        let Ready { mut record, key, timed, label } = ready;
+        if record["id"].is_null() {
+            // With no times, only its start tells a file that continues a conversation from a copy of an earlier one.
+            let starts = if timed || is_instruction(given) { &[] } else { &starts[..] };
+            let id = |start: &str| Value::from(format!("messages:{}", digest(&[conversation, start, &key])));
+            record["id"] = id(starts.first().map_or("", String::as_str));
+            // An earlier import began with the second message if it had to skip the first.
+            if let (Some(second), Some(formerly)) = (starts.get(1), record["formerly"].as_array_mut()) {
+                formerly.push(id(second));
             }
-        });
-        if has_asked {
-            self.first_turns.insert(turn, start.clone());
         }
-        self.chains.insert(conversation.to_owned(), start);
+        record["options"]["conversation"] = conversation.into();
+        sink.record(record, label);
     }
 
-    /// Names an unnamed conversation by its opening.
+    /// Tells the engine how the conversation with no name begins, and sends the messages that waited for that.
     fn open(&mut self, sink: &mut Sink) {
         let waiting = std::mem::take(&mut self.current.waiting);
         if waiting.is_empty() {
             return;
         }
-        let began = self.current.latest.as_ref().map(|time| time.ms.to_string()).unwrap_or_default();
-        let opening = waiting.iter().fold(began, |before, message| link(&before, message));
-        let count = self.openings.entry(opening.clone()).or_default();
-        *count += 1;
-        let id = format!("chat:{}", digest(&[&opening, &count.to_string()]));
-        waiting.iter().for_each(|message| self.store(message, &id, sink));
-        self.current.id = Some(id);
+        let Current { chain, began, .. } = &mut self.current;
+        let (chain, has_twin) =
+            chain.get_or_insert_with(|| self.chains.open(&waiting, began.as_ref())).clone();
+        let ready: Vec<_> =
+            waiting.into_iter().filter_map(|message| self.ready(&message, &chain, sink)).collect();
+        let mut messages: Vec<_> = ready.iter().filter(|ready| ready.fits()).map(Ready::in_opening).collect();
+        if messages.is_empty() {
+            messages.extend(ready.first().map(Ready::in_opening));
+        }
+        (self.current.is_open, self.current.waiting_bytes) = (!messages.is_empty(), 0);
+        sink.open(json!({ "messages": messages, "formerly": chain, "hasTwin": has_twin }));
+        ready.into_iter().for_each(|ready| ready.store_unnamed(sink));
     }
 
-    fn store(&mut self, given: &Value, conversation: &str, sink: &mut Sink) {
-        let chain = self.chains.entry(conversation.to_owned()).or_insert_with(|| conversation.to_owned());
-        *chain = link(chain, given);
+    /// Gives `None` for a message that it has skipped.
+    fn ready(&mut self, given: &Value, chain: &str, sink: &mut Sink) -> Option<Ready> {
+        let position = self.chains.extend(chain, given);
         // A question and its answer may both have the id of their request.
         let own = name(given, &["id"]).filter(|id| id.len() >= UNIQUE_ID_BYTES).map(fitting).filter(|id| {
-            let said = xxh64(link("", given).as_bytes(), 0);
-            *self.owners.entry(xxh64(id.as_bytes(), 0)).or_insert(said) == said
+            let said = hash(&link("", given));
+            *self.owners.entry(hash(id)).or_insert(said) == said
         });
         let content = content(given);
         let words = content.as_str().or(content[0]["text"].as_str()).unwrap_or_default();
-        let Current { title, latest, .. } = &mut self.current;
-        match time(given) {
-            Ok(time) => *latest = time.or(latest.take()),
-            Err(value) => return sink.skip("unreadable_time", label(words, &value)),
-        }
+        let Current { title, began, latest, .. } = &mut self.current;
+        let own_time =
+            time(given).map_err(|value| sink.skip("unreadable_time", label(words, &value))).ok()?;
+        *latest = own_time.clone().or(latest.take());
         let is_blank = is_empty(content) || content.as_str().is_some_and(|text| text.trim().is_empty());
         if is_blank && list(&given["tool_calls"]).is_empty() && given["refusal"].is_null() {
-            return sink.skip("no_text", label(title, text(&given["role"])));
+            sink.skip("no_text", label(title, text(&given["role"])));
+            return None;
         }
         let mut message = json!({
-            "id": own.unwrap_or_else(|| format!("messages:{chain}")),
             "role": role(given),
             "content": content,
             "at": latest.as_ref().map(Time::json),
@@ -174,11 +203,73 @@ impl Messages {
         for (key, value) in given["metadata"].as_object().into_iter().flatten() {
             message["metadata"][key] = value.clone();
         }
-        sink.message(message, conversation, true, label(title, words));
+
+        let mut record = sink.message(message, None, true);
+        let time = own_time.as_ref().or(began.as_ref());
+        let key = if let Some(id) = own {
+            let key = digest(&[&id]);
+            record["id"] = id.into();
+            key
+        } else {
+            record["formerly"] = json!([format!("messages:{position}")]);
+            let key = self.keys.entry(hash(&position)).or_insert_with(|| {
+                let second = time.map(|time| (time.ms / 1000).to_string()).unwrap_or_default();
+                let said = digest(&[&said(given), &second]);
+                let count = self.counts.entry(hash(&digest(&[chain, &said]))).or_default();
+                *count += 1;
+                digest(&[&said, &count.to_string()])
+            });
+            key.clone()
+        };
+        Some(Ready {
+            record,
+            key,
+            timed: time.is_some_and(Time::has_time_of_day),
+            label: label(title, words),
+        })
     }
 }
 
-fn content(message: &Value) -> &Value {
+impl Ready {
+    /// A conversation must not be known by a text that the engine refuses, and that the user will shorten.
+    fn fits(&self) -> bool {
+        text(&self.record["message"]["content"]).len() <= TEXT_BYTES
+    }
+
+    fn in_opening(&self) -> Value {
+        let Self { record, key, timed, .. } = self;
+        json!({ "key": key, "id": record["id"], "formerly": record["formerly"][0], "timed": timed })
+    }
+
+    fn store_unnamed(mut self, sink: &mut Sink) {
+        self.record["key"] = self.key.into();
+        sink.record(self.record, self.label);
+    }
+}
+
+pub fn is_message(item: &Value) -> bool {
+    item["role"].is_string()
+}
+
+pub fn is_instruction(message: &Value) -> bool {
+    matches!(role(message).as_str(), "system" | "developer")
+}
+
+/// Its content, or if it has none, the fields that stand in for that, such as its calls.
+fn said(message: &Value) -> String {
+    if !is_empty(content(message)) {
+        return content(message).to_string();
+    }
+    let fields = message.as_object().into_iter().flatten().filter(|(field, _)| !is_ours(field));
+    fields.map(|(field, value)| format!("{field}:{value}")).collect()
+}
+
+/// The fields that the importer reads itself.
+fn is_ours(field: &str) -> bool {
+    ["role", "content", "id", "metadata"].iter().chain(&TIMES).chain(&CONVERSATIONS).any(|own| *own == field)
+}
+
+pub fn content(message: &Value) -> &Value {
     ["content", "parts", "text"]
         .map(|field| &message[field])
         .into_iter()
@@ -190,11 +281,11 @@ fn is_empty(content: &Value) -> bool {
     content.is_null() || content == "" || content.as_array().is_some_and(Vec::is_empty)
 }
 
-fn time(item: &Value) -> Result<Option<Time>, String> {
+pub fn time(item: &Value) -> Result<Option<Time>, String> {
     Time::with_date(item, &TIMES)
 }
 
-fn role(message: &Value) -> String {
+pub fn role(message: &Value) -> String {
     match text(&message["role"]).trim().to_ascii_lowercase().as_str() {
         "human" => "user",
         "ai" | "model" | "bot" => "assistant",
@@ -202,10 +293,4 @@ fn role(message: &Value) -> String {
         other => other,
     }
     .to_owned()
-}
-
-/// The digest of what came before and this message. The spelling of its time plays no part.
-fn link(before: &str, message: &Value) -> String {
-    let time = time(message).ok().flatten().map(|time| (time.ms / 1000).to_string());
-    digest(&[before, &role(message), &content(message).to_string(), &time.unwrap_or_default()])
 }

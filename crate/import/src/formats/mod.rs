@@ -1,10 +1,13 @@
 //! Tells what each item of a JSON file is by its fields, and holds what the formats share.
 
+mod chain;
 mod chatgpt;
 mod claude;
 pub mod kindle;
+mod marks;
 mod mem0;
 mod messages;
+mod widgets;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,6 +49,8 @@ impl Items {
                 "Line {line} is from a purrsist export that was reshaped or has lost its start. Import the file as \
                  it was written: one object a line, the first {{\"purrsist\":1}}."
             )));
+        } else if list(&value["data_files"]).iter().any(|file| file["export_url"].is_string()) {
+            return Err(claude::manifest(value));
         } else if value["mapping"].is_object() {
             sink.detect(Format::ChatGpt)?;
             chatgpt::conversation(value, sink);
@@ -58,7 +63,7 @@ impl Items {
         } else if value["messages"].is_array() {
             sink.detect(Format::Messages)?;
             self.messages.conversation(value, line, sink)?;
-        } else if value["role"].is_string() {
+        } else if messages::is_message(value) {
             sink.detect(Format::Messages)?;
             self.messages.message(value, sink);
         } else if let Some(list) =
@@ -67,6 +72,7 @@ impl Items {
             if value["results"].is_array() && list.is_empty() {
                 sink.detect(Format::Mem0)?;
             }
+            sink.notes.page(value, list.len());
             self.end_list(sink);
             list.iter().try_for_each(|value| self.value(value, line, sink))?;
             self.end_list(sink);
@@ -159,14 +165,45 @@ impl Chat<'_> {
         true
     }
 
-    fn say(&self, id: &str, role: &str, words: &str, attachment: Option<&str>, sink: &mut Sink) {
+    fn record_id(&self, id: &str) -> String {
+        format!("{}:{}", self.format.name(), digest(&[&self.id, id]))
+    }
+
+    fn say(&self, said: Said, sink: &mut Sink) {
+        let Said { id, role, words, attachment, files, part_of } = said;
+        let mut metadata =
+            metadata(self.format, &[("title", self.title), ("attachment", attachment.unwrap_or(""))]);
+        if !files.is_empty() {
+            metadata["files"] = files.into_iter().map(title).take(MOST_FILES).collect();
+        }
         let message = json!({
-            "id": format!("{}:{}", self.format.name(), digest(&[&self.id, id])),
+            "id": self.record_id(id),
             "role": role,
             "content": words,
             "at": self.latest.as_ref().map(Time::json),
-            "metadata": metadata(self.format, &[("title", self.title), ("attachment", attachment.unwrap_or(""))]),
+            "metadata": metadata,
         });
-        sink.message(message, &self.id, attachment.is_none(), label(self.title, words));
+        let mut record = sink.message(message, Some(&self.id), attachment.is_none());
+        if !part_of.is_empty() {
+            record["partOf"] = part_of.into_iter().map(|id| self.record_id(id)).collect();
+        }
+        sink.record(record, label(self.title, words));
     }
+}
+
+/// So many names fit into a message's metadata.
+const MOST_FILES: usize = 50;
+
+#[derive(Default)]
+struct Said<'a> {
+    id: &'a str,
+    role: &'a str,
+    words: &'a str,
+    /// The name of the file whose text this is.
+    attachment: Option<&'a str>,
+    /// The names of the files that came with it.
+    files: Vec<&'a str>,
+    /// The messages that it stands between, if it is only a document or a widget. A user who erased one of those may
+    /// never have had this one to erase.
+    part_of: Vec<&'a str>,
 }

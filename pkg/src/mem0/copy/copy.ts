@@ -68,7 +68,9 @@ function toImported(memory: Fields, isLibrary: boolean): Fields {
   const { expiration_date = expirationDate ?? undefined, ...metadata } = isObject(given) ? given : {};
   if (appId) metadata.app_id ??= appId;
   if (memory.updatedAt && memory.updatedAt !== memory.createdAt) metadata[UPDATED_AT] = memory.updatedAt;
-  return isLibrary ? { ...rest, metadata: { ...metadata, expiration_date } } : { ...rest, metadata, expiration_date };
+  if (!isLibrary) return { ...rest, metadata, expiration_date };
+  // Our library hides what has expired by itself, and can show it again, so the fact must not end.
+  return { expiration_date: null, ...rest, metadata: { ...metadata, expiration_date } };
 }
 
 async function closing<Result>(memory: Memory, work: (memory: Memory) => Promise<Result>): Promise<Result> {
