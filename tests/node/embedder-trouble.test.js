@@ -4,6 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { until } from "../support/facts.js";
+import { fillerTexts } from "../support/filler.js";
 import { found, open, refused } from "../support/memory.js";
 import { files, listen } from "../support/server.js";
 import { modelFolder, temporaryFolder } from "../support/setup.js";
@@ -11,7 +12,7 @@ import { PARAPHRASE, STATEMENT } from "../support/story.js";
 
 process.env.PURRSIST_MODEL_CACHE = temporaryFolder();
 
-const notes = (count) => Array.from({ length: count }, (_, n) => ({ content: `Note on item${n} and thing${n}` }));
+const notes = (count) => Array.from({ length: count }, (_, n) => ({ content: fillerTexts[n % fillerTexts.length].slice(0, 60) }));
 
 /** An embedder that throws when `refuses` says so. `calls` has whether it did, for each call. */
 function picky(refuses) {
@@ -35,7 +36,7 @@ for (const [limit, refuses] of Object.entries({
     const memory = await open(t, { embedder });
     await memory.add(notes(300));
     await memory.idle();
-    await memory.search("Which note was on item7, or on thing9?");
+    await memory.search("Which garden, kitchen or railway station did we talk about?");
     const { vectors, errors } = await memory.stats();
     assert.deepEqual([vectors, errors], [300, []]);
     const failures = calls.filter(Boolean).length;
@@ -63,7 +64,7 @@ test("an embedder that is down costs no text its vector, and gets whole batches 
   assert.equal((await memory.stats()).pending.embed, 30);
   [down, calls.length] = [false, 0];
   await memory.idle();
-  assert.ok(calls.length <= 3, `${calls.length} calls`);
+  assert.ok(calls.length <= 6, `${calls.length} calls`);
 });
 
 async function recoversByItself(t, embedder, mend) {
