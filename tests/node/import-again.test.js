@@ -39,6 +39,17 @@ test("a file of many conversations may gain one at its start, and have them in a
   assert.deepEqual(await chats(memory), said.toSorted());
 });
 
+test("conversations that share their instructions and their closing words stay apart", async (t) => {
+  const system = { role: "system", content: "Brief." };
+  const closing = ["Lisbon", "Porto"].map((city) => [system, ...chat(`${city} Noted Thanks Bye`)]);
+  assert.equal((await chats((await imported(t, lines(...closing))).memory)).length, 2);
+
+  const memory = await fresh(t);
+  for (const city of ["Lisbon", "Porto"])
+    await memory.import(json([{ ...system, at: "2024-01-01T10:00Z" }, user(city)]));
+  assert.deepEqual(await chats(memory), ["Brief. Lisbon", "Brief. Porto"]);
+});
+
 test("conversations that span several batches stay whole and apart", async (t) => {
   const long = (topic, size) => [user("Hi"), ...Array.from({ length: size }, (_, n) => user(`${topic}${n}`))];
   const heavy = (topic) => [user("Hi"), user(topic + " ".repeat(600_000)), reply(`${topic}?`)];

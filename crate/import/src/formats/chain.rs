@@ -51,8 +51,8 @@ impl Chains {
         self.chains.insert(conversation.to_owned(), start);
     }
 
-    /// Names the chain of an unnamed conversation by its opening, and says whether an earlier one opened alike.
-    pub fn open(&mut self, messages: &[Value], began: Option<&Time>) -> (String, bool) {
+    /// Names the chain of an unnamed conversation by its opening.
+    pub fn open(&mut self, messages: &[Value], began: Option<&Time>) -> String {
         let mut opening = began.map(|time| time.ms.to_string()).unwrap_or_default();
         for message in messages.iter().filter(|message| message["role"].is_string()).take(OPENING) {
             opening = link(&opening, message);
@@ -62,7 +62,7 @@ impl Chains {
         }
         let count = self.openings.entry(opening.clone()).or_default();
         *count += 1;
-        (format!("chat:{}", digest(&[&opening, &count.to_string()])), *count > 1)
+        format!("chat:{}", digest(&[&opening, &count.to_string()]))
     }
 
     /// Adds a message, and gives its digest. An item with no role hangs on the chain and is no link of it.

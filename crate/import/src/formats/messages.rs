@@ -4,7 +4,7 @@
 //! the second "yes" is not taken for the first, and correcting one message leaves the ids of the others alone.
 //! Only the engine can tell whether a conversation with no name is one that it holds, so it is sent the first keys.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
@@ -55,6 +55,8 @@ pub struct Messages {
     owners: HashMap<u64, u64>,
     /// For each named conversation, the digests of its first two messages after the instructions.
     starts: HashMap<u64, Vec<String>>,
+    /// The first message of each conversation with no name.
+    openers: HashSet<u64>,
     current: Current,
 }
 
@@ -159,8 +161,9 @@ impl Messages {
             return;
         }
         let Current { chain, began, .. } = &mut self.current;
-        let (chain, has_twin) =
-            chain.get_or_insert_with(|| self.chains.open(&waiting, began.as_ref())).clone();
+        let name =
+            || (self.chains.open(&waiting, began.as_ref()), !self.openers.insert(hash(&said(&waiting[0]))));
+        let (chain, has_twin) = chain.get_or_insert_with(name).clone();
         let ready: Vec<_> =
             waiting.into_iter().filter_map(|message| self.ready(&message, &chain, sink)).collect();
         let mut messages: Vec<_> = ready.iter().filter(|ready| ready.fits()).map(Ready::in_opening).collect();
@@ -221,12 +224,9 @@ impl Messages {
             });
             key.clone()
         };
-        Some(Ready {
-            record,
-            key,
-            timed: time.is_some_and(Time::has_time_of_day),
-            label: label(title, words),
-        })
+        // Many conversations may share their instructions, time and all.
+        let timed = time.is_some_and(Time::has_time_of_day) && !is_instruction(given);
+        Some(Ready { record, key, timed, label: label(title, words) })
     }
 }
 
