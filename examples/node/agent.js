@@ -21,9 +21,8 @@ for await (const line of createInterface(process.stdin)) {
     const { messages } = await memory.window(conversation, { tokens: 8000 });
     const [{ message }] = (await client.chat.completions.create({ model, messages, tools })).choices;
     const results = await run(message);
-    const { role, content, tool_calls } = message;
-    await memory.add([{ role, content, tool_calls }, ...results], { conversation });
-    if (content) console.log(content);
+    await memory.add([message, ...results], { conversation });
+    if (message.content) console.log(message.content);
     if (results.length === 0) break;
   }
 }

@@ -1,7 +1,7 @@
 // Arguments to JSON text, and results back.
 //
 // `JSON.stringify` drops or changes what it cannot express, and a dropped filter erases too much. This
-// encoder refuses such values instead. The bytes and URLs that message `content` may hold are tagged.
+// encoder refuses such values instead. The bytes and URLs that a message may hold are tagged.
 
 import { MemoryError } from "./error.js";
 
@@ -9,11 +9,14 @@ const TAG = "$purrsist";
 /** Above the engine's own limits, and below the depth at which its JSON parser gives up. */
 const MAX_DEPTH = 100;
 
-/** `metadata` is plain data throughout, even under a key that is called "content". */
-type Region = "options" | "content" | "metadata";
+/** A provider may put bytes in any field of a message. `metadata` is plain data throughout, whatever its keys. */
+type Region = "options" | "message" | "content" | "metadata";
 
 function regionAt(region: Region, key: string): Region {
-  return region === "options" && (key === "content" || key === "metadata") ? key : region;
+  if (region === "content" || region === "metadata") return region;
+  if (key === "metadata") return key;
+  if (region === "message" || key === "content" || key === "extras") return "content";
+  return key === "messages" || key === "query" ? "message" : region;
 }
 
 /** With `keepUndefined`, an undefined field becomes null, which the engine refuses, instead of vanishing. */

@@ -69,7 +69,7 @@ export class Memory {
   }
 
   /** Stores messages. Resolves when they are durable and keywords find them. */
-  add(messages: string | T.MessageInput | readonly T.MessageInput[], options?: T.AddOptions): Promise<T.AddResult> {
+  add(messages: string | T.AnyMessage | readonly T.AnyMessage[], options?: T.AddOptions): Promise<T.AddResult> {
     return this.#call("add", { messages, options });
   }
 

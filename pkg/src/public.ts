@@ -13,6 +13,7 @@ export type {
   ActorOptions,
   AddOptions,
   AddResult,
+  AnyMessage,
   AroundOptions,
   Block,
   BlockChange,
@@ -65,6 +66,7 @@ export type {
   Page,
   PendingWork,
   Place,
+  ProviderItem,
   Query,
   RecordChanges,
   RememberOptions,
@@ -83,6 +85,7 @@ export type {
   TimeInput,
   WhyReason,
   WhyResult,
+  WindowCache,
   WindowFormat,
   WindowOptions,
 } from "./generated/types.js";

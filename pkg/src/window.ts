@@ -32,10 +32,23 @@ type AiSdkMessage =
   | { role: "assistant"; content: string | (Text | { type: "reasoning"; text: string } | AiSdkCall)[] }
   | { role: "tool"; content: { type: "tool-result"; toolCallId: string; toolName: string; output: AiSdkOutput }[] };
 
+type ResponsesItem =
+  | { role: "user" | "assistant" | "system" | "developer"; content: string; type?: "message" }
+  | { type: "reasoning"; id: string; summary: { type: "summary_text"; text: string }[] }
+  | { type: "function_call"; call_id: string; name: string; arguments: string }
+  | { type: "function_call_output"; call_id: string; output: string };
+
+type GeminiPart =
+  | { text: string }
+  | { functionCall: { name: string; args?: Record<string, unknown> } }
+  | { functionResponse: { name: string; response: Record<string, unknown> } };
+
 export type WindowMessage<Format extends WindowFormat = "openai"> = {
   openai: OpenAiMessage;
   anthropic: { role: "user" | "assistant"; content: string | AnthropicPart[] };
   "ai-sdk": AiSdkMessage;
+  responses: ResponsesItem;
+  gemini: { role: "user" | "model"; parts: GeminiPart[] };
 }[Format];
 
 /** What to send next, with messages of one format's type. */

@@ -96,6 +96,8 @@ export function schemasOf(signatures: Record<string, Signature>): Schemas {
     const generator = createGenerator({ path, tsconfig, topRef: false, skipTypeCheck: true, sortProps: false });
     const json = JSON.stringify(generator.createSchema("Api")).replaceAll("#/definitions/", "#/components/schemas/");
     const { properties, definitions } = JSON.parse(json);
+    // The types list a provider's fields only so that a misspelt one of ours does not compile.
+    for (const name of ["MessageInput", "ProviderItem"]) definitions[name].additionalProperties = true;
     const ops = Object.keys(signatures).map((op) => [op, properties.ops.properties[op].properties]);
     return { ops: Object.fromEntries(ops), components: definitions };
   } finally {

@@ -13,7 +13,10 @@ for (const [era, mode] of Object.entries({ legacy: "legacy", modern: { pin: "202
     const client = await mcpStdioClient(server, { versionNegotiation: { mode } });
     t.after(() => client.close());
     assert.equal(client.getProtocolEra(), era);
-    assert.equal((await client.listTools()).tools.length, 7);
+    const { tools } = await client.listTools();
+    assert.equal(tools.length, 7);
+    const destructive = tools.filter(({ annotations }) => annotations.destructiveHint).map(({ name }) => name);
+    assert.deepEqual(destructive, ["retire", "edit_block"]);
 
     await client.callTool({ name: "remember", arguments: { text: "The user is allergic to shellfish" } });
     assert.deepEqual(await here.app(listed), []);

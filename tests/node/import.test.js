@@ -198,7 +198,7 @@ test("parts stand in for an empty content, in an import, in add and in a query",
 
 test("an import keeps every provider's field that add keeps", async (t) => {
   const [type] = fileText("pkg/src/generated/types.ts").match(/export type MessageInput = .*?};/s);
-  const extras = Object.fromEntries(type.match(/\w+(?=\?: unknown)/g).map((field) => [field, [field]]));
+  const extras = Object.fromEntries(type.match(/\b(?!metadata)\w+(?=\?: unknown)/g).map((field) => [field, [field]]));
   assert.ok(extras.reasoning_details);
   assert.deepEqual((await imported(t, json([reply("Yes", extras)]))).items[0].extras, extras);
 });

@@ -14,7 +14,7 @@ function checkTool(name, schema) {
   assert.equal(schema.type, "object");
 }
 
-const rules = {
+export const rules = {
   "/v1/chat/completions"({ messages, tools = [] }) {
     for (const tool of tools) checkTool(tool.function.name, tool.function.parameters);
     const waiting = new Set();

@@ -2,6 +2,7 @@
 
 import type { Item } from "../generated/types.js";
 import type { Memory } from "../memory.js";
+import { hash } from "./hash.js";
 import type { Part, Said } from "./messages.js";
 
 const DAY_MS = 86_400_000;
@@ -14,11 +15,6 @@ type Entry = { said: Said; key: string; id: string };
 
 /** The ids of stored messages that have had no reply, by key. The store cannot tell an erased one from a new one. */
 const unanswered = new WeakMap<Memory, Map<string, string>>();
-
-async function hash(...values: unknown[]): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(values)));
-  return Array.from(new Uint8Array(digest, 0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
 
 const wordsOf = (parts: Part[]) =>
   JSON.stringify(parts.map((part) => ("toolCallId" in part ? part.toolCallId : "text" in part && part.text)));

@@ -8,6 +8,7 @@ import type { ContextOptions } from "../generated/types.js";
 import { LONGEST_TIMER_MS } from "../jobs/waiting.js";
 import type { Memory } from "../memory.js";
 import { targetOf } from "../tools/tool.js";
+import { markedForCache, noteTime, stamped, withNote } from "./binding.js";
 import { exchange } from "./exchange.js";
 import { NOTE, type PromptMessage, queryOf, type Said, split } from "./messages.js";
 import { type Reply, replyMessage, watchStream } from "./reply.js";
@@ -71,18 +72,19 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     }
   }
 
-  async function recalled(said: Said[]): Promise<string> {
+  /** With `at`, as it was then, so that a turn's note stays the same while the model calls tools. */
+  async function recalled(said: Said[], at: number | undefined): Promise<string> {
     const query = queryOf(said);
     if (!recall || query.length === 0) return "";
     const [blocks, context] = await Promise.all([
       memory.blocks({ scope, pinned: true }),
-      memory.context(query, { ...(!recall.allScopes && { scope }), ...recall }),
+      memory.context(query, { ...(!recall.allScopes && { scope }), ...(at && { knownAt: at }), ...recall }),
     ]);
-    const notes = blocks
-      .filter(({ text }) => text)
-      .map(
-        ({ name, text }) => `Your memory block ${JSON.stringify(name)} holds these notes: ${JSON.stringify(text)}\n`,
-      );
+    const notes = blocks.flatMap(({ name, lines }) => {
+      const known = lines.filter((line) => at === undefined || Date.parse(line.at) <= at);
+      const text = known.map((line) => line.text).join("\n");
+      return text ? `Your memory block ${JSON.stringify(name)} holds these notes: ${JSON.stringify(text)}\n` : [];
+    });
     return notes.join("") + (context.items.length > 0 ? context.text : "");
   }
 
@@ -90,7 +92,11 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     // Messages of the assistant at the very end are the start of its reply, and have to stay last.
     const end = params.prompt.findLastIndex(({ role }) => role !== "assistant") + 1;
     const { history, fresh } = split(params.prompt.slice(0, end));
-    const note = await guarded("Recalling", () => recalled([...history, ...fresh]));
+    const requests = params.prompt.flatMap(({ role }, n) => (role === "user" ? [n] : []));
+    const position = (requests.at(-1) ?? -1) + 1;
+    const since = noteTime(params.prompt.slice(position));
+    const note = await guarded("Recalling", () => recalled([...history, ...fresh], since));
+    const at = since ?? Date.now();
     // What the user said is kept even if the call fails. The model does not wait for it.
     let storing: Awaited<ReturnType<typeof exchange>> | undefined;
     const asked = guarded("Storing", async () => {
@@ -104,22 +110,30 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
       if (message && !params.abortSignal?.aborted) await guarded("Storing", async () => storing?.answer(message));
     }
 
-    const injected = { role: "user", content: [{ type: "text", text: NOTE + note }] };
-    return { sent: note ? { ...params, prompt: params.prompt.toSpliced(end, 0, injected) } : params, asked, finish };
+    // The request before this one is marked too, because Anthropic looks only 20 blocks back from a mark.
+    const prompt = note ? markedForCache(params, requests.slice(-2).toReversed()) : params.prompt;
+    const bound = recall && (await guarded("Recalling", () => withNote(prompt, position, note ? NOTE + note : "")));
+    return {
+      sent: bound ? { ...params, prompt: bound.sent } : params,
+      stamp: <Part extends { type: string }>(part: Part) =>
+        bound ? stamped(part, { at, prefix: bound.prefix }) : part,
+      asked,
+      finish,
+    };
   }
 
   return {
     specificationVersion: "v4",
     async wrapGenerate({ params, model }) {
-      const { sent, asked, finish } = await begin(params);
+      const { sent, stamp, asked, finish } = await begin(params);
       const result = await orAfter(() => model.doGenerate(sent), asked);
       await finish(result);
-      return result;
+      return { ...result, content: result.content.map(stamp) };
     },
     async wrapStream({ params, model }) {
-      const { sent, asked, finish } = await begin(params);
+      const { sent, stamp, asked, finish } = await begin(params);
       const result = await orAfter(() => model.doStream(sent), asked);
-      return { ...result, stream: result.stream.pipeThrough(watchStream(finish)) };
+      return { ...result, stream: result.stream.pipeThrough(watchStream(finish, stamp)) };
     },
   };
 }

@@ -33,8 +33,11 @@ export function replyMessage({
   return { role: "assistant", content: parts, ...(!isWhole && { metadata: { finishReason: unified } }) };
 }
 
-/** Passes a stream on unchanged. Only one that ends well reaches `finished`, which its last part waits for. */
-export function watchStream<Chunk extends { type: string }>(finished: (reply: Reply) => Promise<void>) {
+/** Passes a stream on through `stamp`. Only one that ends well reaches `finished`, which its last part waits for. */
+export function watchStream<Chunk extends { type: string }>(
+  finished: (reply: Reply) => Promise<void>,
+  stamp: (chunk: Chunk) => Chunk,
+) {
   const content: Part[] = [];
   const texts = new Map<string, { type: "text"; text: string }>();
   let failed = false;
@@ -55,7 +58,7 @@ export function watchStream<Chunk extends { type: string }>(finished: (reply: Re
         const brokeOff = part.finishReason.unified === "other" && part.finishReason.raw === undefined;
         if (!failed && !brokeOff) await finished({ content, finishReason: part.finishReason });
       }
-      controller.enqueue(chunk);
+      controller.enqueue(stamp(chunk));
     },
   });
 }

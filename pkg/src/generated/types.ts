@@ -1,7 +1,58 @@
 // Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript
 
-/** What was said: a string, or the parts array of OpenAI, Anthropic or the AI SDK. */
-export type Content = string | null | readonly (string | object)[];
+/** What was said: a string, or any provider's part or parts. */
+export type Content = string | null | object | readonly (string | object)[];
+
+/** A message with a role. A provider's own fields are kept as given, also those that are not listed here. */
+export type MessageInput = {
+  /** By default, "user". A provider's own name for a role, such as Gemini's "model", is understood. */
+  role?: Role | (string & {});
+  content?: Content;
+  /** The name for `content` in Gemini's messages and the AI SDK's UI messages. */
+  parts?: Content;
+  /** Who spoke, when a role does not say enough. */
+  speaker?: string;
+  /** OpenAI's name for `speaker`. */
+  name?: string;
+  /** Your own id, which makes the call safe to repeat. */
+  id?: string;
+  at?: TimeInput;
+  /** An object, which is laid over the call's. */
+  metadata?: unknown;
+  place?: Place;
+  tool_calls?: unknown;
+  tool_call_id?: unknown;
+  tool_name?: unknown;
+  function_call?: unknown;
+  parsed?: unknown;
+  refusal?: unknown;
+  annotations?: unknown;
+  audio?: unknown;
+  images?: unknown;
+  thinking?: unknown;
+  reasoning?: unknown;
+  reasoning_content?: unknown;
+  reasoning_details?: unknown;
+  extra_content?: unknown;
+  providerOptions?: unknown;
+};
+
+/** What has a `type` in place of a role, such as an item of OpenAI's Responses or a block of MCP's. */
+export type ProviderItem = {
+  type?: string | null;
+  id?: string | null;
+  status?: unknown;
+  call_id?: unknown;
+  name?: unknown;
+  arguments?: unknown;
+  input?: unknown;
+  output?: unknown;
+  summary?: unknown;
+  encrypted_content?: unknown;
+  text?: unknown;
+  resource?: unknown;
+};
+
 
 /** Tests on one value. When several are given, all must pass. A stored array equals each of its items too. */
 export type Operators<T> = {
@@ -80,6 +131,11 @@ export type AddResult = {
  * One for each message, in order.
  */
 ids: Array<string>, };
+
+/**
+ * A message of ours or of any provider. Fields that are not ours are kept as given.
+ */
+export type AnyMessage = MessageInput | ProviderItem;
 
 export type AroundOptions = {
 /**
@@ -662,7 +718,7 @@ export type ImportRecord = {
 /**
  * Read after `opening`, which holds for the records that follow even if this message is refused.
  */
-message?: MessageInput, options?: AddOptions, text?: string, fact?: RememberOptions,
+message?: AnyMessage, options?: AddOptions, text?: string, fact?: RememberOptions,
 /**
  * The id of a message. Its own `id` may be a provider's.
  */
@@ -869,32 +925,6 @@ export type LlmUsage = { calls: number, inputTokens: number, outputTokens: numbe
 
 export type MergedFact = { id: string, into: string, text: string, };
 
-export type MessageInput = {
-/**
- * By default, "user".
- */
-role?: Role, content?: Content,
-/**
- * The AI SDK's name for `content` in its UI messages.
- */
-parts?: Content,
-/**
- * Who spoke, when a role does not say enough.
- */
-speaker?: string,
-/**
- * OpenAI's name for `speaker`.
- */
-name?: string,
-/**
- * Your own id, which makes the call safe to repeat.
- */
-id?: string, at?: TimeInput,
-/**
- * Laid over the call's.
- */
-metadata?: object, place?: Place, tool_calls?: unknown, tool_call_id?: unknown, function_call?: unknown, parsed?: unknown, refusal?: unknown, annotations?: unknown, audio?: unknown, reasoning?: unknown, reasoning_content?: unknown, reasoning_details?: unknown, providerOptions?: unknown, };
-
 export type MovedLine = { block: string, scope?: string, text: string, };
 
 export type NearestOptions = {
@@ -988,7 +1018,7 @@ export type Provider = "openai" | "anthropic" | "function";
 /**
  * A question, or the latest messages of a chat. Those are then not recalled themselves.
  */
-export type Query = string | MessageInput | readonly (string | MessageInput)[];
+export type Query = string | AnyMessage | readonly (string | AnyMessage)[];
 
 export type RecordChanges = { text?: string,
 /**
@@ -1222,9 +1252,14 @@ rank?: number, score?: number,
 needed?: number, explanation?: { [key in string]: SignalShare }, };
 
 /**
+ * How long Anthropic is asked to cache what comes before a window's note.
+ */
+export type WindowCache = "5m" | "1h" | "none";
+
+/**
  * Where instructions go. Messages come back in the form in which they were added.
  */
-export type WindowFormat = "openai" | "anthropic" | "ai-sdk";
+export type WindowFormat = "openai" | "anthropic" | "ai-sdk" | "responses" | "gemini";
 
 export type WindowOptions = {
 /**
@@ -1237,8 +1272,13 @@ tokens?: number, scope?: string,
 format?: WindowFormat,
 /**
  * How to recall for this turn. Its `tokens` are by default a tenth of the budget, and 0 recalls nothing.
+ * Its `upTo`, `asOf` and `knownAt` hold for the whole window.
  */
-recall?: ContextOptions, };
+recall?: ContextOptions,
+/**
+ * For the formats "anthropic" and "ai-sdk". By default, "5m".
+ */
+cache?: WindowCache, };
 
 /**
  * The window, or what the host has to get before it runs the command again.

@@ -17,7 +17,12 @@ export function createMcpServer(target: ToolTarget): McpServer {
   const server = new McpServer(SERVER, { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } });
   for (const tool of TOOLS) {
     const { name, description, input, readOnly } = tool;
-    const annotations = { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false };
+    // To MCP, a tool that is not destructive only adds. The others can be undone, but they end or replace something.
+    const annotations = {
+      readOnlyHint: readOnly,
+      destructiveHint: !readOnly && name !== "remember",
+      openWorldHint: false,
+    };
     server.registerTool(name, { description, inputSchema: advertised(input), annotations }, (given) =>
       call(tool, target, given),
     );

@@ -22,7 +22,7 @@ export interface Tool {
   run(target: ToolTarget, input: unknown): Promise<Record<string, unknown>>;
 }
 
-/** Marks a result that quotes the memory, so that a stored copy of it is not taken for something that was said. */
+/** Marks a result that quotes the memory, so that the engine leaves a stored copy out of search, and erases it. */
 export const SOURCE = "purrsist";
 
 export function tool<Input>(

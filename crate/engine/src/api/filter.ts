@@ -1,6 +1,3 @@
-/** What was said: a string, or the parts array of OpenAI, Anthropic or the AI SDK. */
-export type Content = string | null | readonly (string | object)[];
-
 /** Tests on one value. When several are given, all must pass. A stored array equals each of its items too. */
 export type Operators<T> = {
   eq?: T;

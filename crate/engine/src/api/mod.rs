@@ -37,6 +37,7 @@ macro_rules! choice {
 }
 
 pub mod item;
+pub mod message;
 #[cfg(feature = "ts")]
 pub mod typescript;
 

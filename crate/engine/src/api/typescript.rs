@@ -36,7 +36,7 @@ pub fn declarations() -> String {
         ($($root:ty),* $(,)?) => { $(all.visit::<$root>();)* };
     }
     visit!(
-        add::MessageInput,
+        super::message::AnyMessage,
         add::AddOptions,
         add::AddResult,
         conversations::ConversationsOptions,
@@ -94,6 +94,8 @@ pub fn declarations() -> String {
     );
     let header =
         "// Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript\n";
-    let parts = [header, include_str!("filter.ts")].into_iter().chain(all.found.values().map(String::as_str));
+    let parts = [header, include_str!("message.ts"), include_str!("filter.ts")]
+        .into_iter()
+        .chain(all.found.values().map(String::as_str));
     parts.flat_map(|part| part.lines().chain([""])).map(str::trim_end).collect::<Vec<_>>().join("\n")
 }

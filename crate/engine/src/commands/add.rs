@@ -4,86 +4,19 @@ use foldhash::HashMap;
 use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
-use crate::api::{TimeInput, parse, parse_time};
+use crate::api::message::{OwnFields, parse_messages};
+use crate::api::{TimeInput, parse_time, to_json};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
-use crate::ids::Seq;
-use crate::json;
-use crate::limits::{self, check_name};
-use crate::record::{Body, Message, Metadata, Place, Record, Role, check_metadata, content};
+use crate::ids::{Seq, hash};
+use crate::limits::check_name;
+use crate::record::{Body, Message, Metadata, Place, Record, Role, check_metadata};
 use crate::store::Transaction;
 use crate::time::Time;
 
 /// A reply that comes this soon after a message with no conversation belongs with it.
 const EXCHANGE_GAP_MS: i64 = 3_600_000;
-
-/// Declares the message type with the fields that providers put beside `content`. They are kept as
-/// given, so that a chat can be stored and replayed without picking it apart.
-macro_rules! message_input {
-    ($($extra:ident $name:literal),*) => {
-        input! {
-            pub struct MessageInput {
-                /// By default, "user".
-                pub role: Option<Role>,
-                #[cfg_attr(feature = "ts", ts(optional, type = "Content"))]
-                pub content: Option<Value>,
-                /// The AI SDK's name for `content` in its UI messages.
-                #[cfg_attr(feature = "ts", ts(optional, type = "Content"))]
-                pub parts: Option<Value>,
-                /// Who spoke, when a role does not say enough.
-                pub speaker: Option<String>,
-                /// OpenAI's name for `speaker`.
-                pub name: Option<String>,
-                /// Your own id, which makes the call safe to repeat.
-                pub id: Option<String>,
-                pub at: Option<TimeInput>,
-                /// Laid over the call's.
-                #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
-                pub metadata: Option<Metadata>,
-                pub place: Option<Place>,
-                $(
-                    #[serde(rename = $name)]
-                    #[cfg_attr(feature = "ts", ts(optional, type = "unknown"))]
-                    pub $extra: Option<Value>,
-                )*
-            }
-        }
-
-        impl MessageInput {
-            fn take_extras(&mut self) -> Map<String, Value> {
-                let extras = [$(($name, self.$extra.take())),*].into_iter();
-                extras.filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
-            }
-        }
-    };
-}
-
-message_input!(
-    tool_calls "tool_calls",
-    tool_call_id "tool_call_id",
-    function_call "function_call",
-    parsed "parsed",
-    refusal "refusal",
-    annotations "annotations",
-    audio "audio",
-    reasoning "reasoning",
-    reasoning_content "reasoning_content",
-    reasoning_details "reasoning_details",
-    provider_options "providerOptions"
-);
-
-impl MessageInput {
-    /// Version 4 of the AI SDK gives both fields, and may leave `content` empty.
-    pub(crate) fn take_content(&mut self) -> Option<Value> {
-        if self.parts.is_some() && self.content.as_ref().is_none_or(|content| content == "") {
-            self.parts.take()
-        } else {
-            self.content.take()
-        }
-    }
-}
 
 #[apply(input)]
 pub struct AddOptions {
@@ -113,19 +46,6 @@ pub struct AddArgs {
     options: Option<AddOptions>,
 }
 
-/// A string, a message, or an array of either.
-pub fn parse_messages(raw: &RawValue, name: &str) -> Result<Vec<MessageInput>> {
-    let items: Vec<&RawValue> = json::read(raw.get()).unwrap_or_else(|_| vec![raw]);
-    limits::MESSAGES.check(items.len())?;
-    let message = |json: &str| match json.as_bytes().first() {
-        Some(b'"') => parse(json).map(|text| MessageInput { content: Some(text), ..MessageInput::default() }),
-        Some(b'{') => parse(json),
-        _ => Err(Error::invalid("it must be a string, or an object with `role` and `content`.")),
-    };
-    let parsed = items.iter().enumerate();
-    parsed.map(|(n, item)| message(item.get()).map_err(|error| error.at(&format!("{name}[{n}]")))).collect()
-}
-
 impl Engine {
     pub(crate) async fn add(&mut self, args: AddArgs) -> Result<AddResult> {
         let options = args.options.unwrap_or_default();
@@ -136,6 +56,7 @@ impl Engine {
             let record = self.message_record(input, &options, at, transaction.head.revision);
             records.push(record.map_err(|error| error.at(&format!("messages[{n}]")))?);
         }
+        self.part_shared_ids(&mut records).await?;
         let ids = records.iter().map(|record| record.id.clone()).collect();
         let fresh = self.without_repeats(records).await?;
         if !fresh.is_empty() {
@@ -154,18 +75,14 @@ impl Engine {
 
     pub(super) fn message_record(
         &mut self,
-        mut input: MessageInput,
+        (mut message, input): (Message, OwnFields),
         call: &AddOptions,
         at: Time,
         revision: u32,
     ) -> Result<Record> {
-        let extras = input.take_extras();
-        let content = input.take_content().unwrap_or_default();
-        content::check(&content, &extras).map_err(|error| error.at("content"))?;
-        let speaker = input.speaker.or(input.name);
         let place = input.place.or_else(|| call.place.clone());
         check_name(input.id.as_deref(), "id")?;
-        check_name(speaker.as_deref(), "speaker")?;
+        check_name(message.speaker.as_deref(), "speaker")?;
         check_name(place.as_ref().map(|place| place.document.as_str()), "place.document")?;
         let mut metadata = call.metadata.clone().unwrap_or_default();
         metadata.extend(input.metadata.unwrap_or_default());
@@ -173,8 +90,7 @@ impl Engine {
 
         let at = parse_time(input.at.as_ref(), &*self.zone, "at")?.unwrap_or(at);
         let id = input.id.unwrap_or_else(|| self.ids.uuid(self.now));
-        let (role, withheld) = (input.role.unwrap_or(Role::User), call.infer == Some(false));
-        let message = Message { role, speaker, content, extras, exchange: None, withheld, muted: Vec::new() };
+        message.withheld = call.infer == Some(false);
         Ok(Record {
             conversation: call.conversation.clone(),
             scope: call.scope.clone(),
@@ -182,6 +98,29 @@ impl Engine {
             metadata,
             ..Record::new(id, at, self.now, revision, Body::Message(message))
         })
+    }
+
+    /// A provider's id serves as ours, but some servers give every reply the same. A later message then gets an id
+    /// that is made from what it says, so that the call is still safe to repeat.
+    async fn part_shared_ids(&mut self, records: &mut [Record]) -> Result<()> {
+        let mut holders: HashMap<String, u64> = HashMap::default();
+        let fingerprint = |record: &Record| {
+            let said = record.message().map(|message| (&message.content, &message.extras));
+            hash(to_json(&(said, &record.conversation, &record.scope)).as_bytes())
+        };
+        let has_providers_id =
+            |record: &&mut Record| record.message().is_some_and(|said| said.extras.contains_key("id"));
+        for record in records.iter_mut().filter(has_providers_id) {
+            let own = fingerprint(record);
+            let first = match self.index.find(&record.id).map(|entry| entry.seq) {
+                Some(seq) => fingerprint(&self.required_record(seq).await?),
+                None => *holders.entry(record.id.clone()).or_insert(own),
+            };
+            if first != own {
+                record.id = format!("message-{own:016x}");
+            }
+        }
+        Ok(())
     }
 
     /// Drops the messages that are stored already, or that the call itself repeats.

@@ -103,7 +103,12 @@ impl Engine {
         mut erasure: Erasure,
         transaction: &mut Transaction,
     ) -> Result<Erased> {
-        let doomed = erasure.spread(&self.index);
+        let mut doomed = erasure.spread(&self.index);
+        let quoting = self.erase_quotes(&doomed, &erasure, transaction).await?;
+        if !quoting.is_empty() {
+            erasure.rewritten.extend(quoting);
+            doomed = erasure.spread(&self.index);
+        }
         self.mute(&mut erasure, &doomed, transaction).await?;
         self.unlink(&doomed, transaction).await?;
         if erasure.keep_facts {

@@ -125,6 +125,6 @@ impl Engine {
 }
 
 fn replaced(Before { content, metadata, immutable }: &Before) -> ReplacedValues {
-    let text = content.as_ref().map(|content| content::text(content, &Metadata::new()).into_owned());
+    let text = content.as_ref().map(content::text_of);
     ReplacedValues { text, metadata: metadata.clone(), immutable: *immutable }
 }

@@ -6,9 +6,10 @@ use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 use serde_json::value::RawValue;
 
-use super::add::{AddOptions, MessageInput};
+use super::add::AddOptions;
 use super::erasure::Erasure;
 use super::remember::RememberOptions;
+use crate::api::message::AnyMessage;
 use crate::api::parse;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
@@ -28,7 +29,7 @@ pub struct ImportRecordsArgs {
 #[apply(input)]
 pub struct ImportRecord {
     /// Read after `opening`, which holds for the records that follow even if this message is refused.
-    #[cfg_attr(feature = "ts", ts(optional, as = "Option<MessageInput>"))]
+    #[cfg_attr(feature = "ts", ts(optional, as = "Option<AnyMessage>"))]
     pub message: Option<Box<RawValue>>,
     pub options: Option<AddOptions>,
     pub text: Option<String>,
@@ -116,12 +117,13 @@ impl Engine {
                     import.home =
                         Some(import.holdings.home(&self.index, &opening, options.scope.as_deref())?);
                 }
-                let mut message: MessageInput = parse(message.get()).map_err(|error| error.at("message"))?;
-                message.id = id.or(message.id);
+                let (message, mut own) =
+                    parse(message.get()).and_then(AnyMessage::read).map_err(|error| error.at("message"))?;
+                own.id = id.or(own.id);
                 if let Some(key) = key {
                     let home = import.home.as_ref();
                     let home = home.ok_or_else(|| Error::invalid("key: it needs an `opening` before it."))?;
-                    message.id.get_or_insert_with(|| message_id(&home.conversation, &key));
+                    own.id.get_or_insert_with(|| message_id(&home.conversation, &key));
                     options.conversation = Some(home.conversation.clone());
                     part_of.extend(home.alike.iter().map(|conversation| message_id(conversation, &key)));
                     // Under its former id, it may belong to another conversation that opens alike.
@@ -130,7 +132,7 @@ impl Engine {
                     }
                 }
                 let at = self.check_add_options(&options)?;
-                self.message_record(message, &options, at, import.transaction.head.revision)?
+                self.message_record((message, own), &options, at, import.transaction.head.revision)?
             }
             (None, Some(text)) => self.fact_record(text, fact, &mut import.transaction)?,
             _ => return Err(Error::invalid("Give either `message` or `text`.")),

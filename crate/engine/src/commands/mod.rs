@@ -11,6 +11,7 @@ pub mod erasure;
 pub mod history;
 pub mod import_records;
 mod keep_facts;
+mod quotes;
 pub mod read;
 pub mod remember;
 pub mod revert;

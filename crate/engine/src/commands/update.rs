@@ -61,7 +61,7 @@ impl Engine {
             (Body::Fact(_), Some(text)) if text.trim().is_empty() => {
                 return Err(Error::invalid("text: a fact needs some. To erase the fact, call `delete`."));
             }
-            (Body::Message(message), Some(text)) => Some(content::with_text(&message.content, &text)?),
+            (Body::Message(message), Some(text)) => Some(content::with_text(message, &text)?),
             (_, text) => text.map(Into::into),
         };
 

@@ -17,8 +17,8 @@ use crate::store::table::{Row, Table};
 use crate::text::{self, Languages};
 use crate::time::{Day, Days, Time, TimeZone};
 
-/// Words, stems and dates are what this release reads in a text.
-const RELEASE: &str = env!("CARGO_PKG_VERSION");
+/// Words, stems and dates are what this release reads in a text. Raise the last number when that changes in between.
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
 
 impl Index {
@@ -70,6 +70,7 @@ impl Index {
             is_question,
             is_document,
         ]);
+        packer.numbers(&[text.is_reread, text.quotes_memory].map(u32::from));
         for wide in [entry.at.0.cast_unsigned(), entry.known_at.0.cast_unsigned(), text.hash] {
             packer.number(wide);
         }
@@ -163,6 +164,7 @@ fn unpack_entry(
     passages: &mut Vec<Passage>,
 ) -> Option<(Box<Entry>, Option<Seq>)> {
     let [seq, version, revision, bytes, role, exchange, withheld, is_question, is_document] = from.numbers();
+    let [is_reread, quotes_memory] = from.numbers().map(|flag: u32| flag == 1);
     let (at, known_at, hash) =
         (Time::from(from.number().cast_signed()), Time::from(from.number().cast_signed()), from.number());
     let id = from.text().into();
@@ -223,6 +225,8 @@ fn unpack_entry(
             slots: first..passages.len() as Slot,
             hash,
             is_question: is_question == 1,
+            is_reread,
+            quotes_memory,
             dates: dates.into(),
         },
         fact: None,

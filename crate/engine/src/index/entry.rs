@@ -39,6 +39,11 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// What its vectors are stamped with, to say which text they are of.
+    pub fn text_stamp(&self) -> u32 {
+        self.version ^ u32::from(self.text.is_reread) << 31
+    }
+
     /// A message that a read sees unless an option says otherwise, and whose passages lie in the order of writing.
     pub fn is_plain(&self) -> bool {
         self.role.is_some_and(|role| !role.instructs()) && self.scope.is_none() && self.version == 0
@@ -51,6 +56,10 @@ pub struct Indexed {
     pub slots: Range<Slot>,
     pub hash: u64,
     pub is_question: bool,
+    /// Version 0.1.0 read another text in this message.
+    pub is_reread: bool,
+    /// It holds a result of one of the memory's own tools, which erasing has to take.
+    pub quotes_memory: bool,
     /// The days that the text speaks of, such as "yesterday".
     pub dates: Box<[Days]>,
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::entry::{Entry, FactEntry, Indexed, Passage, Span};
 use super::{Index, Slot};
 use crate::ids::{Seq, hash};
+use crate::record::content::{format1, quotes};
 use crate::record::history::Standing;
 use crate::record::{Body, Record, Summary};
 use crate::text;
@@ -115,6 +116,8 @@ impl Index {
             slots: first..self.passages.len() as Slot,
             hash: hash(text.trim().as_bytes()),
             is_question: text::is_question(&text),
+            is_reread: record.message().is_some_and(|message| format1::reads_otherwise(message, &text)),
+            quotes_memory: quotes::holds_any(record),
             dates: time::mentions(&text, || record.at.day(zone)).iter().map(|mention| mention.days).collect(),
         }
     }

@@ -100,7 +100,7 @@ impl Engine {
 
         let mut job = EmbedJob::default();
         for entry in self.jobs.backlog.first(PASSAGES, &self.index, self.focus.as_ref(), self.now) {
-            job.records.push((entry.seq, entry.version, entry.text.slots.len()));
+            job.records.push((entry.seq, entry.text_stamp(), entry.text.slots.len()));
         }
         if job.records.len() == self.index.unembedded.len() {
             job.words = self.index.vocabulary.unembedded().take(WORDS).cloned().collect();
@@ -136,7 +136,7 @@ impl Engine {
                 .map(|readable| readable.then(|| rest.next()).flatten())
                 .collect();
             if self.index.unembedded.contains(&seq)
-                && self.index.get(seq).is_some_and(|now| now.version == version)
+                && self.index.get(seq).is_some_and(|now| now.text_stamp() == version)
             {
                 transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, &own));
             }

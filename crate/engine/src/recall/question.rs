@@ -3,21 +3,20 @@
 use purrsist_json::FromJson;
 use purrsist_scan::{Direction, Vector};
 use serde::Deserialize;
-use serde_json::Map;
 use serde_json::value::RawValue;
 
 use super::context::ContextOptions;
 use super::periods::Periods;
 use super::speakers::Speakers;
 use super::words::{Word, push_word, read_words};
-use crate::commands::add::{MessageInput, parse_messages};
+use crate::api::message::{OwnFields, parse_messages};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::{Seq, hash};
 use crate::index::Index;
 use crate::index::vocabulary::is_soft;
 use crate::jobs::embed::parse_vectors;
-use crate::record::{Role, content};
+use crate::record::{Message, Role, content};
 use crate::text::{self, Intent, Scripts, Traits};
 use crate::time;
 use crate::view::View;
@@ -44,7 +43,7 @@ const RECENT_RECORDS: usize = 2_000;
 #[cfg_attr(
     feature = "ts",
     derive(ts_rs::TS),
-    ts(type = "string | MessageInput | readonly (string | MessageInput)[]")
+    ts(type = "string | AnyMessage | readonly (string | AnyMessage)[]")
 )]
 pub struct Query(Box<RawValue>);
 
@@ -78,8 +77,7 @@ pub struct Question {
 
 impl Question {
     fn parse(Query(raw): &Query) -> Result<Self> {
-        let messages =
-            parse_messages(raw, "query")?.into_iter().map(Said::new).collect::<Result<Vec<_>>>()?;
+        let messages = parse_messages(raw, "query")?.into_iter().map(Said::new).collect::<Vec<_>>();
         let spoken: Vec<_> =
             messages.iter().filter(|said| !said.role.instructs() && !said.text.is_empty()).collect();
         let asked = spoken.iter().rposition(|said| said.role == Role::User).or(spoken.len().checked_sub(1));
@@ -196,26 +194,29 @@ impl Question {
     /// question and the last thing said: searching for a stored sentence should find it.
     fn own_records(&self, index: &Index) -> Vec<Seq> {
         let recent = if self.is_bare { 1 } else { RECENT_RECORDS };
-        let mut latest = foldhash::HashMap::default();
+        let mut latest: foldhash::HashMap<_, std::collections::VecDeque<Seq>> = foldhash::HashMap::default();
         for entry in index.entries().rev().filter(|entry| entry.role.is_some()).take(recent) {
             if entry.text.is_question || !self.is_bare {
-                latest.entry((entry.text.hash, entry.role.map(Role::as_str))).or_insert(entry.seq);
+                latest
+                    .entry((entry.text.hash, entry.role.map(Role::as_str)))
+                    .or_default()
+                    .push_back(entry.seq);
             }
         }
+        // Words that the query has twice stand for the latest two records.
         let find = |said: &Said| {
             let by_id = said.id.as_ref().and_then(|id| Some(index.find(id)?.seq));
-            by_id.or_else(|| latest.get(&(hash(said.text.as_bytes()), Some(said.role.as_str()))).copied())
+            by_id.or_else(|| {
+                latest.get_mut(&(hash(said.text.as_bytes()), Some(said.role.as_str())))?.pop_front()
+            })
         };
         self.messages.iter().filter_map(find).collect()
     }
 }
 
 impl Said {
-    fn new(mut input: MessageInput) -> Result<Self> {
-        let (content, extras) = (input.take_content().unwrap_or("".into()), Map::new());
-        content::check(&content, &extras).map_err(|error| error.at("query"))?;
-        let text = content::text(&content, &extras).trim().to_owned();
-        Ok(Self { id: input.id, role: input.role.unwrap_or(Role::User), text })
+    fn new((message, own): (Message, OwnFields)) -> Self {
+        Self { id: own.id, role: message.role, text: content::text(&message).trim().to_owned() }
     }
 }
 

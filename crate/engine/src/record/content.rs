@@ -1,114 +1,109 @@
-//! The text inside a message's content, in the forms of OpenAI, Anthropic and the AI SDK.
+//! A message's content, in any provider's form: its text, its limits, and editing it.
+//!
+//! `reading` finds the text, `tools` knows the forms of calls and results, and `escapes` decodes their data.
+
+mod escapes;
+pub mod format1;
+pub mod quotes;
+mod reading;
+pub mod tools;
 
 use std::borrow::Cow;
 
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
+use super::{Message, Role};
 use crate::api::to_json;
 use crate::error::{Error, Result};
 use crate::limits;
+use reading::Reader;
+pub use reading::{is_attachment, is_reasoning};
 
-/// Everything said, and what tools were asked and answered. Images, files and reasoning have no text.
-pub fn text<'a>(content: &'a Value, extras: &Map<String, Value>) -> Cow<'a, str> {
-    let (calls, refusal) = (extras.get("tool_calls"), extras.get("refusal"));
-    if let (Value::String(text), None, None) = (content, calls, refusal) {
-        return text.into();
-    }
-    let mut pieces = Vec::new();
-    for value in [Some(content), refusal, calls].into_iter().flatten() {
-        collect(value, &mut pieces);
-    }
-    pieces.retain(|piece| !piece.is_empty());
-    pieces.join("\n").into()
-}
-
-fn collect(value: &Value, pieces: &mut Vec<String>) {
-    match value {
-        Value::String(text) => pieces.push(text.clone()),
-        Value::Array(parts) => parts.iter().for_each(|part| collect(part, pieces)),
-        Value::Object(_) => match value["type"].as_str().unwrap_or_default() {
-            "text" | "input_text" | "output_text" => collect(&value["text"], pieces),
-            "refusal" => collect(&value["refusal"], pieces),
-            "tool_result" => collect(&value["content"], pieces),
-            "tool_use" => pieces.push(call(&value["name"], &value["input"])),
-            "tool-call" => pieces.push(call(&value["toolName"], &value["input"])),
-            "function" => pieces.push(call(&value["function"]["name"], &value["function"]["arguments"])),
-            "tool-result" => match &value["output"] {
-                output if output["type"] == "content" => collect(&output["value"], pieces),
-                output => pieces.push(plain(output.get("value").unwrap_or(output))),
-            },
-            "document" if value["source"]["type"] == "text" => collect(&value["source"]["data"], pieces),
-            _ => {}
-        },
-        _ => {}
+/// Everything said, and what tools were asked and answered. A model's reasoning counts only where it is all there is.
+pub fn text(message: &Message) -> Cow<'_, str> {
+    match &message.content {
+        Value::String(text) if message.extras.is_empty() && message.role != Role::Tool => text.into(),
+        _ => {
+            let reader = Reader::of(message);
+            if reader.said.is_empty() { reader.thought } else { reader.said }.join("\n").into()
+        }
     }
 }
 
-fn call(name: &Value, input: &Value) -> String {
-    format!("{}({})", plain(name), plain(input))
+/// The same, but never the reasoning.
+pub fn said(message: &Message) -> String {
+    Reader::of(message).said.join("\n")
 }
 
-fn plain(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
+/// The text of some content alone.
+pub fn text_of(content: &Value) -> String {
+    let mut reader = Reader::default();
+    reader.part(content);
+    reader.said.join("\n")
 }
 
-pub fn check(content: &Value, extras: &Map<String, Value>) -> Result<()> {
+/// The text of a tool's output, even one that quotes the memory.
+pub fn output_text(output: &Value) -> String {
+    let mut reader = Reader::default();
+    reader.output(output);
+    reader.said.join("\n")
+}
+
+pub fn check(Message { content, extras, .. }: &Message) -> Result<()> {
     let well_formed = match content {
-        Value::String(_) => true,
-        Value::Array(parts) => parts.iter().all(|part| part.is_string() || part["type"].is_string()),
-        Value::Null => ["tool_calls", "refusal", "audio"].iter().any(|field| extras.contains_key(*field)),
-        _ => false,
+        Value::Array(parts) => parts.iter().all(|part| part.is_string() || part.is_object()),
+        Value::Bool(_) | Value::Number(_) => false,
+        Value::String(_) | Value::Object(_) | Value::Null => true,
     };
     if !well_formed {
-        return Err(Error::invalid("it must be a string, or an array of parts that each have a `type`."));
+        return Err(Error::invalid("it must be a string, a part, or an array of parts."));
     }
-    limits::TEXT.check(text(content, extras).len())?;
     limits::CONTENT_DEPTH.check(extras.values().chain([content]).map(limits::depth).max().unwrap_or(0))?;
-    if content.is_string() && extras.is_empty() {
-        return Ok(());
+    match content {
+        Value::String(text) if extras.is_empty() => limits::TEXT.check(text.len()),
+        _ => limits::CONTENT.check(to_json(content).len() + to_json(extras).len()),
     }
-    limits::CONTENT.check(to_json(content).len() + to_json(extras).len())
 }
 
-/// Replaces the output of a tool's result in the AI SDK's form. A failure stays one.
-pub fn set_output(output: &mut Value, text: &str) {
-    let failed = output["type"].as_str().is_some_and(|kind| kind.starts_with("error"));
-    *output = Value::Null;
-    output["type"] = if failed { "error-text" } else { "text" }.into();
-    output["value"] = text.into();
+/// The message's content with other text. Parts that hold no prose, such as images and tool calls, stay.
+pub fn with_text(message: &Message, text: &str) -> Result<Value> {
+    if Reader::has_text_beside_content(message) {
+        return Err(Error::invalid(
+            "text: this message has text outside its `content`, which an edit would leave. Delete it instead.",
+        ));
+    }
+    replace_text(&message.content, text)
 }
 
-/// The content with other text. Parts that hold no prose, such as images and tool calls, stay.
-pub fn with_text(content: &Value, text: &str) -> Result<Value> {
+fn replace_text(content: &Value, text: &str) -> Result<Value> {
     let Value::Array(parts) = content else { return Ok(text.into()) };
-    let is_result = |part: &Value| part["type"] == "tool_result" || part["type"] == "tool-result";
+    let is_result = |part: &Value| tools::result_id(part).is_some();
     if parts.len() == 1 && is_result(&parts[0]) {
-        let mut parts = parts.clone();
-        let result = &mut parts[0];
-        if result["type"] == "tool_result" {
-            result["content"] = with_text(&result["content"], text)?;
-        } else if result["output"]["type"] == "content" {
-            result["output"]["value"] = with_text(&result["output"]["value"], text)?;
-        } else {
-            set_output(&mut result["output"], text);
+        let mut result = parts[0].clone();
+        let inner = if result["output"]["type"] == "content" { "/output/value" } else { "/content" };
+        match result.pointer_mut(inner) {
+            Some(inner) => *inner = replace_text(inner, text)?,
+            None => tools::set_output(&mut result, text),
         }
-        return Ok(parts.into());
+        return Ok(json!([result]));
     }
     if parts.iter().any(|part| is_result(part) || part["type"] == "tool-approval-response") {
         return Err(Error::invalid(
             "text: a tool's result can be edited only if it is the message's one part. Delete it instead.",
         ));
     }
-    let is_prose =
-        |part: &Value| part.is_string() || part["type"].as_str().is_some_and(|kind| kind.ends_with("text"));
+    let is_prose = |part: &Value| {
+        part.is_string() || part["type"] == "resource" || part.get("text").is_some() && !is_reasoning(part)
+    };
     let first = parts.iter().position(is_prose);
-    let mut prose = Value::Null;
-    prose["type"] = first.and_then(|first| parts[first]["type"].as_str()).unwrap_or("text").into();
-    prose["text"] = text.into();
+    // Gemini's and Bedrock's parts have no type.
+    let is_typed = parts.is_empty() || parts.iter().any(|part| part.is_string() || part["type"].is_string());
+    let kind = first.and_then(|first| parts[first]["type"].as_str()).filter(|kind| kind.ends_with("text"));
+    let prose = if is_typed {
+        json!({ "type": kind.unwrap_or("text"), "text": text })
+    } else {
+        json!({ "text": text })
+    };
     let mut kept: Vec<Value> = parts.iter().filter(|part| !is_prose(part)).cloned().collect();
     kept.insert(first.unwrap_or(0), prose);
     Ok(kept.into())

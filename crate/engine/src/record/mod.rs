@@ -53,6 +53,18 @@ impl Kind {
 }
 
 impl Role {
+    /// By our name for it, or a provider's.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "user" | "human" => Some(Self::User),
+            "assistant" | "model" | "ai" | "agent" => Some(Self::Assistant),
+            "system" => Some(Self::System),
+            "developer" => Some(Self::Developer),
+            "tool" | "function" | "ipython" => Some(Self::Tool),
+            _ => None,
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::User => "user",
@@ -154,6 +166,9 @@ pub struct Message {
     #[serde(default, skip_serializing_if = "is_default")]
     pub speaker: Option<String>,
     pub content: Value,
+    /// The content came as `parts` that have no `type`, as Gemini's does, and is sent back so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub in_parts: bool,
     /// A provider's own fields, such as `tool_calls`, as given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub extras: Map<String, Value>,
@@ -166,6 +181,21 @@ pub struct Message {
     /// The tombstones of deleted facts: for each, which of this message's words supported it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub muted: Vec<Vec<u32>>,
+}
+
+impl Message {
+    /// Whether something of this `type` stands in a conversation by itself, as `function_call` does in OpenAI's
+    /// Responses. Otherwise the type is a message's, a role's or a part's.
+    pub fn is_item_type(kind: &str) -> bool {
+        !["", "message", "constructor", "text", "image", "audio", "resource", "resource_link"].contains(&kind)
+            && Role::named(kind).is_none()
+    }
+
+    /// The `type` of such an item, which came with no role.
+    pub fn item_type(&self) -> Option<&str> {
+        let kind = self.extras.get("type")?.as_str()?;
+        (Self::is_item_type(kind) && !self.extras.contains_key("role")).then_some(kind)
+    }
 }
 
 impl Record {
@@ -201,7 +231,7 @@ impl Record {
 
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         match &self.body {
-            Body::Message(message) => content::text(&message.content, &message.extras),
+            Body::Message(message) => content::text(message),
             Body::Fact(Fact { text, .. })
             | Body::Summary(Summary { text, .. })
             | Body::Document(Excerpt { text, .. }) => text.as_str().into(),

@@ -47,6 +47,8 @@ pub struct Transaction {
     rows: BTreeMap<Row, Option<Vec<u8>>>,
     wipes: bool,
     pub erases: bool,
+    /// Rows that are rewritten without erased text. If the store has no room for that, they are removed.
+    pub goes_if_full: Vec<Row>,
 }
 
 impl Transaction {
@@ -143,7 +145,8 @@ impl Transaction {
         }
         let is_asked_for = self.erases && self.tombstones().next().is_some();
         let removed = self.rows.iter().filter(|(_, value)| value.is_none());
-        is_asked_for.then(|| removed.map(|(row, _)| row.removal()).collect())
+        is_asked_for
+            .then(|| removed.map(|(row, _)| row).chain(&self.goes_if_full).map(|row| row.removal()).collect())
     }
 }
 
@@ -154,7 +157,7 @@ fn everything() -> Write {
 impl Engine {
     pub(crate) fn transaction(&self) -> Transaction {
         let head = Head { revision: self.head.revision + 1, deleted: false, ..self.head.clone() };
-        Transaction { head, rows: BTreeMap::new(), wipes: false, erases: false }
+        Transaction { head, rows: BTreeMap::new(), wipes: false, erases: false, goes_if_full: Vec::new() }
     }
 
     /// If another handle wrote first, this fails with `stale` set, and the command runs again.
@@ -163,6 +166,10 @@ impl Engine {
         let commit = self.ids.token();
         transaction.drop_snapshots(&self.head);
         transaction.head.format = FORMAT;
+        if transaction.erases {
+            // A model's thinking may repeat what is erased.
+            transaction.head.windows.iter_mut().for_each(|last| last.hash = None);
+        }
         if transaction.head.identity.is_empty() {
             transaction.head.identity = self.ids.token();
         }

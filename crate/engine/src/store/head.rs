@@ -10,6 +10,7 @@ use crate::jobs::usage::Usage;
 use crate::json;
 use crate::limits;
 use crate::text::Scripts;
+use crate::window::LastWindow;
 
 pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 1;
@@ -41,6 +42,9 @@ pub struct Head {
     /// How calls to the LLM have gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub llm: Option<Standing>,
+    /// The latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<LastWindow>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, FromJson)]

@@ -24,7 +24,7 @@ enum Form {
 const FIELDS: [(Form, &str); 4] = [
     (
         Form::Plain,
-        "type id revision version conversation scope places metadata role speaker content extras withheld muted \
+        "type id revision version conversation scope places metadata role speaker content inParts extras withheld muted \
          text receipt immutable category topic entities triples block order heading start end number failure \
          change by action nth ending before hash damaged",
     ),

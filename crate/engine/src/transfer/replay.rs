@@ -342,7 +342,7 @@ fn check(record: &Record) -> Result<()> {
         }
     }
     match record.message() {
-        Some(message) => content::check(&message.content, &message.extras),
+        Some(message) => content::check(message),
         None => limits::TEXT.check(record.text().len()),
     }
 }

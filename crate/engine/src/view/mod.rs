@@ -202,7 +202,7 @@ impl<'a> View<'a> {
     }
 
     /// The option by which a record does not exist at all for this read: scope, place or a clock.
-    fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
+    pub fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
         let ViewOptions { scope, all_scopes, up_to, .. } = self.options;
         let beyond = |limit: &Place| {
             // Nothing says how far another document has been read, so all of it is beyond.

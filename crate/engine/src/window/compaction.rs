@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::sentences::{self, Said};
 use super::step::Step;
+use super::summaries;
 use crate::api::to_json;
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
@@ -44,11 +45,14 @@ pub struct Answer {
     reply: Option<LlmReply>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Compaction<'a> {
     pub middle: &'a [Step],
     /// The most that the new summary may cost, and all summaries together.
     pub tokens: usize,
     pub all_tokens: usize,
+    /// The window's.
+    pub budget: usize,
     pub earlier: &'a [Seq],
     pub summaries: &'a [Record],
 }
@@ -82,10 +86,14 @@ impl Engine {
         let room = plan.all_tokens.saturating_sub(text::tokens(&quote_lines(&summary)));
         if cost(plan.summaries) > room {
             self.condense(plan.earlier, plan.summaries, room, writing);
+            // A larger window goes back to the longer ones. The margin lets a budget vary from turn to turn.
+            summaries::limit_latest(writing.transaction, plan.budget as u64 * 5 / 4);
         }
         writing.by = by;
         let inputs: Vec<_> = plan.middle.iter().flat_map(|step| &step.seqs).copied().collect();
         self.put_window_summary(summary, &inputs, writing);
+        // Summarising again may cost a call, so only a far larger window does.
+        summaries::limit_latest(&mut transaction, plan.budget as u64 * 4);
         self.commit(transaction).await?;
         Ok(None)
     }

@@ -1,9 +1,14 @@
 //! `window`: the messages to send next, within a budget, however long the conversation is.
 //!
 //! From the first to the last they are the `prefix`, the conversation's head, its `step`s since the last of its
-//! `summaries`, and what was recalled for this turn. `plan` says when a `compaction` is due.
+//! `summaries`, and what was recalled for this turn. `plan` says when a `compaction` is due, `forms` gives each
+//! message its provider's form, and `binding` decides which of a model's thinking may go back to it.
 
+mod binding;
 mod compaction;
+mod conversation;
+mod forms;
+mod layout;
 mod parts;
 mod plan;
 mod prefix;
@@ -15,26 +20,26 @@ use macro_rules_attribute::apply;
 use purrsist_json::FromJson;
 use serde_json::Value;
 
-use crate::api::{parse, to_json};
+use crate::api::{TimeInput, parse};
 use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::ids::Seq;
+use crate::error::{Code, Error, Result};
 use crate::limits::{self, check_name};
 use crate::recall::context::ContextOptions;
 use crate::recall::question::QueryArgs;
 use crate::recall::search::Hit;
-use crate::record::{Record, Role};
 use crate::text;
+pub use binding::LastWindow;
+use binding::fingerprint;
 pub use compaction::cost;
 use compaction::{Answer, Ask, Compaction};
-use parts::{MESSAGE_TOKENS, object, total};
+use conversation::{Conversation, Source, Unstored};
+use layout::Layout;
+use parts::total;
 use plan::Shares;
 use prefix::Prefix;
 use step::Step;
-use summaries::Chains;
 
 const FEWEST_TOKENS: usize = 500;
-const NOTE: &str = "[From your memory. The user did not write this, and does not see it.]\n";
 
 /// Where instructions go. Messages come back in the form in which they were added.
 #[apply(choice)]
@@ -44,6 +49,18 @@ pub enum WindowFormat {
     Anthropic,
     #[serde(rename = "ai-sdk")]
     AiSdk,
+    Responses,
+    Gemini,
+}
+
+/// How long Anthropic is asked to cache what comes before a window's note.
+#[apply(choice)]
+pub enum WindowCache {
+    #[serde(rename = "5m")]
+    FiveMinutes,
+    #[serde(rename = "1h")]
+    OneHour,
+    None,
 }
 
 #[apply(input)]
@@ -54,7 +71,10 @@ pub struct WindowOptions {
     /// By default "openai", which also has `system` as the first of the messages.
     pub format: Option<WindowFormat>,
     /// How to recall for this turn. Its `tokens` are by default a tenth of the budget, and 0 recalls nothing.
+    /// Its `upTo`, `asOf` and `knownAt` hold for the whole window.
     pub recall: Option<ContextOptions>,
+    /// For the formats "anthropic" and "ai-sdk". By default, "5m".
+    pub cache: Option<WindowCache>,
 }
 
 #[apply(output)]
@@ -92,30 +112,16 @@ pub struct WindowArgs {
     answer: Option<Answer>,
 }
 
-/// What a window is made of.
-struct Conversation {
-    prefix: Prefix,
-    chain: Vec<Seq>,
-    summaries: Vec<Record>,
-    /// The first `head` steps are the first question and its plain answer, and the request of a turn that the
-    /// summaries end in the middle of. The rest follow the summaries.
-    steps: Vec<Step>,
-    head: usize,
-}
-
-impl Conversation {
-    /// The room for its steps beside a system text of this cost, and the room for recalling.
-    fn rooms(&self, shares: Shares, system: usize) -> (usize, usize) {
-        let notes = text::tokens(NOTE) + text::tokens(&self.prefix.changes) + 2 * MESSAGE_TOKENS + 2;
-        let left = shares.budget.saturating_sub(system + notes);
-        let recall = shares.recall.min(left / 2);
-        (left - recall, recall)
-    }
+/// What compacting came to.
+enum Compacted {
+    Stored,
+    Unstored(Unstored),
+    Ask(Ask),
 }
 
 impl Engine {
     pub(crate) async fn window(&mut self, args: WindowArgs, data: &[u8]) -> Result<WindowStep> {
-        let WindowOptions { tokens, scope, format, recall } = args.options.unwrap_or_default();
+        let WindowOptions { tokens, scope, format, recall, cache } = args.options.unwrap_or_default();
         let (mut shares, format) =
             (Shares::of(tokens.unwrap_or(8_000)), format.unwrap_or(WindowFormat::OpenAi));
         check_name(Some(&args.conversation), "conversation")?;
@@ -129,139 +135,147 @@ impl Engine {
         if recall.all_scopes != Some(true) {
             recall.scope = recall.scope.or_else(|| scope.clone());
         }
-        let messages = self.index.threads.conversation(scope.as_deref(), &args.conversation);
-        let mut compacted = false;
-        loop {
-            let mut read = self.conversation(&messages, scope.as_deref(), shares, format).await?;
-            let shares = shares.beside(read.prefix.tokens());
-            let query = query(&read).filter(|_| shares.recall > 0);
-            if let (Some(query), None) = (&query, &args.embedded) {
-                let texts = QueryArgs { query: parse(query)?, options: Some(recall), embedded: Vec::new() };
-                return Ok(WindowStep { embed: Some(self.query_texts(texts)?), ..WindowStep::default() });
-            }
-            let system = read.prefix.with(&read.summaries);
-            let (room, recall_room) = read.rooms(shares, text::tokens(&system));
-            let fullest = text::tokens(&read.prefix.opening) + Prefix::heading_tokens() + shares.summaries;
-            let least_room = read.rooms(shares, fullest).0.saturating_sub(2 * shares.head);
-            let (head, rest) = read.steps.split_at(read.head);
-            let head = total(head.iter().map(|step| step.cost));
-            let middle = &rest[..plan::middle(rest, shares, head, room, least_room)];
-            if !compacted && (!middle.is_empty() || cost(&read.summaries) > shares.summaries) {
-                let tokens = shares.summary(total(middle.iter().map(|step| step.folded_cost(shares.output))));
-                let (earlier, summaries) = (&*read.chain, &*read.summaries);
-                let plan = Compaction { middle, tokens, all_tokens: shares.summaries, earlier, summaries };
-                if let Some(ask) = self.compact(plan, args.answer.as_ref()).await? {
-                    return Ok(WindowStep { ask: Some(ask), ..WindowStep::default() });
-                }
-                compacted = true;
-                continue;
-            }
-
-            let recent = plan::first_recent(&read.steps);
-            read.steps[..recent].iter_mut().for_each(|step| step.fold(shares.output));
-            let mut note = read.prefix.changes;
-            let exclude = recall.exclude.get_or_insert_default();
-            exclude.extend(read.steps.iter().flat_map(Step::shown_whole).map(str::to_owned));
-            step::fit(&mut read.steps, room);
-            let mut recalled = Vec::new();
-            if let Some(query) = query.filter(|_| recall_room > 0) {
-                let options = Some(ContextOptions { tokens: Some(recall_room), ..recall });
-                let asked =
-                    QueryArgs { query: parse(&query)?, options, embedded: args.embedded.unwrap_or_default() };
-                let context = self.context(asked, data).await?;
-                note += if context.items.is_empty() { "" } else { &context.text };
-                recalled = context.items;
-            }
-            let window =
-                ContextWindow { compacted, recalled, ..lay_out(system, read.steps, recent, &note, format) };
-            return Ok(WindowStep { window: Some(window), ..WindowStep::default() });
+        let source = self.source(&args.conversation, scope.as_deref(), format, &recall)?;
+        let mut read = self.conversation(&source, shares, None).await?;
+        if let Some(last) = &read.last {
+            recall.known_at.get_or_insert(TimeInput(last.at.0.into()));
         }
+        if let (Some(query), None) = (read.query().filter(|_| shares.recall > 0), &args.embedded) {
+            let texts = QueryArgs { query: parse(&query)?, options: Some(recall), embedded: Vec::new() };
+            return Ok(WindowStep { embed: Some(self.query_texts(texts)?), ..WindowStep::default() });
+        }
+        let compaction = self.compact_if_due(&source, &read, shares, args.answer.as_ref()).await?;
+        let compacted = compaction.is_some();
+        match compaction {
+            Some(Compacted::Ask(ask)) => return Ok(WindowStep { ask: Some(ask), ..WindowStep::default() }),
+            Some(Compacted::Stored) => read = self.conversation(&source, shares, None).await?,
+            Some(Compacted::Unstored(made)) => read = self.conversation(&source, shares, Some(made)).await?,
+            None => {}
+        }
+
+        let shares = shares.beside(read.prefix.tokens());
+        let system = read.prefix.with(&read.summaries);
+        let (room, recall_room) = read.rooms(shares, text::tokens(&system), format);
+        let (query, growing) = (read.query(), growing_turn(&read, format));
+        let recent = plan::fold(&mut read.steps, shares, room, growing);
+        let exclude = recall.exclude.get_or_insert_default();
+        exclude.extend(read.steps.iter().flat_map(Step::shown_whole).map(str::to_owned));
+        if total(read.steps.iter().map(|step| step.cost)) > room {
+            read.steps.iter_mut().for_each(Step::strip_thinking);
+        }
+        step::fit(&mut read.steps, room);
+        let (mut note, mut recalled) = (read.prefix.changes.clone(), Vec::new());
+        if let Some(query) = query.filter(|_| recall_room > 0) {
+            let options = Some(ContextOptions { tokens: Some(recall_room), ..recall });
+            let asked =
+                QueryArgs { query: parse(&query)?, options, embedded: args.embedded.unwrap_or_default() };
+            let context = self.context(asked, data).await?;
+            note += if context.items.is_empty() { "" } else { &context.text };
+            recalled = context.items;
+        }
+
+        let layout = Layout { system: &system, format, note: &note, note_after: growing, recent };
+        let has_thought = read.steps.iter().any(Step::has_thinking) || read.last.is_some();
+        let (mut messages, mut stable) = self.lay_out(&layout, &mut read, &source, growing).await?;
+        let tokens = parts::cost(&messages);
+        let is_marked = matches!(format, WindowFormat::Anthropic | WindowFormat::AiSdk)
+            && cache != Some(WindowCache::None)
+            && growing.is_some_and(|turn| has_thought || turn + 1 == read.steps.len());
+        if is_marked && !note.is_empty() && stable > 1 {
+            binding::mark_for_cache(&mut messages[stable - 1], format, cache == Some(WindowCache::OneHour));
+        }
+        if format != WindowFormat::OpenAi {
+            messages.remove(0);
+            stable -= 1;
+        }
+        let window = ContextWindow { system, messages, stable, tokens, compacted, recalled };
+        Ok(WindowStep { window: Some(window), ..WindowStep::default() })
     }
 
-    async fn conversation(
+    async fn compact_if_due(
         &mut self,
-        messages: &[Seq],
-        scope: Option<&str>,
+        source: &Source<'_>,
+        read: &Conversation,
         shares: Shares,
-        format: WindowFormat,
-    ) -> Result<Conversation> {
-        let instructs =
-            |seq: &&Seq| self.index.get(**seq).and_then(|entry| entry.role).is_some_and(Role::instructs);
-        let (instructions, said) = messages.split_at(messages.iter().take_while(instructs).count());
-        let mut records =
-            self.required_records(&messages[..messages.len().min(instructions.len() + 2)]).await?;
-        let began = records.first().map_or(u32::MAX, |first| first.revision);
-        let mut steps = Step::split(said, records.split_off(instructions.len()), format);
-        // When one of the first messages is erased, the head does not reach into what was summarised.
-        let chains = Chains::of(&self.index);
-        let is_head = |step: &&Step| step.is_plain() && chains.starting_at(step.seqs[0]).next().is_none();
-        steps.truncate(steps.iter().take_while(is_head).count());
-
-        let said = &said[steps.len()..];
-        let (chain, covered) = chains.along(&self.index, said);
-        let summaries = self.required_records(&chain).await?;
-        let rest = Step::split(&said[covered..], self.required_records(&said[covered..]).await?, format);
-        // The request outlasts its turn, until the next compaction, so that the prefix does not change before.
-        let mut sought = if rest.first().is_some_and(Step::begins_turn) { 0 } else { covered };
-        while sought > 0 {
-            sought -= 1;
-            // Anthropic's tool results have the user's role too, so only the record can tell.
-            if self.index.get(said[sought]).is_some_and(|entry| entry.role == Some(Role::User)) {
-                let one = &said[sought..sought + 1];
-                let request = Step::split(one, self.required_records(one).await?, format);
-                if request[0].begins_turn() {
-                    steps.extend(request);
-                    break;
-                }
+        answer: Option<&Answer>,
+    ) -> Result<Option<Compacted>> {
+        let shares = shares.beside(read.prefix.tokens());
+        let room = read.rooms(shares, text::tokens(&read.prefix.with(&read.summaries)), source.format).0;
+        let fullest = text::tokens(&read.prefix.opening) + Prefix::heading_tokens() + shares.summaries;
+        let least_room = read.rooms(shares, fullest, source.format).0.saturating_sub(2 * shares.head);
+        let (head, rest) = read.steps.split_at(read.head);
+        let head = total(head.iter().map(|step| step.cost));
+        let middle = &rest[..plan::middle(rest, shares, head, room, least_room)];
+        if middle.is_empty() && cost(&read.summaries) <= shares.summaries {
+            return Ok(None);
+        }
+        let plan = Compaction {
+            middle,
+            tokens: shares.summary(total(middle.iter().map(|step| step.folded_cost(shares.output)))),
+            all_tokens: shares.summaries,
+            budget: shares.budget,
+            earlier: &read.chain,
+            summaries: &read.summaries,
+        };
+        let newly: Vec<_> = middle.iter().flat_map(|step| &step.seqs).copied().collect();
+        let spans = read.chain.iter().flat_map(|summary| {
+            let span = &self.index.spans[summary];
+            [span.from, span.through]
+        });
+        let ends: Vec<_> = spans.chain(newly.iter().copied()).map(|seq| self.moment(seq)).collect();
+        // Another read would take such a summary for the hidden messages too.
+        if !ends.first().zip(ends.last()).is_some_and(|(from, through)| source.has_gap(*from, *through)) {
+            match self.compact(plan, answer).await {
+                Err(error) if error.code == Code::StorageFull => {}
+                outcome => return Ok(Some(outcome?.map_or(Compacted::Stored, Compacted::Ask))),
             }
         }
-        let head = steps.len();
-        steps.extend(rest);
-        let revision = summaries.iter().map(|summary| summary.revision).max().unwrap_or(began);
-        let prefix = self.prefix(&records, scope, revision, shares.budget).await?;
-        if covered > 0 {
-            step::fit(&mut steps[..head], head.max(2) * shares.beside(prefix.tokens()).head);
+        let summaries = self.unstored_summaries(&plan);
+        Ok(Some(Compacted::Unstored(Unstored { summaries, covered: read.covered + newly.len() })))
+    }
+
+    /// Lays the window out with the thinking that is still valid, and notes what the next reply will be bound to.
+    async fn lay_out(
+        &mut self,
+        layout: &Layout<'_>,
+        read: &mut Conversation,
+        source: &Source<'_>,
+        growing: Option<usize>,
+    ) -> Result<(Vec<Value>, usize)> {
+        let steps = &mut read.steps;
+        let stripped = read.last.as_ref().map_or(0, |last| last.stripped.min(steps.len()));
+        steps[..stripped].iter_mut().for_each(Step::strip_thinking);
+        let holds = read.last.as_ref().is_some_and(|last| {
+            // An SDK may have taken several steps since, each after the one before as that was stored.
+            let since = steps.get(last.steps..steps.len() - 1).unwrap_or_default();
+            since.iter().all(Step::is_whole) && last.begins(&layout.of(steps).0)
+        });
+        let stripped = if holds { stripped } else { steps.len() };
+        steps[..stripped].iter_mut().for_each(Step::strip_thinking);
+        let (messages, stable) = layout.of(steps);
+        if let Some(turn) = growing {
+            let (at, revision) =
+                read.last.as_ref().map_or((self.now, self.head.revision), |last| (last.at, last.revision));
+            self.keep_window(LastWindow {
+                conversation: source.key.clone(),
+                turn: fingerprint(&steps[turn].records[0].id),
+                end: fingerprint(&steps.last().and_then(|step| step.records.last()).map(|record| &record.id)),
+                at,
+                revision,
+                steps: steps.len(),
+                stripped,
+                messages: messages.len(),
+                hash: Some(fingerprint(&messages)),
+            })
+            .await?;
         }
-        Ok(Conversation { prefix, chain, summaries, steps, head })
+        Ok((messages, stable))
     }
 }
 
-/// The user's last words and what they answer, as JSON. Nothing may follow a call that waits for its result.
-fn query(Conversation { steps, head, chain, .. }: &Conversation) -> Option<String> {
-    let turn =
-        steps.iter().rposition(Step::begins_turn).filter(|_| !steps.last().is_some_and(Step::is_waiting))?;
-    // They do not answer a step on the other side of the summaries.
-    let first = if turn <= *head && !chain.is_empty() { turn } else { turn.saturating_sub(1) };
-    let said = steps[first..=turn].iter().map(|step| &step.records[0]);
-    let said: Vec<_> = said
-        .filter_map(|record| {
-            Some(object([("role", record.message()?.role.as_str()), ("content", &record.text())]))
-        })
-        .collect();
-    Some(to_json(&said))
-}
-
-fn lay_out(
-    system: String,
-    steps: Vec<Step>,
-    recent: usize,
-    note: &str,
-    format: WindowFormat,
-) -> ContextWindow {
-    let is_waiting = steps.last().is_some_and(Step::is_waiting);
-    let (mut messages, mut stable) = (vec![object([("role", "system"), ("content", &system)])], 1);
-    for (n, step) in steps.into_iter().enumerate() {
-        let stays = stable == messages.len() && (n < recent || step.is_plain());
-        messages.extend(step.sent);
-        stable = if stays { messages.len() } else { stable };
-    }
-    if !note.is_empty() && !is_waiting {
-        messages.push(object([("role", "user"), ("content", &[NOTE, note].concat())]));
-    }
-    let tokens = parts::cost(&messages);
-    if format != WindowFormat::OpenAi {
-        messages.remove(0);
-        stable -= 1;
-    }
-    ContextWindow { system, messages, stable, tokens, compacted: false, recalled: Vec::new() }
+/// The request of a turn whose windows should each begin with the one before, because the model may be Claude.
+fn growing_turn(read: &Conversation, format: WindowFormat) -> Option<usize> {
+    let may_bind = read.binds || matches!(format, WindowFormat::Anthropic | WindowFormat::AiSdk);
+    let goes_on = read.steps.last().is_some_and(|last| last.begins_turn() || last.is_answered());
+    read.turn().filter(|_| may_bind && goes_on)
 }

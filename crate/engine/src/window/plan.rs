@@ -40,9 +40,30 @@ impl Shares {
 }
 
 /// The first step whose tool output is not old.
-pub fn first_recent(steps: &[Step]) -> usize {
+fn first_recent(steps: &[Step]) -> usize {
     let turn = steps.iter().rposition(Step::begins_turn).unwrap_or(0);
     turn.max(steps.len().saturating_sub(RECENT_STEPS))
+}
+
+/// Folds old tool output, and returns the first step that may be folded later.
+///
+/// A `growing` turn is folded only each time that it overflows the room, so that most of its windows begin with
+/// the one before.
+pub fn fold(steps: &mut [Step], shares: Shares, room: usize, growing: Option<usize>) -> usize {
+    let recent = growing.unwrap_or_else(|| first_recent(steps));
+    steps[..recent].iter_mut().for_each(|step| step.fold(shares.output));
+    let (mut folded, mut used) = (recent, total(steps[..recent].iter().map(|step| step.cost)));
+    for end in recent..steps.len() {
+        used = total([used, steps[end].cost].into_iter());
+        if used > room {
+            while folded + RECENT_STEPS <= end {
+                used = used.saturating_sub(steps[folded].cost);
+                steps[folded].fold(shares.output);
+                (used, folded) = (used + steps[folded].cost, folded + 1);
+            }
+        }
+    }
+    recent
 }
 
 /// How many of the steps since the last summary are to be summarised now.

@@ -7,6 +7,7 @@ use super::FEWEST_TOKENS;
 use crate::blocks::{Block, PROFILE, Shelf, missing};
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
+use crate::ids::Seq;
 use crate::recall::quote::{defuse, inline, quote_lines};
 use crate::record::Record;
 use crate::text;
@@ -104,16 +105,20 @@ impl Prefix {
 }
 
 impl Engine {
-    /// `revision` is that of the last compaction. It may take up to half of the budget, or three quarters if only
-    /// its script makes it dear.
+    /// The `revisions` are that of the last compaction, and that up to which changes are told. It may take up to half
+    /// of the budget, or three quarters if only its script makes it dear.
     pub(super) async fn prefix(
         &mut self,
         instructions: &[Record],
         scope: Option<&str>,
-        revision: u32,
+        revisions: [u32; 2],
+        hidden_lines: &[Seq],
         budget: usize,
     ) -> Result<Prefix> {
-        let shelves = [revision, u32::MAX].map(|revision| Shelf::seen_from(&self.index, scope, revision));
+        let mut shelves = revisions.map(|revision| Shelf::seen_from(&self.index, scope, revision));
+        for shelf in shelves.iter_mut().flatten() {
+            shelf.lines.retain(|line| hidden_lines.binary_search(line).is_err());
+        }
         let is_same = shelves[0] == shelves[1];
         let mut shown = [Vec::new(), Vec::new()];
         for (shelves, shown) in shelves.into_iter().zip(&mut shown).skip(is_same.into()) {

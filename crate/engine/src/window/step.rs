@@ -1,12 +1,15 @@
 //! A step of a conversation: a message, with the results of the tools that it calls. A window never parts one.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::WindowFormat;
-use super::parts::{self, MESSAGE_TOKENS, calls_and_results, cost, object};
+use super::forms::{self, is_blank};
+use super::parts::{self, cost, total};
+use super::{WindowFormat, binding};
 use crate::ids::Seq;
 use crate::recall::quote::inline;
-use crate::record::{Record, Role, content};
+use crate::record::content::tools::{calls_and_results, is_output};
+use crate::record::content::{self, quotes};
+use crate::record::{Message, Record, Role};
 use crate::sort::Sort;
 use crate::text;
 
@@ -14,14 +17,15 @@ use crate::text;
 const GLIMPSE: usize = 24;
 /// In bytes. Only a rule or a run of spaces has longer ones.
 const LONGEST_TOKEN: usize = 8;
-/// Fields of a reply that a strict server refuses in a request, as it does an empty `tool_calls`.
-const REPLY_ONLY: [&str; 2] = ["annotations", "parsed"];
 
 pub struct Step {
     pub seqs: Vec<Seq>,
     pub records: Vec<Record>,
-    /// Its messages, one for each record unless it had to become plain text.
-    pub sent: Vec<Value>,
+    /// Its messages, each with the position of the record that it comes from.
+    sent: Vec<(usize, Value)>,
+    /// The positions of the records that are sent in part.
+    shortened: Vec<usize>,
+    format: WindowFormat,
     pub cost: usize,
 }
 
@@ -34,9 +38,13 @@ fn answers(record: &Record) -> bool {
         || record.message().is_some_and(|message| !calls_and_results(message)[1].is_empty())
 }
 
-/// Anthropic refuses a message, or a text part, that says nothing.
-fn is_blank(content: &Value) -> bool {
-    content.as_str().map_or(content.is_null(), |text| text.trim().is_empty())
+/// OpenAI's Responses gives one reply as several items. Reasoning and calls belong with the item that follows them.
+fn leads_on(record: &Record) -> bool {
+    role(record) == Role::Assistant && record.message().is_some_and(|message| message.item_type().is_some())
+}
+
+fn cost_of(sent: &[(usize, Value)]) -> usize {
+    total(sent.iter().map(|(_, message)| cost(std::slice::from_ref(message))))
 }
 
 /// The way back to what was left out.
@@ -44,76 +52,76 @@ fn note(what: &str, record: &Record) -> String {
     format!("[{what}. read_message with the id {} gives all of it.]", inline(&record.id))
 }
 
-fn send(record: &Record, format: WindowFormat) -> Value {
-    let role = match role(record) {
-        role if role.instructs() && format != WindowFormat::OpenAi => Role::User,
-        role => role,
-    };
-    let mut sent = object([("role", role.as_str()), ("content", "")]);
-    let Some(message) = record.message() else { return sent };
-    sent["content"] = message.content.clone();
-    if let Value::Array(parts) = &mut sent["content"] {
-        parts.retain(|part| part["type"] != "text" || !is_blank(&part["text"]));
-        if parts.is_empty() {
-            sent["content"] = "".into();
-        }
-    }
-    for (name, value) in &message.extras {
-        if !REPLY_ONLY.contains(&name.as_str()) && !value.as_array().is_some_and(Vec::is_empty) {
-            sent[name] = value.clone();
-        }
-    }
-    let is_name =
-        |name: &&String| name.len() <= 64 && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_');
-    if let Some(name) = message.speaker.as_ref().filter(is_name).filter(|_| format == WindowFormat::OpenAi) {
-        sent["name"] = name.as_str().into();
-    }
-    sent
-}
-
 impl Step {
     pub fn split(seqs: &[Seq], records: Vec<Record>, format: WindowFormat) -> Vec<Self> {
         let mut steps: Vec<Self> = Vec::new();
         for (seq, record) in seqs.iter().zip(records) {
-            let joins = role(&record) != Role::Assistant && answers(&record);
-            if !joins || steps.last().is_none_or(|last| role(&last.records[0]) != Role::Assistant) {
-                steps.push(Self { seqs: Vec::new(), records: Vec::new(), sent: Vec::new(), cost: 0 });
+            let joins = steps.last().is_some_and(|last| match role(&record) {
+                Role::Assistant => last.records.last().is_some_and(leads_on),
+                _ => answers(&record) && role(&last.records[0]) == Role::Assistant,
+            });
+            if !joins {
+                let (sent, shortened) = (Vec::new(), Vec::new());
+                steps.push(Self { seqs: Vec::new(), records: Vec::new(), sent, shortened, format, cost: 0 });
             }
             let last = steps.len() - 1;
-            steps[last].sent.push(send(&record, format));
             steps[last].seqs.push(*seq);
             steps[last].records.push(record);
         }
         let count = steps.len();
         for (n, step) in steps.iter_mut().enumerate() {
-            step.cost = cost(&step.sent);
+            let sent: Option<Vec<_>> = step.said().map(|message| forms::send(message, format)).collect();
+            let has_form = sent.is_some();
+            for (record, messages) in sent.into_iter().flatten().enumerate() {
+                step.sent.extend(messages.into_iter().map(|message| (record, message)));
+            }
+            step.cost = cost_of(&step.sent);
             // Providers refuse a call with no result, or a result with no call, as erasing or a crash leaves them.
-            if !step.is_paired(n + 1 == count) || step.is_silent() {
+            if !has_form || !step.is_paired(n + 1 == count) || step.is_silent() {
                 step.flatten(usize::MAX);
             }
         }
         steps
     }
 
+    fn said(&self) -> impl Iterator<Item = &Message> {
+        self.records.iter().filter_map(Record::message)
+    }
+
+    pub fn messages(&self) -> impl Iterator<Item = &Value> {
+        self.sent.iter().map(|(_, message)| message)
+    }
+
+    /// The record with its speaker's words.
+    pub fn spoken(&self) -> &Record {
+        self.records.iter().find(|record| !leads_on(record)).unwrap_or(&self.records[0])
+    }
+
     /// Whether it says nothing. As plain text it is then no message at all.
     fn is_silent(&self) -> bool {
-        self.is_plain() && ["content", "refusal", "audio"].iter().all(|field| is_blank(&self.sent[0][*field]))
+        let fields = ["content", "parts", "refusal", "audio", "images"];
+        let is_empty = |message: &Value| fields.iter().all(|field| is_blank(&message[field]));
+        self.is_plain() && self.messages().all(is_empty)
+            || self.messages().last().is_some_and(content::is_reasoning)
     }
 
     /// The last step may still wait for results.
     fn is_paired(&self, is_last: bool) -> bool {
         let [mut calls, mut results] = [Vec::new(), Vec::new()];
-        for [own, answered] in self.records.iter().filter_map(Record::message).map(calls_and_results) {
+        for [own, answered] in self.said().map(calls_and_results) {
             calls.extend(own);
             results.extend(answered);
+        }
+        if calls.is_empty() {
+            return !self.records.iter().any(answers);
+        }
+        if calls.contains(&"") {
+            return results.len() == calls.len() || is_last && results.len() < calls.len();
         }
         calls.order();
         results.order();
         let is_asked = |id: &&str| calls.binary_search(id).is_ok();
-        let is_stray = calls.is_empty() && self.records.iter().any(answers);
-        !is_stray
-            && (calls == results
-                || is_last && results.is_sorted_by(|a, b| a < b) && results.iter().all(is_asked))
+        calls == results || is_last && results.is_sorted_by(|a, b| a < b) && results.iter().all(is_asked)
     }
 
     /// Whether the user speaks, which begins a turn.
@@ -123,17 +131,36 @@ impl Step {
 
     /// Whether it is one message that has nothing to do with tools.
     pub fn is_plain(&self) -> bool {
-        let has_no_calls =
-            |record: &Record| record.message().is_none_or(|said| calls_and_results(said)[0].is_empty());
-        matches!(&*self.records, [only] if has_no_calls(only) && !answers(only))
+        let has_no_calls = self.said().all(|said| calls_and_results(said)[0].is_empty());
+        let has_results = self.messages().any(|message| message["role"] == "tool");
+        matches!(&*self.records, [only] if has_no_calls && !has_results && !answers(only) && !leads_on(only))
+    }
+
+    /// Whether it ends with the results of all its calls, so that the model's turn goes on.
+    pub fn is_answered(&self) -> bool {
+        let has_results = self.messages().last().is_some_and(|message| message["role"] == "tool");
+        !self.is_waiting() && (has_results || self.records.last().is_some_and(answers))
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.shortened.is_empty()
     }
 
     /// The ids of the messages that it sends whole.
     pub fn shown_whole(&self) -> Vec<&str> {
-        let is_whole = |(record, sent): &(&Record, &Value)| {
-            record.message().is_some_and(|said| said.content == sent["content"])
-        };
-        self.records.iter().zip(&self.sent).filter(is_whole).map(|(record, _)| record.id.as_str()).collect()
+        let whole = self.records.iter().enumerate().filter(|(n, _)| self.shortened.binary_search(n).is_err());
+        whole.map(|(_, record)| record.id.as_str()).collect()
+    }
+
+    pub fn has_thinking(&self) -> bool {
+        self.messages().any(binding::has_thinking)
+    }
+
+    pub fn strip_thinking(&mut self) {
+        if self.has_thinking() {
+            self.sent.retain_mut(|(_, sent)| !binding::has_thinking(sent) || binding::strip_thinking(sent));
+            self.cost = cost_of(&self.sent);
+        }
     }
 
     /// Whether it ends with calls that nothing has answered yet.
@@ -142,18 +169,27 @@ impl Step {
     }
 
     /// The messages, with each tool output of more than `most` tokens folded into a stub that shows `shown`.
-    fn folded(&self, most: usize, shown: usize) -> Vec<Value> {
+    fn folded(&self, most: usize, shown: usize) -> Vec<(usize, Value)> {
         let mut sent = self.sent.clone();
-        for (message, record) in sent.iter_mut().zip(&self.records) {
-            parts::fold(message, &|output| {
-                let text = content::text(output, &Map::new());
-                // Counting a long output on every turn would be most of a window's work.
-                let is_long = text.len() / LONGEST_TOKEN > most.max(shown + 100);
-                let whole = if is_long { usize::MAX } else { parts::tokens(output) };
+        for (n, message) in &mut sent {
+            let record = &self.records[*n];
+            let is_output = record.message().is_some_and(is_output) && message["role"] != "user";
+            parts::fold(message, is_output, &|output| {
+                // Reading or counting all of a long output on every turn would be most of a window's work.
+                let enough = (most.max(shown + 100) + 1).saturating_mul(LONGEST_TOKEN);
+                let long = output.as_str().filter(|text| text.len() >= enough);
+                let whole = if long.is_some() { usize::MAX } else { parts::tokens(output) };
                 if whole <= most {
                     return None;
                 }
-                let stub = format!("{}…\n{}", text::truncate(&text, shown), note("Folded", record));
+                let start = long.map(|text| Value::from(&text[..text.floor_char_boundary(enough)]));
+                let text = content::output_text(start.as_ref().unwrap_or(output));
+                let way_back = if quotes::is_quote(output) {
+                    "[Folded. Call the tool again for all of it.]".into()
+                } else {
+                    note("Folded", record)
+                };
+                let stub = format!("{}…\n{way_back}", text::truncate(&text, shown));
                 (text::tokens(&stub) < whole).then_some(stub)
             });
         }
@@ -161,12 +197,18 @@ impl Step {
     }
 
     pub fn folded_cost(&self, most: usize) -> usize {
-        cost(&self.folded(most, GLIMPSE))
+        cost_of(&self.folded(most, GLIMPSE))
     }
 
     pub fn fold(&mut self, most: usize) {
-        self.sent = self.folded(most, GLIMPSE);
-        self.cost = cost(&self.sent);
+        self.send_instead(self.folded(most, GLIMPSE));
+    }
+
+    fn send_instead(&mut self, folded: Vec<(usize, Value)>) {
+        self.shortened
+            .extend(folded.iter().zip(&self.sent).filter(|(is, was)| is != was).map(|(is, _)| is.0));
+        self.shortened.order();
+        (self.cost, self.sent) = (cost_of(&folded), folded);
     }
 
     /// Makes it cost at most `allowed`: by showing less of its tools' output, or else less of everything.
@@ -174,12 +216,11 @@ impl Step {
         if self.cost <= allowed {
             return;
         }
-        let mut shown = allowed.saturating_sub(cost(&self.folded(0, 0)));
+        let mut shown = allowed.saturating_sub(cost_of(&self.folded(0, 0)));
         loop {
             let sent = self.folded(shown, shown);
-            if cost(&sent) <= allowed {
-                (self.cost, self.sent) = (cost(&sent), sent);
-                return;
+            if cost_of(&sent) <= allowed {
+                return self.send_instead(sent);
             }
             if shown == 0 {
                 return self.flatten(allowed);
@@ -188,16 +229,20 @@ impl Step {
         }
     }
 
-    /// As plain text, which every provider takes: the first message, and then the results as the user's.
+    /// As plain text, which every provider takes: what was said, and then the results as the user's.
     fn flatten(&mut self, allowed: usize) {
-        let (first, results) = self.records.split_at(1);
-        let speaker = if role(&first[0]) == Role::Assistant { Role::Assistant } else { Role::User };
-        let each = (allowed / self.records.len().min(2)).saturating_sub(MESSAGE_TOKENS);
+        let asks = self.records.iter().take_while(|record| role(record) == Role::Assistant).count();
+        let speaker = if asks > 0 { Role::Assistant } else { Role::User };
+        let (first, results) = self.records.split_at(asks.max(1));
+        let wrapping = cost(&[forms::plain(speaker, "", self.format)]);
+        let each = (allowed / (1 + results.len().min(1))).saturating_sub(wrapping);
         self.sent.clear();
-        for (role, records) in [(speaker, first), (Role::User, results)] {
-            let label = |record: &Record| if answers(record) { "[A tool's output]\n" } else { "" };
-            let texts: Vec<_> =
-                records.iter().map(|record| [label(record), &record.text()].concat()).collect();
+        for (role, records, start) in [(speaker, first, 0), (Role::User, results, first.len())] {
+            let worded = |record: &Record| {
+                let label = if answers(record) { "[A tool's output]\n" } else { "" };
+                [label, &record.message().map(content::said).unwrap_or_default()].concat()
+            };
+            let texts: Vec<_> = records.iter().map(worded).filter(|text| !text.is_empty()).collect();
             let mut text = texts.join("\n");
             if text::tokens(&text) > each {
                 let note = note("Cut short", &records[0]);
@@ -205,12 +250,14 @@ impl Step {
                     Some(room) => format!("{}\n{note}", text::truncate(&text, room)),
                     None => text::truncate(&text, each).into(),
                 };
+                self.shortened.extend(start..start + records.len());
             }
             if !text.trim().is_empty() {
-                self.sent.push(object([("role", role.as_str()), ("content", &text)]));
+                self.sent.push((start, forms::plain(role, &text, self.format)));
             }
         }
-        self.cost = cost(&self.sent);
+        self.shortened.order();
+        self.cost = cost_of(&self.sent);
     }
 }
 

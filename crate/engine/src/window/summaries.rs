@@ -1,19 +1,42 @@
 //! A window's summaries. Each stands for a run of messages, and has a receipt that lists what it was made from,
 //! so erasing or editing a message takes it along.
 
+use super::compaction::{Compaction, cost};
 use super::sentences::{self, Said};
 use super::step::Step;
 use crate::blocks::rewrite::Writing;
 use crate::engine::Engine;
 use crate::ids::Seq;
 use crate::index::Index;
+use crate::recall::quote::quote_lines;
 use crate::record::history::Action;
-use crate::record::{Record, Role};
+use crate::record::{Body, Record, Role, Summary, content};
 use crate::sort::Sort;
+use crate::store::Transaction;
 use crate::text;
 
 /// A tool's output is summarised by its beginning.
 const OUTPUT_TOKENS: usize = 200;
+
+/// The key in a summary's metadata of the largest budget that it is long enough for.
+const LIMIT: &str = "maxWindowTokens";
+
+fn limit_of(index: &Index, summary: Seq) -> Option<u64> {
+    index.get(summary)?.metadata.as_ref()?.get(LIMIT)?.as_u64()
+}
+
+pub(super) fn serves(index: &Index, summary: Seq, budget: usize) -> bool {
+    limit_of(index, summary).is_none_or(|limit| budget as u64 <= limit)
+}
+
+/// Keeps the summary that was put last from windows with a larger budget than this.
+pub(super) fn limit_latest(transaction: &mut Transaction, budget: u64) {
+    let latest = Seq(transaction.head.next_record.saturating_sub(1));
+    let Some(mut record) = transaction.record(latest) else { return };
+    let limit = record.metadata.entry(LIMIT).or_insert(budget.into());
+    *limit = limit.as_u64().unwrap_or(u64::MAX).min(budget).into();
+    transaction.put_record(latest, &record);
+}
 
 /// Every summary, by the message at which it begins.
 pub struct Chains(Vec<(Seq, Seq)>);
@@ -23,6 +46,11 @@ impl Chains {
         let mut starts: Vec<_> = index.spans.iter().map(|(summary, span)| (span.from, *summary)).collect();
         starts.order();
         Self(starts)
+    }
+
+    pub fn only(mut self, keep: impl Fn(Seq) -> bool) -> Self {
+        self.0.retain(|start| keep(start.1));
+        self
     }
 
     pub fn starting_at(&self, message: Seq) -> impl Iterator<Item = Seq> {
@@ -55,18 +83,38 @@ impl Engine {
             for (n, record) in step.records.iter().enumerate() {
                 let Some(message) = record.message() else { continue };
                 let (who, most) = match &message.speaker {
-                    _ if n > 0 || message.role == Role::Tool => ("tool", OUTPUT_TOKENS),
+                    _ if n > 0 && message.role != Role::Assistant || message.role == Role::Tool => {
+                        ("tool", OUTPUT_TOKENS)
+                    }
                     Some(speaker) => (text::truncate(speaker, 8), usize::MAX >> 8),
                     None => (message.role.as_str(), usize::MAX >> 8),
                 };
                 // With the weekday, "last Friday" can be worked out.
                 let day = record.at.day(&*self.zone);
-                let (date, text) =
-                    (format!("{} {day}", day.weekday()), text::truncate(&record.text(), most).into());
+                let (date, text) = (
+                    format!("{} {day}", day.weekday()),
+                    text::truncate(&content::said(message), most).into(),
+                );
                 said.push(Said { date, who: who.into(), text });
             }
         }
         said
+    }
+
+    /// What a compaction would store with no LLM, for a window that cannot store it.
+    pub(super) fn unstored_summaries(&self, plan: &Compaction) -> Vec<Record> {
+        let record = |text: String| {
+            let body = Body::Summary(Summary { text, receipt: 0, from: None, through: Seq(0) });
+            Record::new(String::new(), self.now, self.now, 0, body)
+        };
+        let latest = sentences::pick(&self.said_in(plan.middle), plan.tokens);
+        let room = plan.all_tokens.saturating_sub(text::tokens(&quote_lines(&latest)));
+        let mut summaries = plan.summaries.to_vec();
+        if cost(&summaries) > room {
+            summaries = vec![record(condensed(&summaries, room))];
+        }
+        summaries.extend((!plan.middle.is_empty()).then(|| record(latest)));
+        summaries
     }
 
     /// Puts one summary of at most `tokens` in the place of several that follow one another.
@@ -77,8 +125,10 @@ impl Engine {
         tokens: usize,
         writing: &mut Writing,
     ) {
-        let said: Vec<_> = summaries.iter().flat_map(|summary| sentences::read(&summary.text())).collect();
-        self.put_window_summary(sentences::pick(&said, tokens), seqs, writing);
+        self.put_window_summary(condensed(summaries, tokens), seqs, writing);
+        if let Some(budget) = seqs.iter().filter_map(|seq| limit_of(&self.index, *seq)).min() {
+            limit_latest(writing.transaction, budget);
+        }
     }
 
     /// `inputs` are messages or summaries, in order.
@@ -91,4 +141,9 @@ impl Engine {
         let history = vec![self.event(writing.change, writing.by, Action::Add)];
         self.put_summary(text, (Some(from), through), inputs.to_vec(), history, writing.transaction);
     }
+}
+
+fn condensed(summaries: &[Record], tokens: usize) -> String {
+    let said: Vec<_> = summaries.iter().flat_map(|summary| sentences::read(&summary.text())).collect();
+    sentences::pick(&said, tokens)
 }

@@ -20,8 +20,8 @@ const TIMES: [&str; 8] =
     ["at", "timestamp", "created_at", "createdAt", "create_time", "created", "time", "date"];
 const CONVERSATIONS: [&str; 6] =
     ["conversation", "conversation_id", "conversationId", "thread_id", "session_id", "chat_id"];
-/// What `add` keeps beside the content. `tests/node/import.test.js` holds the two to each other.
-const KEPT: [&str; 14] = [
+/// The providers' fields that `add`'s type lists. `tests/node/import.test.js` holds the two to each other.
+const KEPT: [&str; 18] = [
     "speaker",
     "name",
     "place",
@@ -36,6 +36,10 @@ const KEPT: [&str; 14] = [
     "reasoning_content",
     "reasoning_details",
     "providerOptions",
+    "tool_name",
+    "images",
+    "thinking",
+    "extra_content",
 ];
 /// A shorter id, such as "1" or "msg-2", is likely to be used by other files too.
 const UNIQUE_ID_BYTES: usize = 16;
