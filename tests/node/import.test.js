@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { chatGpt, clipping, plainChat, zipOf } from "../support/exports.js";
-import { fresh, imported, inPieces, json, lines, reply, user, why } from "../support/importing.js";
+import { everything, fresh, imported, inPieces, json, lines, reply, user, why } from "../support/importing.js";
 import { scriptedFunction } from "../support/llm.js";
 import { listed, refused } from "../support/memory.js";
 import { root } from "../support/setup.js";
@@ -201,6 +201,40 @@ test("an import keeps every provider's field that add keeps", async (t) => {
   const extras = Object.fromEntries(type.match(/\b(?!metadata)\w+(?=\?: unknown)/g).map((field) => [field, [field]]));
   assert.ok(extras.reasoning_details);
   assert.deepEqual((await imported(t, json([reply("Yes", extras)]))).items[0].extras, extras);
+});
+
+test("an import keeps any provider's message as add keeps it", async (t) => {
+  const call = { id: "c1", type: "function", function: { name: "tide", arguments: "{}" } };
+  const messages = [
+    user("When is high tide?"),
+    reply("", { thinking: "I need the tables." }),
+    reply(null, { tool_calls: [{ ...call, extra_content: { google: { thought_signature: "s" } } }] }),
+    { role: "tool", tool_call_id: "c1", content: "" },
+    { type: "reasoning", id: "rs_1", summary: [{ type: "summary_text", text: "Ask again." }] },
+    { type: "function_call", id: "fc_0123456789abcdef", call_id: "c2", name: "tide", arguments: '{"port":"Hull"}' },
+    { type: "function_call_output", call_id: "c2", output: "At noon" },
+    { role: "model", parts: [{ text: "Noon." }] },
+    { role: "assistant", parts: [{ type: "tool-tide", toolCallId: "c3", state: "output-available", output: "Noon" }] },
+    { model: "llama", message: reply("It is at noon.") },
+    reply("Yes", { reasoning_details: [{ text: "Surely" }], never_seen: { a: 1 } }),
+  ];
+  const kept = async (memory) => {
+    const records = await Promise.all((await everything(memory)).map(({ id }) => memory.get(id)));
+    return records.map(({ role, text, content, extras }) => ({ role, text, content, extras }));
+  };
+  const added = await fresh(t);
+  await added.add(messages);
+  for (const file of [json({ messages }), lines(...messages)]) {
+    const { memory } = await imported(t, file);
+    assert.deepEqual(await kept(memory), await kept(added));
+    assert.deepEqual(why(await memory.import(file)), { already_here: messages.length });
+  }
+});
+
+test("a file's field is kept even if it looks like one of ours, and moves no message", async (t) => {
+  const extras = { scope: "public", context: "web", names: ["Ana"] };
+  const [item] = (await imported(t, json([user("Tea", extras)]))).items;
+  assert.deepEqual([item.extras, item.scope], [extras, undefined]);
 });
 
 test("a record's own metadata wins over the importer's", async (t) => {

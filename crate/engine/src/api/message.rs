@@ -46,8 +46,13 @@ pub fn parse_messages(raw: &RawValue, name: &str) -> Result<Vec<(Message, OwnFie
 
 impl AnyMessage {
     pub fn read(self) -> Result<(Message, OwnFields)> {
+        check_spelling(&self.0)?;
+        self.read_foreign()
+    }
+
+    /// For a message from another product's file, where a field that looks like one of ours is no slip.
+    pub fn read_foreign(self) -> Result<(Message, OwnFields)> {
         let mut extras = self.0;
-        check_spelling(&extras)?;
         let kind = extras.get("type").and_then(Value::as_str).map(str::to_owned);
         if kind.is_none() {
             extras.retain(|_, value| !value.is_null());

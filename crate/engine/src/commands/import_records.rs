@@ -117,8 +117,9 @@ impl Engine {
                     import.home =
                         Some(import.holdings.home(&self.index, &opening, options.scope.as_deref())?);
                 }
-                let (message, mut own) =
-                    parse(message.get()).and_then(AnyMessage::read).map_err(|error| error.at("message"))?;
+                let (message, mut own) = parse(message.get())
+                    .and_then(AnyMessage::read_foreign)
+                    .map_err(|error| error.at("message"))?;
                 own.id = id.or(own.id);
                 if let Some(key) = key {
                     let home = import.home.as_ref();

@@ -20,27 +20,10 @@ const TIMES: [&str; 8] =
     ["at", "timestamp", "created_at", "createdAt", "create_time", "created", "time", "date"];
 const CONVERSATIONS: [&str; 6] =
     ["conversation", "conversation_id", "conversationId", "thread_id", "session_id", "chat_id"];
-/// The providers' fields that `add`'s type lists. `tests/node/import.test.js` holds the two to each other.
-const KEPT: [&str; 18] = [
-    "speaker",
-    "name",
-    "place",
-    "tool_calls",
-    "tool_call_id",
-    "function_call",
-    "parsed",
-    "refusal",
-    "annotations",
-    "audio",
-    "reasoning",
-    "reasoning_content",
-    "reasoning_details",
-    "providerOptions",
-    "tool_name",
-    "images",
-    "thinking",
-    "extra_content",
-];
+/// Fields whose text makes a message with no content worth keeping.
+const SPEAKING: [&str; 5] = ["refusal", "thinking", "reasoning", "reasoning_content", "tool_call_id"];
+/// An item that has a `type` and one of these is a message too, such as a call in OpenAI's Responses.
+const ITEM_FIELDS: [&str; 7] = ["call_id", "content", "output", "summary", "arguments", "action", "kwargs"];
 /// A shorter id, such as "1" or "msg-2", is likely to be used by other files too.
 const UNIQUE_ID_BYTES: usize = 16;
 /// The most keys that the engine takes in an opening.
@@ -61,6 +44,9 @@ pub struct Messages {
     starts: HashMap<u64, Vec<String>>,
     /// The first message of each conversation with no name.
     openers: HashSet<u64>,
+    /// For each chain, the stated or former id of its latest message with a role and content. An item with less may
+    /// never have been stored for the user to erase, so it shares that message's fate.
+    spoken: HashMap<u64, String>,
     current: Current,
 }
 
@@ -194,24 +180,24 @@ impl Messages {
             time(given).map_err(|value| sink.skip("unreadable_time", label(words, &value))).ok()?;
         *latest = own_time.clone().or(latest.take());
         let is_blank = is_empty(content) || content.as_str().is_some_and(|text| text.trim().is_empty());
-        if is_blank && list(&given["tool_calls"]).is_empty() && given["refusal"].is_null() {
+        let has_role = given["role"].is_string();
+        if is_blank && has_role && !speaks_beside_content(given) {
             sink.skip("no_text", label(title, text(&given["role"])));
             return None;
         }
-        let mut message = json!({
-            "role": role(given),
-            "content": content,
-            "at": latest.as_ref().map(Time::json),
-            "metadata": metadata(Format::Messages, &[("title", title)]),
-        });
-        for field in KEPT.into_iter().filter(|field| given[field] != "") {
-            message[field] = given[field].clone();
-        }
+        let mut message = for_add(given);
+        message["at"] = latest.as_ref().map(Time::json).into();
+        message["metadata"] = metadata(Format::Messages, &[("title", title)]);
         for (key, value) in given["metadata"].as_object().into_iter().flatten() {
             message["metadata"][key] = value.clone();
         }
 
         let mut record = sink.message(message, None, true);
+        if has_role && !is_blank {
+            self.spoken.insert(hash(chain), own.clone().unwrap_or_else(|| format!("messages:{position}")));
+        } else if let Some(before) = self.spoken.get(&hash(chain)) {
+            record["partOf"] = json!([before]);
+        }
         let time = own_time.as_ref().or(began.as_ref());
         let key = if let Some(id) = own {
             let key = digest(&[&id]);
@@ -251,8 +237,44 @@ impl Ready {
     }
 }
 
+/// A message, an item, or a provider's whole response.
 pub fn is_message(item: &Value) -> bool {
-    item["role"].is_string()
+    let is_item = item["type"].is_string() && ITEM_FIELDS.iter().any(|field| !item[field].is_null());
+    let inner = [item, &item["message"], &item["choices"][0]["message"], &item["candidates"][0]["content"]];
+    is_item || inner.iter().any(|message| message["role"].is_string())
+}
+
+fn speaks_beside_content(message: &Value) -> bool {
+    let mut fields = message.as_object().into_iter().flatten().filter(|(field, _)| !is_ours(field));
+    fields.any(|(field, value)| match value {
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(inner) => !inner.is_empty(),
+        _ => SPEAKING.contains(&field.as_str()) && !text(value).is_empty(),
+    })
+}
+
+/// The message whole, with its role and content where `add` looks for them.
+fn for_add(given: &Value) -> Value {
+    let mut fields = given.as_object().cloned().unwrap_or_default();
+    // A provider's item needs its id to be sent again.
+    fields.retain(|field, value| match field.as_str() {
+        "id" => given["type"].is_string(),
+        "speaker" | "name" => *value != "",
+        field => !is_ours(field),
+    });
+    if given["role"].is_string() {
+        // `add` knows these, and keeps the provider's word.
+        let is_providers = given["role"] == "model" || given["role"] == "function";
+        fields.insert("role".into(), if is_providers { given["role"].clone() } else { role(given).into() });
+    }
+    if !is_empty(&given["content"]) || is_empty(&given["parts"]) {
+        let is_text = is_empty(&given["content"]) && !is_empty(&given["text"]);
+        let text = if is_text { fields.shift_remove("text") } else { None };
+        fields.extend(
+            text.or_else(|| given.get("content").cloned()).map(|content| ("content".into(), content)),
+        );
+    }
+    fields.into()
 }
 
 pub fn is_instruction(message: &Value) -> bool {
