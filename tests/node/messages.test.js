@@ -99,6 +99,8 @@ const GIVEN = {
     { content: [picture, { type: "resource", resource: { mimeType: "text/plain", text: SAID } }], isError: false },
     "tool",
   ],
+  "MCP's resource": [{ contents: [{ uri: "file:///birds.md", text: SAID }] }, "tool"],
+  "MCP's link": [{ type: "resource_link", name: "heron.md", description: SAID }, "tool", `heron.md\n${SAID}`],
   "a UI message": [
     assistant({
       id: "ui_1",

@@ -66,7 +66,8 @@ impl AnyMessage {
         // Where a field of ours means something else to the provider, it stays among the extras too.
         let keeps_role = role.is_some_and(|role| given_role.is_some_and(|given| given != role.as_str()))
             || given_role.is_some() && kind.as_deref().is_some_and(Message::is_item_type);
-        let names_tool = is_item || given_role == Some("function");
+        let names_tool =
+            given_role.map_or(kind.as_ref().is_some_and(|kind| kind != "message"), |role| role == "function");
 
         let mut own = Map::new();
         for field in ["role", "speaker", "name", "id", "at", "metadata", "place"] {
@@ -129,6 +130,7 @@ fn implied_role(fields: &Map<String, Value>) -> Role {
         None if tools::is_result_item(kind) || kind.starts_with("resource") => Role::Tool,
         None if Message::is_item_type(kind) => Role::Assistant,
         None if has(&["tool_call_id", "isError", "structuredContent"]) => Role::Tool,
+        None if fields.get("contents").is_some_and(|contents| contents[0]["uri"].is_string()) => Role::Tool,
         None if has(&["content", "parts"]) => Role::User,
         None => fields.values().find_map(inner_role).unwrap_or(Role::User),
     }

@@ -16,7 +16,7 @@ const OUTPUT_FIELDS: [&str; 3] = ["output", "result", "structuredContent"];
 /// A field is never read if the last word of its name is one of these, as in `call_id` and `thoughtSignature`.
 const MACHINE_WORDS: &str = "id ids type kind role object model status state reason signature fingerprint format \
                              blob bytes base64 image images usage logprobs annotations citations parsed options \
-                             metadata meta control $purrsist";
+                             metadata meta control at timestamp $purrsist";
 
 #[derive(Default)]
 pub struct Reader {
