@@ -128,15 +128,16 @@ test("Ollama's settings and LangChain's objects reach their models", async (t) =
 test("messages are taken as providers return them", async (t) => {
   const call = { id: "c1", type: "function", function: { name: "weather", arguments: '{"city":"Tromso"}' } };
   const chat = [
-    { role: "user", content: BEES.said, id: "1" },
+    { role: "user", content: BEES.said, id: "1", timestamp: 1, createdAt: new Date() },
     { role: "assistant", content: null, refusal: null, tool_calls: [call] },
     { role: "tool", tool_call_id: "c1", content: "Sleet" },
     { role: "assistant", id: "1", metadata: { mem0_verbatim: false }, parts: [{ type: "text", text: "Take a coat" }] },
+    { type: "function_call", id: "fc1", call_id: "c2", name: "ferries", arguments: '{"to":"Senja"}' },
     { role: "assistant", content: null },
   ];
   const verbatim = open(t);
-  assert.equal((await verbatim.add(chat, ALICE)).results.length, 4);
-  for (const word of ["Tromso", "Sleet", "coat"]) {
+  assert.equal((await verbatim.add(chat, ALICE)).results.length, 5);
+  for (const word of ["Tromso", "Sleet", "coat", "Senja"]) {
     assert.match(texts(await verbatim.search(word, ALICE))[0], new RegExp(word));
   }
   const inferring = open(t, { llm: (await endpoint(t, story())).llm });

@@ -58,7 +58,7 @@ impl Engine {
             let mut record = self.record_in(transaction, seq).await?;
             let is_reworded = match &mut record.body {
                 Body::Message(message) => {
-                    (message.content, message.speaker) = ("".into(), None);
+                    (message.content, message.speaker, message.in_parts) = ("".into(), None, false);
                     message.extras.clear();
                     message.muted.clear();
                     record.history.clear();
