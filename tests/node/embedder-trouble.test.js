@@ -12,7 +12,8 @@ import { PARAPHRASE, STATEMENT } from "../support/story.js";
 
 process.env.PURRSIST_MODEL_CACHE = temporaryFolder();
 
-const notes = (count) => Array.from({ length: count }, (_, n) => ({ content: fillerTexts[n % fillerTexts.length].slice(0, 60) }));
+const notes = (count) =>
+  Array.from({ length: count }, (_, n) => ({ content: fillerTexts[n % fillerTexts.length].slice(0, 60) }));
 
 /** An embedder that throws when `refuses` says so. `calls` has whether it did, for each call. */
 function picky(refuses) {

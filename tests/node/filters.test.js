@@ -141,7 +141,7 @@ test("no filter with an empty part erases anything, wherever the part lies", asy
     const [operator, listOperator] = [pick(["eq", "ne", "gt", "gte", "lt", "lte", "contains"]), pick(["in", "nin"])];
     const position = random(3);
     const list = (hole) => [[hole], [hole, value], [value, hole]][position];
-    let [build, filling] = pick([
+    const [innermost, filling] = pick([
       [(hole) => field(name, hole), value],
       [(hole) => field(name, { [operator]: hole }), value],
       [(hole) => field(name, { [listOperator]: hole }), [value]],
@@ -152,6 +152,7 @@ test("no filter with an empty part erases anything, wherever the part lies", asy
       [(hole) => ({ [listOperator === "in" ? "and" : "or"]: hole }), [{ role: "user" }]],
       [(hole) => hole, { role: "user" }],
     ]);
+    let build = innermost;
     for (let depth = random(4); depth > 0; depth--) {
       const [inner, word, order] = [build, pick(["and", "or", "not"]), among("hole", "other")];
       const wrap = pick([
