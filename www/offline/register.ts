@@ -48,13 +48,10 @@ async function register(workers: ServiceWorkerContainer): Promise<void> {
 }
 
 async function update({ waiting }: ServiceWorkerRegistration): Promise<void> {
-  // If none waits, another tab has already let it take over.
-  if (waiting) {
-    // A worker with no room to note the choice gives no answer, and the browser still lets it take over.
-    const stoppedWaiting = new Promise((resolve) => waiting.addEventListener("statechange", resolve));
-    await Promise.race([ask(waiting, "take over"), stoppedWaiting]);
-  }
-  location.reload();
+  if (!waiting || (await ask(waiting, "choose"))) return location.reload();
+  // There was no room to store the choice.
+  waiting.addEventListener("statechange", () => waiting.state === "activated" && location.reload());
+  waiting.postMessage("take over");
 }
 
 function ask(worker: ServiceWorker, message: string): Promise<unknown> {

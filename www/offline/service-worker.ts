@@ -25,23 +25,22 @@ const HOME = worker.registration.scope;
 const PREFIX = `inglenook ${HOME} `;
 const CACHE = PREFIX + BUILD.version;
 /**
- * A copy of the page of the version that the user has chosen, for as long as its worker waits. The old worker serves it.
- * `skipWaiting` is not enough: Chromium first stops the old worker, and if any tab's request starts that again, the new
- * one goes on waiting for up to five minutes.
+ * A copy of the page of the version that the user has chosen. The old worker serves it until every tab has closed.
+ *
+ * Replacing that worker with `skipWaiting` is unreliable while tabs are loading. Chromium stops it first, and if a
+ * request starts it again, the new one goes on waiting for up to five minutes. A page that loads meanwhile can hang.
  */
 const CHOSEN = `${HOME}chosen`;
 
 worker.addEventListener("install", (event) => event.waitUntil(store()));
-worker.addEventListener("activate", (event) => event.waitUntil(Promise.all([dropChoice(), worker.clients.claim()])));
+worker.addEventListener("activate", (event) =>
+  event.waitUntil(Promise.all([versions().then(dropChoice), worker.clients.claim()])),
+);
 
 worker.addEventListener("message", (event) => {
   const reply = (answer: unknown) => event.ports[0]?.postMessage(answer);
-  if (event.data === "take over")
-    event.waitUntil(
-      choose()
-        .then(reply)
-        .finally(() => worker.skipWaiting()),
-    );
+  if (event.data === "choose") event.waitUntil(choose().then(reply, () => reply(false)));
+  if (event.data === "take over") event.waitUntil(worker.skipWaiting());
   if (event.data === "chosen?") event.waitUntil(isChosen().then(reply));
   if (event.data === "opened") event.waitUntil(dropOtherVersions());
 });
@@ -77,14 +76,16 @@ const inAnyCache = (address: string) => caches.match(address, { ignoreVary: true
 const versions = async () => (await caches.keys()).filter((name) => name.startsWith(PREFIX));
 const isChosen = async () => (await inOwnCache(CHOSEN)) !== undefined;
 
-async function choose(): Promise<void> {
+async function choose(): Promise<boolean> {
   const page = await inOwnCache(HOME);
-  await dropChoice();
-  if (page) await (await caches.open(CACHE)).put(CHOSEN, page);
+  if (!page) return false;
+  await (await caches.open(CACHE)).put(CHOSEN, page);
+  await dropChoice((await versions()).filter((name) => name !== CACHE));
+  return true;
 }
 
-async function dropChoice(): Promise<void> {
-  for (const name of await versions()) await (await caches.open(name)).delete(CHOSEN, { ignoreVary: true });
+async function dropChoice(names: string[]): Promise<void> {
+  for (const name of names) await (await caches.open(name)).delete(CHOSEN, { ignoreVary: true });
 }
 
 /** A tab that runs another version finds its files in that version's cache. */
