@@ -1,8 +1,7 @@
 // What the package is built from: the wasm modules in pkg/wasm, and the TypeScript in pkg/dist.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { withOrderNames } from "./function-order.ts";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen, wasmTools } from "./toolchain.ts";
@@ -13,32 +12,6 @@ function withoutHome(): string[] {
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([flag])}`];
 }
 
-const LINK_FOR_SIZE = [
-  // At opt-level z alone even iterators stay calls, which halves the speed. This much inlining restores it.
-  "-inline-threshold=12",
-  // Merged stack frames have long offsets that never repeat. At 0, a search is an eighth slower.
-  "-inline-max-stacksize=24",
-  // Code is not copied into branches.
-  "-jump-threading-threshold=0",
-  "-sink-common-insts",
-  "-enable-pre=false",
-  "-enable-load-pre=false",
-  "-disable-tail-duplicate",
-].map((flag) => `-Cllvm-args=${flag}`);
-
-// The skipped passes save raw bytes, but part the code that gzip would have found repeated.
-const FOR_SIZE = [
-  // Laying out the branches anew, which needs flat code, saves about 3 KB of gzip.
-  "--flatten",
-  "--rereloop",
-  "-Oz",
-  // Finding what is constant across functions, and optimising again, saves about 1 KB of gzip.
-  "--gufa",
-  "-Oz",
-  "--low-memory-unused",
-  ...["inlining-optimizing", "code-folding", "merge-similar-functions"].map((pass) => `--skip-pass=${pass}`),
-];
-
 // A host optimises a whole function at a time. With the kernels inlined, the first vector took three times as long.
 const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 
@@ -46,20 +19,16 @@ const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 const RESTARTABLE = "--experimental-reset-state-function";
 
 async function optimise(module: string, level: string[]): Promise<void> {
-  const wasmOpt = (...args: string[]) => runPackage("binaryen/bin/wasm-opt", [...args, module, "-o", module]);
-  await wasmOpt(...level, "--strip-debug", "--strip-producers");
-  writeFileSync(module, withOrderNames(readFileSync(module)));
-  // The levels run no pass. They keep the module from being written back in a longer form.
-  await wasmOpt("--reorder-functions-by-name", "--optimize-level=2", "--shrink-level=2");
+  await runPackage("binaryen/bin/wasm-opt", [...level, "--strip-debug", "--strip-producers", module, "-o", module]);
 }
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
-  const level = name === "engine" ? FOR_SIZE : twin ? KERNELS_APART : ["-O3"];
+  const level = twin ? KERNELS_APART : ["-O3"];
   const profile = quick ? "quick" : "release";
   return {
     name,
-    inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo", "scripts/function-order.ts"],
+    inputs: [...sources, "Cargo.toml", "Cargo.lock", ".cargo"],
     folder: "pkg/wasm",
     variants: [profile, "release"],
     tools: quick ? undefined : wasmTools,
@@ -69,8 +38,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       const module = join(staging, `${name}_bg.wasm`);
       const compile = async (...features: string[]) => {
         const args = ["-p", crate, "--target", WASM_TARGET, "--profile", profile, "--target-dir", target];
-        const linking = name === "engine" && !quick ? LINK_FOR_SIZE : [];
-        await cargo(["rustc", ...args, ...features, ...(quick ? [] : withoutHome()), "--", ...linking]);
+        await cargo(["build", ...args, ...features, ...(quick ? [] : withoutHome())]);
         const flags = ["--target", "web", ...(name === "engine" ? [RESTARTABLE] : [])];
         await run(await wasmBindgen(), [built, ...flags, "--out-name", name, "--out-dir", staging]);
         if (!quick) await optimise(module, level);
@@ -97,24 +65,22 @@ function typeScript(quick: boolean): Step {
   };
 }
 
-const ENGINE = ["engine", "graph", "json", "json-derive", "scan", "text", "unicode"].map((name) => `crate/${name}`);
-
 /** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
-    engine: wasmModule("engine", "purrsist-wasm", [...ENGINE, "crate/wasm"], quick),
-    graph: wasmModule("graph", "purrsist-graph-wasm", ["crate/graph", "crate/scan", "crate/graph-wasm"], quick),
+    engine: wasmModule("engine", "purrsist-wasm", ["crate/engine", "crate/scan", "crate/text", "crate/wasm"], quick),
+    graph: wasmModule("graph", "purrsist-graph-wasm", ["crate/scan", "crate/graph-wasm"], quick),
     encoder: wasmModule(
       "encoder",
       "purrsist-encoder-wasm",
-      ["crate/bert", "crate/encoder", "crate/unicode", "crate/encoder-wasm"],
+      ["crate/bert", "crate/encoder", "crate/encoder-wasm"],
       quick,
       "relaxed",
     ),
     shards: wasmModule(
       "shards",
       "purrsist-shards-wasm",
-      ["crate/bert", "crate/encoder", "crate/unicode", "crate/shards", "crate/shards-wasm"],
+      ["crate/bert", "crate/encoder", "crate/shards-wasm"],
       quick,
       "relaxed",
     ),

@@ -10,7 +10,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use purrsist_engine::MemoryStore;
 use purrsist_fuzz::host::{DIMENSIONS, Host};
 use purrsist_fuzz::{mutate, plant, sample};
-use purrsist_graph::{Member, Segment};
+use purrsist_scan::hnsw::{Member, Segment};
 use purrsist_scan::{Direction, Vectors};
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
@@ -68,7 +68,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let vectors: Vec<_> = (0..112).map(vector).collect();
     let members = (0..).map(|record| Member { record, version: 0, passage: 0 });
     let points: Vec<_> = members.zip(vectors.iter().map(|vector| &vector[..])).collect();
-    let graph = purrsist_graph::build(&purrsist_graph::input(&points)).unwrap();
+    let graph = purrsist_scan::hnsw::build(&purrsist_scan::hnsw::input(&points)).unwrap();
     seeds.push([b"\0y\0\0\0\0\0\0", &graph[..]].concat());
     seeds
 }

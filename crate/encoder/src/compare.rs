@@ -8,7 +8,6 @@ use purrsist_bert::matrix::{Linear, Norm, PANEL, Rows};
 /// The largest difference from the reference, on shapes and values drawn from `seed`, for each of: the 8-bit
 /// product, the 16-bit product, `quantize`, `softmax`, `gelu` and `add_and_norm`. NaN if either side has one.
 /// Last comes the largest error in rounding the 8-bit product's input, as a share of its row's largest value.
-#[inline(never)]
 pub fn compare_kernels(seed: u32) -> [f32; 7] {
     let mut random = Random(seed);
     let len = PANEL * (1 + random.below(64));
@@ -119,7 +118,6 @@ impl Random {
         usize::from(self.bits()) % end
     }
 
-    #[inline(never)]
     fn floats(&mut self, len: usize, spread: f32) -> Vec<f32> {
         (0..len).map(|_| f32::from(self.bits() as i16) / 32768.0 * spread).collect()
     }

@@ -36,7 +36,6 @@ impl Encoder {
     }
 
     /// The ids of the whole of `text`, between the start and end markers.
-    #[inline(never)]
     pub fn tokenize(&self, text: &str) -> Vec<u32> {
         self.enclose(&[], &self.tokenizer.split(text))
     }
@@ -48,7 +47,6 @@ impl Encoder {
 
     /// A text longer than the model's window is split into the fewest windows that hold it, of equal size to
     /// within a token. Its vector is the mean of theirs, weighted by their tokens.
-    #[inline(never)]
     pub fn embed(&mut self, text: &str) -> Result<Vec<f32>, Error> {
         self.embed_ids(&[], &self.tokenizer.split(text))
     }

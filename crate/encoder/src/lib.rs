@@ -4,12 +4,12 @@
 //! [`Encoder`] joins the two. The crate does no I/O, and is fast only as wasm: other targets run the plain
 //! reference kernels.
 //!
-//! The arithmetic is in `purrsist-bert`, and this crate is compiled for size. Its entry points are
-//! `#[inline(never)]`, or the linker would compile them again at their caller's level.
+//! [`shards`] reads converted models instead. The arithmetic is in `purrsist-bert`.
 
 mod compare;
 mod encoder;
 mod onnx;
+pub mod shards;
 mod vocabulary;
 mod wordpiece;
 

@@ -1,7 +1,8 @@
 //! BERT's tokenizer, with the same ids as Hugging Face's `tokenizers` library.
 
 use purrsist_bert::error::Error;
-use purrsist_unicode::{Category, category, lower_case_of, nfd};
+use unicode_categories::UnicodeCategories;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::encoder::Tokenizer;
 use crate::vocabulary::Vocabulary;
@@ -24,7 +25,6 @@ pub struct WordPiece {
 
 impl WordPiece {
     /// Reads `vocab.txt`: one piece on each line, whose id is the line's index.
-    #[inline(never)]
     pub fn new(file: &[u8]) -> Result<Self, Error> {
         str::from_utf8(file).map_err(|_| Error::new("the vocabulary is not UTF-8 text"))?;
         let pieces = Vocabulary::new(file);
@@ -42,12 +42,13 @@ impl WordPiece {
     fn push_words(&self, text: &str, ids: &mut Vec<u32>) {
         let visible = text.chars().filter(|&c| !is_invisible(c));
         let mut folded = Vec::new();
-        for c in if self.strip_accents { nfd(visible) } else { visible.collect() } {
-            if self.strip_accents && !c.is_ascii() && category(c) == Some(Category::NonspacingMark) {
+        let chars: Vec<char> = if self.strip_accents { visible.nfd().collect() } else { visible.collect() };
+        for c in chars {
+            if self.strip_accents && !c.is_ascii() && c.is_mark_nonspacing() {
                 continue;
             }
             if self.lower_case {
-                lower_case_of(c).for_each(|c| folded.push(c));
+                folded.extend(c.to_lowercase());
             } else {
                 folded.push(c);
             }
@@ -118,12 +119,12 @@ impl Tokenizer for WordPiece {
 fn is_invisible(c: char) -> bool {
     match c {
         '\t' | '\n' | '\r' | ' '..='~' => false,
-        _ => c == char::REPLACEMENT_CHARACTER || category(c) == Some(Category::Other),
+        _ => c == char::REPLACEMENT_CHARACTER || c.is_other(),
     }
 }
 
 fn is_punctuation(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_punctuation() } else { category(c) == Some(Category::Punctuation) }
+    if c.is_ascii() { c.is_ascii_punctuation() } else { c.is_punctuation() }
 }
 
 /// The reference's ranges, in which extension E starts 0x100 later than in Unicode.

@@ -2,9 +2,8 @@
 
 use std::pin::Pin;
 
-use purrsist_json::FromJson;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::api::{parse, to_json};
 use crate::error::{Code, Error, Result};
@@ -47,7 +46,7 @@ pub struct Output {
     pub changed: bool,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Config {
     #[serde(default)]

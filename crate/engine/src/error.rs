@@ -1,6 +1,5 @@
 //! The one error type: a stable code for programs, and a message with the cause and the cure.
 
-use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -8,7 +7,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident $name:literal,)*) => {
         /// The kind of a failure. Codes never change their meaning.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, FromJson)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "ErrorCode"))]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
@@ -86,7 +85,7 @@ codes! {
 }
 
 /// Why a command failed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(expecting = "struct Error")]
 pub struct Failure {
@@ -97,7 +96,7 @@ pub struct Failure {
 }
 
 /// What every call can fail with. It dereferences to a [`Failure`], so it has a `code` and a `message`.
-// The box lets each `?` move one word.
+// The box keeps each `Result` small.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Error(Box<Failure>);
@@ -112,8 +111,6 @@ impl std::ops::Deref for Error {
 
 impl Error {
     /// An error for a store or an embedder to return.
-    #[cold]
-    #[inline(never)]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self(Box::new(Failure { code, message: message.into() }))
     }

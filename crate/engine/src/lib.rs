@@ -13,6 +13,7 @@ mod graph;
 mod ids;
 mod index;
 mod jobs;
+mod json;
 mod limits;
 mod llm;
 #[cfg(not(target_family = "wasm"))]
@@ -20,15 +21,12 @@ mod native;
 mod recall;
 mod record;
 mod run;
-mod sort;
 mod store;
 mod text;
 mod time;
 mod transfer;
 mod view;
 mod window;
-
-use purrsist_json as json;
 
 #[cfg(feature = "ts")]
 #[doc(hidden)]
@@ -37,7 +35,7 @@ pub use engine::{Command, Engine, Output};
 pub use error::{Code, Error, Failure};
 #[cfg(not(target_family = "wasm"))]
 pub use native::{Embedder, Memory, Options};
-pub use purrsist_graph::build as build_graph;
+pub use purrsist_scan::hnsw::build as build_graph;
 pub use run::{Answer, Run, Step};
 pub use serde_json;
 pub use store::{Batch, Guard, MemoryStore, Range, Store, Write};

@@ -5,5 +5,5 @@ use wasm_bindgen::prelude::*;
 /// It blocks for seconds, so hosts call it in a second worker.
 #[wasm_bindgen(js_name = buildGraph)]
 pub fn build_graph(input: &[u8]) -> Result<Vec<u8>, JsError> {
-    purrsist_graph::build(input).ok_or_else(|| JsError::new("The data is not that of a graph job."))
+    purrsist_scan::hnsw::build(input).ok_or_else(|| JsError::new("The data is not that of a graph job."))
 }

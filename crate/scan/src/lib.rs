@@ -1,8 +1,8 @@
-//! The loops that touch every vector, posting or entry.
+//! The data structures of search: vectors, postings and HNSW segments.
 //!
-//! They hold no rule about memory. They are a crate of their own so that they are built for speed, while
-//! the engine is built for size. Their sums are integers, so every host gets the same results.
+//! They hold no rule about memory. Their sums are integers, so every host gets the same results.
 
+pub mod hnsw;
 mod kernels;
 mod pack;
 mod postings;

@@ -1,4 +1,4 @@
-//! Numbers and bytes, one after another. A serde format would add a reader for each type to the download.
+//! Numbers and bytes, one after another. Snapshots are stored in this form.
 
 #[derive(Default)]
 pub struct Packer(pub Vec<u8>);

@@ -1,6 +1,6 @@
 //! The encoder for converted models, as a wasm module of its own. It converts values and holds no rule.
 
-use purrsist_shards::{Reader, Shape, Splitting};
+use purrsist_encoder::shards::{Reader, Shape, Splitting};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

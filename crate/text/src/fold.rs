@@ -1,6 +1,7 @@
 //! Folding: the spellings that a reader takes for the same word become the same bytes.
 
-use purrsist_unicode::{decompose_canonical, is_combining_mark, lower_case_of, nfkc};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 use super::languages::LANGUAGES;
 
@@ -12,17 +13,17 @@ pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     // NFKC would spell a trademark sign out and glue it to its word.
     let visible = text.chars().filter(|&c| !is_invisible(c)).map(|c| if c == '™' { ' ' } else { c });
-    for c in nfkc(visible) {
+    for c in visible.nfkc() {
         if c.is_ascii() {
             folded.push(c.to_ascii_lowercase());
         } else if takes_accents(c) {
             decompose_canonical(c, |part| {
                 if !is_combining_mark(part) {
-                    lower_case_of(part).for_each(|lower| push_plain(&mut folded, lower));
+                    part.to_lowercase().for_each(|lower| push_plain(&mut folded, lower));
                 }
             });
         } else if !matches!(c, '\u{300}'..='\u{36f}') {
-            folded.extend(lower_case_of(c).map(fold_char));
+            folded.extend(c.to_lowercase().map(fold_char));
         }
     }
     folded

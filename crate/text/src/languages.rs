@@ -105,7 +105,7 @@ const CHINESE: Language = Language {
         曾经 东西 事情 什么事 做了什么 做过什么 做什么 做了啥 干了什么 干什么 干嘛 干啥 发生了什么 去哪 那天",
     negations: "不 没 未 无 别 勿 没有 不再 不是 从未 从不",
     // Traditional characters in common use. Where several became one, all fold to it.
-    variant: purrsist_unicode::simplified,
+    variant: crate::simplified::simplified,
     question_parts: "什么 怎么 怎样 为何 如何 多少 多久 哪 谁 啥 是否 是不是 有没有 能不能 要不要 会不会 请问 几点",
     question_ends: "吗 呢",
     ..NOTHING

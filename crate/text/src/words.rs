@@ -1,6 +1,6 @@
 //! Index terms: what a text is found by.
 
-use purrsist_unicode::is_combining_mark;
+use unicode_normalization::char::is_combining_mark;
 
 use super::fold::fold;
 use super::languages::LANGUAGES;

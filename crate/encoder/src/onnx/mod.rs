@@ -51,7 +51,6 @@ impl OnnxReader {
     }
 
     /// After a failure, every later call fails in the same way.
-    #[inline(never)]
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), Error> {
         if self.failure.is_none() {
             self.failure = self.read(chunk).err();
@@ -59,7 +58,6 @@ impl OnnxReader {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
-    #[inline(never)]
     pub fn finish(self, settings: Settings) -> Result<Bert, Error> {
         match self.failure {
             Some(failure) => Err(failure),

@@ -1,15 +1,14 @@
 //! A message as a caller gives it: our own fields, among any that a provider puts beside them.
 
-use purrsist_json::FromJson;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{TimeInput, parse, to_json};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::record::content::{self, tools};
 use crate::record::{Message, Metadata, Place, Role};
-use crate::{json, limits};
 
 const FIELDS: [&str; 9] = ["role", "content", "parts", "speaker", "name", "id", "at", "metadata", "place"];
 const OPTIONS: [&str; 3] = ["conversation", "scope", "infer"];
@@ -20,7 +19,7 @@ const OPTIONS: [&str; 3] = ["conversation", "scope", "infer"];
 pub struct AnyMessage(Map<String, Value>);
 
 /// Our own fields, but for the content.
-#[derive(FromJson)]
+#[derive(Deserialize)]
 pub struct OwnFields {
     role: Option<Role>,
     speaker: Option<String>,
@@ -33,7 +32,7 @@ pub struct OwnFields {
 
 /// A string, a message, or an array of either.
 pub fn parse_messages(raw: &RawValue, name: &str) -> Result<Vec<(Message, OwnFields)>> {
-    let items: Vec<&RawValue> = json::read(raw.get()).unwrap_or_else(|_| vec![raw]);
+    let items: Vec<&RawValue> = serde_json::from_str(raw.get()).unwrap_or_else(|_| vec![raw]);
     limits::MESSAGES.check(items.len())?;
     let message = |json: &str| match json.as_bytes().first() {
         Some(b'"') => AnyMessage(Map::from_iter([("content".into(), parse(json)?)])).read(),

@@ -3,13 +3,20 @@
 //! Each type lives beside the command that uses it, marked `#[apply(input)]` or `#[apply(output)]`.
 //! The TypeScript declarations are generated from them.
 
-/// An argument. Unknown fields are errors.
+/// An argument. Unknown fields are errors, and so is an array, which serde would read by position.
 macro_rules! input {
-    ($item:item) => {
-        #[derive(Clone, Debug, Default, purrsist_json::FromJson)]
+    ($(#[$($meta:tt)*])* pub struct $name:ident { $($fields:tt)* }) => {
+        #[derive(Clone, Debug, Default, serde::Deserialize)]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
-        #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
-        $item
+        #[serde(remote = "Self", rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
+        $(#[$($meta)*])*
+        pub struct $name { $($fields)* }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                Self::deserialize(crate::api::ObjectOnly(deserializer))
+            }
+        }
     };
 }
 
@@ -28,7 +35,7 @@ macro_rules! output {
 macro_rules! choice {
     ($item:item) => {
         #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, purrsist_json::FromJson,
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
         )]
         #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
         #[serde(rename_all = "camelCase")]
@@ -41,12 +48,11 @@ pub mod message;
 #[cfg(feature = "ts")]
 pub mod typescript;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::json::{self, Fault};
 use crate::time::{Time, TimeZone};
 
 /// A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.
@@ -60,10 +66,31 @@ pub fn parse_time(input: Option<&TimeInput>, zone: &dyn TimeZone, path: &str) ->
 
 /// Parses arguments. A failure names the path of the value that is wrong.
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    json::read(json).map_err(explain)
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let parsed = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let is_at_top = error.path().iter().next().is_none();
+        explain(&if is_at_top { String::new() } else { error.path().to_string() }, error.inner())
+    })?;
+    reader.end().map(|()| parsed).map_err(|cause| explain("", &cause))
 }
 
-fn explain(Fault { path, cause }: Fault) -> Error {
+/// Lets a struct be read from an object alone.
+pub struct ObjectOnly<D>(pub D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_map(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+fn explain(path: &str, cause: &serde_json::Error) -> Error {
     /// serde quotes the offending value, which may be a whole message.
     const LONGEST: usize = 500;
 

@@ -1,7 +1,7 @@
 //! `editBlock`: one change to a block's text or settings. What does not fit is refused, never cut.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::rewrite::Writing;
 use super::{Block, Opened, PROFILE, Shelf, UNPINNED_LIMIT, size};
@@ -47,7 +47,7 @@ pub struct ActorOptions {
     pub by: Option<Actor>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EditBlockArgs {
     name: String,

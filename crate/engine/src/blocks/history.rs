@@ -1,14 +1,13 @@
 //! `blockHistory`: the lines that each change added and removed, and the text that it left.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::line;
 use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::record::Record;
 use crate::record::history::{Actor, Event, Standing};
-use crate::sort::Sort;
 
 #[apply(input)]
 pub struct BlockHistoryOptions {
@@ -25,7 +24,7 @@ pub struct BlockChange {
     pub removed: Vec<String>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BlockHistoryArgs {
     name: String,
@@ -43,7 +42,7 @@ fn steps(lines: &[Record]) -> Vec<Step<'_>> {
             steps.push((event, n, Standing::of(&history[..=known], None).holds()));
         }
     }
-    steps.order_by_key(|(event, ..)| event.change);
+    steps.sort_by_key(|(event, ..)| event.change);
     steps
 }
 
@@ -58,7 +57,7 @@ impl Engine {
         let in_scope = index.fact_entries().filter(|(entry, _)| entry.scope.as_deref() == scope);
         let mut seqs: Vec<_> = in_scope.map(|(entry, _)| entry.seq).collect();
         seqs.retain(|seq| line(index, *seq).is_some_and(|line| line.block == name));
-        seqs.order_by_key(|seq| line(index, *seq).map(|line| &line.order));
+        seqs.sort_by_key(|seq| line(index, *seq).map(|line| &line.order));
         self.required_records(&seqs).await
     }
 

@@ -20,7 +20,6 @@ use crate::limits::check_name;
 use crate::record::Record;
 use crate::record::fact::{Heading, Line};
 use crate::record::history::{Actor, Standing};
-use crate::sort::Sort;
 
 pub const PROFILE: &str = "profile";
 /// The blocks that are there from the start: name, limit and description. The profile shows once it has lines.
@@ -119,7 +118,7 @@ impl Shelf {
                 records.push((entry.scope.as_deref(), line, entry.seq));
             }
         }
-        records.order_by(|a, b| (a.0, &a.1.block, &a.1.order).cmp(&(b.0, &b.1.block, &b.1.order)));
+        records.sort_by(|a, b| (a.0, &a.1.block, &a.1.order).cmp(&(b.0, &b.1.block, &b.1.order)));
         let mut shelves: Vec<Self> = Vec::new();
         for (scope, line, seq) in records {
             if !shelves.last().is_some_and(|last| last.is(&line.block, scope)) {
@@ -146,7 +145,7 @@ impl Shelf {
                 shelves.push(Self::empty(name, scope));
             }
         }
-        shelves.order_by(|a, b| (&a.scope, &a.name).cmp(&(&b.scope, &b.name)));
+        shelves.sort_by(|a, b| (&a.scope, &a.name).cmp(&(&b.scope, &b.name)));
         shelves
     }
 
@@ -204,7 +203,7 @@ pub fn size(lines: &[&str]) -> usize {
 /// The lines that `others` does not have.
 pub fn missing<'a>(lines: &[&'a str], others: &[&str]) -> Vec<&'a str> {
     let mut others = others.to_vec();
-    others.order();
+    others.sort();
     lines.iter().copied().filter(|line| others.binary_search(line).is_err()).collect()
 }
 

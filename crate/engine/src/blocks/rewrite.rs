@@ -7,7 +7,6 @@ use crate::ids::Seq;
 use crate::record::fact::{Fact, Heading, Line};
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Record};
-use crate::sort::Sort;
 use crate::store::Transaction;
 
 /// One change, by one actor, in the making.
@@ -22,7 +21,7 @@ fn kept(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let (rest, mut next) = (&old[..old.len() - same_end], 0);
     let mut by_text: Vec<_> = rest.iter().copied().zip(0..).collect();
-    by_text.order();
+    by_text.sort();
     let mut kept = Vec::new();
     for line in &new[..new.len() - same_end] {
         let found = by_text.get(by_text.partition_point(|old| *old < (*line, next)));

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::api::message::{OwnFields, parse_messages};
@@ -39,7 +39,7 @@ pub struct AddResult {
     pub ids: Vec<String>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AddArgs {
     messages: Box<RawValue>,

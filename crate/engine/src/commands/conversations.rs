@@ -7,7 +7,6 @@ use macro_rules_attribute::apply;
 use super::WithOptions;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::sort::Sort;
 use crate::view::read_options;
 
 read_options! {
@@ -47,7 +46,7 @@ impl Engine {
                 last_at: last.iso(),
             })
             .collect();
-        all.order_by(|a, b| b.last_at.cmp(&a.last_at));
+        all.sort_by(|a, b| b.last_at.cmp(&a.last_at));
         Ok(all)
     }
 }

@@ -3,7 +3,7 @@
 //! A passage's place is its end, so `upTo` shows it only once all of it has been read.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::api::{parse, to_json};
@@ -40,7 +40,7 @@ pub struct DocumentResult {
     pub added: usize,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DocumentArgs {
     document: String,
@@ -48,7 +48,7 @@ pub struct DocumentArgs {
     options: Option<DocumentOptions>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FocusArgs {
     place: Place,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::ById;
 use super::damaged::Damaged;
@@ -11,7 +11,6 @@ use super::erasure::Erasure;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::index::entry::Entry;
-use crate::sort::Gather;
 use crate::store::table::{Row, Table};
 use crate::view::filter::{Filter, FilterInput};
 use crate::view::matches_through;
@@ -33,7 +32,7 @@ pub struct Erased {
     pub documents: Option<usize>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteArgs {
     id: String,
@@ -42,7 +41,7 @@ pub struct DeleteArgs {
     keep_facts: bool,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ForgetArgs {
     #[serde(default)]
@@ -84,7 +83,7 @@ impl Engine {
         if entry.role.is_none() {
             return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
         }
-        let chosen = self.index.threads.after(entry).chain([entry.seq]).gather();
+        let chosen = self.index.threads.after(entry).chain([entry.seq]).collect();
         let follows = |other: &Entry| {
             other.role.is_some()
                 && (&other.conversation, &other.scope) == (&entry.conversation, &entry.scope)
@@ -101,7 +100,7 @@ impl Engine {
         let filter = Filter::parse(&args.filter, &*self.zone)?;
         filter.refuse_empty_parts()?;
         let said = self.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
-        let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).gather();
+        let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).collect();
         let view = self.whole_view()?;
         for (entry, fact) in self.index.fact_entries() {
             // A fact that loses only some of its sources still has the others' word for it.

@@ -16,7 +16,6 @@ use crate::ids::{Seq, hash};
 use crate::index::{Index, Slot};
 use crate::record::history::{Action, Ending, Event, Status};
 use crate::record::{Body, Kind};
-use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::store::table::{Row, Table};
 
@@ -89,7 +88,7 @@ fn copies(index: &Index, chosen: &BTreeSet<Seq>) -> Vec<Seq> {
         .filter(|entry| entry.kind == Kind::Block || entry.fact.as_deref().is_some_and(was_moved))
         .map(|entry| (entry.text.hash, entry.scope.as_deref()))
         .collect();
-    texts.order();
+    texts.sort();
     let same = index.fact_entries().filter(|(entry, fact)| {
         texts.binary_search(&(entry.text.hash, entry.scope.as_deref())).is_ok()
             && (was_moved(fact) || entry.kind == Kind::Block && !fact.standing.holds())

@@ -3,7 +3,7 @@
 //! Unlike `add`, it passes over what it cannot take, and what is or once was here.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::add::AddOptions;
@@ -19,7 +19,7 @@ use crate::record::{Body, Record};
 use crate::store::Transaction;
 use crate::transfer::unnamed::{Holdings, Home, ImportOpening, message_id};
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImportRecordsArgs {
     records: Vec<Box<RawValue>>,

@@ -19,7 +19,7 @@ pub mod stats;
 pub mod update;
 mod user;
 
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use crate::api::item::Item;
 use crate::engine::Engine;
@@ -31,14 +31,14 @@ use crate::store::Transaction;
 use crate::store::table::{Row, Table, unframe};
 
 /// The arguments of a command that takes an id.
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ById {
     pub id: String,
 }
 
 /// The arguments of a command that takes only options.
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WithOptions<T> {
     pub options: Option<T>,

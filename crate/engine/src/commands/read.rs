@@ -1,7 +1,8 @@
 //! `get`, `around` and `list`.
 
+use itertools::Itertools;
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::{ById, WithOptions};
 use crate::api::item::Item;
@@ -9,7 +10,6 @@ use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::limits;
-use crate::sort::keep_first;
 use crate::time::Time;
 use crate::view::read_options;
 
@@ -50,7 +50,7 @@ read_options! {
     }
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AroundArgs {
     id: String,
@@ -110,12 +110,11 @@ impl Engine {
             if options.order == Some(Order::Desc) { b.cmp(a) } else { a.cmp(b) }
         };
         let keys = view.entries().map(|entry| (entry.at, entry.seq));
-        let mut keys: Vec<_> =
-            keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
+        let keys: Vec<_> = keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
         let (total, offset) = (keys.len(), options.offset.unwrap_or(0).min(keys.len()));
         let more = total > offset + limit;
-        keep_first(&mut keys, offset + limit, order);
-        let keys = &keys[offset..];
+        let keys: Vec<_> =
+            keys.into_iter().k_smallest_relaxed_by(offset + limit, order).skip(offset).collect();
 
         let records = self.records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
         Ok(Page {

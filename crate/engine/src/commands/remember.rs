@@ -1,7 +1,7 @@
 //! `remember` and `retire`: beginning and ending a fact directly, with no LLM.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use crate::api::item::Item;
 use crate::api::{TimeInput, parse_time};
@@ -35,14 +35,14 @@ pub struct RememberOptions {
     pub by: Option<Actor>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RememberArgs {
     text: String,
     options: Option<RememberOptions>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RetireArgs {
     id: String,

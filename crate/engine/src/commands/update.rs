@@ -1,7 +1,7 @@
 //! `update`: edits a record, keeps what it replaces in the history, and has derived work done again.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::erasure::Erasure;
 use crate::api::item::Item;
@@ -23,7 +23,7 @@ pub struct RecordChanges {
     pub immutable: Option<bool>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UpdateArgs {
     id: String,

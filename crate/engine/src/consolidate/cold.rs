@@ -11,7 +11,6 @@ use crate::index::entry::FactEntry;
 use crate::record::Record;
 use crate::record::fact::Fact;
 use crate::record::history::Actor;
-use crate::sort::Sort;
 use crate::time::Time;
 
 /// A block is full from this many tenths of its limit, and is brought down to that many.
@@ -63,7 +62,7 @@ impl Engine {
             };
             let mut coldest: Vec<_> =
                 (0..texts.len()).filter(may_go).map(|n| (warmth(&self.index, &block.lines[n]), n)).collect();
-            coldest.order();
+            coldest.sort();
             // The warmest line stays, however long it is.
             coldest.pop();
             for (_, n) in coldest {

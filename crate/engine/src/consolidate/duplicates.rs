@@ -10,7 +10,6 @@ use crate::facts::support::gist;
 use crate::ids::Seq;
 use crate::record::history::Action;
 use crate::record::{Kind, Record};
-use crate::sort::Sort;
 
 /// Merging must not hide a fact from any read that sees it now.
 fn can_stand_for(kept: &Record, repeat: &Record) -> bool {
@@ -33,7 +32,7 @@ impl Engine {
         facts
             .retain(|(entry, fact)| entry.kind == Kind::Fact && fact.standing.holds() && !was_reverted(fact));
         // The one that stays is immutable, or has repeats already, or has been true the longest.
-        facts.order_by_key(|(_, fact)| {
+        facts.sort_by_key(|(_, fact)| {
             (!fact.stored.immutable, fact.standing.repeats.is_empty(), fact.stored.valid_from)
         });
         let seqs: Vec<_> = facts.iter().map(|(entry, _)| entry.seq).collect();
@@ -60,10 +59,10 @@ impl Engine {
             }
             merged.push(seqs[n]);
         }
-        confirmed.order();
+        confirmed.sort();
         confirmed.dedup();
         confirmed.into_iter().for_each(|n| writing.transaction.put_record(seqs[n], &records[n]));
-        merged.order();
+        merged.sort();
         Ok(merged)
     }
 }

@@ -6,7 +6,7 @@ mod duplicates;
 mod profile;
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use crate::blocks::rewrite::Writing;
 use crate::commands::WithOptions;
@@ -15,7 +15,6 @@ use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::entry::FactEntry;
 use crate::record::history::{Action, Actor};
-use crate::sort::Sort;
 use crate::window::{self, summaries::Chains};
 pub use cold::was_moved;
 
@@ -55,7 +54,7 @@ pub struct MovedLine {
     pub text: String,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct IdleArgs {
     idle_ms: u32,
@@ -126,7 +125,7 @@ impl Engine {
     async fn condense_summaries(&mut self, writing: &mut Writing<'_>, done: &mut Consolidated) -> Result<()> {
         let (index, chains) = (&self.index, Chains::of(&self.index));
         let mut firsts: Vec<_> = index.spans.values().filter_map(|span| index.get(span.from)).collect();
-        firsts.order_by(|a, b| (a.thread, a.at, a.seq).cmp(&(b.thread, b.at, b.seq)));
+        firsts.sort_by(|a, b| (a.thread, a.at, a.seq).cmp(&(b.thread, b.at, b.seq)));
         firsts.dedup_by_key(|first| first.thread);
         for from in firsts.iter().map(|first| first.seq).collect::<Vec<_>>() {
             let index = &self.index;

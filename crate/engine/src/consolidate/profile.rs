@@ -12,7 +12,6 @@ use crate::index::entry::FactEntry;
 use crate::record::history::Status;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Kind};
-use crate::sort::Sort;
 
 /// More facts than this would not fit a profile of the usual size many times over.
 const MOST_FACTS: usize = 200;
@@ -29,7 +28,7 @@ fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
         let holds = fact.standing.holds() && merged.binary_search(&entry.seq).is_err();
         entry.kind == Kind::Fact && holds && is_lasting && !was_unwanted && !was_moved(fact)
     });
-    facts.order_by_key(|(entry, fact)| {
+    facts.sort_by_key(|(entry, fact)| {
         let is_need = entry.text.slots.clone().any(|slot| index.passage(slot).traits.need);
         std::cmp::Reverse((fact.stored.immutable, is_need, fact.standing.repeats.len(), entry.at, entry.seq))
     });
@@ -45,7 +44,7 @@ impl Engine {
     ) -> Result<()> {
         let scope = |seq: &Seq| self.index.get(*seq).and_then(|entry| entry.scope.as_deref());
         let mut facts: Vec<_> = self.index.facts.iter().copied().collect();
-        facts.order_by(|a, b| scope(a).cmp(&scope(b)));
+        facts.sort_by(|a, b| scope(a).cmp(&scope(b)));
         let shelves = Shelf::all(&self.index, u32::MAX);
         let profiles: Vec<_> = (facts.chunk_by(|a, b| scope(a) == scope(b)))
             .map(|own| {
@@ -81,7 +80,7 @@ impl Engine {
                 }
             }
             // In the order of writing, so that a line that stays keeps its place.
-            chosen.order_by_key(|chosen| chosen.0);
+            chosen.sort_by_key(|chosen| chosen.0);
             let own = new.len();
             new.extend(chosen.iter().map(|chosen| chosen.1));
             for (n, line) in self.rewrite(&block, &new, writing) {

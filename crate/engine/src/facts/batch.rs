@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::index::entry::Entry;
-use crate::sort::Sort;
 
 /// A line's JSON around its text.
 pub const LINE_TOKENS: usize = 24;
@@ -75,7 +74,7 @@ impl Batch {
         let first_of_thread =
             |entry: &Entry| chosen.iter().position(|(other, _)| other.thread == entry.thread);
         let mut lines: Vec<_> = chosen.iter().collect();
-        lines.order_by_key(|(entry, _)| (first_of_thread(entry), entry.at, entry.seq));
+        lines.sort_by_key(|(entry, _)| (first_of_thread(entry), entry.at, entry.seq));
         let line = |(entry, covers): &(&Entry, Option<_>)| Line {
             seq: entry.seq,
             version: entry.version,

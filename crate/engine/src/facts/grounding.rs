@@ -5,7 +5,6 @@ use super::languages::{DOUBTING, GRANTING, NEGATION, PRESENT, PRONOUNS, REPLACIN
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::record::Role;
-use crate::sort::Sort;
 use crate::text;
 use crate::time::{Day, Days};
 
@@ -62,7 +61,7 @@ impl Evidence {
                 let mut own = stems(&wording.0);
                 // Joined words such as "C++" are lost in a wording.
                 own.extend(stems(clause).into_iter().filter(|stem| !stem.chars().all(char::is_alphanumeric)));
-                own.order();
+                own.sort();
                 clauses.push(Clause { stems: own, wording, days });
             }
         }
@@ -86,7 +85,7 @@ impl Evidence {
 
 fn together<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> Vec<String> {
     let mut all: Vec<_> = lists.flatten().cloned().collect();
-    all.order();
+    all.sort();
     all
 }
 

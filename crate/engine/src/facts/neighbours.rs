@@ -10,7 +10,6 @@ use crate::index::Index;
 use crate::index::entry::{Entry, FactEntry};
 use crate::record::Kind;
 use crate::record::history::Status;
-use crate::sort::Sort;
 
 /// This many are read, and the likeliest of them are shown to the model.
 const MOST_NEIGHBOURS: usize = 16;
@@ -57,7 +56,7 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
     let mut keys: Vec<_> = cues
         .filter_map(|cue| support::stems(&cue.replace('_', " ")).into_iter().max_by_key(String::len))
         .collect();
-    keys.order();
+    keys.sort();
     keys.dedup();
     keys.iter().for_each(|key| credit(key, AREA_WEIGHT));
     let topic = candidate.fact.as_ref().and_then(|fact| fact.stored.topic.as_deref());
@@ -71,6 +70,6 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
             (words > 0.0 || meaning >= NEAR_COSINE).then_some((words + meaning, other.seq))
         })
         .collect();
-    near.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     near.into_iter().take(MOST_NEIGHBOURS).map(|near| near.1).collect()
 }

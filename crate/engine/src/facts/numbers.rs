@@ -2,7 +2,6 @@
 
 use super::languages::{LARGER_NUMBERS, NUMBERS, SCALES};
 use super::wording::Wording;
-use crate::sort::Sort;
 
 /// A number as far as it has been read: its thousands, its tens and hundreds, and what is not multiplied yet.
 type Parts = [u32; 3];
@@ -60,7 +59,7 @@ impl Wording {
             }
         }
         end(parts, None);
-        found.order();
+        found.sort();
         found.dedup();
         found
     }

@@ -1,6 +1,5 @@
 //! Whether a text's words are found in another: the engine's check on what a model claims.
 
-use crate::sort::Sort;
 use crate::text;
 
 /// The words by which a fact names the user, which the user's own message does not have.
@@ -22,7 +21,7 @@ fn all_stems(text: &str) -> Vec<String> {
 /// The same, sorted and distinct.
 pub fn stems(text: &str) -> Vec<String> {
     let mut stems = all_stems(text);
-    stems.order();
+    stems.sort();
     stems.dedup();
     stems
 }
@@ -67,7 +66,7 @@ pub fn positions(fact: &str, message: &str) -> Vec<u32> {
     let message = all_stems(message);
     let found = stems(fact).into_iter().filter_map(|stem| message.iter().position(|word| *word == stem));
     let mut positions: Vec<_> = found.map(|position| position as u32).collect();
-    positions.order();
+    positions.sort();
     positions
 }
 

@@ -26,7 +26,7 @@ pub fn key(name: &str) -> String {
     text::words(name, |term| {
         terms.extend((!text::is_stop(term) || text::is_unspaced(term)).then(|| term.to_owned()))
     });
-    if terms.is_empty() { text::lower_case(name.trim()) } else { terms.join(" ") }
+    if terms.is_empty() { name.trim().to_lowercase() } else { terms.join(" ") }
 }
 
 impl<'a> Entities<'a> {

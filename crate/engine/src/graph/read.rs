@@ -6,7 +6,6 @@ use super::Entities;
 use crate::commands::WithOptions;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::sort::Sort;
 use crate::view::read_options;
 
 read_options! {
@@ -85,7 +84,7 @@ impl Engine {
                 facts: node.facts.iter().map(|fact| fact.id.to_string()).collect(),
             })
             .collect();
-        entities.order_by(|a, b| b.facts.len().cmp(&a.facts.len()));
+        entities.sort_by(|a, b| b.facts.len().cmp(&a.facts.len()));
         Ok(Graph { entities, edges })
     }
 }

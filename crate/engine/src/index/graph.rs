@@ -2,7 +2,7 @@
 //! graph once and cannot change it, so passages are sealed into segments of a fixed size in the background.
 //! A segment's row is only a cache.
 
-pub use purrsist_graph::{EF_SEARCH, Member, Segment};
+pub use purrsist_scan::hnsw::{EF_SEARCH, Member, Segment};
 
 use super::{Index, Slot};
 use crate::ids::Seq;
@@ -26,7 +26,7 @@ impl Index {
             })
         });
         let passages: Vec<_> = passages.take(size).collect();
-        (passages.iter().map(|passage| passage.0).collect(), purrsist_graph::input(&passages))
+        (passages.iter().map(|passage| passage.0).collect(), purrsist_scan::hnsw::input(&passages))
     }
 
     /// The slot of a passage that is unchanged, has its vector and is in no segment.

@@ -3,11 +3,11 @@
 //! Few passages are scanned exactly. Many are scanned by their signs, if the model's signs serve, and otherwise
 //! looked up in graphs. Signs and graphs only propose: each proposal gets its exact cosine.
 
+use itertools::Itertools;
 use purrsist_scan::{Direction, positions, shortlist};
 
 use super::graph::EF_SEARCH;
 use super::{Index, Slot};
-use crate::sort::keep_first;
 
 /// Signs propose this many passages, and more for each that is wanted.
 const PROPOSALS: usize = 260;
@@ -89,7 +89,6 @@ impl Index {
             b.0.total_cmp(&a.0).then_with(|| record(b.1).cmp(&record(a.1))).then(a.1.cmp(&b.1))
         };
         shortlist(&mut scored, count);
-        keep_first(&mut scored, count, order);
-        scored
+        scored.into_iter().k_smallest_relaxed_by(count, order).collect()
     }
 }

@@ -10,7 +10,6 @@ use crate::ids::Seq;
 use crate::json;
 use crate::record::Role;
 use crate::record::receipt::Receipt;
-use crate::sort::Sort;
 
 #[derive(Default)]
 pub struct Receipts {
@@ -96,7 +95,7 @@ impl Receipts {
     fn change_cover(&mut self, seq: Seq, change: impl FnOnce(&mut Vec<Range<u32>>)) {
         let covered = self.covered.entry(seq).or_default();
         change(covered);
-        covered.order_by_key(|range| range.start);
+        covered.sort_by_key(|range| range.start);
         if covered.is_empty() {
             self.covered.remove(&seq);
         }

@@ -10,7 +10,6 @@ use purrsist_scan::{Posting, Postings};
 
 use super::Slot;
 use super::word_vectors::WordVectors;
-use crate::sort::Sort;
 use crate::text::{self, Languages, Scripts, Traits, Votes};
 
 pub type WordId = u32;
@@ -56,7 +55,7 @@ impl Vocabulary {
             let asks = !sentences.is_empty() && sentence.contains(['?', '？']);
             text::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
         }
-        ids.order();
+        ids.sort();
         for uses in ids.chunk_by(|a, b| a >> 1 == b >> 1) {
             if let Some(word) = &mut self.words[(uses[0] >> 1) as usize] {
                 word.postings.push(Posting {

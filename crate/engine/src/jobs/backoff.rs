@@ -1,7 +1,6 @@
 //! Waiting for an endpoint that is away, or that turns down every prompt. No job is given up for that.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::NextJob;
 use crate::error::{Code, Error};
@@ -16,7 +15,7 @@ const FLUSH_FAILURES: u32 = 4;
 const FLUSH_PAUSE_MS: i64 = 20_000;
 
 /// A run of failures, and the pause after the last.
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Backoff {
     pub error: Error,
     pub failures: u32,

@@ -4,8 +4,7 @@
 //! are unchanged. So leases are short, and a handle that died holds nobody up for long.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::Result;
@@ -25,7 +24,7 @@ pub enum Lane {
     Graph,
 }
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lease {
     holder: String,
     until: Time,

@@ -20,7 +20,6 @@ use crate::facts::summary::Digest;
 use crate::ids::Seq;
 use crate::index::Index;
 use crate::llm::Prompt;
-use crate::sort::{Gather, Sort};
 use exchange::Sent;
 
 /// Candidates in one arbitration.
@@ -98,9 +97,9 @@ impl Engine {
     /// In the order of saying, without those of failed jobs.
     fn open_candidates(&self) -> Vec<Seq> {
         let failed: BTreeSet<&Seq> =
-            self.index.receipts.iter().flat_map(|(_, call)| &call.candidates).gather();
+            self.index.receipts.iter().flat_map(|(_, call)| &call.candidates).collect();
         let mut open: Vec<_> = self.index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
-        open.order_by_key(|entry| (entry.at, entry.seq));
+        open.sort_by_key(|entry| (entry.at, entry.seq));
         open.into_iter().map(|entry| entry.seq).collect()
     }
 

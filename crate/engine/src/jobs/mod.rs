@@ -12,8 +12,7 @@ pub mod llm;
 mod snapshot;
 pub mod usage;
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Output, reply};
 use crate::error::{Error, Result};
@@ -85,7 +84,7 @@ pub enum NextJob {
     },
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JobArgs {
     lane: Lane,

@@ -1,8 +1,7 @@
 //! The count of LLM calls and tokens, kept in the store's head.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::error::{Code, Error};
@@ -11,14 +10,14 @@ use crate::time::Day;
 
 /// Tokens are the endpoint's own figures where it gives them, and estimates where it does not.
 #[apply(output)]
-#[derive(Default, FromJson)]
+#[derive(Default, Deserialize)]
 pub struct LlmUsage {
     pub calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     pub total: LlmUsage,

@@ -3,8 +3,7 @@
 //! A reply may suggest a change: a looser way to ask for JSON, or more room for a model that thinks. The change is
 //! kept once a model has answered a call that had it, and undone if the endpoint goes on rejecting.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Provider;
 
@@ -12,7 +11,7 @@ use super::Provider;
 const LEAST_THOUGHT_TOKENS: u32 = 2_048;
 const MOST_THOUGHT_TOKENS: u32 = 32_768;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
     /// For the next call.
     pub(super) current: Request,
@@ -21,7 +20,7 @@ pub struct Dialect {
 }
 
 /// The parts of a request that differ between servers and models.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Request {
     pub format: Format,
@@ -32,7 +31,7 @@ pub(super) struct Request {
 }
 
 /// Ways to ask for JSON, from the strictest to the most widely understood.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Format {
     #[default]
     Schema,

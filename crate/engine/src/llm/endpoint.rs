@@ -1,7 +1,6 @@
 //! Which LLM the app chose, and where it is.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::api::to_json;
@@ -16,7 +15,7 @@ pub(super) const LENGTH_FIELDS: [&str; 2] = ["max_tokens", "max_completion_token
 const MAX_TIMEOUT_MS: u32 = i32::MAX as u32;
 
 /// The protocol that an LLM speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {

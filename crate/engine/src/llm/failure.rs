@@ -3,6 +3,7 @@
 //! Statuses decide, never a server's prose, which differs between servers and changes without notice. Where a status
 //! fits both a bad prompt and a spent account, the outcome says so, and the LLM lane sends a probe to tell them apart.
 
+use chrono::DateTime;
 use serde_json::Value;
 
 use super::endpoint::LENGTH_FIELDS;
@@ -139,28 +140,13 @@ pub(super) fn of_host(endpoint: &Endpoint, dialect: &mut Dialect, kind: FailureK
     }
 }
 
-/// "007" and ".5" as JSON spells them.
-fn as_json_number(number: &str) -> String {
-    let bare = number.trim_start_matches('0');
-    format!("{}{bare}", if bare.is_empty() || bare.starts_with('.') { "0" } else { "" })
-}
-
 /// Reads a `Retry-After` header: seconds, or a date such as "Wed, 04 Mar 2026 10:00:00 GMT".
 pub(super) fn retry_after_ms(header: &str, now: Time) -> Option<u64> {
-    const MONTHS: [&str; 12] =
-        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-    let ms = match header.split_whitespace().take(7).collect::<Vec<_>>()[..] {
-        [seconds] => {
-            // As JSON, because `str::parse` would add a second float parser and its tables to the download.
-            let seconds: f64 = crate::json::read(&as_json_number(seconds)).ok()?;
-            (seconds >= 0.0).then(|| (seconds * 1000.0).ceil() as u64)?
+    let ms = match header.trim().parse::<f64>() {
+        Ok(seconds) => (seconds >= 0.0).then(|| (seconds * 1000.0).ceil() as u64)?,
+        Err(_) => {
+            (DateTime::parse_from_rfc2822(header.trim()).ok()?.timestamp_millis() - now.0).max(0) as u64
         }
-        [_, day, month, year, time, "GMT"] => {
-            let month = MONTHS.iter().position(|name| *name == month)? + 1;
-            let then = Time::parse_text(&format!("{year}-{month:02}-{day}T{time}Z"), &|_| 0).ok()?;
-            then.0.saturating_sub(now.0).max(0) as u64
-        }
-        _ => return None,
     };
     Some(ms.min(MAX_RETRY_AFTER_MS))
 }

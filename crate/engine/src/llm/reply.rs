@@ -1,6 +1,5 @@
 //! Reads what came back from a call.
 
-use purrsist_json::FromJson;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -8,8 +7,8 @@ use super::failure::{self, Complaint};
 use super::json::{after_thoughts, find_json};
 use super::{Dialect, Endpoint};
 use crate::error::Error;
+use crate::text;
 use crate::time::Time;
-use crate::{json, text};
 
 /// What the host got for a call.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,7 +30,7 @@ pub enum LlmReply {
 }
 
 /// Why there was no reply: the network, the time limit, the app's key function or its LLM function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromJson)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum FailureKind {
@@ -91,7 +90,7 @@ pub fn read(
             return (failure::of_host(endpoint, dialect, *kind), usage);
         }
     };
-    let envelope = match json::read(body.trim_start_matches('\u{feff}')).unwrap_or_default() {
+    let envelope = match serde_json::from_str(body.trim_start_matches('\u{feff}')).unwrap_or_default() {
         // Gemini wraps its errors in an array.
         Value::Array(items) => items.into_iter().next().unwrap_or_default(),
         envelope => envelope,

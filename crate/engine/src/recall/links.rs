@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use super::matches::{Match, Matches};
 use crate::graph::{Entities, key};
 use crate::ids::Seq;
-use crate::sort::keep_first;
 
 /// The best-matching facts from which the walk starts.
 const STARTS: usize = 4;
@@ -32,9 +31,8 @@ pub fn walk<'a>(matches: &Matches<'a>, candidates: &mut HashMap<Seq, Match<'a>>)
     let strongest = candidates.values().map(|found| found.strength).fold(0.1, f32::max);
     let mut starts: Vec<_> =
         candidates.values().copied().filter(|found| found.entry.fact.is_some()).collect();
-    keep_first(&mut starts, STARTS, |a, b| {
-        b.strength.total_cmp(&a.strength).then(a.entry.seq.cmp(&b.entry.seq))
-    });
+    starts.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.entry.seq.cmp(&b.entry.seq)));
+    starts.truncate(STARTS);
 
     let asked = format!(" {} ", key(&matches.question.gist));
     let is_named = |node: &usize| {

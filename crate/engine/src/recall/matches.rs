@@ -1,6 +1,7 @@
 //! All the ways in which a question meets the visible records, and the candidates that they propose.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use purrsist_scan::positions;
 
 use super::meaning::Meaning;
@@ -13,7 +14,6 @@ use crate::ids::Seq;
 use crate::index::Slot;
 use crate::index::entry::Entry;
 use crate::record::Role;
-use crate::sort::{Sort, keep_first};
 use crate::text::Traits;
 use crate::view::View;
 
@@ -149,10 +149,12 @@ impl<'a> Matches<'a> {
             best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
             // With nothing else to go by, the latest.
             let record = |slot: &Slot| visible.index.passage(*slot).record;
-            slots.reverse();
-            keep_first(&mut slots, SIDE_PROPOSALS, |a, b| record(b).cmp(&record(a)));
+            slots = slots
+                .into_iter()
+                .k_largest_relaxed_by_key(SIDE_PROPOSALS, |slot| (record(slot), *slot))
+                .collect();
             slots.extend(best.iter().map(|best| best.1));
-            slots.order();
+            slots.sort();
         }
         let fitting =
             visible.owners(&slots).map(|entry| (fit(entry), entry)).filter(|fitting| fitting.0 > 0.0);

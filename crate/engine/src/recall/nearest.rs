@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::visible::Mask;
 use crate::commands::read::check_limit;
@@ -24,7 +24,7 @@ pub struct Neighbour {
     pub cosine: f32,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NearestArgs {
     text: String,

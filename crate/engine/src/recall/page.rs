@@ -13,7 +13,6 @@ use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
 use crate::record::Kind;
-use crate::sort::Sort;
 use crate::text;
 use crate::time::{Day, TimeZone};
 
@@ -132,7 +131,7 @@ impl<'a> Page<'a> {
     pub fn finish(self, text: &mut String) -> Vec<Hit> {
         let shown = self.quoted.into_values().filter(|quoted| quoted.cost > 0);
         let mut shown: Vec<_> = shown.map(|quoted| (Section::of(quoted.entry, self.zone), quoted)).collect();
-        shown.order_by_key(|(section, Quoted { entry, .. })| match section {
+        shown.sort_by_key(|(section, Quoted { entry, .. })| match section {
             Section::Facts => (0, entry.at.0),
             Section::Document(_) => (1, entry.places[0].position as i64),
             Section::Conversation(..) => (2, entry.at.0),
@@ -140,7 +139,7 @@ impl<'a> Page<'a> {
         // Each section stands where its first record does.
         let mut starts = BTreeMap::new();
         shown.iter().enumerate().for_each(|(n, (section, _))| _ = starts.entry(*section).or_insert(n));
-        shown.order_by_key(|(section, _)| starts[section]);
+        shown.sort_by_key(|(section, _)| starts[section]);
         let mut current = None;
         for (section, quoted) in &shown {
             if current.replace(*section) != Some(*section) {

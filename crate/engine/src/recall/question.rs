@@ -1,6 +1,5 @@
 //! The query, read into what ranking needs: its words, its vectors, and the messages that it is made of.
 
-use purrsist_json::FromJson;
 use purrsist_scan::{Direction, Vector};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -47,7 +46,7 @@ const RECENT_RECORDS: usize = 2_000;
 )]
 pub struct Query(Box<RawValue>);
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct QueryArgs<T> {
     pub query: Query,

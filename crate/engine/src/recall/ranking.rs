@@ -8,7 +8,6 @@ use super::signals::Describer;
 use super::weights::{Presence, Relevance, Signals, Weights, logistic};
 use super::{confidence, links, succession};
 use crate::ids::Seq;
-use crate::sort::Sort;
 use crate::view::View;
 
 pub struct Ranked<'a> {
@@ -65,7 +64,7 @@ impl<'a> Ranking<'a> {
 
 fn weigh(ranked: &mut [Ranked], weights: &Weights) {
     ranked.iter_mut().for_each(|ranked| ranked.odds = ranked.signals.weigh(&weights.relevance));
-    ranked.order_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
+    ranked.sort_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
 }
 
 /// A result adds less after others from its conversation, and little after its own fact or source.

@@ -6,7 +6,6 @@ use super::matches::PREFERENCES;
 use super::ranking::{Ranked, Ranking};
 use crate::ids::Seq;
 use crate::index::Slot;
-use crate::sort::Sort;
 
 /// How much a passage's length counts against it. At 1, passages would be taken by odds per token.
 const THRIFT: f32 = 0.8;
@@ -64,7 +63,7 @@ pub fn wishes<'r, 'a>(ranking: &'r Ranking<'a>, limit: usize) -> Vec<(&'r Ranked
             ));
         }
     }
-    rest.order_by(|a, b| b.0.total_cmp(&a.0));
+    rest.sort_by(|a, b| b.0.total_cmp(&a.0));
     wishes.extend(rest.into_iter().map(|(_, ranked, slot)| (ranked, slot)));
     wishes
 }

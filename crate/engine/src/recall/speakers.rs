@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use crate::index::entry::Entry;
-use crate::sort::Sort;
 use crate::text;
 use crate::view::View;
 
@@ -54,7 +53,7 @@ impl Speakers {
                 }));
             }
         }
-        named.order_by_key(|named| named.position);
+        named.sort_by_key(|named| named.position);
         Self(named)
     }
 

@@ -7,7 +7,6 @@ use super::visible::Visible;
 use super::words::Word;
 use crate::index::Slot;
 use crate::index::threads::ThreadId;
-use crate::sort::keep_first;
 
 /// In a large memory, only the rarest words of the question are matched softly: each costs a scan of the vocabulary.
 const LARGE_SOFT_WORDS: usize = 4;
@@ -43,7 +42,8 @@ impl Terms {
         discount_unseen_pairs(words, &mut all);
         let mut soft: Vec<_> = (0..words.len()).filter(|n| words[*n].vector.is_some()).collect();
         if visible.is_large() {
-            keep_first(&mut soft, LARGE_SOFT_WORDS, |a, b| all[*b].rarity.total_cmp(&all[*a].rarity));
+            soft.sort_by(|a, b| all[*b].rarity.total_cmp(&all[*a].rarity));
+            soft.truncate(LARGE_SOFT_WORDS);
         }
         for (n, (term, mut found)) in all.iter_mut().zip(exact).enumerate() {
             term.match_across(&words[n], nearest, visible, &mut found);

@@ -8,7 +8,6 @@ use std::sync::LazyLock;
 use macro_rules_attribute::apply;
 
 use crate::error::{Error, Result};
-use crate::sort::Gather;
 
 /// Shares are summed as integers of this unit, so a score does not depend on the order of adding.
 const UNIT: f32 = 4_096.0;
@@ -44,7 +43,7 @@ pub trait Signals: Default {
             .map(|((name, value), (_, weight))| {
                 (name.to_owned(), SignalShare { value, share: value * weight })
             })
-            .gather()
+            .collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! `why`: the reason that one record did or did not come back from a search.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::question::Query;
 use super::search::SearchOptions;
@@ -10,7 +10,7 @@ use crate::commands::read::check_limit;
 use crate::engine::Engine;
 use crate::error::Result;
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WhyArgs {
     query: Query,

@@ -1,13 +1,12 @@
 //! A fact's stored form. Whether it holds is not stored: that follows from its history.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use crate::ids::Seq;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Default, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fact {
     pub text: String,
@@ -36,7 +35,7 @@ pub struct Fact {
     pub line: Option<Box<Line>>,
 }
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Line {
     pub block: String,
     /// A block's lines are in the order of these keys.
@@ -46,7 +45,7 @@ pub struct Line {
     pub heading: Option<Heading>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Heading {
     pub limit: usize,
@@ -67,14 +66,14 @@ impl Fact {
 }
 
 /// An entity as one fact names it.
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Triple {
     pub subject: String,
     pub relation: String,

@@ -4,7 +4,6 @@
 //! change can be undone, and erasing the move to Chengdu makes Hangzhou current again.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,7 +12,7 @@ use crate::error::Error;
 use crate::ids::Seq;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     /// The events of one decision share this number, across records.
     pub change: u32,
@@ -74,7 +73,7 @@ pub enum Action {
     },
 }
 
-#[derive(Clone, Debug, Default, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Before {
     pub content: Option<Value>,
     pub metadata: Option<Metadata>,

@@ -8,7 +8,6 @@ pub mod history;
 pub mod receipt;
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -82,7 +81,7 @@ impl Role {
 }
 
 /// A point in a document. Positions are the app's own numbers, and rise as one reads on.
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields, expecting = "{ document, position }")]
 pub struct Place {
@@ -104,7 +103,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     pub id: String,
@@ -139,7 +138,7 @@ pub enum Body {
 }
 
 /// One passage of a document. The record's place is where it ends.
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Excerpt {
     pub text: String,
     pub start: f64,
@@ -147,7 +146,7 @@ pub struct Excerpt {
     pub section: Seq,
 }
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     pub text: String,
     #[serde(rename = "derivation")]
@@ -159,7 +158,7 @@ pub struct Summary {
     pub through: Seq,
 }
 
-#[derive(Clone, Debug, Serialize, FromJson)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Message {
     pub role: Role,

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::is_default;
 use crate::error::{Code, Error};
@@ -15,7 +14,7 @@ use crate::ids::Seq;
 /// What a [hold](Receipt::is_hold) covers of each of its records.
 pub const HELD: Range<u32> = 0..u32::MAX;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
     /// The messages that the call extracted from, each with the passages that it read.
     #[serde(default, skip_serializing_if = "is_default")]

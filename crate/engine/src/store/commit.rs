@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::head::{self, FORMAT, Head};
 use super::snapshot;
@@ -23,7 +22,7 @@ use crate::record::{Record, is_default};
 pub const LOG_LENGTH: u32 = 4_096;
 
 /// What one commit touched: numbers, never text.
-#[derive(Serialize, FromJson)]
+#[derive(Serialize, Deserialize)]
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,

@@ -1,7 +1,6 @@
 //! The head: the one entry that every commit is guarded by and replaces.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Error, Result};
 use crate::jobs::lease::Leases;
@@ -16,7 +15,7 @@ pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 1;
 
 /// Plain JSON with no frame, so that any version can read any other's `format`.
-#[derive(Clone, Debug, Default, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Head {
     pub format: u32,
@@ -47,7 +46,7 @@ pub struct Head {
     pub windows: Vec<LastWindow>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
     pub id: String,
@@ -67,7 +66,7 @@ impl Model {
 
 impl Head {
     pub fn decode(bytes: Option<&[u8]>) -> Result<Self> {
-        #[derive(FromJson)]
+        #[derive(Deserialize)]
         struct Versioned {
             format: u32,
         }

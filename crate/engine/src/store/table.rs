@@ -1,6 +1,5 @@
 //! Keys and framing. A row of any size is checksummed and cut into chunks that every store can hold.
 
-use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 
 use super::Write;
@@ -13,7 +12,7 @@ const CHUNK: usize = 512 << 10;
 const HEADER: usize = 12;
 
 /// The order is the one in which rows must reach the index: each may refer to those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[repr(u8)]
 pub enum Table {

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use chrono::{Datelike, Months, NaiveDate};
-use purrsist_json::FromJson;
 use serde::{Deserialize, Serialize};
 
 use super::instant::{DAY_MS, Time, TimeZone};
@@ -14,7 +13,7 @@ use super::instant::{DAY_MS, Time, TimeZone};
 pub struct Day(pub i32);
 
 /// A run of days that includes both its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, FromJson)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Days {
     pub first: Day,
     pub last: Day,

@@ -1,7 +1,6 @@
 //! The events of a record's history as lines of their own, since one may name a record that was written later.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::fields::Draft;
 use crate::commands::history::HistoryAction;
@@ -12,7 +11,7 @@ use crate::record::is_default;
 use crate::time::Time;
 
 /// What tells an event from the others of its record, in any store. The numbers of changes differ between stores.
-#[derive(Clone, Copy, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     at: Time,
     pub action: HistoryAction,
@@ -47,7 +46,7 @@ impl Mark {
 }
 
 /// The fields of an event's line besides its [`Mark`].
-#[derive(Serialize, FromJson)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Details {
     pub record: Seq,

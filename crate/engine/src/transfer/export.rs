@@ -1,7 +1,7 @@
 //! `export`, a page of lines at a time.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::fields::{Draft, outward};
 use super::{VERSION, bad_cursor, cleared, events};
@@ -12,7 +12,6 @@ use crate::ids::Seq;
 use crate::index::Index;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Record};
-use crate::sort::Sort;
 
 pub(super) const PAGE_BYTES: usize = 1 << 20;
 /// The tombstones among this many rows fit a page.
@@ -30,7 +29,7 @@ pub struct ExportOptions {
     pub format: Option<ExportFormat>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ExportArgs {
     options: Option<ExportOptions>,
@@ -114,7 +113,7 @@ impl Engine {
             let keys = entry.changes.iter().map(|&(change, revision)| [revision, change, entry.seq.0]);
             changes.extend(keys.filter(|key| key > done && key[0] <= *revision));
         }
-        changes.order();
+        changes.sort();
         changes.dedup();
         let records = self.page_of(&mut (*next_record..records_end).map(Seq)).await?;
         let after = records.last().map_or(records_end, |last| last.0.0 + 1);

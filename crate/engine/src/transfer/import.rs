@@ -2,8 +2,7 @@
 //! the cursor, so any handle can go on.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
 use super::replay::Replay;
@@ -16,7 +15,7 @@ use crate::record::fact::Line;
 /// The lines of one revision are committed together, if they have at most this many bytes.
 const TOGETHER: usize = 256 << 10;
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ImportArgs {
     /// Whole lines.
@@ -59,7 +58,7 @@ impl ImportedPiece {
     }
 }
 
-#[derive(Default, Serialize, FromJson)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Cursor {
     identity: String,
     /// How many lines are done, and those that wait for the rest of their revision.

@@ -8,7 +8,6 @@ use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::record::Kind;
 use crate::record::history::Status;
-use crate::sort::Sort;
 use crate::time::Time;
 
 const PARTS: [&str; 5] = ["Conversations", "Facts", "Past facts", "Blocks", "Documents"];
@@ -67,7 +66,7 @@ impl Engine {
         for shelf in Shelf::all(index, u32::MAX) {
             shown.extend(shelf.lines.iter().filter_map(|seq| Some((3, index.get(*seq)?))));
         }
-        shown.order_by_key(|&(part, entry)| {
+        shown.sort_by_key(|&(part, entry)| {
             let (conversation, within) = match (part, entry.thread, &entry.fact) {
                 (0, Some(thread), _) => (began[thread as usize].0, entry.at.0),
                 (1 | 2, _, Some(fact)) => (0, fact.stored.valid_from.0),

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use purrsist_json::FromJson;
+use serde::Deserialize;
 
 use super::events::{Details, Mark};
 use super::fields::{Fields, MISSING, inward};
@@ -30,7 +30,7 @@ const UNFINISHED: &str = "An import has not finished, so no LLM is asked about i
                           Import the file again, or call `retry` to do without the rest.";
 
 /// The fields of every record.
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Common {
     id: String,
@@ -48,7 +48,7 @@ struct Common {
     receipt: Option<u32>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 struct ReceiptLine {
     number: u32,
     #[serde(default)]
@@ -60,7 +60,7 @@ struct ReceiptLine {
     failure: Option<Error>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 struct Cover {
     record: Seq,
     start: u32,

@@ -10,8 +10,6 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::index::entry::Entry;
-use crate::sort::Sort;
-use crate::text::lower_case;
 use crate::time::Time;
 
 /// A filter as the caller wrote it. `api/filter.ts` has its TypeScript type.
@@ -143,7 +141,7 @@ fn look_up<'a>(metadata: &'a Map<String, Value>, key: &str) -> Option<&'a Value>
 impl Test {
     /// Each span is a day or an instant, so two that overlap lie one inside the other.
     fn within(mut spans: Vec<Range<Time>>) -> Self {
-        spans.order_by(|a, b| a.start.cmp(&b.start).then(b.end.cmp(&a.end)));
+        spans.sort_by(|a, b| a.start.cmp(&b.start).then(b.end.cmp(&a.end)));
         spans.dedup_by(|inner, outer| inner.end <= outer.end);
         Self::Within(spans)
     }
@@ -167,9 +165,9 @@ impl Test {
             }
             (Self::Contains(Value::String(part)), Found::Text(text)) => text.contains(part.as_str()),
             (Self::Contains(item), Found::Other(Value::Array(items))) => items.contains(item),
-            (Self::ContainsAnyCase(part), Found::Text(text)) => lower_case(text).contains(part.as_str()),
+            (Self::ContainsAnyCase(part), Found::Text(text)) => text.to_lowercase().contains(part.as_str()),
             (Self::ContainsAnyCase(part), Found::Other(Value::Array(items))) => {
-                items.iter().filter_map(Value::as_str).any(|item| lower_case(item) == *part)
+                items.iter().filter_map(Value::as_str).any(|item| item.to_lowercase() == *part)
             }
             (Self::Exists, _) => !matches!(found, Found::Nothing),
             _ => false,

@@ -15,16 +15,15 @@ use crate::index::entry::{Entry, FactEntry};
 use crate::limits::check_name;
 use crate::record::history::{End, Status};
 use crate::record::{Kind, Place};
-use crate::sort::Sort;
 use crate::time::{Time, TimeZone};
 use filter::{Field, Filter, FilterInput};
 
 /// Declares the options of a read: those that set its view, then its own. serde cannot both flatten
 /// a struct and refuse unknown fields.
 macro_rules! read_options {
-    ($(#[$doc:meta])* pub struct $name:ident { $($own:tt)* }) => {
+    ($(#[$($doc:tt)*])* pub struct $name:ident { $($own:tt)* }) => {
         input! {
-            $(#[$doc])*
+            $(#[$($doc)*])*
             pub struct $name {
                 /// Which kinds of record to return. By default, messages, facts and those that the filter names.
                 pub kinds: Option<Vec<crate::record::Kind>>,
@@ -269,7 +268,7 @@ impl<'a> View<'a> {
         let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));
         let mut sources: Vec<_> =
             own.chain(repeated.filter(|source| self.out_of_reach(source).is_none())).collect();
-        sources.order_by_key(|source| (source.at, source.seq));
+        sources.sort_by_key(|source| (source.at, source.seq));
         sources.dedup_by_key(|source| source.seq);
         sources
     }

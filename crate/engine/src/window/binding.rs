@@ -4,8 +4,7 @@
 //! note, folding and summaries change that from turn to turn, so the thinking of earlier turns is never sent. Within a
 //! turn a window only grows if it can. The head keeps a hash of the last one, by which the next knows if it has.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::WindowFormat;
@@ -23,7 +22,7 @@ const CONVERSATIONS: usize = 16;
 const THINKING_FIELDS: [&str; 2] = ["thinking_blocks", "reasoning_details"];
 
 /// The last window of a conversation. It holds no text and no name.
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastWindow {
     /// Hashes of the conversation's name and scope, of the id of the turn's request, and of the last message's id.
     pub conversation: String,

@@ -4,7 +4,7 @@
 //! instead, so a window never depends on it.
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::sentences::{self, Said};
@@ -37,7 +37,7 @@ pub struct Ask {
     pub call: LlmCall,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Answer {
     ticket: String,

@@ -17,7 +17,7 @@ mod step;
 pub mod summaries;
 
 use macro_rules_attribute::apply;
-use purrsist_json::FromJson;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::api::{TimeInput, parse};
@@ -102,7 +102,7 @@ pub struct WindowStep {
     pub ask: Option<Ask>,
 }
 
-#[derive(FromJson)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WindowArgs {
     conversation: String,

@@ -6,7 +6,6 @@ use foldhash::{HashMap, HashSet};
 
 use crate::facts::support::stems;
 use crate::recall::quote::quote_lines;
-use crate::sort::Sort;
 use crate::text;
 use crate::time::{self, Day};
 
@@ -82,7 +81,7 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
         rarities.sum::<f32>() * weight * telling / ((text::tokens(sentence) + LINE_TOKENS) as f32).powf(0.7)
     };
     let mut ranked: Vec<_> = (0..sentences.len()).map(|at| (worth(at, &uses), at)).collect();
-    ranked.order_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let (mut chosen, mut dates, mut room) = (Vec::new(), HashSet::<&str>::default(), tokens);
     for (at_first, at) in ranked {
@@ -98,7 +97,7 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
     }
     loop {
         let mut in_order = chosen.clone();
-        in_order.order();
+        in_order.sort();
         let summary = write(said, &mut in_order.iter().map(|at| (sentences[*at].0, sentences[*at].1)));
         let mut excess = text::tokens(&quote_lines(&summary)).saturating_sub(tokens);
         if excess == 0 {

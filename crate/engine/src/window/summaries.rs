@@ -11,7 +11,6 @@ use crate::index::Index;
 use crate::recall::quote::quote_lines;
 use crate::record::history::Action;
 use crate::record::{Body, Record, Role, Summary, content};
-use crate::sort::Sort;
 use crate::store::Transaction;
 use crate::text;
 
@@ -44,7 +43,7 @@ pub struct Chains(Vec<(Seq, Seq)>);
 impl Chains {
     pub fn of(index: &Index) -> Self {
         let mut starts: Vec<_> = index.spans.iter().map(|(summary, span)| (span.from, *summary)).collect();
-        starts.order();
+        starts.sort();
         Self(starts)
     }
 

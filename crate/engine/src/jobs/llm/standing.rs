@@ -9,8 +9,7 @@
 //!
 //! All this is kept in the store's head, so it goes on where a memory is opened anew for each request.
 
-use purrsist_json::FromJson;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::jobs::backoff::{Backoff, Pause};
@@ -25,7 +24,7 @@ const PASSING_FAILURES: u32 = 3;
 /// is suspected.
 const JOBS_BEFORE_DOUBT: u32 = 2;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Standing {
     /// The fingerprint of the endpoint that this is about.
@@ -42,7 +41,7 @@ pub struct Standing {
     given_up: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, FromJson)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Probe {
     /// The size of the job that is to blame if the probe passes. Absent once the endpoint has failed a probe.

@@ -8,8 +8,6 @@ use serde_json::{Map, Value};
 use super::{Field, Filter, FilterInput, Test, order};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::sort::Sort;
-use crate::text::lower_case;
 use crate::time::{Time, TimeZone};
 
 const FIELDS: &str =
@@ -106,7 +104,7 @@ impl Parser<'_> {
             ("eq" | "ne", _) => Test::OneOf(vec![value(operand)?]),
             ("in" | "nin", Value::Array(values)) => {
                 let mut values = values.iter().map(value).collect::<Result<Vec<_>>>()?;
-                values.order_by(|a, b| order(a.into(), b.into()));
+                values.sort_by(|a, b| order(a.into(), b.into()));
                 Test::OneOf(values)
             }
             ("in" | "nin", _) => return wrong("an array"),
@@ -116,7 +114,7 @@ impl Parser<'_> {
             ("lte", Value::Number(_) | Value::String(_)) => Test::Compare(value(operand)?, Ordering::is_le),
             ("gt" | "gte" | "lt" | "lte", _) => return wrong("a number, a string or a date"),
             ("contains", _) => Test::Contains(value(operand)?),
-            ("icontains", Value::String(text)) => Test::ContainsAnyCase(lower_case(text)),
+            ("icontains", Value::String(text)) => Test::ContainsAnyCase(text.to_lowercase()),
             ("icontains", _) => return wrong("a string"),
             ("exists", Value::Bool(_)) => Test::Exists,
             ("exists", _) => return wrong("true or false"),

@@ -1,6 +1,6 @@
 //! A stored segment is checked before `instant-distance` follows its links.
 
-use purrsist_graph::{Member, Segment, build, input};
+use purrsist_scan::hnsw::{Member, Segment, build, input};
 use purrsist_scan::{Direction, Vectors};
 
 /// Enough for an upper layer.

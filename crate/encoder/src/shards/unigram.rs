@@ -1,9 +1,9 @@
 //! SentencePiece's Unigram tokenizer, with the same ids as Hugging Face's `tokenizers` library.
 
+use crate::{Tokenizer, Vocabulary};
 use purrsist_bert::error::Error;
-use purrsist_encoder::{Tokenizer, Vocabulary};
 
-use crate::normalizer::Normalizer;
+use super::normalizer::Normalizer;
 
 /// What the vocabulary puts before a piece that begins a word.
 const BEGINS: char = '▁';

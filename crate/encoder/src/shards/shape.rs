@@ -3,7 +3,7 @@
 use purrsist_bert::error::Error;
 use purrsist_bert::matrix::PANEL;
 
-use crate::table::row_bytes;
+use super::table::row_bytes;
 
 #[derive(Debug, Clone)]
 pub struct Shape {

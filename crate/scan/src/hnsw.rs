@@ -1,12 +1,11 @@
 //! One HNSW segment. Its stored form holds links and passage numbers, but no vectors.
-//!
-//! It is a crate of its own so that the builder, which few pages need, can be a wasm module without the engine.
 
 use std::sync::OnceLock;
 
 use instant_distance::{Builder, Hnsw, Search};
-use purrsist_scan::{Direction, Vectors};
 use serde::{Deserialize, Serialize};
+
+use crate::{Direction, Vectors};
 
 const EF_CONSTRUCTION: usize = 100;
 pub const EF_SEARCH: usize = 128;

@@ -3,15 +3,15 @@
 
 use std::collections::VecDeque;
 
+use crate::{Encoder, Tokenizer, WordPiece};
 use purrsist_bert::error::{Error, with_room};
 use purrsist_bert::kernels::Dense;
 use purrsist_bert::matrix::{Linear, Norm, Panels};
 use purrsist_bert::{Bert, Embeddings, Layer, Settings};
-use purrsist_encoder::{Encoder, Tokenizer, WordPiece};
 
-use crate::shape::{Section, Shape, Splitting};
-use crate::table::ScaledRows;
-use crate::unigram::Unigram;
+use super::shape::{Section, Shape, Splitting};
+use super::table::ScaledRows;
+use super::unigram::Unigram;
 
 pub struct Reader {
     shape: Shape,
