@@ -39,8 +39,8 @@ async function findRust(): Promise<NodeJS.ProcessEnv> {
 let rust: Promise<NodeJS.ProcessEnv> | undefined;
 
 /** Runs cargo from a toolchain that can build for wasm. */
-export async function cargo(args: string[]): Promise<void> {
-  await run("cargo", args, await (rust ??= findRust()));
+export async function cargo(args: string[], variables: NodeJS.ProcessEnv = {}): Promise<void> {
+  await run("cargo", args, { ...(await (rust ??= findRust())), ...variables });
 }
 
 /** What decides a wasm module besides its sources. */

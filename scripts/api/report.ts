@@ -15,8 +15,8 @@ export async function apiReport(): Promise<string> {
   const { entries, declarations } = readSurface(root, entryPoints());
   const sections = [
     "# The public API",
-    "`npm run api` writes this file from the built package, and a test fails when it is stale. A change here is one\n" +
-      "that apps can see. The Worker's routes are in [openapi.json](src/generated/openapi.json).",
+    "`npm run generate` writes this file from the built package, and a test fails when it is stale. A change here\n" +
+      "is one that apps can see. The Worker's routes are in [openapi.json](src/generated/openapi.json).",
     "## Entry points",
     ...[...entries].flatMap(([entry, names]) => {
       const [first] = [...entries].find(([, others]) => others.join() === names.join())!;

@@ -3,6 +3,8 @@ import { CHAT_FIELDS } from "../../pkg/src/cloudflare/http/relay/request.ts";
 import { PREFIX } from "../../pkg/src/remote/routes.ts";
 import { FOR_BACK_ENDS, memorySignatures, schemasOf } from "./schemas.ts";
 
+export const DESCRIPTION = "pkg/src/generated/openapi.json";
+
 const json = (schema: object) => ({ "application/json": { schema } });
 const ref = (path: string) => ({ $ref: `#/components/${path}` });
 const object = (properties: object, required: string[]) => ({ type: "object", properties, required });

@@ -46,10 +46,14 @@ export const FOR_BACK_ENDS: Record<string, Signature> = {
 const source = (path: string) => readFileSync(join(root, "pkg/src", path), "utf8");
 
 export function memorySignatures(): Record<string, Signature> {
-  const file = ts.createSourceFile("memory.ts", source("memory.ts"), ts.ScriptTarget.Latest, true);
-  const methods = file.statements
-    .filter(ts.isClassDeclaration)
-    .flatMap(({ members }) => members.filter(ts.isMethodDeclaration));
+  const methods = ["memory.ts", "generated/types.ts"]
+    .flatMap((path) => ts.createSourceFile(path, source(path), ts.ScriptTarget.Latest, true).statements)
+    .flatMap((statement): (ts.MethodDeclaration | ts.MethodSignature)[] => {
+      if (ts.isClassDeclaration(statement)) return statement.members.filter(ts.isMethodDeclaration);
+      return ts.isInterfaceDeclaration(statement) && statement.name.text === "Methods"
+        ? statement.members.filter(ts.isMethodSignature)
+        : [];
+    });
   return Object.fromEntries(
     Object.keys(ROUTES).map((op) => {
       if (op === "importRecords") return [op, IMPORT_RECORDS];
@@ -82,7 +86,9 @@ export function schemasOf(signatures: Record<string, Signature>): Schemas {
     ([op, { fields, result }]) => `${op}: { body: { ${fields} }; result: ${result} }`,
   );
   // A generic type that is not exported is inlined, and its name would not be a legal component's.
-  const types = source("generated/types.ts").replace(/^export (type \w+<)/gm, "$1");
+  const types = source("generated/types.ts")
+    .replace(/^export interface Methods \{[^]*?^\}/m, "")
+    .replace(/^export (type \w+<)/gm, "$1");
   const folder = mkdtempSync(join(tmpdir(), "purrsist-openapi-"));
   try {
     const path = join(folder, "api.ts");

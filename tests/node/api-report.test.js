@@ -8,7 +8,7 @@ import { root, script, temporaryFolder } from "../support/setup.js";
 const { apiReport, REPORT } = await script("api/report");
 const { readSurface } = await script("api/declarations");
 
-test("the API report is current. If the change is meant, run: npm run api", async () => {
+test("the API report is current. If the change is meant, run: npm run generate", async () => {
   const lines = (text) => text.split(/\r?\n/);
   assert.deepEqual(lines(await apiReport()), lines(readFileSync(join(root, REPORT), "utf8")));
 });

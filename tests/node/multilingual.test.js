@@ -160,7 +160,7 @@ test("switching models embeds again in the background, resumes after a restart, 
     await new Promise((resolve) => setImmediate(resolve));
   } while (meanwhile.pending === total);
   assert.ok(meanwhile.pending > 0);
-  await second.close();
+  await second.close({ abort: true });
 
   // The same model, counted.
   let bills = 0;

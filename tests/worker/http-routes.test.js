@@ -1,5 +1,7 @@
 // Every row of the route table: against `Memory`, against the OpenAPI description, and against another user.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import Ajv from "ajv/dist/2020.js";
@@ -18,8 +20,7 @@ import {
   useWorker,
 } from "../support/http-api.js";
 import { factsFrom, scriptedLlm } from "../support/llm.js";
-import { run } from "../support/process.js";
-import { root } from "../support/setup.js";
+import { root, script } from "../support/setup.js";
 import { startWorker } from "../support/workerd.js";
 
 const llm = await scriptedLlm({ extract: factsFrom(DERIVED) });
@@ -41,8 +42,9 @@ test("every method of Memory has a route, but those that need no engine", () => 
   assert.deepEqual(ops.toSorted(), [...methods, "importRecords"].toSorted());
 });
 
-test("the OpenAPI description is what its generator writes today", async () => {
-  await run(process.execPath, ["scripts/run.js", "openapi", "--check"], { cwd: root });
+test("the OpenAPI description is what its generator writes today. If not, run: npm run generate", async () => {
+  const { DESCRIPTION, describeApi } = await script("openapi/document");
+  assert.equal(readFileSync(join(root, DESCRIPTION), "utf8"), `${JSON.stringify(describeApi(), null, 2)}\n`);
 });
 
 test("the served description is valid OpenAPI 3.1, and names exactly the routes and their fields", async () => {

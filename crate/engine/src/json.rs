@@ -1,8 +1,126 @@
-//! Reading JSON that is no argument of a call: stored rows, and a server's answers.
+//! JSON: how arguments are parsed, and how results and stored rows are written.
+//!
+//! Each type lives beside the command that uses it, marked `#[apply(input)]` or `#[apply(output)]`.
+//! The TypeScript declarations are generated from them.
 
-use serde::Deserialize;
+/// An argument. Unknown fields are errors, and so is an array, which serde would read by position.
+macro_rules! input {
+    ($(#[$($meta:tt)*])* pub struct $name:ident { $($fields:tt)* }) => {
+        #[derive(Clone, Debug, Default, serde::Deserialize)]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
+        #[serde(remote = "Self", rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
+        $(#[$($meta)*])*
+        pub struct $name { $($fields)* }
 
-/// Why it cannot be read is of no use to anyone there.
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                Self::deserialize(crate::json::ObjectOnly(deserializer))
+            }
+        }
+    };
+}
+
+/// A result.
+macro_rules! output {
+    ($item:item) => {
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, Debug, serde::Serialize)]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    };
+}
+
+/// One of a few words, in arguments, results and stored rows alike.
+macro_rules! choice {
+    ($item:item) => {
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+        )]
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    };
+}
+
+use serde::de::{DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::error::{Error, Result};
+
+/// Parses arguments. A failure names the path of the value that is wrong.
+pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let parsed = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let is_at_top = error.path().iter().next().is_none();
+        explain(&if is_at_top { String::new() } else { error.path().to_string() }, error.inner())
+    })?;
+    reader.end().map(|()| parsed).map_err(|cause| explain("", &cause))
+}
+
+/// Lets a struct be read from an object alone.
+pub struct ObjectOnly<D>(pub D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_map(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+fn explain(path: &str, cause: &serde_json::Error) -> Error {
+    /// serde quotes the offending value, which may be a whole message.
+    const LONGEST: usize = 500;
+
+    let cause = cause.to_string();
+    if cause.starts_with("recursion limit") {
+        let argument = path.split('.').take(2).collect::<Vec<_>>().join(".");
+        let cause = "it is nested far deeper than the limit. Flatten it.";
+        return Error::new(crate::error::Code::LimitExceeded, cause).at(&argument);
+    }
+    // The position is one in JSON that the caller never saw.
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let cause = in_json_words(cause);
+    let error = Error::invalid(format!("{}.", &cause[..cause.floor_char_boundary(LONGEST)]));
+    if path.is_empty() { error } else { error.at(&path[..path.floor_char_boundary(LONGEST)]) }
+}
+
+/// serde names types as Rust does. Only the two ends are its own words: between them may stand the caller's.
+fn in_json_words(cause: &str) -> String {
+    const OPENINGS: [[&str; 2]; 4] = [
+        ["invalid type: sequence", "invalid type: array"],
+        ["invalid type: map", "invalid type: object"],
+        ["invalid type: floating point", "invalid type: number"],
+        ["unknown variant", "unknown value"],
+    ];
+    const WHOLE: &str = "a whole number from 0";
+    const ENDINGS: [[&str; 2]; 7] = [
+        ["a sequence", "an array"],
+        ["a map", "an object"],
+        ["usize", WHOLE],
+        ["u32", WHOLE],
+        ["u64", WHOLE],
+        ["f32", "a number"],
+        ["f64", "a number"],
+    ];
+    let opened = OPENINGS.iter().find_map(|[rust, json]| Some((*json, cause.strip_prefix(rust)?)));
+    let (opening, rest) = opened.unwrap_or(("", cause));
+    let ended = ENDINGS.iter().find_map(|[rust, json]| Some((rest.strip_suffix(rust)?, *json)));
+    let (middle, ending) = ended.unwrap_or((rest, ""));
+    format!("{opening}{middle}{ending}")
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our types have only string keys")
+}
+
+/// For a stored row or a server's answer, where the reason why it cannot be read is of no use.
 pub fn decode<'de, T: Deserialize<'de>>(bytes: &'de [u8]) -> Option<T> {
     serde_json::from_slice(bytes).ok()
 }

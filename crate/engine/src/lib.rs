@@ -1,42 +1,53 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
-#[macro_use]
-mod api;
-mod blocks;
-mod commands;
-mod consolidate;
-mod engine;
-mod error;
-mod facts;
-mod graph;
-mod ids;
-mod index;
-mod jobs;
-mod json;
-mod limits;
-mod llm;
-#[cfg(not(target_family = "wasm"))]
-mod native;
-mod recall;
-mod record;
-mod run;
-mod store;
-mod text;
-mod time;
-mod transfer;
-mod view;
-mod window;
+// Each module uses only those before it, and `tests/layers.rs` holds them to that. The blank lines keep this order.
 
+mod error;
+
+mod time;
+
+#[macro_use]
+mod json;
+
+mod ids;
+mod limits;
+
+mod language;
+
+mod llm;
+mod record;
+
+mod store;
+
+mod log;
+
+mod index;
+
+mod view;
+
+mod facts;
+
+mod jobs;
+
+mod recall;
+
+mod working;
+
+mod sync;
+
+mod api;
+
+pub use api::engine::{Command, Engine, Output};
+#[cfg(not(target_family = "wasm"))]
+pub use api::native::{Embedder, Memory, Options};
+pub use api::run::{Run, Step};
 #[cfg(feature = "ts")]
 #[doc(hidden)]
-pub use api::typescript::declarations;
-pub use engine::{Command, Engine, Output};
+pub use api::typescript::generated_files;
 pub use error::{Code, Error, Failure};
-#[cfg(not(target_family = "wasm"))]
-pub use native::{Embedder, Memory, Options};
 pub use purrsist_scan::hnsw::build as build_graph;
-pub use run::{Answer, Run, Step};
 pub use serde_json;
+pub use store::port::Answer;
 pub use store::{Batch, Guard, MemoryStore, Range, Store, Write};
 pub use time::TimeZone;

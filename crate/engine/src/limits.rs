@@ -67,3 +67,10 @@ pub fn depth(value: &Value) -> usize {
         _ => 0,
     }
 }
+
+pub fn check_limit(limit: Option<usize>, default: usize) -> Result<usize> {
+    match limit.unwrap_or(default) {
+        0 => Err(Error::invalid("limit: it must be at least 1.")),
+        limit => RESULTS.check(limit).map(|()| limit),
+    }
+}

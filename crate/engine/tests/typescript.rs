@@ -1,14 +1,12 @@
-//! The checked-in TypeScript types are the ones that the engine's own types generate.
+//! The checked-in TypeScript is what the engine's table of commands generates.
 
 #[test]
-fn the_typescript_declarations_are_up_to_date() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../pkg/src/generated/types.ts");
-    let fresh = purrsist_engine::declarations();
-    if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(path, &fresh).unwrap();
+fn the_generated_typescript_is_up_to_date() {
+    for (name, fresh) in purrsist_engine::generated_files() {
+        let path = format!("{}/../../pkg/src/generated/{name}", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE").is_some() {
+            std::fs::write(&path, &fresh).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == fresh, "{name} is stale. Run: npm run generate");
     }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == fresh,
-        "run: UPDATE=1 cargo test -p purrsist-engine typescript"
-    );
 }

@@ -1,4 +1,4 @@
-// Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript
+// Generated from crate/engine. To refresh: npm run generate
 
 /** What was said: a string, or any provider's part or parts. */
 export type Content = string | null | object | readonly (string | object)[];
@@ -93,6 +93,68 @@ export type Filter = {
   /** An array means none of them. */
   not?: Filter | readonly Filter[];
 };
+
+/** The methods of `Memory` that are one command each. */
+export interface Methods {
+  /** Stores messages. Resolves when they are durable and keywords find them. */
+  add(messages: string | AnyMessage | readonly AnyMessage[], options?: AddOptions): Promise<AddResult>;
+  /** Stores a book or an article, whole or a few sections at a time. It is searched only when `kinds` asks. */
+  addDocument(document: string, sections: string | readonly Section[], options?: DocumentOptions): Promise<DocumentResult>;
+  /** Says where the user is reading, so that the passages around there get their vectors first. */
+  focus(place: Place): Promise<void>;
+  /** Writes a fact directly, with no LLM. */
+  remember(text: string, options?: RememberOptions): Promise<Item>;
+  /** Finds the messages and facts that best answer the query. */
+  search(query: Query, options?: SearchOptions): Promise<SearchResult>;
+  /** Like `search`, as dated text for a prompt that fits a budget of tokens. */
+  context(query: Query, options?: ContextOptions): Promise<Context>;
+  /** Says why a search with these options does or does not return the record. */
+  why(query: Query, id: string, options?: SearchOptions): Promise<WhyResult>;
+  /** Plain vector search: the ids of the records that are nearest in meaning, with no other ranking. */
+  nearest(text: string, options?: NearestOptions): Promise<Neighbour[]>;
+  /** One record with its original `content`, or `undefined` when there is none. */
+  get(id: string): Promise<Item | undefined>;
+  /** A record with the messages before and after it in its conversation, in order. */
+  around(id: string, options?: AroundOptions): Promise<Item[]>;
+  /** A page of records. Pass its `cursor` to get the next. */
+  list(options?: ListOptions): Promise<Page>;
+  /** The conversations that have a name, the latest first. */
+  conversations(options?: ConversationsOptions): Promise<Conversation[]>;
+  /** The people, places and things that facts name. */
+  entities(options?: GraphOptions): Promise<Entity[]>;
+  /** The entities, and the dated relations between them. */
+  graph(options?: GraphOptions): Promise<Graph>;
+  /** Changes a record. What was derived from it is derived again. */
+  update(id: string, changes: RecordChanges): Promise<Item>;
+  /** Ends a fact. `revert` brings it back. */
+  retire(id: string, options?: ActorOptions): Promise<Item>;
+  /** The blocks, each with who wrote each of its lines. */
+  blocks(options?: BlocksOptions): Promise<Block[]>;
+  /** Changes a block, or makes one. Text that does not fit fails with `block_full`, and nothing is cut. */
+  editBlock(name: string, edit: BlockEdit, options?: ActorOptions): Promise<Block>;
+  /** The lines that each change of a block added and removed, the oldest change first. */
+  blockHistory(name: string, options?: BlockHistoryOptions): Promise<BlockChange[]>;
+  /** Merges duplicate facts, condenses summaries, updates the profile and makes room in full blocks. */
+  consolidate(options?: ConsolidateOptions): Promise<Consolidated>;
+  /** Who changed the record, when, why and from which message, the oldest change first. */
+  history(id: string): Promise<HistoryEntry[]>;
+  /** Undoes one change, or all since a revision. It removes no message, and is itself a change. */
+  revert(options: RevertOptions): Promise<Reverted>;
+  /** Erases this message and the rest of its conversation. */
+  rewind(id: string): Promise<Erased>;
+  /** Erases one record. */
+  delete(id: string, options?: DeleteOptions): Promise<Erased>;
+  /** Erases everything. */
+  clear(): Promise<void>;
+  /** The LLM jobs that were given up. */
+  failed(): Promise<FailedJob[]>;
+  /** Queues the failed jobs again. */
+  retry(): Promise<Retried>;
+  /** Erases what the LLM derived and queues every message again, as for a better model. */
+  rebuildFacts(): Promise<Erased>;
+  /** Reads the whole store and says what is damaged. With `repair`, what is derived is made again. */
+  doctor(options?: DoctorOptions): Promise<Diagnosis>;
+}
 
 /**
  * Who made a change: the app or its user, the LLM, or the engine by a rule that needed no call.

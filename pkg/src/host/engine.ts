@@ -1,6 +1,7 @@
 // One wasm engine joined to one store. Runs commands one at a time, in the order of their calls.
 
 import { AFTER_A_FAULT, isPlainError, MemoryError, toMemoryError } from "../error.js";
+import { READS } from "../generated/commands.js";
 import type { StoreBatch, StoreRange, Store } from "../store/store.js";
 import { type Handle, trapped } from "./handle.js";
 import { replacing } from "./instance.js";
@@ -17,29 +18,6 @@ type Request =
   { type: "get"; keys: Uint8Array[] } | { type: "scan"; range: StoreRange } | { type: "commit"; batch: StoreBatch };
 type Step = Request | ({ type: "done" } & Output);
 
-/** These need not wait for another tab's write. An op that is left out only takes a lock it could spare. */
-const READS = new Set([
-  "search",
-  "context",
-  "why",
-  "nearest",
-  "focus",
-  "export",
-  "queryTexts",
-  "get",
-  "around",
-  "list",
-  "blocks",
-  "blockHistory",
-  "conversations",
-  "history",
-  "entities",
-  "graph",
-  "failed",
-  "stats",
-  "exists",
-  "changedElsewhere",
-]);
 const NO_DATA = new Uint8Array();
 /** Each trap makes all the thread's memories load again, so one that keeps trapping is ended. */
 const MOST_TRAPS = 3;
@@ -65,6 +43,7 @@ export class Engine {
 
   run(op: string, args = "{}", data: Uint8Array = NO_DATA): Promise<Output> {
     const work = () => this.#drive(op, args, data);
+    // A read need not wait for another tab's write.
     const result = this.#queue.then(() => (this.#peers && !READS.has(op) ? this.#peers.exclusively(work) : work()));
     this.#queue = result.catch(() => {});
     return result;

@@ -170,8 +170,9 @@ class Run {
     try {
       piece = await this.#send("import", JSON.stringify({ text, cursor: this.#cursor, last }));
     } catch (thrown) {
-      // The engine calls any bad line invalid, so this is a host that takes less in one call.
-      if ((thrown as PlainError).code !== "limit_exceeded") throw thrown;
+      // The engine names the line that it refuses. Any other limit is that of a host which takes less in one call.
+      const { code, message } = thrown as PlainError;
+      if (code !== "limit_exceeded" || /^Line \d/.test(message)) throw thrown;
       return this.#storeSmaller({ text, last }, thrown as PlainError);
     }
     this.#cursor = piece.cursor;

@@ -1,26 +1,66 @@
-//! The TypeScript declarations of every argument and result, so that they cannot drift from Rust.
+//! The TypeScript that is generated from the table of commands, so that it cannot drift from Rust.
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::commands::{
-    add, conversations, derive_again, doctor, documents, erase, history, read, remember, revert, stats,
-    update,
-};
-use crate::recall::{context, nearest, question, search, why};
-use crate::{blocks, consolidate, facts, graph, jobs, llm, transfer, window};
+use super::commands::documents::Section;
+use super::commands::import_records::ImportRecord;
+use super::commands::revert::RevertOptions;
+use crate::facts::settings::LlmSettings;
+use crate::record::input::AnyMessage;
 
-struct Declarations {
+const HEADER: &str = "// Generated from crate/engine. To refresh: npm run generate\n";
+/// How [`Types::name`] ends for an `Option`.
+const OPTIONAL: &str = " | undefined";
+
+#[derive(PartialEq)]
+pub enum Reach {
+    Method,
+    Route,
+    Host,
+}
+
+#[derive(PartialEq)]
+pub enum Effect {
+    Read,
+    Write,
+}
+
+/// One row of the table.
+pub struct Signature {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub reach: Reach,
+    pub effect: Effect,
+    /// Each one's name and type.
+    pub params: Vec<(&'static str, String)>,
+    pub result: String,
+}
+
+/// The declarations of all the types that have been named.
+pub struct Types {
     config: Config,
     found: BTreeMap<String, String>,
 }
 
-impl TypeVisitor for Declarations {
+impl Types {
+    pub fn name<T: TS + 'static>(&mut self) -> String {
+        self.visit::<T>();
+        let name = T::name(&self.config);
+        if let Some(item) = name.strip_prefix("Array<").and_then(|rest| rest.strip_suffix('>')) {
+            return format!("{item}[]");
+        }
+        if name == "null" { "void".into() } else { name.replace(" | null", OPTIONAL) }
+    }
+}
+
+impl TypeVisitor for Types {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         // Only types that we derived have a path. Others, such as `Vec`, are written inline.
         if T::output_path().is_none() {
-            return;
+            return T::visit_generics(self);
         }
         let text = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
         if self.found.insert(T::ident(&self.config), text).is_none() {
@@ -29,73 +69,51 @@ impl TypeVisitor for Declarations {
     }
 }
 
-/// The contents of `pkg/src/generated/types.ts`.
-pub fn declarations() -> String {
-    let mut all = Declarations { config: Config::new().with_large_int("number"), found: BTreeMap::new() };
-    macro_rules! visit {
-        ($($root:ty),* $(,)?) => { $(all.visit::<$root>();)* };
+impl Signature {
+    fn method(&self) -> String {
+        let params = self.params.iter().map(|(name, ts)| match ts.strip_suffix(OPTIONAL) {
+            Some(ts) => format!("{name}?: {ts}"),
+            None => format!("{name}: {ts}"),
+        });
+        let Self { doc, name, result, .. } = self;
+        format!("  /**{doc} */\n  {name}({}): Promise<{result}>;", params.format(", "))
     }
-    visit!(
-        super::message::AnyMessage,
-        add::AddOptions,
-        add::AddResult,
-        conversations::ConversationsOptions,
-        conversations::Conversation,
-        erase::DeleteOptions,
-        erase::Erased,
-        read::ListOptions,
-        read::Page,
-        read::AroundOptions,
-        blocks::BlocksOptions,
-        blocks::Block,
-        blocks::edit::BlockEdit,
-        blocks::edit::ActorOptions,
-        blocks::history::BlockHistoryOptions,
-        blocks::history::BlockChange,
-        window::WindowOptions,
-        window::WindowStep,
-        consolidate::ConsolidateOptions,
-        consolidate::Consolidated,
-        consolidate::Due,
-        stats::Stats,
-        doctor::DoctorOptions,
-        doctor::Diagnosis,
-        update::RecordChanges,
-        question::Query,
-        search::SearchOptions,
-        search::SearchResult,
-        context::ContextOptions,
-        context::Context,
-        why::WhyResult,
-        nearest::NearestOptions,
-        nearest::Neighbour,
-        documents::Section,
-        documents::DocumentOptions,
-        documents::DocumentResult,
-        transfer::export::ExportPage,
-        transfer::export::ExportOptions,
-        transfer::import::ImportedPiece,
-        transfer::unnamed::ImportOpening,
-        transfer::unnamed::ImportOpeningMessage,
-        crate::commands::import_records::ImportRecord,
-        crate::commands::import_records::SkippedRecord,
-        remember::RememberOptions,
-        history::HistoryEntry,
-        revert::RevertOptions,
-        revert::Reverted,
-        derive_again::FailedJob,
-        derive_again::Retried,
-        graph::read::GraphOptions,
-        graph::read::Graph,
-        facts::settings::LlmSettings,
-        jobs::NextJob,
-        jobs::lease::Lane,
-        llm::LlmReply,
+
+    fn route(&self) -> String {
+        let effect = if self.effect == Effect::Read { "read" } else { "write" };
+        let cells = [effect].into_iter().chain(self.params.iter().map(|param| param.0));
+        format!("  {}: [{}],", self.name, cells.map(|cell| format!("{cell:?}")).format(", "))
+    }
+}
+
+/// The name and the contents of each file that the engine writes in `pkg/src/generated`.
+pub fn generated_files() -> [(&'static str, String); 2] {
+    let mut types = Types { config: Config::new().with_large_int("number"), found: BTreeMap::new() };
+    let commands = super::table::describe(&mut types);
+    // The table names these only in text, or not at all.
+    types.visit::<(AnyMessage, Section, ImportRecord, RevertOptions, LlmSettings)>();
+
+    let methods = || commands.iter().filter(|command| command.reach == Reach::Method);
+    let interface = format!(
+        "/** The methods of `Memory` that are one command each. */\nexport interface Methods {{\n{}\n}}\n",
+        methods().map(Signature::method).format("\n"),
     );
-    let header =
-        "// Generated from crate/engine. To refresh: UPDATE=1 cargo test -p purrsist-engine typescript\n";
-    let parts = [header, include_str!("message.ts"), include_str!("filter.ts")]
-        .into_iter()
-        .chain(all.found.values().map(String::as_str));
-    parts.flat_map(|part| part.lines().chain([""])).map(str::trim_end).collect::<Vec<_>>().join("\n")
+    let parts = [HEADER, include_str!("message.ts"), include_str!("filter.ts"), &interface];
+    let parts = parts.into_iter().chain(types.found.values().map(String::as_str));
+    let declarations = parts.flat_map(|part| part.lines().chain([""])).map(str::trim_end).join("\n");
+
+    let names = |commands: Vec<&Signature>| {
+        commands.iter().map(|command| format!("  {:?},", command.name)).join("\n")
+    };
+    let table = format!(
+        "{HEADER}\n/** The commands that an app can call, each with its effect and its parameters. */\n\
+         export const COMMANDS = {{\n{}\n}} as const;\n\n\
+         /** The commands that `Methods` declares. */\nexport const METHODS = [\n{}\n] as const;\n\n\
+         /** The commands that write nothing, the host's own among them. */\n\
+         export const READS: ReadonlySet<string> = new Set([\n{}\n]);\n",
+        commands.iter().filter(|command| command.reach != Reach::Host).map(Signature::route).format("\n"),
+        names(methods().collect()),
+        names(commands.iter().filter(|command| command.effect == Effect::Read).collect()),
+    );
+    [("types.ts", declarations), ("commands.ts", table)]
 }

@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::decision::{Ledger, Verdict};
+use super::decision::{Ledger, Verdict, decide, may_end, open_records};
 use super::neighbours::neighbours;
 use super::prompt::{self, list, object, ordinal};
+use super::settings::Settings;
 use super::support;
-use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::Index;
+use crate::index::{Index, Replica};
+use crate::language;
 use crate::llm::Prompt;
+use crate::log::Transaction;
 use crate::record::history::{Actor, Ending, Status};
-use crate::store::Transaction;
-use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("arbitration.txt");
 const EXAMPLES: &str = include_str!("arbitration.example.txt");
@@ -70,97 +70,99 @@ fn blank_prompt() -> Prompt {
     }
 }
 
-impl Engine {
-    /// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
-    /// Returns a hearing of the rest only when there was none of those.
-    pub(crate) async fn plan_hearing(
-        &mut self,
-        candidates: &[Seq],
-        tokens: usize,
-    ) -> Result<Option<Hearing>> {
-        let (mut ledger, mut transaction) = (Ledger::default(), self.transaction());
-        let (mut hearing, mut settled) = (Hearing::default(), false);
-        let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
-        for &candidate in candidates {
-            self.open_records(&mut ledger, &[candidate]).await?;
-            let claim = ledger.text(candidate).to_owned();
-            let mut known = self
-                .index
-                .get(candidate)
-                .map(|entry| neighbours(&self.index, entry, &claim))
-                .unwrap_or_default();
-            self.open_records(&mut ledger, &known).await?;
-            let verdict = match known.iter().find(|known| support::same_words(ledger.text(**known), &claim)) {
-                // Its twin has to be decided first.
-                Some(twin) if ledger.standing(*twin).status == Status::Candidate => continue,
-                Some(twin) => Some(Verdict::Repeats(*twin)),
-                None => known.is_empty().then_some(Verdict::New),
-            };
-            if let Some(verdict) = verdict {
-                self.decide(&mut ledger, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
-                settled = true;
-                continue;
-            }
-            // A weak model picks among several facts by chance. So if the news could end or repeat some, it
-            // is shown only those: a verdict on the others would be refused anyway.
-            let mut unlikely = Vec::new();
-            for &seq in &known {
-                if !self.may_end(&mut ledger, candidate, seq).await? && !ledger.adds_nothing(candidate, seq) {
-                    unlikely.push(seq);
-                }
-            }
-            if unlikely.len() < known.len() {
-                known.retain(|seq| !unlikely.contains(seq));
-            }
-            known.truncate(MOST_KNOWN);
-            let cost = |seq: &Seq| FACT_TOKENS + text::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
-            let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
-            if cost > room && !hearing.cases.is_empty() {
-                break;
-            }
-            room = room.saturating_sub(cost);
-            let facts = known.iter().chain([&candidate]).filter_map(|seq| self.index.get(*seq));
-            hearing.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
-            hearing.cases.push(Case { candidate, known });
+/// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
+/// Returns a hearing of the rest only when there was none of those.
+pub async fn plan_hearing(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    candidates: &[Seq],
+    tokens: usize,
+) -> Result<Option<Hearing>> {
+    let (mut ledger, mut transaction) = (Ledger::default(), replica.transaction());
+    let (mut hearing, mut settled) = (Hearing::default(), false);
+    let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
+    for &candidate in candidates {
+        open_records(replica, &mut ledger, &[candidate]).await?;
+        let claim = ledger.text(candidate).to_owned();
+        let mut known = replica
+            .index
+            .get(candidate)
+            .map(|entry| neighbours(&replica.index, entry, &claim))
+            .unwrap_or_default();
+        open_records(replica, &mut ledger, &known).await?;
+        let verdict = match known.iter().find(|known| support::same_words(ledger.text(**known), &claim)) {
+            // Its twin has to be decided first.
+            Some(twin) if ledger.standing(*twin).status == Status::Candidate => continue,
+            Some(twin) => Some(Verdict::Repeats(*twin)),
+            None => known.is_empty().then_some(Verdict::New),
+        };
+        if let Some(verdict) = verdict {
+            decide(replica, llm, &mut ledger, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
+            settled = true;
+            continue;
         }
-        if settled {
-            self.commit(transaction).await?;
+        // A weak model picks among several facts by chance. So if the news could end or repeat some, it
+        // is shown only those: a verdict on the others would be refused anyway.
+        let mut unlikely = Vec::new();
+        for &seq in &known {
+            if !may_end(replica, llm, &mut ledger, candidate, seq).await?
+                && !ledger.adds_nothing(candidate, seq)
+            {
+                unlikely.push(seq);
+            }
         }
-        Ok((!settled).then_some(hearing))
+        if unlikely.len() < known.len() {
+            known.retain(|seq| !unlikely.contains(seq));
+        }
+        known.truncate(MOST_KNOWN);
+        let cost = |seq: &Seq| FACT_TOKENS + language::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
+        let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
+        if cost > room && !hearing.cases.is_empty() {
+            break;
+        }
+        room = room.saturating_sub(cost);
+        let facts = known.iter().chain([&candidate]).filter_map(|seq| replica.index.get(*seq));
+        hearing.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
+        hearing.cases.push(Case { candidate, known });
     }
+    if settled {
+        replica.commit(transaction).await?;
+    }
+    Ok((!settled).then_some(hearing))
+}
 
-    pub(crate) async fn arbitration_prompt(&mut self, hearing: &Hearing) -> Result<Prompt> {
-        let mut ledger = Ledger::default();
-        self.open_records(&mut ledger, &hearing.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
-            .await?;
-        let shown = |seq: Seq| text::truncate(ledger.text(seq), SHOWN_TOKENS);
-        let cases = hearing.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
-            let known =
-                case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
-            json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
-        });
-        Ok(Prompt {
-            user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
-            max_tokens: 100 + DECISION_TOKENS * hearing.cases.len() as u32,
-            ..blank_prompt()
-        })
-    }
+pub async fn arbitration_prompt(replica: &mut Replica, hearing: &Hearing) -> Result<Prompt> {
+    let mut ledger = Ledger::default();
+    open_records(replica, &mut ledger, &hearing.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
+        .await?;
+    let shown = |seq: Seq| language::truncate(ledger.text(seq), SHOWN_TOKENS);
+    let cases = hearing.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
+        let known =
+            case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
+        json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
+    });
+    Ok(Prompt {
+        user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
+        max_tokens: 100 + DECISION_TOKENS * hearing.cases.len() as u32,
+        ..blank_prompt()
+    })
+}
 
-    /// A case with no usable decision is added: that is the one choice that loses nothing.
-    pub(crate) async fn apply_hearing(
-        &mut self,
-        hearing: &Hearing,
-        decisions: &[Value],
-        transaction: &mut Transaction,
-    ) -> Result<()> {
-        let mut ledger = Ledger::default();
-        for (n, case) in hearing.cases.iter().enumerate() {
-            let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
-            let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
-            self.decide(&mut ledger, case.candidate, &verdicts, Actor::Model, transaction).await?;
-        }
-        Ok(())
+/// A case with no usable decision is added: that is the one choice that loses nothing.
+pub async fn apply_hearing(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    hearing: &Hearing,
+    decisions: &[Value],
+    transaction: &mut Transaction,
+) -> Result<()> {
+    let mut ledger = Ledger::default();
+    for (n, case) in hearing.cases.iter().enumerate() {
+        let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
+        let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
+        decide(replica, llm, &mut ledger, case.candidate, &verdicts, Actor::Model, transaction).await?;
     }
+    Ok(())
 }
 
 fn read_decision(decision: &Value, case: &Case) -> Option<Verdict> {

@@ -6,7 +6,7 @@
 use super::languages::*;
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
-use crate::text;
+use crate::language;
 
 /// With a sign of change, facts that share no word are about one thing from this cosine on.
 const RELATED_COSINE: f32 = 0.55;
@@ -99,7 +99,7 @@ pub struct News<'a> {
 impl<'a> News<'a> {
     pub fn new(fact: Statement<'a>, message: &str, speaker: &str) -> Self {
         let (mut said, mut is_order) = (fact.text.to_owned(), false);
-        for sentence in text::sentences(message) {
+        for sentence in language::sentences(message) {
             let wording = Wording::of(&message[sentence.clone()]);
             is_order |= wording.after(&ORDER).is_some_and(|rest| rest.has(&MACHINERY))
                 || (wording.has(&["", ORDER[1]]) && wording.has(&MACHINERY));
@@ -230,7 +230,7 @@ impl<'a> News<'a> {
                 || share(&old.names, &stems(&self.said.0)) > 0.5);
         // Vectors of an English model put any two Chinese sentences close together.
         let is_close = cosine.is_some_and(|cosine| cosine >= RELATED_COSINE)
-            && !new.core.iter().any(|stem| text::is_unspaced(stem))
+            && !new.core.iter().any(|stem| language::is_unspaced(stem))
             && share(&old.stems, &new.stems) == 0.0;
         let same_topic = old.topic.zip(new.topic).is_some_and(|(a, b)| support::same_words(a, b));
         let is_elsewhere = AREAS.iter().any(|area| old.is_in(&area.holds) != new.touches(area));

@@ -2,7 +2,8 @@
 
 use super::languages::{DATING, EVERY, NOT_PAST, PAST_VERBS};
 use super::wording::Wording;
-use crate::time::{Day, Days, Mention, mentions};
+use crate::language::dates::{Mention, mentions};
+use crate::time::{Day, Days};
 
 /// A date in a source.
 pub struct Said {

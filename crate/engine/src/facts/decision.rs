@@ -8,13 +8,13 @@ use foldhash::HashMap;
 use super::conflict::{News, Statement};
 use super::extraction::speaker;
 use super::neighbours::cosine;
-use super::settings::Safeguards;
-use crate::engine::Engine;
+use super::settings::{Safeguards, Settings};
 use crate::error::Result;
 use crate::ids::Seq;
+use crate::index::Replica;
+use crate::log::Transaction;
 use crate::record::history::{Action, Actor, Ending, Standing, Status};
 use crate::record::{Body, Record};
-use crate::store::Transaction;
 
 /// The share of a candidate's words that a fact must have for the candidate to add nothing.
 const REPEAT_SHARE: f32 = 0.75;
@@ -60,95 +60,101 @@ impl Ledger {
     }
 }
 
-impl Engine {
-    pub(super) async fn open_records(&mut self, ledger: &mut Ledger, seqs: &[Seq]) -> Result<()> {
-        let missing: Vec<_> = seqs.iter().copied().filter(|seq| !ledger.records.contains_key(seq)).collect();
-        ledger.records.extend(missing.iter().copied().zip(self.required_records(&missing).await?));
-        Ok(())
-    }
+pub async fn open_records(replica: &mut Replica, ledger: &mut Ledger, seqs: &[Seq]) -> Result<()> {
+    let missing: Vec<_> = seqs.iter().copied().filter(|seq| !ledger.records.contains_key(seq)).collect();
+    ledger.records.extend(missing.iter().copied().zip(replica.required_records(&missing).await?));
+    Ok(())
+}
 
-    pub(super) async fn decide(
-        &mut self,
-        ledger: &mut Ledger,
-        candidate: Seq,
-        verdicts: &[Verdict],
-        by: Actor,
-        transaction: &mut Transaction,
-    ) -> Result<()> {
-        self.open_records(ledger, &[candidate]).await?;
-        let (mut events, mut repeated) = (Vec::new(), None);
-        for verdict in verdicts {
-            let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
-            let Some(target) = self.in_its_place(ledger, named, candidate).await? else { continue };
-            if events.iter().any(|(closed, _)| *closed == ledger.in_order(candidate, target).0) {
-                continue;
+pub async fn decide(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    ledger: &mut Ledger,
+    candidate: Seq,
+    verdicts: &[Verdict],
+    by: Actor,
+    transaction: &mut Transaction,
+) -> Result<()> {
+    open_records(replica, ledger, &[candidate]).await?;
+    let (mut events, mut repeated) = (Vec::new(), None);
+    for verdict in verdicts {
+        let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
+        let Some(target) = in_its_place(replica, ledger, named, candidate).await? else { continue };
+        if events.iter().any(|(closed, _)| *closed == ledger.in_order(candidate, target).0) {
+            continue;
+        }
+        match *verdict {
+            Verdict::Ends(_, ending) if may_end(replica, llm, ledger, candidate, target).await? => {
+                events.push(close(ledger, candidate, target, ending));
             }
-            match *verdict {
-                Verdict::Ends(_, ending) if self.may_end(ledger, candidate, target).await? => {
-                    events.push(close(ledger, candidate, target, ending));
-                }
-                _ if ledger.adds_nothing(candidate, target) => repeated = Some(target),
-                _ => {}
-            }
+            _ if ledger.adds_nothing(candidate, target) => repeated = Some(target),
+            _ => {}
         }
-        match repeated.filter(|_| events.is_empty()) {
-            Some(into) => events
-                .extend([(candidate, Action::Merge { into }), (into, Action::Confirm { by: candidate })]),
-            None => events.insert(0, (candidate, Action::Add)),
-        }
-        let change = transaction.head.take_number();
-        for (seq, action) in events {
-            let Some(record) = ledger.records.get_mut(&seq) else { continue };
-            record.history.push(self.event(change, by, action));
-            transaction.put_record(seq, record);
-        }
-        Ok(())
     }
-
-    /// The fact that stood in a named one's place when the candidate was said. An earlier decision
-    /// of the same call may have merged or replaced it.
-    async fn in_its_place(
-        &mut self,
-        ledger: &mut Ledger,
-        mut seq: Seq,
-        candidate: Seq,
-    ) -> Result<Option<Seq>> {
-        for _ in 0..=self.index.facts.len() {
-            if self.index.get(seq).is_none() {
-                break;
-            }
-            self.open_records(ledger, &[seq]).await?;
-            let Standing { status, end, .. } = ledger.standing(seq);
-            let next = match (status, end.filter(|end| end.at <= ledger.records[&candidate].at)) {
-                (Status::Merged(into), _) => Some(into),
-                (Status::Added, Some(end)) => end.successor,
-                (Status::Added, None) => return Ok(Some(seq)),
-                _ => None,
-            };
-            let Some(next) = next else { break };
-            seq = next;
+    match repeated.filter(|_| events.is_empty()) {
+        Some(into) => {
+            events.extend([(candidate, Action::Merge { into }), (into, Action::Confirm { by: candidate })])
         }
-        Ok(None)
+        None => events.insert(0, (candidate, Action::Add)),
     }
+    let change = transaction.head.take_number();
+    for (seq, action) in events {
+        let Some(record) = ledger.records.get_mut(&seq) else { continue };
+        record.history.push(replica.event(change, by, action));
+        transaction.put_record(seq, record);
+    }
+    Ok(())
+}
 
-    /// Whether the later of the two gives ground to end the earlier.
-    pub(super) async fn may_end(&mut self, ledger: &mut Ledger, candidate: Seq, target: Seq) -> Result<bool> {
-        let (earlier, later) = ledger.in_order(candidate, target);
-        let sources = ledger.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
-        let source = sources.iter().copied().find(|source| self.index.get(*source).is_some());
-        self.open_records(ledger, source.as_slice()).await?;
-        let (Some(old), Some(new)) = (self.index.get(earlier), self.index.get(later)) else {
-            return Ok(false);
+/// The fact that stood in a named one's place when the candidate was said. An earlier decision
+/// of the same call may have merged or replaced it.
+async fn in_its_place(
+    replica: &mut Replica,
+    ledger: &mut Ledger,
+    mut seq: Seq,
+    candidate: Seq,
+) -> Result<Option<Seq>> {
+    for _ in 0..=replica.index.facts.len() {
+        if replica.index.get(seq).is_none() {
+            break;
+        }
+        open_records(replica, ledger, &[seq]).await?;
+        let Standing { status, end, .. } = ledger.standing(seq);
+        let next = match (status, end.filter(|end| end.at <= ledger.records[&candidate].at)) {
+            (Status::Merged(into), _) => Some(into),
+            (Status::Added, Some(end)) => end.successor,
+            (Status::Added, None) => return Ok(Some(seq)),
+            _ => None,
         };
-        let message = source.map(|source| &ledger.records[&source]);
-        let said = message.map(Record::text).unwrap_or_default();
-        let news = News::new(ledger.statement(later), &said, message.and_then(speaker).unwrap_or_default());
-        let trusted = self.llm.as_ref().is_some_and(|llm| llm.safeguards == Safeguards::Light);
-        let statement = ledger.statement(earlier);
-        Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
-            && news.concerns(&statement)
-            && (trusted || news.conflicts_with(&statement, cosine(&self.index, new, old))))
+        let Some(next) = next else { break };
+        seq = next;
     }
+    Ok(None)
+}
+
+/// Whether the later of the two gives ground to end the earlier.
+pub async fn may_end(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    ledger: &mut Ledger,
+    candidate: Seq,
+    target: Seq,
+) -> Result<bool> {
+    let (earlier, later) = ledger.in_order(candidate, target);
+    let sources = ledger.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
+    let source = sources.iter().copied().find(|source| replica.index.get(*source).is_some());
+    open_records(replica, ledger, source.as_slice()).await?;
+    let (Some(old), Some(new)) = (replica.index.get(earlier), replica.index.get(later)) else {
+        return Ok(false);
+    };
+    let message = source.map(|source| &ledger.records[&source]);
+    let said = message.map(Record::text).unwrap_or_default();
+    let news = News::new(ledger.statement(later), &said, message.and_then(speaker).unwrap_or_default());
+    let trusted = llm.is_some_and(|llm| llm.safeguards == Safeguards::Light);
+    let statement = ledger.statement(earlier);
+    Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
+        && news.concerns(&statement)
+        && (trusted || news.conflicts_with(&statement, cosine(&replica.index, new, old))))
 }
 
 /// Of two facts in conflict, the one said later wins, in whichever order they arrived.

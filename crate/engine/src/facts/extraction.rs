@@ -8,14 +8,14 @@ use super::links::{Links, label};
 use super::prompt::{self, list, object, ordinal};
 use super::settings::Settings;
 use super::support;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::index::Replica;
+use crate::language;
 use crate::llm::Prompt;
+use crate::log::Transaction;
 use crate::record::fact::Fact;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record};
-use crate::store::Transaction;
-use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("extraction.txt");
 const EXAMPLE: &str = include_str!("extraction.example.txt");
@@ -62,8 +62,8 @@ fn shown(line: &Line, record: &Record) -> String {
     if record.message().is_none() {
         return whole.into_owned();
     }
-    let Some(covers) = &line.covers else { return text::truncate(&whole, CONTEXT_TOKENS).to_owned() };
-    let passages = text::passages(&whole);
+    let Some(covers) = &line.covers else { return language::truncate(&whole, CONTEXT_TOKENS).to_owned() };
+    let passages = language::passages(&whole);
     let ends = passages.get(covers.start as usize).zip(passages.get(covers.end as usize - 1));
     ends.map_or("", |(first, last)| whole[first.start..last.end].trim()).to_owned()
 }
@@ -72,125 +72,127 @@ pub fn speaker(record: &Record) -> Option<&str> {
     record.message()?.speaker.as_deref()
 }
 
-impl Engine {
-    pub(crate) async fn extraction_prompt(&mut self, batch: &Batch) -> Result<Prompt> {
-        let records = self.required_records(&batch.seqs()).await?;
-        let mut n = 0;
-        let messages = batch.lines.iter().zip(&records).filter_map(|(line, record)| {
-            let message = record.message()?;
-            let mut fields = serde_json::Map::new();
-            if line.covers.is_some() {
-                n += 1;
-                fields.insert("n".into(), n.into());
-            }
-            fields.insert("role".into(), message.role.as_str().into());
-            fields.extend(message.speaker.as_deref().map(|speaker| ("speaker".into(), speaker.into())));
-            fields.insert("date".into(), record.at.day(&*self.zone).to_string().into());
-            fields.insert("text".into(), shown(line, record).into());
-            Some(fields)
-        });
-        let messages: Vec<_> = messages.collect();
-        let summaries = records.iter().filter(|record| record.message().is_none());
-        let earlier: Vec<_> = summaries.map(Record::text).collect();
-        let input = if earlier.is_empty() {
-            json!({ "messages": messages })
-        } else {
-            json!({ "earlier": earlier.join("\n"), "messages": messages })
-        };
-        self.extraction_of(&input)
-    }
-
-    /// An extraction that any working model can answer, and that holds none of the user's words.
-    pub(crate) fn probe_prompt(&self) -> Result<Prompt> {
-        let greeting = json!({ "n": 1, "role": "user", "date": "2024-02-07", "text": "Good morning." });
-        self.extraction_of(&json!({ "messages": [greeting] }))
-    }
-
-    fn extraction_of(&self, input: &Value) -> Result<Prompt> {
-        let settings =
-            self.llm.as_ref().ok_or_else(|| Error::invalid("Extraction needs the `llm` option."))?;
-        Ok(Prompt { user: input.to_string(), ..blank_prompt(settings) })
-    }
-
-    /// Stores the supported facts as candidates, with the receipt that ends the job.
-    pub(crate) async fn apply_extraction(
-        &mut self,
-        batch: &Batch,
-        facts: &[Value],
-        transaction: &mut Transaction,
-    ) -> Result<()> {
-        let records = self.required_records(&batch.seqs()).await?;
-        let evidence = batch.lines.iter().zip(&records).map(|(line, record)| {
-            let role = record.message().map(|message| message.role);
-            let day = record.at.day(&*self.zone);
-            Evidence::new(
-                &shown(line, record),
-                role,
-                speaker(record).unwrap_or_default(),
-                line.covers.is_some(),
-                day,
-            )
-        });
-        let evidence: Vec<_> = evidence.collect();
-        let numbered: Vec<_> = (0..records.len()).filter(|n| batch.lines[*n].covers.is_some()).collect();
-        let categories = self.llm.as_ref().map_or(&[][..], |settings| &settings.categories);
-        let places = Place::furthest(records.iter().flat_map(|record| &record.places));
-        let number = transaction.head.take_number();
-
-        for proposed in facts.iter().take(MOST_FACTS) {
-            let Some(claim) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else {
-                continue;
-            };
-            if text::tokens(claim) > LONGEST_FACT_TOKENS {
-                continue;
-            }
-            let cited = proposed["sources"].as_array().into_iter().flatten();
-            let cited: Vec<_> = cited.filter_map(|n| numbered.get(ordinal(n)?).copied()).collect();
-            let Some(Grounded { text, sources, since, words }) = ground(claim, &cited, &evidence) else {
-                continue;
-            };
-            let is_muted = |n: &usize| {
-                let record = &records[*n];
-                record.message().is_some_and(|said| support::is_muted(&text, &record.text(), &said.muted))
-            };
-            if sources.iter().any(is_muted) {
-                continue;
-            }
-            let first = &records[sources[0]];
-            let links = Links { words: &words, user: speaker(first).unwrap_or("User") };
-            let category = label(&proposed["category"]).and_then(|given| {
-                let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
-                if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }
-            });
-            let fact = Fact {
-                sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
-                receipt: Some(number),
-                valid_from: since.map_or(first.at, |day| day.start(&*self.zone)),
-                category,
-                topic: label(&proposed["topic"]).map(String::from),
-                entities: links.entities(&proposed["entities"]),
-                triples: links.triples(&proposed["triples"], &text),
-                text,
-                ..Fact::default()
-            };
-            let record = Record {
-                conversation: first.conversation.clone(),
-                scope: first.scope.clone(),
-                places: places.clone(),
-                ..Record::new(
-                    self.ids.uuid(self.now),
-                    first.at,
-                    self.now,
-                    transaction.head.revision,
-                    Body::Fact(fact),
-                )
-            };
-            let seq = transaction.take_seq();
-            transaction.put_record(seq, &record);
+pub async fn extraction_prompt(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    batch: &Batch,
+) -> Result<Prompt> {
+    let records = replica.required_records(&batch.seqs()).await?;
+    let mut n = 0;
+    let messages = batch.lines.iter().zip(&records).filter_map(|(line, record)| {
+        let message = record.message()?;
+        let mut fields = serde_json::Map::new();
+        if line.covers.is_some() {
+            n += 1;
+            fields.insert("n".into(), n.into());
         }
-        let shown = batch.lines.iter().filter(|line| line.covers.is_none()).map(|line| line.seq).collect();
-        let receipt = Receipt { covers: batch.covers().collect(), shown, ..Receipt::default() };
-        transaction.put_receipt(number, &receipt);
-        Ok(())
+        fields.insert("role".into(), message.role.as_str().into());
+        fields.extend(message.speaker.as_deref().map(|speaker| ("speaker".into(), speaker.into())));
+        fields.insert("date".into(), record.at.day(&*replica.zone).to_string().into());
+        fields.insert("text".into(), shown(line, record).into());
+        Some(fields)
+    });
+    let messages: Vec<_> = messages.collect();
+    let summaries = records.iter().filter(|record| record.message().is_none());
+    let earlier: Vec<_> = summaries.map(Record::text).collect();
+    let input = if earlier.is_empty() {
+        json!({ "messages": messages })
+    } else {
+        json!({ "earlier": earlier.join("\n"), "messages": messages })
+    };
+    extraction_of(llm, &input)
+}
+
+/// An extraction that any working model can answer, and that holds none of the user's words.
+pub fn probe_prompt(llm: Option<&Settings>) -> Result<Prompt> {
+    let greeting = json!({ "n": 1, "role": "user", "date": "2024-02-07", "text": "Good morning." });
+    extraction_of(llm, &json!({ "messages": [greeting] }))
+}
+
+fn extraction_of(llm: Option<&Settings>, input: &Value) -> Result<Prompt> {
+    let settings = llm.ok_or_else(|| Error::invalid("Extraction needs the `llm` option."))?;
+    Ok(Prompt { user: input.to_string(), ..blank_prompt(settings) })
+}
+
+/// Stores the supported facts as candidates, with the receipt that ends the job.
+pub async fn apply_extraction(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    batch: &Batch,
+    facts: &[Value],
+    transaction: &mut Transaction,
+) -> Result<()> {
+    let records = replica.required_records(&batch.seqs()).await?;
+    let evidence = batch.lines.iter().zip(&records).map(|(line, record)| {
+        let role = record.message().map(|message| message.role);
+        let day = record.at.day(&*replica.zone);
+        Evidence::new(
+            &shown(line, record),
+            role,
+            speaker(record).unwrap_or_default(),
+            line.covers.is_some(),
+            day,
+        )
+    });
+    let evidence: Vec<_> = evidence.collect();
+    let numbered: Vec<_> = (0..records.len()).filter(|n| batch.lines[*n].covers.is_some()).collect();
+    let categories = llm.map_or(&[][..], |settings| &settings.categories);
+    let places = Place::furthest(records.iter().flat_map(|record| &record.places));
+    let number = transaction.head.take_number();
+
+    for proposed in facts.iter().take(MOST_FACTS) {
+        let Some(claim) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else {
+            continue;
+        };
+        if language::tokens(claim) > LONGEST_FACT_TOKENS {
+            continue;
+        }
+        let cited = proposed["sources"].as_array().into_iter().flatten();
+        let cited: Vec<_> = cited.filter_map(|n| numbered.get(ordinal(n)?).copied()).collect();
+        let Some(Grounded { text, sources, since, words }) = ground(claim, &cited, &evidence) else {
+            continue;
+        };
+        let is_muted = |n: &usize| {
+            let record = &records[*n];
+            record.message().is_some_and(|said| support::is_muted(&text, &record.text(), &said.muted))
+        };
+        if sources.iter().any(is_muted) {
+            continue;
+        }
+        let first = &records[sources[0]];
+        let links = Links { words: &words, user: speaker(first).unwrap_or("User") };
+        let category = label(&proposed["category"]).and_then(|given| {
+            let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
+            if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }
+        });
+        let fact = Fact {
+            sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
+            receipt: Some(number),
+            valid_from: since.map_or(first.at, |day| day.start(&*replica.zone)),
+            category,
+            topic: label(&proposed["topic"]).map(String::from),
+            entities: links.entities(&proposed["entities"]),
+            triples: links.triples(&proposed["triples"], &text),
+            text,
+            ..Fact::default()
+        };
+        let record = Record {
+            conversation: first.conversation.clone(),
+            scope: first.scope.clone(),
+            places: places.clone(),
+            ..Record::new(
+                replica.ids.uuid(replica.now),
+                first.at,
+                replica.now,
+                transaction.head.revision,
+                Body::Fact(fact),
+            )
+        };
+        let seq = transaction.take_seq();
+        transaction.put_record(seq, &record);
     }
+    let shown = batch.lines.iter().filter(|line| line.covers.is_none()).map(|line| line.seq).collect();
+    let receipt = Receipt { covers: batch.covers().collect(), shown, ..Receipt::default() };
+    transaction.put_receipt(number, &receipt);
+    Ok(())
 }

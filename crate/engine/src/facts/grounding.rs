@@ -4,8 +4,8 @@ use super::dates::{self, Said};
 use super::languages::{DOUBTING, GRANTING, NEGATION, PRESENT, PRONOUNS, REPLACING};
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
+use crate::language;
 use crate::record::Role;
-use crate::text;
 use crate::time::{Day, Days};
 
 /// The share of a fact's words that must be in its sources.
@@ -37,13 +37,13 @@ impl Evidence {
     pub fn new(said: &str, role: Option<Role>, speaker: &str, is_new: bool, day: Day) -> Self {
         let dates = dates::said(said, day);
         let mut clauses = Vec::new();
-        for sentence in text::sentences(said) {
-            let mut unasked = text::is_question(&said[sentence.clone()]);
+        for sentence in language::sentences(said) {
+            let mut unasked = language::is_question(&said[sentence.clone()]);
             let mut opening_date = None;
             for range in wording::clauses(said, sentence.clone()) {
                 let clause = said[range.clone()].trim().trim_end_matches(['?', '？']);
                 let mut wording = Wording::of(clause);
-                if unasked && (range.end == sentence.end || text::is_question(clause)) {
+                if unasked && (range.end == sentence.end || language::is_question(clause)) {
                     unasked = false;
                     let granted = wording.find(&GRANTING).filter(|_| !wording.opens_with(&DOUBTING));
                     let Some(granted) = granted else { continue };

@@ -8,6 +8,7 @@ pub mod batch;
 mod conflict;
 mod dates;
 mod decision;
+pub mod entities;
 pub mod extraction;
 mod grounding;
 mod languages;

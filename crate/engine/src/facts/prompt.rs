@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::language;
 use crate::llm::Prompt;
-use crate::text;
 
 /// What a server puts around one turn.
 const TURN_TOKENS: usize = 8;
@@ -18,7 +18,10 @@ pub fn examples(file: &str) -> Vec<(String, String)> {
 pub fn tokens(prompt: &Prompt) -> usize {
     let schema = prompt.schema.to_string();
     let examples = prompt.examples.iter().flat_map(|(input, reply)| [input, reply]);
-    examples.chain([&prompt.system, &prompt.user, &schema]).map(|turn| TURN_TOKENS + text::tokens(turn)).sum()
+    examples
+        .chain([&prompt.system, &prompt.user, &schema])
+        .map(|turn| TURN_TOKENS + language::tokens(turn))
+        .sum()
 }
 
 /// The schema of an object with exactly these fields, which is the kind that servers enforce.

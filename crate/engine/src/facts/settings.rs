@@ -83,8 +83,11 @@ impl Settings {
                 "llm.promptTokens: it must be at least {FEWEST_PROMPT_TOKENS}."
             )));
         }
-        let added =
-            settings.instructions.iter().chain(&settings.categories).map(|words| crate::text::tokens(words));
+        let added = settings
+            .instructions
+            .iter()
+            .chain(&settings.categories)
+            .map(|words| crate::language::tokens(words));
         if added.sum::<usize>() > settings.prompt_tokens / 5 {
             return Err(Error::invalid(
                 "llm.instructions: with the categories, they take over a fifth of `promptTokens`. Raise it.",

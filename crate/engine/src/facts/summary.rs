@@ -7,17 +7,16 @@ use serde_json::{Value, json};
 
 use super::batch::{LINE_TOKENS, is_context};
 use super::prompt;
-use crate::engine::Engine;
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::Index;
 use crate::index::entry::Entry;
+use crate::index::{Index, Replica};
+use crate::language;
 use crate::llm::Prompt;
+use crate::log::Transaction;
 use crate::record::history::Event;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record, Summary};
-use crate::store::Transaction;
-use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("summary.txt");
 /// A summary is refreshed when this many messages have followed it.
@@ -80,64 +79,61 @@ pub fn schema() -> Value {
 }
 
 fn room(tokens: usize) -> usize {
-    tokens.saturating_sub(text::tokens(INSTRUCTIONS) + SUMMARY_TOKENS + 100)
+    tokens.saturating_sub(language::tokens(INSTRUCTIONS) + SUMMARY_TOKENS + 100)
 }
 
-impl Engine {
-    pub(crate) async fn summary_prompt(&mut self, digest: &Digest, tokens: usize) -> Result<Prompt> {
-        let records = self.required_records(&digest.seqs()).await?;
-        let each = (room(tokens) / records.len().max(1)).saturating_sub(LINE_TOKENS);
-        let previous = records.first().filter(|first| first.message().is_none()).map(Record::text);
-        let lines = records.iter().filter_map(|record| {
-            let message = record.message()?;
-            let who = message.speaker.as_deref().unwrap_or(message.role.as_str());
-            Some(format!(
-                "{} {}: {}",
-                record.at.day(&*self.zone),
-                text::truncate(who, 8),
-                text::truncate(&record.text(), each)
-            ))
-        });
-        Ok(Prompt {
-            system: INSTRUCTIONS.into(),
-            examples: Vec::new(),
-            user:
-                json!({ "summary": previous.unwrap_or_default(), "conversation": lines.collect::<Vec<_>>() })
-                    .to_string(),
-            schema: schema(),
-            max_tokens: 500,
-        })
-    }
+pub async fn summary_prompt(replica: &mut Replica, digest: &Digest, tokens: usize) -> Result<Prompt> {
+    let records = replica.required_records(&digest.seqs()).await?;
+    let each = (room(tokens) / records.len().max(1)).saturating_sub(LINE_TOKENS);
+    let previous = records.first().filter(|first| first.message().is_none()).map(Record::text);
+    let lines = records.iter().filter_map(|record| {
+        let message = record.message()?;
+        let who = message.speaker.as_deref().unwrap_or(message.role.as_str());
+        Some(format!(
+            "{} {}: {}",
+            record.at.day(&*replica.zone),
+            language::truncate(who, 8),
+            language::truncate(&record.text(), each)
+        ))
+    });
+    Ok(Prompt {
+        system: INSTRUCTIONS.into(),
+        examples: Vec::new(),
+        user: json!({ "summary": previous.unwrap_or_default(), "conversation": lines.collect::<Vec<_>>() })
+            .to_string(),
+        schema: schema(),
+        max_tokens: 500,
+    })
+}
 
-    pub(crate) fn apply_summary(&mut self, digest: &Digest, summary: &str, transaction: &mut Transaction) {
-        let inputs = digest.seqs();
-        let Some(&through) = inputs.last() else { return };
-        let text = text::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
-        self.put_summary(text, (None, through), inputs, Vec::new(), transaction);
-    }
+pub fn apply_summary(replica: &mut Replica, digest: &Digest, summary: &str, transaction: &mut Transaction) {
+    let inputs = digest.seqs();
+    let Some(&through) = inputs.last() else { return };
+    let text = language::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
+    put_summary(replica, text, (None, through), inputs, Vec::new(), transaction);
+}
 
-    /// Stores a summary of the messages `from` and `through`, with the receipt that names its `inputs`.
-    pub(crate) fn put_summary(
-        &mut self,
-        text: String,
-        (from, through): (Option<Seq>, Seq),
-        inputs: Vec<Seq>,
-        history: Vec<Event>,
-        transaction: &mut Transaction,
-    ) {
-        let index = &self.index;
-        let Some(last) = index.get(through) else { return };
-        let receipt = transaction.head.take_number();
-        let body = Body::Summary(Summary { text, receipt, from, through });
-        let mut record =
-            Record::new(self.ids.uuid(self.now), last.at, self.now, transaction.head.revision, body);
-        record.conversation = last.conversation.as_deref().map(str::to_owned);
-        record.scope = last.scope.as_deref().map(str::to_owned);
-        record.places =
-            Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
-        record.history = history;
-        let seq = transaction.take_seq();
-        transaction.put_record(seq, &record);
-        transaction.put_receipt(receipt, &Receipt { shown: inputs, ..Receipt::default() });
-    }
+/// Stores a summary of the messages `from` and `through`, with the receipt that names its `inputs`.
+pub fn put_summary(
+    replica: &mut Replica,
+    text: String,
+    (from, through): (Option<Seq>, Seq),
+    inputs: Vec<Seq>,
+    history: Vec<Event>,
+    transaction: &mut Transaction,
+) {
+    let index = &replica.index;
+    let Some(last) = index.get(through) else { return };
+    let receipt = transaction.head.take_number();
+    let body = Body::Summary(Summary { text, receipt, from, through });
+    let mut record =
+        Record::new(replica.ids.uuid(replica.now), last.at, replica.now, transaction.head.revision, body);
+    record.conversation = last.conversation.as_deref().map(str::to_owned);
+    record.scope = last.scope.as_deref().map(str::to_owned);
+    record.places =
+        Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
+    record.history = history;
+    let seq = transaction.take_seq();
+    transaction.put_record(seq, &record);
+    transaction.put_receipt(receipt, &Receipt { shown: inputs, ..Receipt::default() });
 }

@@ -1,6 +1,6 @@
 //! Whether a text's words are found in another: the engine's check on what a model claims.
 
-use crate::text;
+use crate::language;
 
 /// The words by which a fact names the user, which the user's own message does not have.
 const THE_USER: [&str; 2] = ["user", "users"];
@@ -10,9 +10,9 @@ const PAUSES: &str = ".,;:!'\"’“”。，、；：！";
 /// The stems of the words that carry meaning, in order and with repeats.
 fn all_stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
-    text::words(&text.replace(THE_USER_UNSPACED, " "), |word| {
-        if !text::is_stop(word) && !THE_USER.contains(&word) {
-            stems.push(text::stem(word).into_owned());
+    language::words(&text.replace(THE_USER_UNSPACED, " "), |word| {
+        if !language::is_stop(word) && !THE_USER.contains(&word) {
+            stems.push(language::stem(word).into_owned());
         }
     });
     stems
@@ -40,7 +40,7 @@ pub fn first_stem(text: &str) -> Option<String> {
 pub fn same_words(a: &str, b: &str) -> bool {
     let words = |text| {
         let mut words = Vec::new();
-        text::words(text, |word| words.push(word.to_owned()));
+        language::words(text, |word| words.push(word.to_owned()));
         words
     };
     words(a) == words(b)
@@ -50,7 +50,7 @@ pub fn same_words(a: &str, b: &str) -> bool {
 /// smallest word can matter, as in "a few", "seat 12 A" or "not really".
 pub fn gist(text: &str) -> String {
     let mut gist = String::new();
-    text::words(text, |word| {
+    language::words(text, |word| {
         if !matches!((gist.as_str(), word), ("", "the") | ("user ", "also" | "really")) {
             gist.extend([word, " "]);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::languages::{Cues, DISLIKE, ENDING, IDIOMS, NEGATION};
-use crate::text;
+use crate::language;
 
 pub fn each(cues: &Cues) -> impl Iterator<Item = &'static str> {
     cues.iter().flat_map(|list| list.split_ascii_whitespace())
@@ -16,7 +16,7 @@ pub struct Wording(pub String);
 impl Wording {
     pub fn of(text: &str) -> Self {
         let mut spaced = String::from(" ");
-        for c in text.chars().map(text::fold_char).chain([' ']) {
+        for c in text.chars().map(language::fold_char).chain([' ']) {
             let c = if c == '’' { '\'' } else { c };
             if c.is_alphanumeric() || c == '\'' {
                 spaced.push(c);
@@ -31,7 +31,7 @@ impl Wording {
         let (start, is_open) = cue.strip_suffix('*').map_or((cue, false), |start| (start, true));
         self.0[from..].match_indices(&start.replace('_', " ")).find_map(|(at, found)| {
             let (at, end) = (from + at, from + at + found.len());
-            if text::is_unspaced(cue) {
+            if language::is_unspaced(cue) {
                 return Some(at..end);
             }
             let rest = self.0[end..].find([' ', '\'']).unwrap_or(0);

@@ -9,13 +9,13 @@ use purrsist_scan::{Packer, Unpacker};
 
 use super::entry::{Entry, Indexed, Passage};
 use super::{Index, Slot};
-use crate::api::to_json;
 use crate::ids::Seq;
-use crate::json;
+use crate::json::to_json;
+use crate::language::Languages;
+use crate::log::table::{Row, Table};
 use crate::record::{Kind, Place, Role};
-use crate::store::table::{Row, Table};
-use crate::text::{self, Languages};
 use crate::time::{Day, Days, Time, TimeZone};
+use crate::{json, language};
 
 /// Words, stems and dates are what this release reads in a text. Raise the last number when that changes in between.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
@@ -41,7 +41,7 @@ impl Index {
             }
         }
         for word in index.vocabulary.words.iter().flatten() {
-            let stem = text::stem(&word.text);
+            let stem = language::stem(&word.text);
             let kept = stem.bytes().zip(word.text.bytes()).take_while(|(a, b)| a == b).count();
             let kept = stem.floor_char_boundary(kept);
             words.text(&word.text);

@@ -7,8 +7,8 @@ use purrsist_scan::{Vector, Vectors};
 
 use super::{Index, Slot};
 use crate::ids::{Seq, hash};
-use crate::store::head::Model;
-use crate::store::table::Table;
+use crate::log::head::Model;
+use crate::log::table::Table;
 
 #[derive(Clone, Copy)]
 pub struct Stamp {

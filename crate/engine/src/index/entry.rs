@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::Slot;
 use super::threads::ThreadId;
 use crate::ids::Seq;
+use crate::language::{Languages, Traits};
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Event, Standing};
 use crate::record::{Kind, Metadata, Place, Role};
-use crate::text::{Languages, Traits};
 use crate::time::{Days, Time};
 
 pub struct Entry {

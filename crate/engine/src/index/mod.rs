@@ -3,13 +3,17 @@
 //! Rows reach it by one road, [`Index::put`] and [`Index::remove`], whether this handle wrote them,
 //! another did, or the store is being opened. So the index is a function of the store's contents.
 
+mod catch_up;
 mod digest;
 pub mod embedded;
+mod embedding;
 pub mod entry;
-pub mod graph;
+pub mod hnsw;
 mod nearest;
 pub mod receipts;
 mod records;
+mod replica;
+pub mod snapshot;
 pub mod threads;
 pub mod vocabulary;
 mod word_vectors;
@@ -18,21 +22,23 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
-use purrsist_scan::Vectors;
-
-use crate::ids::Seq;
-use crate::record::Record;
-use crate::record::history::Status;
-use crate::store::table::{Row, Table};
-use crate::store::tombstones;
-use crate::time::TimeZone;
 use embedded::Stamp;
+pub use embedding::Embedding;
 use entry::{Entry, FactEntry, Passage, Span};
-use graph::Segment;
+use foldhash::{HashMap, HashSet};
+use hnsw::Segment;
+use purrsist_scan::Vectors;
 use receipts::Receipts;
+pub use replica::Replica;
 use threads::Threads;
 use vocabulary::Vocabulary;
+
+use crate::ids::Seq;
+use crate::log::table::{Row, Table};
+use crate::log::tombstones;
+use crate::record::Record;
+use crate::record::history::Status;
+use crate::time::TimeZone;
 
 /// A passage's position in this handle's index. It differs between handles, so it is never stored.
 pub type Slot = u32;

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use purrsist_scan::{Direction, positions, shortlist};
 
-use super::graph::EF_SEARCH;
+use super::hnsw::EF_SEARCH;
 use super::{Index, Slot};
 
 /// Signs propose this many passages, and more for each that is wanted.

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::entry::{Entry, FactEntry, Indexed, Passage, Span};
 use super::{Index, Slot};
 use crate::ids::{Seq, hash};
+use crate::language;
 use crate::record::content::{format1, quotes};
 use crate::record::history::Standing;
 use crate::record::{Body, Record, Summary};
-use crate::text;
-use crate::time::{self, TimeZone};
+use crate::time::TimeZone;
 
 impl Index {
     pub(super) fn put_record(&mut self, seq: Seq, mut record: Record, bytes: usize, zone: &dyn TimeZone) {
@@ -101,24 +101,27 @@ impl Index {
     fn index_text(&mut self, record: &Record, zone: &dyn TimeZone) -> Indexed {
         let text = record.text();
         let first = self.passages.len() as Slot;
-        for range in text::passages(&text) {
+        for range in language::passages(&text) {
             let passage = &text[range];
             // A fact is also found by its triples and its entities' other names.
             let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
             let (words, traits, languages) =
                 self.vocabulary.add(self.passages.len() as Slot, worded.as_deref().unwrap_or(passage));
             let [words, tokens] =
-                [words, text::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
-            let names = text::names(passage);
+                [words, language::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
+            let names = language::names(passage);
             self.passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
         }
         Indexed {
             slots: first..self.passages.len() as Slot,
             hash: hash(text.trim().as_bytes()),
-            is_question: text::is_question(&text),
+            is_question: language::is_question(&text),
             is_reread: record.message().is_some_and(|message| format1::reads_otherwise(message, &text)),
             quotes_memory: quotes::holds_any(record),
-            dates: time::mentions(&text, || record.at.day(zone)).iter().map(|mention| mention.days).collect(),
+            dates: crate::language::dates::mentions(&text, || record.at.day(zone))
+                .iter()
+                .map(|mention| mention.days)
+                .collect(),
         }
     }
 

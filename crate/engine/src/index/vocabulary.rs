@@ -10,7 +10,8 @@ use purrsist_scan::{Posting, Postings};
 
 use super::Slot;
 use super::word_vectors::WordVectors;
-use crate::text::{self, Languages, Scripts, Traits, Votes};
+use crate::language;
+use crate::language::{Languages, Scripts, Traits, Votes};
 
 pub type WordId = u32;
 
@@ -39,21 +40,22 @@ pub fn is_soft(word: &str, scripts: Scripts) -> bool {
     let letters = word.chars().count();
     (3..=24).contains(&letters)
         && word.chars().all(|c| c.is_ascii_alphabetic() && scripts.has(c))
-        && !text::is_stop(word)
+        && !language::is_stop(word)
 }
 
 impl Vocabulary {
     /// Indexes a passage and returns its length in words, and what they say of it.
     pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits, Languages) {
         let (mut ids, mut traits, mut votes) = (Vec::new(), Traits::default(), Votes::default());
-        let sentences = if passage.contains(['?', '？']) { text::sentences(passage) } else { Vec::new() };
+        let sentences =
+            if passage.contains(['?', '？']) { language::sentences(passage) } else { Vec::new() };
         for sentence in sentences
             .iter()
             .map(|range| &passage[range.clone()])
             .chain(sentences.is_empty().then_some(passage))
         {
             let asks = !sentences.is_empty() && sentence.contains(['?', '？']);
-            text::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
+            language::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
         }
         ids.sort();
         for uses in ids.chunk_by(|a, b| a >> 1 == b >> 1) {
@@ -73,7 +75,7 @@ impl Vocabulary {
     fn intern(&mut self, word: &str) -> WordId {
         match self.ids.get(word) {
             Some(id) => *id,
-            None => self.enter(word, &text::stem(word), Traits::of(word)),
+            None => self.enter(word, &language::stem(word), Traits::of(word)),
         }
     }
 
@@ -108,7 +110,7 @@ impl Vocabulary {
     /// Every word with this stem.
     pub fn forms(&self, stem: &str) -> impl Iterator<Item = &Word> {
         let inflections = self.inflections.get(stem).into_iter().flatten().filter_map(|id| self.word(*id));
-        self.find(stem).filter(|word| text::stem(&word.text) == stem).into_iter().chain(inflections)
+        self.find(stem).filter(|word| language::stem(&word.text) == stem).into_iter().chain(inflections)
     }
 
     /// Drops the words that no live passage holds. With `compact`, drops all dead postings too.
@@ -129,7 +131,7 @@ impl Vocabulary {
         if let Some(place) = word.vector {
             self.soft.abandon(place);
         }
-        let stem = text::stem(&word.text);
+        let stem = language::stem(&word.text);
         if let Some(forms) = self.inflections.get_mut(&*stem) {
             forms.retain(|form| *form != id);
             if forms.is_empty() {

@@ -8,7 +8,7 @@ use purrsist_scan::{Direction, Vectors};
 
 use super::vocabulary::{Vocabulary, Word, WordId, is_soft};
 use super::{Index, Slot};
-use crate::text::Scripts;
+use crate::language::Scripts;
 
 /// English chat has about this many words in ten million tokens. Their vectors take 13 MB.
 const MOST_VECTORS: usize = 30_000;

@@ -4,11 +4,11 @@
 //! are unchanged. So leases are short, and a handle that died holds nobody up for long.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
 
-use crate::engine::Engine;
 use crate::error::Result;
-use crate::store::Transaction;
+use crate::index::Replica;
+use crate::log::Transaction;
+use crate::log::head::Lease;
 use crate::time::Time;
 
 /// Hosts renew every two seconds, so one late renewal does not lose the lease.
@@ -24,56 +24,46 @@ pub enum Lane {
     Graph,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lease {
-    holder: String,
-    until: Time,
+fn lease(replica: &Replica, lane: Lane) -> Option<&Lease> {
+    replica.log.head.leases[lane as usize].as_ref()
 }
 
-pub type Leases = [Option<Lease>; 3];
+fn own_lease(replica: &Replica, lane: Lane) -> Option<&Lease> {
+    lease(replica, lane).filter(|lease| lease.holder == replica.name)
+}
 
-impl Engine {
-    fn lease(&self, lane: Lane) -> Option<&Lease> {
-        self.head.leases[lane as usize].as_ref()
-    }
+/// How long to wait because another handle has the lane. A lease that ends too far ahead was
+/// written by a wrong clock.
+pub fn leased_elsewhere(replica: &Replica, lane: Lane) -> Option<i64> {
+    let left = lease(replica, lane).filter(|_| own_lease(replica, lane).is_none())?.until.0 - replica.now.0;
+    (1..=10 * TERM_MS).contains(&left).then_some(left.min(POLL_MS))
+}
 
-    fn own_lease(&self, lane: Lane) -> Option<&Lease> {
-        self.lease(lane).filter(|lease| lease.holder == self.jobs.holder)
+/// Takes or renews the lease, unless another handle has it.
+pub async fn take_lease(replica: &mut Replica, lane: Lane) -> Result<()> {
+    let fresh = own_lease(replica, lane).is_some_and(|lease| lease.until.0 - replica.now.0 > RENEW_BELOW_MS);
+    if fresh || leased_elsewhere(replica, lane).is_some() {
+        return Ok(());
     }
+    let transaction = leased_transaction(replica, lane);
+    replica.commit(transaction).await
+}
 
-    /// How long to wait because another handle has the lane. A lease that ends too far ahead was
-    /// written by a wrong clock.
-    pub(super) fn leased_elsewhere(&self, lane: Lane) -> Option<i64> {
-        let left = self.lease(lane).filter(|_| self.own_lease(lane).is_none())?.until.0 - self.now.0;
-        (1..=10 * TERM_MS).contains(&left).then_some(left.min(POLL_MS))
+/// A transaction that also renews the lease.
+pub fn leased_transaction(replica: &Replica, lane: Lane) -> Transaction {
+    let mut transaction = replica.transaction();
+    if leased_elsewhere(replica, lane).is_none() {
+        let lease = Lease { holder: replica.name.clone(), until: Time(replica.now.0 + TERM_MS) };
+        transaction.head.leases[lane as usize] = Some(lease);
     }
+    transaction
+}
 
-    /// Takes or renews the lease, unless another handle has it.
-    pub(super) async fn hold(&mut self, lane: Lane) -> Result<()> {
-        let fresh = self.own_lease(lane).is_some_and(|lease| lease.until.0 - self.now.0 > RENEW_BELOW_MS);
-        if fresh || self.leased_elsewhere(lane).is_some() {
-            return Ok(());
-        }
-        let transaction = self.holding(lane);
-        self.commit(transaction).await
+pub async fn release_lease(replica: &mut Replica, lane: Lane) -> Result<()> {
+    if own_lease(replica, lane).is_none() {
+        return Ok(());
     }
-
-    /// A transaction that also renews the lease.
-    pub(crate) fn holding(&self, lane: Lane) -> Transaction {
-        let mut transaction = self.transaction();
-        if self.leased_elsewhere(lane).is_none() {
-            let lease = Lease { holder: self.jobs.holder.clone(), until: Time(self.now.0 + TERM_MS) };
-            transaction.head.leases[lane as usize] = Some(lease);
-        }
-        transaction
-    }
-
-    pub(super) async fn release(&mut self, lane: Lane) -> Result<()> {
-        if self.own_lease(lane).is_none() {
-            return Ok(());
-        }
-        let mut transaction = self.transaction();
-        transaction.head.leases[lane as usize] = None;
-        self.commit(transaction).await
-    }
+    let mut transaction = replica.transaction();
+    transaction.head.leases[lane as usize] = None;
+    replica.commit(transaction).await
 }

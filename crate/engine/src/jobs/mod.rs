@@ -3,29 +3,37 @@
 //! No queue is stored. A job is the gap between the records and what has been made from them, so it
 //! is as durable as they are and can hold no text. A result commits only if its inputs are unchanged.
 
-mod backlog;
-mod backoff;
+pub mod backlog;
 pub mod embed;
-mod graph;
+mod hnsw;
 pub mod lease;
 pub mod llm;
-mod snapshot;
-pub mod usage;
+pub mod snapshot;
 
-use serde::{Deserialize, Serialize};
-
-use crate::engine::{Engine, Output, reply};
-use crate::error::{Error, Result};
-use crate::index::graph::Member;
-use crate::llm::{LlmCall, LlmReply};
 use backlog::Backlog;
-use embed::EmbedJob;
-use lease::Lane;
-use llm::{LlmLane, Pace};
+use embed::{EmbedJob, finish_embed_job, next_embed_job, wants_embedding};
+use hnsw::{finish_graph_job, next_graph_job, wants_graph};
+use lease::{Lane, leased_elsewhere, release_lease, take_lease};
+use llm::answer::finish_llm_job;
+use llm::{LlmLane, Pace, next_llm_job, pending_llm_count};
+use serde::Serialize;
 
-/// This handle's jobs in flight.
+use crate::error::{Error, Result};
+use crate::facts::settings::Settings;
+use crate::index::hnsw::Member;
+use crate::index::{Embedding, Replica};
+use crate::llm::{LlmCall, LlmReply};
+use crate::record::Place;
+
+/// This handle's jobs in flight, and what decides the next ones.
+#[derive(Default)]
 pub struct Jobs {
-    holder: String,
+    /// The identity of the store that the jobs are about.
+    identity: String,
+    /// The passages in one HNSW segment.
+    segment_size: usize,
+    /// Where the user is reading. The passages around it get their vectors first.
+    pub focus: Option<Place>,
     embed: Option<EmbedJob>,
     pub backlog: Backlog,
     graph: Option<Vec<Member>>,
@@ -37,21 +45,19 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    pub fn new(holder: String) -> Self {
-        Self {
-            holder,
-            embed: None,
-            backlog: Backlog::default(),
-            graph: None,
-            llm: LlmLane::default(),
-            model_adopted: false,
-            store_is_full: false,
-        }
+    pub fn new(segment_size: usize) -> Self {
+        Self { segment_size, ..Self::default() }
     }
 
-    /// The store has a new identity, in which the numbers of jobs in flight mean other records.
-    pub fn start_afresh(&mut self) {
-        *self = Self::new(std::mem::take(&mut self.holder));
+    /// Drops the jobs in flight if the store has a new identity, in which their numbers mean other records.
+    pub fn follow(&mut self, identity: &str) {
+        if self.identity != identity {
+            *self = Self {
+                identity: identity.to_owned(),
+                focus: self.focus.take(),
+                ..Self::new(self.segment_size)
+            };
+        }
     }
 }
 
@@ -67,7 +73,7 @@ pub enum NextJob {
     },
     /// The lane cannot go on for now.
     Blocked {
-        #[cfg_attr(feature = "ts", ts(as = "crate::Failure"))]
+        #[cfg_attr(feature = "ts", ts(as = "crate::error::Failure"))]
         error: Error,
         #[cfg_attr(feature = "ts", ts(optional))]
         ms: Option<i64>,
@@ -84,64 +90,49 @@ pub enum NextJob {
     },
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct JobArgs {
+/// A job of the graph lane comes with its input. `vectors` is `false` when nothing should wait for any.
+pub async fn next_job(
+    replica: &mut Replica,
+    embedder: &Embedding,
+    llm: Option<&Settings>,
+    jobs: &mut Jobs,
     lane: Lane,
-    #[serde(default)]
-    flush: bool,
-    /// The memory is closing, so no new extraction begins.
-    #[serde(default)]
-    closing: bool,
-    /// `false` when the embedder has failed, so that nothing waits for vectors.
-    vectors: Option<bool>,
-    reply: Option<LlmReply>,
+    pace: Pace,
+    vectors: bool,
+) -> Result<(NextJob, Vec<u8>)> {
+    let waits = match lane {
+        Lane::Embed => wants_embedding(replica, embedder),
+        Lane::Graph => wants_graph(replica, embedder, jobs),
+        Lane::Llm => pending_llm_count(&replica.index, llm) > 0,
+    };
+    if let Some(ms) = leased_elsewhere(replica, lane).filter(|_| waits) {
+        return Ok((NextJob::Wait { ms }, Vec::new()));
+    }
+    let (job, data) = match lane {
+        Lane::Embed => (next_embed_job(replica, embedder, jobs).await?, Vec::new()),
+        Lane::Graph => next_graph_job(replica, embedder, jobs),
+        Lane::Llm => (next_llm_job(replica, embedder, llm, jobs, pace, vectors).await?, Vec::new()),
+    };
+    match job {
+        NextJob::Embed { .. } | NextJob::Graph | NextJob::Llm { .. } => take_lease(replica, lane).await?,
+        _ => release_lease(replica, lane).await?,
+    }
+    Ok((job, data))
 }
 
-impl Engine {
-    pub(crate) async fn next_job(&mut self, args: JobArgs) -> Result<Output> {
-        let lane = args.lane;
-        let waits = match lane {
-            Lane::Embed => self.wants_embedding(),
-            Lane::Graph => self.wants_graph(),
-            Lane::Llm => self.pending_llm_count() > 0,
-        };
-        if let Some(ms) = self.leased_elsewhere(lane).filter(|_| waits) {
-            return reply(NextJob::Wait { ms });
-        }
-        let (job, data) = match lane {
-            Lane::Embed => (self.next_embed_job().await?, Vec::new()),
-            Lane::Graph => self.next_graph_job(),
-            Lane::Llm => {
-                let pace = match (args.flush, args.closing) {
-                    (true, _) => Pace::Flush,
-                    (_, true) => Pace::Closing,
-                    _ => Pace::WhenDue,
-                };
-                (self.next_llm_job(pace, args.vectors != Some(false)).await?, Vec::new())
-            }
-        };
-        match job {
-            NextJob::Embed { .. } | NextJob::Graph | NextJob::Llm { .. } => self.hold(lane).await?,
-            _ => self.release(lane).await?,
-        }
-        Ok(Output { data, ..reply(job)? })
-    }
-
-    pub(crate) async fn finish_job(&mut self, args: JobArgs, data: &[u8]) -> Result<()> {
-        match (args.lane, args.reply) {
-            (Lane::Embed, _) => self.finish_embed_job(data).await,
-            (Lane::Graph, _) => self.finish_graph_job(data).await,
-            (Lane::Llm, Some(reply)) => self.finish_llm_job(&reply).await,
-            (Lane::Llm, None) => Err(Error::invalid("reply: an LLM job needs one.")),
-        }
-    }
-
-    pub(crate) async fn renew_job(&mut self, args: JobArgs) -> Result<()> {
-        self.hold(args.lane).await
-    }
-
-    pub(crate) async fn drop_job(&mut self, args: JobArgs) -> Result<()> {
-        self.release(args.lane).await
+pub async fn finish_job(
+    replica: &mut Replica,
+    embedder: &Embedding,
+    llm: Option<&Settings>,
+    jobs: &mut Jobs,
+    lane: Lane,
+    reply: Option<LlmReply>,
+    data: &[u8],
+) -> Result<()> {
+    match (lane, reply) {
+        (Lane::Embed, _) => finish_embed_job(replica, embedder, jobs, data).await,
+        (Lane::Graph, _) => finish_graph_job(replica, embedder, jobs, data).await,
+        (Lane::Llm, Some(reply)) => finish_llm_job(replica, llm, jobs, &reply).await,
+        (Lane::Llm, None) => Err(Error::invalid("reply: an LLM job needs one.")),
     }
 }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::api::to_json;
 use crate::error::{Code, Error};
 use crate::ids::hash;
+use crate::json::to_json;
 
 /// Fields of a request that the conversation with the model depends on.
 const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "system", "stream"];

@@ -1,7 +1,8 @@
 //! Finds the JSON in a model's reply: bare, fenced, after its thoughts, or amid prose.
 
-use crate::json;
 use serde_json::Value;
+
+use crate::json;
 
 const THOUGHT_TAGS: [(&str, &str); 3] =
     [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<reasoning>", "</reasoning>")];

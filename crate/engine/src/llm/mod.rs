@@ -3,12 +3,15 @@
 //! Messages made here are stored, so they never hold the model's output, the prompt, or a server's prose,
 //! which may echo the prompt.
 
+pub mod backoff;
 mod call;
 mod dialect;
 mod endpoint;
 mod failure;
 mod json;
 mod reply;
+pub mod standing;
+pub mod usage;
 
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use super::failure::{self, Complaint};
 use super::json::{after_thoughts, find_json};
 use super::{Dialect, Endpoint};
 use crate::error::Error;
-use crate::text;
+use crate::language;
 use crate::time::Time;
 
 /// What the host got for a call.
@@ -78,7 +78,7 @@ pub fn read(
     now: Time,
 ) -> (Outcome, Option<Usage>) {
     let mut answered = |text: &str, stop_reason: &str, reported: Usage| {
-        let usage = Usage { output: reported.output.or(Some(text::tokens(text) as u64)), ..reported };
+        let usage = Usage { output: reported.output.or(Some(language::tokens(text) as u64)), ..reported };
         (answer(endpoint, dialect, max_tokens, text, stop_reason), Some(usage))
     };
     let (status, retry_after, body) = match reply {
@@ -153,7 +153,7 @@ fn answer(
         );
     }
     // Servers hide thoughts in many ways, but all leave an answer that is much shorter than its room.
-    let answer_tokens = after_thoughts(text.trim_start()).map_or(0, text::tokens);
+    let answer_tokens = after_thoughts(text.trim_start()).map_or(0, language::tokens);
     let went_on_thought = answer_tokens < max_tokens as usize / 2 || !text.contains(['{', '[']);
     if went_on_thought && !endpoint.sets_length() && dialect.make_room_for_thought() {
         return Outcome::NeedsRoom;

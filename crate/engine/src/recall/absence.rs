@@ -5,7 +5,7 @@
 
 use super::matches::Matches;
 use super::term::Term;
-use crate::text;
+use crate::language;
 
 const MOST_NAMED: usize = 3;
 const LONGEST_TERM: usize = 60;
@@ -16,7 +16,7 @@ const SYNONYM: f32 = 0.55;
 pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
     let mut question = matches.question.gist.clone();
     let mut absent: Vec<String> = Vec::new();
-    for quantity in text::quantities(&matches.question.gist) {
+    for quantity in language::quantities(&matches.question.gist) {
         let said = &matches.question.gist[quantity.span.clone()];
         let is_new = said.len() <= LONGEST_TERM && !absent.iter().any(|known| known == said);
         if is_new && !quantity.spellings.iter().any(|spelling| is_stored(matches, spelling)) {
@@ -24,21 +24,21 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
         }
         question.replace_range(quantity.span, &" ".repeat(said.len()));
     }
-    for sentence in text::sentences(&question) {
+    for sentence in language::sentences(&question) {
         let tokens = tokens(&question[sentence]);
         for (n, token) in tokens.iter().enumerate().filter(|(_, token)| token.len() <= LONGEST_TERM) {
             let is_number = token.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));
             // A number says little without what it counts.
             let phrase = match tokens.get(n + 1).filter(|unit| is_number && !terms(matches, unit).is_empty())
             {
-                Some(unit) if !text::is_unspaced(unit) => format!("{token} {unit}"),
+                Some(unit) if !language::is_unspaced(unit) => format!("{token} {unit}"),
                 _ => (*token).to_owned(),
             };
             let parts = terms(matches, &phrase);
             // "The 3rd item" counts, and names nothing.
             let is_ordinal =
                 matches!(token.trim_start_matches(|c: char| c.is_ascii_digit()), "st" | "nd" | "rd" | "th");
-            let is_specific = token.contains(|c| text::fold_char(c).is_ascii_digit())
+            let is_specific = token.contains(|c| language::fold_char(c).is_ascii_digit())
                 || (n > 0 && token.contains(char::is_uppercase));
             let is_absent = match parts.as_slice() {
                 [] => false,
@@ -61,9 +61,9 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
 /// Whether some passage has all the words of a phrase, which need not be the question's.
 fn is_stored(matches: &Matches, phrase: &str) -> bool {
     let (mut having, mut postings) = (matches.visible.shown.clone(), Vec::new());
-    text::words(phrase, |word| {
+    language::words(phrase, |word| {
         let mut next = vec![false; having.len()];
-        for form in matches.visible.index.vocabulary.forms(&text::stem(word)) {
+        for form in matches.visible.index.vocabulary.forms(&language::stem(word)) {
             form.postings.shown(&having, &mut postings);
             postings.iter().for_each(|posting| next[posting.slot as usize] = true);
         }
@@ -77,8 +77,8 @@ fn tokens(sentence: &str) -> Vec<&str> {
     let mut runs = Vec::new();
     for mut rest in sentence.split_whitespace() {
         while !rest.is_empty() {
-            let unspaced = text::is_unspaced(rest);
-            let change = rest.char_indices().find(|(at, _)| text::is_unspaced(&rest[*at..]) != unspaced);
+            let unspaced = language::is_unspaced(rest);
+            let change = rest.char_indices().find(|(at, _)| language::is_unspaced(&rest[*at..]) != unspaced);
             let (run, after) = rest.split_at(change.map_or(rest.len(), |(at, _)| at));
             let run = run.trim_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '+' | '#'));
             runs.push(run.strip_suffix("'s").or(run.strip_suffix("’s")).unwrap_or(run));
@@ -93,13 +93,13 @@ fn tokens(sentence: &str) -> Vec<&str> {
 fn terms<'m>(matches: &'m Matches, phrase: &str) -> Vec<&'m Term> {
     let mut stems = Vec::new();
     let mut whole = String::new();
-    text::words(&phrase.replace(['-', ':'], " "), |word| {
+    language::words(&phrase.replace(['-', ':'], " "), |word| {
         // A code is followed by its parts.
         if !whole.contains('.') && whole.len() > word.len() && whole.starts_with(word) && word.is_ascii() {
             stems.pop();
         }
         word.clone_into(&mut whole);
-        stems.push(text::stem(word).into_owned());
+        stems.push(language::stem(word).into_owned());
     });
     let all = matches.question.words.iter().zip(&matches.terms.all);
     all.filter(|(word, _)| word.is_topic && stems.contains(&word.stem)).map(|(_, term)| term).collect()

@@ -6,7 +6,7 @@ use super::matches::Matches;
 use super::meaning::usual_cosine;
 use super::ranking::Ranked;
 use super::weights::Presence;
-use crate::text::is_unspaced;
+use crate::language::is_unspaced;
 
 /// The results in which the answer would be.
 const LOOKED_AT: usize = 5;

@@ -6,14 +6,15 @@ use macro_rules_attribute::apply;
 
 use super::absence::unmentioned;
 use super::page::Page;
-use super::question::QueryArgs;
+use super::question::{Embedded, Query};
 use super::ranking::Ranking;
-use super::search::{Hit, Outlook, search_options};
+use super::search::{Hit, Outlook, hits, outlook, recall, search_options};
 use super::selection::wishes;
-use crate::commands::read::check_limit;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::text;
+use crate::index::{Embedding, Replica};
+use crate::jobs::backlog::Backlog;
+use crate::language;
+use crate::limits::check_limit;
 use crate::time::Day;
 
 /// The fewest tokens that a quoted record takes, which bounds how many are worth reading.
@@ -41,37 +42,48 @@ pub struct Context {
     pub outlook: Outlook,
 }
 
-impl Engine {
-    pub(crate) async fn context(&self, args: QueryArgs<ContextOptions>, data: &[u8]) -> Result<Context> {
-        let options = args.options.unwrap_or_default();
-        let budget = options.tokens.unwrap_or(1_500);
-        if budget == 0 {
-            return Err(Error::invalid("tokens: it must be at least 1."));
-        }
-        let limit = check_limit(options.limit, (budget / SHORTEST_RECORD).clamp(1, 1_000))?;
-        let recall = self.recall(options.asked(&args.query, &args.embedded, data), limit)?;
-        let ranking = &recall.ranking;
-
-        let (mut text, unmentioned) = preamble(ranking, recall.view.now.day(&*self.zone), budget);
-        let mut page = Page::new(budget - text::tokens(&text), &*self.zone);
-        let wishes = if text.is_empty() { Vec::new() } else { wishes(ranking, limit) };
-        let mut seen = BTreeSet::new();
-        let finalists = wishes.iter().map(|wish| wish.0).filter(|ranked| seen.insert(ranked.found.entry.seq));
-        for (ranked, hit) in self.hits(&recall, &finalists.collect::<Vec<_>>()).await? {
-            let (view, entry) = (&recall.view, ranked.found.entry);
-            let mut stated = view.facts_of(entry).into_iter().filter_map(|stated| stated.fact.as_deref());
-            page.offer(entry, hit, stated.any(|fact| view.has_ended(fact)));
-        }
-        for (ranked, slot) in wishes {
-            let entry = ranked.found.entry;
-            if options.limit.is_none() || page.shows(entry.seq) || page.records() < limit {
-                let focus = |sentence: &str| ranking.matches.question.words_in(sentence);
-                page.show(entry.seq, (slot - entry.text.slots.start) as usize, &focus);
-            }
-        }
-        let items = page.finish(&mut text);
-        Ok(Context { tokens: text::tokens(&text), text, items, unmentioned, outlook: self.outlook(&recall) })
+pub async fn context(
+    replica: &Replica,
+    embedder: &Embedding,
+    backlog: &Backlog,
+    query: &Query,
+    options: Option<ContextOptions>,
+    embedded: Embedded<'_>,
+) -> Result<Context> {
+    let options = options.unwrap_or_default();
+    let budget = options.tokens.unwrap_or(1_500);
+    if budget == 0 {
+        return Err(Error::invalid("tokens: it must be at least 1."));
     }
+    let limit = check_limit(options.limit, (budget / SHORTEST_RECORD).clamp(1, 1_000))?;
+    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
+    let ranking = &recall.ranking;
+
+    let (mut text, unmentioned) = preamble(ranking, recall.view.now.day(&*replica.zone), budget);
+    let mut page = Page::new(budget - language::tokens(&text), &*replica.zone);
+    let wishes = if text.is_empty() { Vec::new() } else { wishes(ranking, limit) };
+    let mut seen = BTreeSet::new();
+    let finalists = wishes.iter().map(|wish| wish.0).filter(|ranked| seen.insert(ranked.found.entry.seq));
+    for (ranked, hit) in hits(replica, &recall, &finalists.collect::<Vec<_>>()).await? {
+        let (view, entry) = (&recall.view, ranked.found.entry);
+        let mut stated = view.facts_of(entry).into_iter().filter_map(|stated| stated.fact.as_deref());
+        page.offer(entry, hit, stated.any(|fact| view.has_ended(fact)));
+    }
+    for (ranked, slot) in wishes {
+        let entry = ranked.found.entry;
+        if options.limit.is_none() || page.shows(entry.seq) || page.records() < limit {
+            let focus = |sentence: &str| ranking.matches.question.words_in(sentence);
+            page.show(entry.seq, (slot - entry.text.slots.start) as usize, &focus);
+        }
+    }
+    let items = page.finish(&mut text);
+    Ok(Context {
+        tokens: language::tokens(&text),
+        text,
+        items,
+        unmentioned,
+        outlook: outlook(replica, embedder, &recall),
+    })
 }
 
 /// Today's date and what the memory lacks, as far as they fit.
@@ -97,7 +109,7 @@ fn preamble(ranking: &Ranking, today: Day, budget: usize) -> (String, Vec<String
             lines.push(format!("Nothing stored mentions {}.\n", terms.join(" or ")));
         }
     }
-    while text::tokens(&lines.concat()) > budget {
+    while language::tokens(&lines.concat()) > budget {
         lines.pop();
     }
     (lines.concat(), absent)

@@ -3,7 +3,8 @@
 use purrsist_scan::Posting;
 
 use super::visible::Visible;
-use crate::text::{self, Kin};
+use crate::language;
+use crate::language::Kin;
 
 /// How close a synonym is, and a narrower word, where the word itself is 255.
 const SYNONYM: u8 = 210;
@@ -25,7 +26,7 @@ pub fn relatives(question: &str, visible: &Visible) -> Vec<Relatives> {
         };
         Relatives { word, uses: [(SYNONYM, all(synonyms)), (NARROWER, all(narrower))] }
     };
-    text::kin(&text::without_asking(&text::fold(question)))
+    language::kin(&language::without_asking(&language::fold(question)))
         .into_iter()
         .take(MOST_WORDS)
         .map(relatives)
@@ -36,7 +37,7 @@ pub fn relatives(question: &str, visible: &Visible) -> Vec<Relatives> {
 fn uses(word: &str, visible: &Visible) -> Vec<Posting> {
     let (mut all, mut postings) = (None::<Vec<Posting>>, Vec::new());
     let is_long = word.chars().nth(1).is_some();
-    text::words(word, |term| {
+    language::words(word, |term| {
         if is_long && term.chars().nth(1).is_none() {
             return;
         }

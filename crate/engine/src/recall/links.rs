@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::matches::{Match, Matches};
-use crate::graph::{Entities, key};
+use crate::facts::entities::{Entities, key};
 use crate::ids::Seq;
 
 /// The best-matching facts from which the walk starts.
@@ -51,7 +51,7 @@ pub fn walk<'a>(matches: &Matches<'a>, candidates: &mut HashMap<Seq, Match<'a>>)
     for _ in 0..HOPS {
         for (node, Link { from, pull }) in std::mem::take(&mut frontier) {
             let node = &entities.nodes[node];
-            if node.facts.len() > HUB || crate::text::is_the_user(node.names[0]) {
+            if node.facts.len() > HUB || crate::language::is_the_user(node.names[0]) {
                 continue;
             }
             let pull = pull / (node.facts.len() as f32 / 2.0).max(1.0).sqrt();

@@ -13,8 +13,8 @@ use super::visible::Visible;
 use crate::ids::Seq;
 use crate::index::Slot;
 use crate::index::entry::Entry;
+use crate::language::Traits;
 use crate::record::Role;
-use crate::text::Traits;
 use crate::view::View;
 
 /// Passages that words and vectors each propose, unless more results are asked for.

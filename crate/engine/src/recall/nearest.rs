@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 use macro_rules_attribute::apply;
-use serde::Deserialize;
 
 use super::visible::Mask;
-use crate::commands::read::check_limit;
-use crate::engine::Engine;
 use crate::error::{Code, Error, Result};
-use crate::jobs::embed::parse_vectors;
+use crate::index::{Embedding, Replica};
+use crate::jobs::embed::{has_own_vectors, parse_vectors};
+use crate::limits::check_limit;
+use crate::view::view_of;
 
 crate::view::read_options! {
     pub struct NearestOptions {
@@ -24,43 +24,40 @@ pub struct Neighbour {
     pub cosine: f32,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct NearestArgs {
+/// `data` is the text's vector.
+pub fn nearest(
+    replica: &Replica,
+    embedder: &Embedding,
     text: String,
     options: Option<NearestOptions>,
-}
-
-impl Engine {
-    /// `data` is the text's vector.
-    pub(crate) fn nearest(&self, args: NearestArgs, data: &[u8]) -> Result<Vec<Neighbour>> {
-        let options = args.options.unwrap_or_default();
-        let (limit, view) = (check_limit(options.limit, 10)?, self.view(options.view())?);
-        if args.text.trim().is_empty() {
-            return Err(Error::invalid("text: it is empty."));
+    data: &[u8],
+) -> Result<Vec<Neighbour>> {
+    let options = options.unwrap_or_default();
+    let (limit, view) = (check_limit(options.limit, 10)?, view_of(replica, options.view())?);
+    if text.trim().is_empty() {
+        return Err(Error::invalid("text: it is empty."));
+    }
+    let Some(model) = &embedder.model else {
+        return Err(Error::new(Code::ModelUnavailable, "`nearest` needs an embedder. Use `search`."));
+    };
+    let query = parse_vectors(data, 1, model)?.remove(0);
+    if !has_own_vectors(replica, embedder) {
+        return Ok(Vec::new());
+    }
+    let (shown, mut count) = (Mask::new(&view).shown, limit);
+    // Several of the nearest passages may be one record's.
+    loop {
+        let passages = replica.index.nearest(query.direction(), &shown, count);
+        let (mut found, mut seen) = (Vec::new(), HashSet::default());
+        for (cosine, slot) in &passages {
+            let record =
+                replica.index.passage(*slot).record.filter(|seq| found.len() < limit && seen.insert(*seq));
+            let entry = record.and_then(|seq| replica.index.get(seq));
+            found.extend(entry.map(|entry| Neighbour { id: entry.id.to_string(), cosine: *cosine }));
         }
-        let Some(model) = &self.model else {
-            return Err(Error::new(Code::ModelUnavailable, "`nearest` needs an embedder. Use `search`."));
-        };
-        let query = parse_vectors(data, 1, model)?.remove(0);
-        if !self.has_own_vectors() {
-            return Ok(Vec::new());
+        if found.len() == limit || passages.len() < count {
+            return Ok(found);
         }
-        let (shown, mut count) = (Mask::new(&view).shown, limit);
-        // Several of the nearest passages may be one record's.
-        loop {
-            let passages = self.index.nearest(query.direction(), &shown, count);
-            let (mut found, mut seen) = (Vec::new(), HashSet::default());
-            for (cosine, slot) in &passages {
-                let record =
-                    self.index.passage(*slot).record.filter(|seq| found.len() < limit && seen.insert(*seq));
-                let entry = record.and_then(|seq| self.index.get(seq));
-                found.extend(entry.map(|entry| Neighbour { id: entry.id.to_string(), cosine: *cosine }));
-            }
-            if found.len() == limit || passages.len() < count {
-                return Ok(found);
-            }
-            count *= 4;
-        }
+        count *= 4;
     }
 }

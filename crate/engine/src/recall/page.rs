@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use super::quote::{inline, quote};
 use super::search::Hit;
-use crate::api::item::Item;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
+use crate::language;
 use crate::record::Kind;
-use crate::text;
 use crate::time::{Day, TimeZone};
+use crate::view::item::Item;
 
 const GAP: &str = "…";
 /// A passage is cut to fit only if this much of it would be left.
@@ -64,7 +64,7 @@ impl<'a> Section<'a> {
     fn heading(self) -> String {
         match self {
             Self::Facts => "[Facts]\n".into(),
-            Self::Document(title) => format!("[From {}]\n", inline(text::truncate(title, 24))),
+            Self::Document(title) => format!("[From {}]\n", inline(language::truncate(title, 24))),
             Self::Conversation(_, day) => format!("[{} {day}]\n", day.weekday()),
         }
     }
@@ -77,7 +77,7 @@ impl<'a> Page<'a> {
 
     /// Makes a record's text available to `show`.
     pub fn offer(&mut self, entry: &'a Entry, hit: Hit, has_changed: bool) {
-        let passages = text::passages(&hit.item.text);
+        let passages = language::passages(&hit.item.text);
         self.quoted.insert(
             entry.seq,
             Quoted {
@@ -106,7 +106,7 @@ impl<'a> Page<'a> {
         let Some(section) = self.quoted.get(&seq).map(|quoted| Section::of(quoted.entry, self.zone)) else {
             return;
         };
-        let opening = if self.headings.contains(&section) { 0 } else { text::tokens(&section.heading()) };
+        let opening = if self.headings.contains(&section) { 0 } else { language::tokens(&section.heading()) };
         let Some(quoted) = self.quoted.get_mut(&seq).filter(|quoted| passage < quoted.passages.len()) else {
             return;
         };
@@ -116,10 +116,10 @@ impl<'a> Page<'a> {
             return;
         };
         let mut line = quoted.render(self.zone);
-        if text::tokens(&line) > room && self.headings.is_empty() {
+        if language::tokens(&line) > room && self.headings.is_empty() {
             line = quoted.cut(passage, room, focus, self.zone).unwrap_or(line);
         }
-        let cost = text::tokens(&line);
+        let cost = language::tokens(&line);
         if cost > room {
             quoted.shown.remove(&passage);
             return;
@@ -186,14 +186,16 @@ impl Quoted<'_> {
     ) -> Option<String> {
         let whole = self.passages[passage].clone();
         let text = &self.hit.item.text[whole.clone()];
-        let best =
-            text::sentences(text).into_iter().rev().max_by_key(|sentence| focus(&text[sentence.clone()]))?;
+        let best = language::sentences(text)
+            .into_iter()
+            .rev()
+            .max_by_key(|sentence| focus(&text[sentence.clone()]))?;
         let start = whole.start + best.start;
         for tokens in (SHORTEST_CUT..room).rev().step_by(4) {
             self.passages[passage] =
-                start..start + text::truncate(&self.hit.item.text[start..whole.end], tokens).len();
+                start..start + language::truncate(&self.hit.item.text[start..whole.end], tokens).len();
             let line = self.render(zone);
-            if text::tokens(&line) <= room {
+            if language::tokens(&line) <= room {
                 return Some(line);
             }
         }

@@ -1,7 +1,8 @@
 //! Matching by time: the periods that a question names, against when a record was said and what it dates.
 
 use crate::index::entry::Entry;
-use crate::time::{Day, Days, Mention, Time, TimeZone};
+use crate::language::dates::Mention;
+use crate::time::{Day, Days, Time, TimeZone};
 
 const DAY_MS: f32 = 86_400_000.0;
 /// People tell of things for some days after, and hardly before.

@@ -8,17 +8,16 @@ use super::context::ContextOptions;
 use super::periods::Periods;
 use super::speakers::Speakers;
 use super::words::{Word, push_word, read_words};
-use crate::api::message::{OwnFields, parse_messages};
-use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::{Seq, hash};
-use crate::index::Index;
 use crate::index::vocabulary::is_soft;
-use crate::jobs::embed::parse_vectors;
+use crate::index::{Embedding, Index, Replica};
+use crate::jobs::embed::{has_own_vectors, parse_vectors, scripts};
+use crate::language;
+use crate::language::{Intent, Scripts, Traits};
+use crate::record::input::{OwnFields, parse_messages};
 use crate::record::{Message, Role, content};
-use crate::text::{self, Intent, Scripts, Traits};
-use crate::time;
-use crate::view::View;
+use crate::view::{View, view_of};
 
 /// A message with fewer words of its own, such as "and the second one?", leans on the one before.
 const SELF_CONTAINED_WORDS: f32 = 3.0;
@@ -46,14 +45,11 @@ const RECENT_RECORDS: usize = 2_000;
 )]
 pub struct Query(Box<RawValue>);
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct QueryArgs<T> {
-    pub query: Query,
-    pub options: Option<T>,
-    /// The texts whose vectors are the command's data.
-    #[serde(default)]
-    pub embedded: Vec<String>,
+/// The vectors that the host made for a query: their texts, and their little-endian floats.
+#[derive(Clone, Copy)]
+pub struct Embedded<'a> {
+    pub texts: &'a [String],
+    pub data: &'a [u8],
 }
 
 struct Said {
@@ -89,15 +85,15 @@ impl Question {
         read_words(&gist, 1.0, &mut words);
         let own_words = words
             .iter()
-            .map(|word| if text::is_unspaced(&word.text) { UNSPACED_TERM } else { 1.0 })
+            .map(|word| if language::is_unspaced(&word.text) { UNSPACED_TERM } else { 1.0 })
             .sum::<f32>();
         if let (Some(asked @ 1..), true) = (asked, own_words < SELF_CONTAINED_WORDS) {
-            let earlier = text::truncate(&spoken[asked - 1].text, 64);
+            let earlier = language::truncate(&spoken[asked - 1].text, 64);
             read_words(earlier, EARLIER_WEIGHT, &mut words);
             gist = format!("{earlier}\n{gist}");
         }
         if words.is_empty() {
-            text::words(&gist, |word| push_word(word, 1.0, &mut words));
+            language::words(&gist, |word| push_word(word, 1.0, &mut words));
         }
         if words.len() > MOST_WORDS {
             words.drain(MOST_WORDS / 2..words.len() - MOST_WORDS / 2);
@@ -119,7 +115,7 @@ impl Question {
         let mut question = Self::parse(query)?;
         view.excluded.extend(question.own_records(view.index));
         let today = view.now.day(view.zone);
-        let mut mentions = time::mentions(&question.gist, || today);
+        let mut mentions = crate::language::dates::mentions(&question.gist, || today);
         // "On Monday" may be any Monday, so it stays a word, and dates nothing beside a real date.
         let only_weekdays = mentions.iter().all(|mention| mention.weekless);
         mentions.retain(|mention| only_weekdays || !mention.weekless);
@@ -127,12 +123,12 @@ impl Question {
         let (mut dating, mut undated) = (Vec::new(), question.gist.clone());
         for mention in mentions.iter().filter(|_| !only_weekdays) {
             let date = &question.gist[mention.span.clone()];
-            text::words(date, |word| dating.push(word.to_owned()));
+            language::words(date, |word| dating.push(word.to_owned()));
             undated = undated.replace(date, " ");
         }
         // In an unspaced script, the pieces of a date are also pieces of other dates and words.
-        let undated = text::fold(&undated);
-        question.words.retain(|word| !text::is_unspaced(&word.text) || undated.contains(&word.text));
+        let undated = language::fold(&undated);
+        question.words.retain(|word| !language::is_unspaced(&word.text) || undated.contains(&word.text));
         // Few messages spell their own date or their own speaker, so those words say little. Nor does "mention".
         let frames = question.words.iter().filter(|word| Traits::of(&word.text).frame);
         let frames: Vec<_> = frames.map(|word| word.text.clone()).collect();
@@ -170,13 +166,13 @@ impl Question {
 
     /// Whether an answer is expected from the past, as it is not for advice or for a remark in a chat.
     pub fn seeks_a_memory(&self) -> bool {
-        !self.intent.advice && (self.is_bare || text::is_question(&self.gist))
+        !self.intent.advice && (self.is_bare || language::is_question(&self.gist))
     }
 
     /// How many of the question's words a text has.
     pub fn words_in(&self, text: &str) -> usize {
         let mut stems = Vec::new();
-        text::words(text, |word| stems.push(text::stem(word).into_owned()));
+        language::words(text, |word| stems.push(language::stem(word).into_owned()));
         self.words.iter().filter(|word| stems.contains(&word.stem)).count()
     }
 
@@ -220,39 +216,45 @@ impl Said {
 }
 
 fn ends(text: &str) -> String {
-    match text::passages(text).as_slice() {
+    match language::passages(text).as_slice() {
         [first, _, .., last] => format!("{}\n{}", &text[first.clone()], &text[last.clone()]),
         _ => text.to_owned(),
     }
 }
 
-impl Engine {
-    /// What the host should embed for a query: its gist if the model can read it, and the words that have no vector yet.
-    pub(crate) fn query_texts(&self, args: QueryArgs<ContextOptions>) -> Result<Vec<String>> {
-        let options = args.options.unwrap_or_default();
-        let mut question = Question::read(&args.query, &mut self.view(options.view())?)?;
-        let gist = question.embedded_text(self.scripts());
-        let words = question
-            .soft_words(self.scripts())
-            .filter(|word| self.index.vocabulary.vector(&word.text).is_none());
-        Ok(gist.into_iter().chain(words.map(|word| word.text.clone())).collect())
-    }
+/// What the host should embed for a query: its gist if the model can read it, and the words that have no vector yet.
+pub fn query_texts(
+    replica: &Replica,
+    embedder: &Embedding,
+    query: &Query,
+    options: Option<ContextOptions>,
+) -> Result<Vec<String>> {
+    let options = options.unwrap_or_default();
+    let mut question = Question::read(query, &mut view_of(replica, options.view())?)?;
+    let gist = question.embedded_text(scripts(embedder));
+    let words = question
+        .soft_words(scripts(embedder))
+        .filter(|word| replica.index.vocabulary.vector(&word.text).is_none());
+    Ok(gist.into_iter().chain(words.map(|word| word.text.clone())).collect())
+}
 
-    pub(super) fn give_vectors(
-        &self,
-        question: &mut Question,
-        embedded: &[String],
-        data: &[u8],
-    ) -> Result<()> {
-        let Some(model) = self.model.as_ref().filter(|_| self.has_own_vectors()) else { return Ok(()) };
-        let vectors = parse_vectors(data, embedded.len(), model)?;
-        let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
-        // A write between the two commands can change the gist a little. The first text is it all the same.
-        question.vector = question.embedded_text(self.scripts()).and(vectors.first().cloned());
-        for word in question.soft_words(self.scripts()) {
-            let stored = self.index.vocabulary.vector(&word.text).map(Direction::to_vector);
-            word.vector = stored.or_else(|| given(&word.text).cloned());
-        }
-        Ok(())
+pub fn give_vectors(
+    replica: &Replica,
+    embedder: &Embedding,
+    question: &mut Question,
+    embedded: &[String],
+    data: &[u8],
+) -> Result<()> {
+    let Some(model) = embedder.model.as_ref().filter(|_| has_own_vectors(replica, embedder)) else {
+        return Ok(());
+    };
+    let vectors = parse_vectors(data, embedded.len(), model)?;
+    let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
+    // A write between the two commands can change the gist a little. The first text is it all the same.
+    question.vector = question.embedded_text(scripts(embedder)).and(vectors.first().cloned());
+    for word in question.soft_words(scripts(embedder)) {
+        let stored = replica.index.vocabulary.vector(&word.text).map(Direction::to_vector);
+        word.vector = stored.or_else(|| given(&word.text).cloned());
     }
+    Ok(())
 }

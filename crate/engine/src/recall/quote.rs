@@ -18,7 +18,7 @@ pub fn quote_lines(text: &str) -> String {
 
 /// A name or a term, in quotation marks, for the middle of a line of our own.
 pub fn inline(text: &str) -> String {
-    defuse(&crate::api::to_json(&text.replace(LINE_BREAKS, " ")))
+    defuse(&crate::json::to_json(&text.replace(LINE_BREAKS, " ")))
 }
 
 /// Breaks what could close a tag that an app wrapped the context in, or open a chat template's turn.

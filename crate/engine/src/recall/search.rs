@@ -2,15 +2,17 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Query, QueryArgs, Question};
+use super::question::{Embedded, Query, Question, give_vectors};
 use super::ranking::{Ranked, Ranking};
 use super::weights::{Explanation, Named, Signals, Weights};
-use crate::api::item::Item;
-use crate::commands::read::check_limit;
-use crate::engine::Engine;
 use crate::error::Result;
-use crate::text;
-use crate::view::{View, ViewOptions};
+use crate::index::{Embedding, Replica};
+use crate::jobs::backlog::Backlog;
+use crate::jobs::embed::{scripts, unembedded_count};
+use crate::language;
+use crate::limits::check_limit;
+use crate::view::item::Item;
+use crate::view::{View, ViewOptions, view_of};
 
 /// Declares the options of a read that ranks.
 macro_rules! search_options {
@@ -27,7 +29,8 @@ macro_rules! search_options {
         }
 
         impl $name {
-            pub fn asked<'a>(&'a self, query: &'a super::question::Query, embedded: &'a [String], data: &'a [u8]) -> super::search::Asked<'a> {
+            pub fn asked<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::Embedded<'a>) -> super::search::Asked<'a> {
+                let super::question::Embedded { texts: embedded, data } = embedded;
                 let (weights, explain) = (self.weights.as_ref(), self.explain == Some(true));
                 super::search::Asked { query, embedded, data, view: self.view(), weights, explain }
             }
@@ -89,61 +92,69 @@ pub struct Recall<'a> {
     explain: bool,
 }
 
-impl Engine {
-    pub(crate) async fn search(&self, args: QueryArgs<SearchOptions>, data: &[u8]) -> Result<SearchResult> {
-        let options = args.options.unwrap_or_default();
-        let limit = check_limit(options.limit, 10)?;
-        let recall = self.recall(options.asked(&args.query, &args.embedded, data), limit)?;
-        let hits = self.hits(&recall, &recall.ranking.top(limit).iter().collect::<Vec<_>>()).await?;
-        Ok(SearchResult {
-            results: hits.into_iter().map(|(_, hit)| hit).collect(),
-            outlook: self.outlook(&recall),
-        })
-    }
+pub async fn search(
+    replica: &Replica,
+    embedder: &Embedding,
+    backlog: &Backlog,
+    query: &Query,
+    options: Option<SearchOptions>,
+    embedded: Embedded<'_>,
+) -> Result<SearchResult> {
+    let options = options.unwrap_or_default();
+    let limit = check_limit(options.limit, 10)?;
+    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
+    let hits = hits(replica, &recall, &recall.ranking.top(limit).iter().collect::<Vec<_>>()).await?;
+    Ok(SearchResult {
+        results: hits.into_iter().map(|(_, hit)| hit).collect(),
+        outlook: outlook(replica, embedder, &recall),
+    })
+}
 
-    pub(super) fn recall<'a>(&'a self, asked: Asked<'a>, limit: usize) -> Result<Recall<'a>> {
-        let mut view = self.view(asked.view)?;
-        let mut question = Question::read(asked.query, &mut view)?;
-        self.give_vectors(&mut question, asked.embedded, asked.data)?;
-        let ranking = Ranking::new(question, &view, limit, Weights::with(asked.weights)?);
-        self.jobs
-            .backlog
-            .seek(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &self.index);
-        Ok(Recall { view, ranking, explain: asked.explain })
-    }
+pub fn recall<'a>(
+    replica: &'a Replica,
+    embedder: &'a Embedding,
+    backlog: &Backlog,
+    asked: Asked<'a>,
+    limit: usize,
+) -> Result<Recall<'a>> {
+    let mut view = view_of(replica, asked.view)?;
+    let mut question = Question::read(asked.query, &mut view)?;
+    give_vectors(replica, embedder, &mut question, asked.embedded, asked.data)?;
+    let ranking = Ranking::new(question, &view, limit, Weights::with(asked.weights)?);
+    backlog.seek(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
+    Ok(Recall { view, ranking, explain: asked.explain })
+}
 
-    pub(super) fn outlook(&self, Recall { ranking, explain, .. }: &Recall) -> Outlook {
-        let is_readable = || ranking.matches.question.embedded_text(self.scripts()).is_some();
-        Outlook {
-            confidence: ranking.confidence(),
-            pending: match ranking.matches.meaning {
-                None if self.expects_vectors && is_readable() => self.index.entries().count(),
-                _ => self.unembedded_count(),
-            },
-            explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),
-        }
+pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explain, .. }: &Recall) -> Outlook {
+    let is_readable = || ranking.matches.question.embedded_text(scripts(embedder)).is_some();
+    Outlook {
+        confidence: ranking.confidence(),
+        pending: match ranking.matches.meaning {
+            None if embedder.is_expected && is_readable() => replica.index.entries().count(),
+            _ => unembedded_count(replica, embedder),
+        },
+        explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),
     }
+}
 
-    /// Reads the finalists' text.
-    pub(super) async fn hits<'r, 'a>(
-        &self,
-        recall: &Recall<'_>,
-        finalists: &[&'r Ranked<'a>],
-    ) -> Result<Vec<(&'r Ranked<'a>, Hit)>> {
-        let seqs: Vec<_> = finalists.iter().map(|ranked| ranked.found.entry.seq).collect();
-        let mut finalists = finalists.iter();
-        let records = self.records(&seqs).await?;
-        let hits = records.iter().filter_map(|(entry, record)| {
-            let ranked = *finalists.find(|ranked| ranked.found.entry.seq == entry.seq)?;
-            let item = Item::new(&recall.view, entry, record);
-            let slots = &entry.text.slots;
-            let passages = if slots.len() > 1 { text::passages(&item.text) } else { Vec::new() };
-            let passage = passages.get((ranked.found.slot - slots.start) as usize);
-            let passage = passage.map(|range| item.text[range.clone()].trim().to_owned());
-            let explanation =
-                recall.explain.then(|| ranked.signals.explain(&recall.ranking.weights.relevance));
-            Some((ranked, Hit { item, score: ranked.score(), passage, explanation }))
-        });
-        Ok(hits.collect())
-    }
+/// Reads the finalists' text.
+pub async fn hits<'r, 'a>(
+    replica: &Replica,
+    recall: &Recall<'_>,
+    finalists: &[&'r Ranked<'a>],
+) -> Result<Vec<(&'r Ranked<'a>, Hit)>> {
+    let seqs: Vec<_> = finalists.iter().map(|ranked| ranked.found.entry.seq).collect();
+    let mut finalists = finalists.iter();
+    let records = replica.records(&seqs).await?;
+    let hits = records.iter().filter_map(|(entry, record)| {
+        let ranked = *finalists.find(|ranked| ranked.found.entry.seq == entry.seq)?;
+        let item = Item::new(&recall.view, entry, record);
+        let slots = &entry.text.slots;
+        let passages = if slots.len() > 1 { language::passages(&item.text) } else { Vec::new() };
+        let passage = passages.get((ranked.found.slot - slots.start) as usize);
+        let passage = passage.map(|range| item.text[range.clone()].trim().to_owned());
+        let explanation = recall.explain.then(|| ranked.signals.explain(&recall.ranking.weights.relevance));
+        Some((ranked, Hit { item, score: ranked.score(), passage, explanation }))
+    });
+    Ok(hits.collect())
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::index::entry::Entry;
-use crate::text;
+use crate::language;
 use crate::view::View;
 
 /// The first one named is usually whom the question is about.
@@ -22,7 +22,7 @@ pub struct Speakers(Vec<Named>);
 
 fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    text::words(text, |term| terms.extend((!text::is_stop(term)).then(|| term.to_owned())));
+    language::words(text, |term| terms.extend((!language::is_stop(term)).then(|| term.to_owned())));
     terms
 }
 
@@ -70,7 +70,7 @@ impl Speakers {
     pub fn in_first_person(&self, question: &str) -> String {
         let Some(Named { speaker, .. }) = self.0.first() else { return question.to_owned() };
         let names = std::iter::once(&**speaker).chain(speaker.split_whitespace());
-        names.fold(question.to_owned(), |question, name| text::in_first_person(&question, name))
+        names.fold(question.to_owned(), |question, name| language::in_first_person(&question, name))
     }
 
     pub fn spoke(&self, entry: &Entry) -> f32 {

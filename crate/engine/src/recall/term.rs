@@ -11,7 +11,7 @@ use super::related::each_related;
 use super::visible::Visible;
 use super::words::Word;
 use crate::index::Slot;
-use crate::text::Languages;
+use crate::language::Languages;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
 const K1: f32 = 1.2;
@@ -56,7 +56,7 @@ fn saturation(count: f32, slot: Slot, visible: &Visible) -> f32 {
 impl Term {
     pub fn new(word: &Word, visible: &Visible) -> Self {
         let is_plain = |c: char| c.is_alphabetic() || matches!(c, '-' | '\'');
-        let is_plain = crate::text::is_unspaced(&word.text) || word.text.chars().all(is_plain);
+        let is_plain = crate::language::is_unspaced(&word.text) || word.text.chars().all(is_plain);
         Self {
             rarity: 0.0,
             uses: 0,

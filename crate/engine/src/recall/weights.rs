@@ -130,7 +130,7 @@ impl Weights {
     /// The fitted weights, with a caller's own laid over them.
     pub fn with(own: Option<&Named>) -> Result<Self> {
         static FITTED: LazyLock<Result<Weights>> =
-            LazyLock::new(|| Weights::default().set(&crate::api::parse(include_str!("weights.json"))?));
+            LazyLock::new(|| Weights::default().set(&crate::json::parse(include_str!("weights.json"))?));
         own.into_iter().try_fold(FITTED.clone()?, Self::set)
     }
 

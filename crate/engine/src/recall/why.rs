@@ -1,24 +1,14 @@
 //! `why`: the reason that one record did or did not come back from a search.
 
 use macro_rules_attribute::apply;
-use serde::Deserialize;
 
-use super::question::Query;
-use super::search::SearchOptions;
+use super::question::{Embedded, Query};
+use super::search::{SearchOptions, recall};
 use super::weights::{Explanation, Signals};
-use crate::commands::read::check_limit;
-use crate::engine::Engine;
 use crate::error::Result;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct WhyArgs {
-    query: Query,
-    id: String,
-    options: Option<SearchOptions>,
-    #[serde(default)]
-    embedded: Vec<String>,
-}
+use crate::index::{Embedding, Replica};
+use crate::jobs::backlog::Backlog;
+use crate::limits::check_limit;
 
 #[apply(choice)]
 pub enum WhyReason {
@@ -63,52 +53,55 @@ impl WhyResult {
     }
 }
 
-impl Engine {
-    pub(crate) fn why(&self, args: WhyArgs, data: &[u8]) -> Result<WhyResult> {
-        let options = args.options.unwrap_or_default();
-        let limit = check_limit(options.limit, 10)?;
-        let recall = self.recall(options.asked(&args.query, &args.embedded, data), limit)?;
-        let Some(entry) = self.index.find(&args.id) else {
-            return Ok(WhyResult::new(
-                WhyReason::NotStored,
-                "No record has this id. It was never added, or was erased.".into(),
-            ));
-        };
-        if let Some(option) = recall.view.hidden_by(entry) {
-            let message = match option {
-                "exclude" => "It is excluded, or is part of the query itself.".into(),
-                "role" => "System messages are recalled only when the filter names their role.".into(),
-                "ended" => "The fact no longer holds. `ended` or `asOf` shows it.".into(),
-                "status" => {
-                    "It is not a fact in its own right: it is undecided, a repeat, or was reverted.".into()
-                }
-                _ => format!("The search's `{option}` hides it."),
-            };
-            return Ok(WhyResult { hidden_by: Some(option), ..WhyResult::new(WhyReason::Hidden, message) });
-        }
-        let ranking = &recall.ranking;
-        let Some(position) = ranking.ranked.iter().position(|ranked| ranked.found.entry.seq == entry.seq)
-        else {
-            let waits = self.expects_vectors && self.index.unembedded.contains(&entry.seq);
-            let cause = if waits { "It has no vector yet, and its words" } else { "Its words and meaning" };
-            return Ok(WhyResult::new(
-                WhyReason::NoMatch,
-                format!("{cause} are not among the nearest to the query's."),
-            ));
-        };
-        let (ranked, rank) = (&ranking.ranked[position], position + 1);
-        let verdict = match position < limit {
-            true => WhyResult::new(WhyReason::Returned, format!("It came back as result {rank}.")),
-            false => {
-                WhyResult::new(WhyReason::Outranked, format!("It ranks {rank}, and the limit is {limit}."))
+pub fn why(
+    replica: &Replica,
+    embedder: &Embedding,
+    backlog: &Backlog,
+    query: &Query,
+    id: &str,
+    options: Option<SearchOptions>,
+    embedded: Embedded<'_>,
+) -> Result<WhyResult> {
+    let options = options.unwrap_or_default();
+    let limit = check_limit(options.limit, 10)?;
+    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
+    let Some(entry) = replica.index.find(id) else {
+        return Ok(WhyResult::new(
+            WhyReason::NotStored,
+            "No record has this id. It was never added, or was erased.".into(),
+        ));
+    };
+    if let Some(option) = recall.view.hidden_by(entry) {
+        let message = match option {
+            "exclude" => "It is excluded, or is part of the query itself.".into(),
+            "role" => "System messages are recalled only when the filter names their role.".into(),
+            "ended" => "The fact no longer holds. `ended` or `asOf` shows it.".into(),
+            "status" => {
+                "It is not a fact in its own right: it is undecided, a repeat, or was reverted.".into()
             }
+            _ => format!("The search's `{option}` hides it."),
         };
-        Ok(WhyResult {
-            rank: Some(rank),
-            score: Some(ranked.score()),
-            needed: ranking.top(limit).last().map(|last| last.score()),
-            explanation: Some(ranked.signals.explain(&ranking.weights.relevance)),
-            ..verdict
-        })
+        return Ok(WhyResult { hidden_by: Some(option), ..WhyResult::new(WhyReason::Hidden, message) });
     }
+    let ranking = &recall.ranking;
+    let Some(position) = ranking.ranked.iter().position(|ranked| ranked.found.entry.seq == entry.seq) else {
+        let waits = embedder.is_expected && replica.index.unembedded.contains(&entry.seq);
+        let cause = if waits { "It has no vector yet, and its words" } else { "Its words and meaning" };
+        return Ok(WhyResult::new(
+            WhyReason::NoMatch,
+            format!("{cause} are not among the nearest to the query's."),
+        ));
+    };
+    let (ranked, rank) = (&ranking.ranked[position], position + 1);
+    let verdict = match position < limit {
+        true => WhyResult::new(WhyReason::Returned, format!("It came back as result {rank}.")),
+        false => WhyResult::new(WhyReason::Outranked, format!("It ranks {rank}, and the limit is {limit}.")),
+    };
+    Ok(WhyResult {
+        rank: Some(rank),
+        score: Some(ranked.score()),
+        needed: ranking.top(limit).last().map(|last| last.score()),
+        explanation: Some(ranked.signals.explain(&ranking.weights.relevance)),
+        ..verdict
+    })
 }

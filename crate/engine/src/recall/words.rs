@@ -3,7 +3,8 @@
 use purrsist_scan::Vector;
 
 use crate::index::Index;
-use crate::text::{self, Languages, Votes};
+use crate::language;
+use crate::language::{Languages, Votes};
 
 /// In an unspaced script, a word gives its characters and their pairs, and those share its say. Both shares
 /// are set by hand. No other values were measured.
@@ -30,19 +31,19 @@ impl Word {
 
     /// Two characters of an unspaced script. They may be a word, or the end of one and the start of the next.
     pub fn is_pair(&self) -> bool {
-        text::is_unspaced(&self.text) && self.text.chars().nth(1).is_some()
+        language::is_unspaced(&self.text) && self.text.chars().nth(1).is_some()
     }
 
     /// Whether it is that word, or in an unspaced script, a piece of it.
     pub fn is_part_of(&self, word: &str) -> bool {
-        self.text == word || text::is_unspaced(word) && word.contains(&self.text)
+        self.text == word || language::is_unspaced(word) && word.contains(&self.text)
     }
 
     /// How much of a word it is.
     pub fn share(&self) -> f32 {
-        match (text::is_unspaced(&self.text), self.is_pair()) {
+        match (language::is_unspaced(&self.text), self.is_pair()) {
             (true, false) => CHARACTER_SHARE,
-            (_, true) if self.text.split_inclusive(|_| true).any(text::is_stop) => LOOSE_PAIR_SHARE,
+            (_, true) if self.text.split_inclusive(|_| true).any(language::is_stop) => LOOSE_PAIR_SHARE,
             _ => 1.0,
         }
     }
@@ -51,21 +52,21 @@ impl Word {
 /// Adds the words of a text, less its function words.
 pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
     let (mut votes, mut terms, first) = (Votes::default(), Vec::new(), words.len());
-    text::words(&text::without_asking(&text::fold(text)), |term| {
+    language::words(&language::without_asking(&language::fold(text)), |term| {
         if !terms.iter().any(|known| known == term) {
             votes.add(Languages::of_term(term));
             terms.push(term.to_owned());
         }
     });
     let languages = votes.languages();
-    for term in terms.iter().filter(|term| !text::is_stop(term) && !languages.passes_over(term)) {
+    for term in terms.iter().filter(|term| !language::is_stop(term) && !languages.passes_over(term)) {
         push_word(term, weight, words);
     }
     words[first..].iter_mut().for_each(|word| word.languages = languages);
 }
 
 pub fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
-    let stem = text::stem(word);
+    let stem = language::stem(word);
     if !words.iter().any(|known| known.stem == stem) {
         words.push(Word {
             text: word.to_owned(),

@@ -10,14 +10,14 @@ pub mod tools;
 
 use std::borrow::Cow;
 
+use reading::Reader;
+pub use reading::{is_attachment, is_reasoning};
 use serde_json::{Value, json};
 
 use super::{Message, Role};
-use crate::api::to_json;
 use crate::error::{Error, Result};
+use crate::json::to_json;
 use crate::limits;
-use reading::Reader;
-pub use reading::{is_attachment, is_reasoning};
 
 /// Everything said, and what tools were asked and answered. A model's reasoning counts only where it is all there is.
 pub fn text(message: &Message) -> Cow<'_, str> {

@@ -161,9 +161,13 @@ impl Standing {
     }
 }
 
-impl crate::engine::Engine {
-    /// An event of the commit that is being prepared.
-    pub(crate) fn event(&self, change: u32, by: Actor, action: Action) -> Event {
-        Event { change, revision: self.head.revision + 1, at: self.now, by, action }
-    }
+#[apply(choice)]
+pub enum HistoryAction {
+    Add,
+    Repeat,
+    Confirm,
+    Supersede,
+    Retire,
+    Edit,
+    Revert,
 }

@@ -5,19 +5,19 @@
 pub mod content;
 pub mod fact;
 pub mod history;
+pub mod input;
 pub mod receipt;
 
+use fact::Fact;
+use history::Event;
 use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::ids::Seq;
-use crate::json;
-use crate::limits;
 use crate::time::Time;
-use fact::Fact;
-use history::Event;
+use crate::{json, limits};
 
 pub type Metadata = Map<String, Value>;
 
@@ -259,7 +259,7 @@ pub fn check_metadata(metadata: &Metadata) -> Result<()> {
     let depth = 1 + metadata.values().map(limits::depth).max().unwrap_or(0);
     limits::METADATA_DEPTH
         .check(depth)
-        .and_then(|()| limits::METADATA.check(crate::api::to_json(metadata).len()))
+        .and_then(|()| limits::METADATA.check(crate::json::to_json(metadata).len()))
         .map_err(|error: Error| error.at("metadata"))
 }
 

@@ -1,22 +1,12 @@
-//! The contract with a host's store, and the format that the engine keeps in it.
+//! The contract with a host's store, which only orders and compares bytes.
 //!
-//! A store only orders and compares bytes. Identity, revisions and the change log are rows that the
-//! engine writes, so no store can get them wrong. `docs/storage.md` describes the format.
+//! Identity, revisions and the list of changes are rows that the `log` writes, so no store can get them wrong.
 
-mod catch_up;
-mod commit;
-pub(crate) mod head;
 mod memory;
-mod rows;
-pub(crate) mod snapshot;
-pub(crate) mod table;
-pub(crate) mod tombstones;
+pub(crate) mod port;
 
-use serde::Serialize;
-
-pub(crate) use catch_up::Noticed;
-pub(crate) use commit::Transaction;
 pub use memory::MemoryStore;
+use serde::Serialize;
 
 use crate::error::Result;
 

@@ -40,19 +40,19 @@ impl Day {
         ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][self.days_since_monday() as usize]
     }
 
-    pub(super) fn days_since_monday(self) -> i32 {
+    pub fn days_since_monday(self) -> i32 {
         (self.0.rem_euclid(7) + 3) % 7
     }
 
-    pub(super) fn monday(self) -> Day {
+    pub fn monday(self) -> Day {
         self.plus(-self.days_since_monday())
     }
 
-    pub(super) fn year(self) -> i32 {
+    pub fn year(self) -> i32 {
         self.date().year()
     }
 
-    pub(super) fn first_of_month(self) -> Day {
+    pub fn first_of_month(self) -> Day {
         self.plus(-(self.date().day0() as i32))
     }
 
@@ -108,16 +108,16 @@ impl Days {
         self.last.0.saturating_sub(self.first.0).saturating_add(1)
     }
 
-    pub(super) fn starting(first: Day, count: i32) -> Days {
+    pub fn starting(first: Day, count: i32) -> Days {
         Days { first, last: first.plus(count - 1) }
     }
 
     /// `count` whole months.
-    pub(super) fn months(year: i32, month: u32, count: i32) -> Option<Days> {
+    pub fn months(year: i32, month: u32, count: i32) -> Option<Days> {
         Day::from_date(year, month, 1).map(|first| Days::months_from(first, count))
     }
 
-    pub(super) fn months_from(first: Day, count: i32) -> Days {
+    pub fn months_from(first: Day, count: i32) -> Days {
         Days { first, last: first.plus_months(count - 1).last_of_month() }
     }
 }

@@ -1,17 +1,11 @@
-//! Instants, the user's calendar days, and the dates that a text mentions.
+//! Instants, and the user's calendar days.
 //!
 //! Nothing here reads a clock or a time-zone database: the host supplies both.
 
 mod day;
-mod grammar;
+mod input;
 mod instant;
-mod languages;
-mod lexer;
-mod mentions;
-
-#[cfg(test)]
-mod tests;
 
 pub use day::{Day, Days};
+pub use input::{TimeInput, parse_time};
 pub use instant::{Time, TimeZone};
-pub use mentions::{Mention, mentions};

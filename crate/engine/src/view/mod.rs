@@ -3,20 +3,19 @@
 //! Every signal, neighbour, source and line of context asks the same [`View`].
 
 pub mod filter;
+pub mod item;
 
+use filter::{Field, Filter, FilterInput};
 use foldhash::HashSet;
 
-use crate::api::{TimeInput, parse_time};
-use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::ids::Seq;
-use crate::index::Index;
 use crate::index::entry::{Entry, FactEntry};
+use crate::index::{Index, Replica};
 use crate::limits::check_name;
 use crate::record::history::{End, Status};
 use crate::record::{Kind, Place};
-use crate::time::{Time, TimeZone};
-use filter::{Field, Filter, FilterInput};
+use crate::time::{Time, TimeInput, TimeZone, parse_time};
 
 /// Declares the options of a read: those that set its view, then its own. serde cannot both flatten
 /// a struct and refuse unknown fields.
@@ -39,11 +38,11 @@ macro_rules! read_options {
                 /// Ids to leave out.
                 pub exclude: Option<Vec<String>>,
                 /// The time of asking, against which "last week" is resolved.
-                pub now: Option<crate::api::TimeInput>,
+                pub now: Option<crate::time::TimeInput>,
                 /// The world's clock: facts true then, messages said by then.
-                pub as_of: Option<crate::api::TimeInput>,
+                pub as_of: Option<crate::time::TimeInput>,
                 /// The store's clock: only what had been stored by then.
-                pub known_at: Option<crate::api::TimeInput>,
+                pub known_at: Option<crate::time::TimeInput>,
                 /// Also returns facts that were superseded, were retired or have expired.
                 pub ended: Option<bool>,
                 $($own)*
@@ -97,36 +96,34 @@ pub struct View<'a> {
     pub known_at: Option<Time>,
 }
 
-impl Engine {
-    pub(crate) fn view<'a>(&'a self, options: ViewOptions<'a>) -> Result<View<'a>> {
-        check_name(options.scope, "scope")?;
-        if options.all_scopes && options.scope.is_some() {
-            return Err(Error::invalid("Give `scope` or `allScopes`, not both."));
-        }
-        let zone = &*self.zone;
-        let filter = options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
-        let as_of = parse_time(options.as_of, zone, "asOf")?;
-        let known_at = parse_time(options.known_at, zone, "knownAt")?;
-        Ok(View {
-            index: &self.index,
-            zone,
-            excluded: options.exclude.iter().filter_map(|id| Some(self.index.find(id)?.seq)).collect(),
-            instructions: filter.as_ref().is_some_and(|filter| {
-                ["system", "developer"].iter().any(|role| filter.names(&Field::Role, role))
-            }),
-            now: parse_time(options.now, zone, "now")?.or(as_of).or(known_at).unwrap_or(self.now),
-            as_of,
-            known_at,
-            filter,
-            options,
-        })
+pub fn view_of<'a>(replica: &'a Replica, options: ViewOptions<'a>) -> Result<View<'a>> {
+    check_name(options.scope, "scope")?;
+    if options.all_scopes && options.scope.is_some() {
+        return Err(Error::invalid("Give `scope` or `allScopes`, not both."));
     }
+    let zone = &*replica.zone;
+    let filter = options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
+    let as_of = parse_time(options.as_of, zone, "asOf")?;
+    let known_at = parse_time(options.known_at, zone, "knownAt")?;
+    Ok(View {
+        index: &replica.index,
+        zone,
+        excluded: options.exclude.iter().filter_map(|id| Some(replica.index.find(id)?.seq)).collect(),
+        instructions: filter.as_ref().is_some_and(|filter| {
+            ["system", "developer"].iter().any(|role| filter.names(&Field::Role, role))
+        }),
+        now: parse_time(options.now, zone, "now")?.or(as_of).or(known_at).unwrap_or(replica.now),
+        as_of,
+        known_at,
+        filter,
+        options,
+    })
+}
 
-    /// The view of a call that names a record by id: it hides nothing.
-    pub(crate) fn whole_view(&self) -> Result<View<'_>> {
-        let view = self.view(ViewOptions { all_scopes: true, ended: true, ..ViewOptions::default() })?;
-        Ok(View { instructions: true, ..view })
-    }
+/// The view of a call that names a record by id: it hides nothing.
+pub fn whole_view(replica: &Replica) -> Result<View<'_>> {
+    let view = view_of(replica, ViewOptions { all_scopes: true, ended: true, ..ViewOptions::default() })?;
+    Ok(View { instructions: true, ..view })
 }
 
 impl<'a> View<'a> {

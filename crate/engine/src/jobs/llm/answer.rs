@@ -3,75 +3,92 @@
 use serde_json::Value;
 
 use super::Job;
-use super::standing::Verdict;
-use crate::engine::Engine;
+use super::exchange::{end_call, standing};
 use crate::error::{Code, Error, Result};
-use crate::jobs::lease::Lane;
+use crate::facts::arbitration::apply_hearing;
+use crate::facts::extraction::apply_extraction;
+use crate::facts::settings::Settings;
+use crate::facts::summary::apply_summary;
+use crate::index::{Index, Replica};
+use crate::jobs::Jobs;
+use crate::jobs::lease::{Lane, leased_transaction};
+use crate::llm::standing::Verdict;
 use crate::llm::{LlmReply, Outcome};
+use crate::log::Transaction;
+use crate::log::table::{Row, Table};
 use crate::record::receipt::Receipt;
-use crate::store::Transaction;
-use crate::store::table::{Row, Table};
 
-impl Engine {
-    pub(in crate::jobs) async fn finish_llm_job(&mut self, reply: &LlmReply) -> Result<()> {
-        let Some((job, sent)) = self.jobs.llm.in_flight.clone() else { return Ok(()) };
-        let mut transaction = self.holding(Lane::Llm);
-        let outcome = match self.end_call(sent, reply, &mut transaction.head)? {
-            Outcome::Json(json) if job.answer_in(&json).is_none() => {
-                let cause = format!("The model's JSON has no usable {:?}.", job.field());
-                Outcome::Unusable(Error::new(Code::LlmFailed, cause))
-            }
-            outcome => outcome,
-        };
-        let mut standing = self.standing(&transaction.head);
-        let is_current = job.is_unchanged(&self.index);
-        let verdict = match job {
-            Job::Probe => standing.after_probe(&outcome, self.now),
-            _ => standing.after_job(&outcome, job.subjects().len(), self.now),
-        };
-        transaction.head.llm = Some(standing);
-        match (&verdict, &outcome) {
-            _ if !is_current => {}
-            (Verdict::GiveUp(error), _) => give_up(&job, error, &mut transaction),
-            (Verdict::Requeue(jobs), _) => self.requeue(*jobs, &mut transaction),
-            (Verdict::GoOn, Outcome::Json(json)) => self.apply_answer(&job, json, &mut transaction).await?,
-            (Verdict::GoOn, _) => {}
+pub async fn finish_llm_job(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    jobs: &mut Jobs,
+    reply: &LlmReply,
+) -> Result<()> {
+    let Some((job, sent)) = jobs.llm.in_flight.clone() else { return Ok(()) };
+    let mut transaction = leased_transaction(replica, Lane::Llm);
+    let outcome = match end_call(replica, llm, sent, reply, &mut transaction.head)? {
+        Outcome::Json(json) if job.answer_in(&json).is_none() => {
+            let cause = format!("The model's JSON has no usable {:?}.", job.field());
+            Outcome::Unusable(Error::new(Code::LlmFailed, cause))
         }
-        self.commit(transaction).await?;
-
-        let lane = &mut self.jobs.llm;
-        (lane.in_flight, lane.has_unreported_pause) = (None, true);
-        match verdict {
-            Verdict::GiveUp(error) if is_current => lane.unreported = Some(error),
-            Verdict::Requeue(1..) => lane.unreported = None,
-            _ => {}
+        outcome => outcome,
+    };
+    let mut standing = standing(llm, &transaction.head);
+    let is_current = job.is_unchanged(&replica.index);
+    let verdict = match job {
+        Job::Probe => standing.after_probe(&outcome, replica.now),
+        _ => standing.after_job(&outcome, job.subjects().len(), replica.now),
+    };
+    transaction.head.llm = Some(standing);
+    match (&verdict, &outcome) {
+        _ if !is_current => {}
+        (Verdict::GiveUp(error), _) => give_up(&job, error, &mut transaction),
+        (Verdict::Requeue(jobs), _) => requeue(&replica.index, *jobs, &mut transaction),
+        (Verdict::GoOn, Outcome::Json(json)) => {
+            apply_answer(replica, llm, &job, json, &mut transaction).await?
         }
-        Ok(())
+        (Verdict::GoOn, _) => {}
     }
+    replica.commit(transaction).await?;
 
-    async fn apply_answer(&mut self, job: &Job, json: &Value, transaction: &mut Transaction) -> Result<()> {
-        match (job, job.answer_in(json)) {
-            (Job::Extract(batch), Some(Value::Array(facts))) => {
-                self.apply_extraction(batch, facts, transaction).await?
-            }
-            (Job::Arbitrate(hearing), Some(Value::Array(decisions))) => {
-                self.apply_hearing(hearing, decisions, transaction).await?
-            }
-            (Job::Summarize(digest), Some(Value::String(summary))) => {
-                self.apply_summary(digest, summary, transaction)
-            }
-            _ => {}
-        }
-        Ok(())
+    let lane = &mut jobs.llm;
+    (lane.in_flight, lane.has_unreported_pause) = (None, true);
+    match verdict {
+        Verdict::GiveUp(error) if is_current => lane.unreported = Some(error),
+        Verdict::Requeue(1..) => lane.unreported = None,
+        _ => {}
     }
+    Ok(())
+}
 
-    /// Takes the latest jobs off the failed list.
-    fn requeue(&self, jobs: usize, transaction: &mut Transaction) {
-        let failed = self.index.receipts.iter().filter(|(_, call)| call.failure.is_some() && !call.is_hold());
-        let numbers: Vec<_> = failed.map(|(number, _)| number).collect();
-        for number in numbers.into_iter().rev().take(jobs) {
-            transaction.remove(Row(Table::Receipt, number));
+async fn apply_answer(
+    replica: &mut Replica,
+    llm: Option<&Settings>,
+    job: &Job,
+    json: &Value,
+    transaction: &mut Transaction,
+) -> Result<()> {
+    match (job, job.answer_in(json)) {
+        (Job::Extract(batch), Some(Value::Array(facts))) => {
+            apply_extraction(replica, llm, batch, facts, transaction).await?
         }
+        (Job::Arbitrate(hearing), Some(Value::Array(decisions))) => {
+            apply_hearing(replica, llm, hearing, decisions, transaction).await?
+        }
+        (Job::Summarize(digest), Some(Value::String(summary))) => {
+            apply_summary(replica, digest, summary, transaction)
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Takes the latest jobs off the failed list.
+fn requeue(index: &Index, jobs: usize, transaction: &mut Transaction) {
+    let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some() && !call.is_hold());
+    let numbers: Vec<_> = failed.map(|(number, _)| number).collect();
+    for number in numbers.into_iter().rev().take(jobs) {
+        transaction.remove(Row(Table::Receipt, number));
     }
 }
 

@@ -2,12 +2,15 @@
 //!
 //! Both steps change the head of a transaction. The caller commits the first before it hands the call to the host.
 
-use super::standing::Standing;
-use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::facts::prompt;
-use crate::llm::{self, Endpoint, LlmCall, LlmReply, Outcome, Prompt};
-use crate::store::head::Head;
+use crate::facts::settings::Settings;
+use crate::index::Replica;
+use crate::llm;
+use crate::llm::standing::Standing;
+use crate::llm::usage::Usage;
+use crate::llm::{Endpoint, LlmCall, LlmReply, Outcome, Prompt};
+use crate::log::head::Head;
 
 /// What reading a reply needs to know of its prompt.
 #[derive(Clone, Copy)]
@@ -22,35 +25,63 @@ impl Sent {
     }
 }
 
-impl Engine {
-    fn endpoint(&self) -> Result<&Endpoint> {
-        let settings = self.llm.as_ref().ok_or_else(|| Error::invalid("This needs the `llm` option."))?;
-        Ok(&settings.endpoint)
-    }
+fn endpoint(llm: Option<&Settings>) -> Result<&Endpoint> {
+    let settings = llm.ok_or_else(|| Error::invalid("This needs the `llm` option."))?;
+    Ok(&settings.endpoint)
+}
 
-    /// What `head` knows of this handle's LLM.
-    pub(crate) fn standing(&self, head: &Head) -> Standing {
-        self.endpoint()
-            .map_or_else(|_| Standing::default(), |endpoint| Standing::of(head.llm.as_ref(), endpoint))
-    }
+/// What `head` knows of this handle's LLM.
+pub fn standing(llm: Option<&Settings>, head: &Head) -> Standing {
+    endpoint(llm).map_or_else(|_| Standing::default(), |endpoint| Standing::of(head.llm.as_ref(), endpoint))
+}
 
-    /// Fails with `llm_capped` when the day's cap leaves no room for the call.
-    pub(crate) fn begin_call(&self, prompt: &Prompt, head: &mut Head) -> Result<LlmCall> {
-        let tokens = Sent::of(prompt).prompt_tokens;
-        if let Some(error) = self.over_cap(&head.usage, tokens) {
-            return Err(error);
-        }
-        let call = llm::call(self.endpoint()?, &self.standing(head).dialect, prompt);
-        head.usage.reserve(self.now.day(&*self.zone), tokens);
-        Ok(call)
+/// Fails with `llm_capped` when the day's cap leaves no room for the call.
+pub fn begin_call(
+    replica: &Replica,
+    llm: Option<&Settings>,
+    prompt: &Prompt,
+    head: &mut Head,
+) -> Result<LlmCall> {
+    let tokens = Sent::of(prompt).prompt_tokens;
+    if let Some(error) = over_cap(replica, llm, &head.usage, tokens) {
+        return Err(error);
     }
+    let call = llm::call(endpoint(llm)?, &standing(llm, head).dialect, prompt);
+    head.usage.reserve(replica.now.day(&*replica.zone), tokens);
+    Ok(call)
+}
 
-    pub(crate) fn end_call(&self, sent: Sent, reply: &LlmReply, head: &mut Head) -> Result<Outcome> {
-        let mut standing = self.standing(head);
-        let (outcome, cost) =
-            llm::read(self.endpoint()?, &mut standing.dialect, sent.max_tokens, reply, self.now);
-        head.usage.settle(self.now.day(&*self.zone), sent.prompt_tokens, cost);
-        head.llm = Some(standing);
-        Ok(outcome)
-    }
+pub fn end_call(
+    replica: &Replica,
+    llm: Option<&Settings>,
+    sent: Sent,
+    reply: &LlmReply,
+    head: &mut Head,
+) -> Result<Outcome> {
+    let mut standing = standing(llm, head);
+    let (outcome, cost) =
+        llm::read(endpoint(llm)?, &mut standing.dialect, sent.max_tokens, reply, replica.now);
+    head.usage.settle(replica.now.day(&*replica.zone), sent.prompt_tokens, cost);
+    head.llm = Some(standing);
+    Ok(outcome)
+}
+
+/// Why a call with a prompt of this size may not be made today, if it may not.
+pub fn over_cap(
+    replica: &Replica,
+    llm: Option<&Settings>,
+    usage: &Usage,
+    prompt_tokens: usize,
+) -> Option<Error> {
+    let (settings, today) = (llm?, usage.on(replica.now.day(&*replica.zone)));
+    let tokens = today.input_tokens.saturating_add(today.output_tokens).saturating_add(prompt_tokens as u64);
+    let caps = [
+        ("maxCallsPerDay", today.calls >= settings.max_calls_per_day),
+        ("maxTokensPerDay", tokens > settings.max_tokens_per_day),
+    ];
+    let (cap, _) = caps.into_iter().find(|(_, reached)| *reached)?;
+    Some(Error::new(
+        Code::LlmCapped,
+        format!("llm.{cap} is reached. The work waits for tomorrow, or for a higher cap."),
+    ))
 }

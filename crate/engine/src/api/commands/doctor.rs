@@ -1,0 +1,191 @@
+//! `doctor`: reads every row of the store, says what is damaged, and has what is derived made again.
+
+use macro_rules_attribute::apply;
+
+use crate::error::Result;
+use crate::index::Replica;
+use crate::json;
+use crate::log::head::Head;
+use crate::log::snapshot;
+use crate::log::table::{Row, Table, unframe};
+use crate::record::Record;
+use crate::record::receipt::Receipt;
+
+#[apply(input)]
+pub struct DoctorOptions {
+    /// Has damaged vectors and indexes made again. It removes no record.
+    pub repair: Option<bool>,
+    /// Repairs, and also erases the records that cannot be read.
+    pub discard: Option<bool>,
+}
+
+#[apply(output)]
+pub struct Diagnosis {
+    /// No problem is left.
+    pub ok: bool,
+    /// How many records are intact.
+    pub records: usize,
+    pub problems: Vec<StoreProblem>,
+}
+
+#[apply(output)]
+pub struct StoreProblem {
+    pub what: StorePart,
+    pub count: usize,
+    pub repaired: bool,
+    pub message: String,
+}
+
+#[apply(choice)]
+pub enum StorePart {
+    Head,
+    Records,
+    Vectors,
+    Indexes,
+    Receipts,
+    Tombstones,
+}
+
+const PARTS: [(StorePart, &[Table], &str); 6] = [
+    (StorePart::Head, &[], "The head is unreadable. A repair makes it again from the records."),
+    (
+        StorePart::Records,
+        &[Table::Record],
+        "Records are unreadable. Importing an older export brings them back, and `discard` erases what is left of them.",
+    ),
+    (
+        StorePart::Vectors,
+        &[Table::Vectors, Table::Word],
+        "Vectors are damaged. A repair has them made again.",
+    ),
+    (
+        StorePart::Indexes,
+        &[Table::Graph, Table::RecordSnapshot, Table::VectorsSnapshot, Table::WordSnapshot, Table::Log],
+        "Snapshots or indexes are damaged. A repair has them made again.",
+    ),
+    (
+        StorePart::Receipts,
+        &[Table::Receipt],
+        "Receipts of LLM calls are damaged, so those calls are made again.",
+    ),
+    (
+        StorePart::Tombstones,
+        &[Table::Tombstone],
+        "Tombstones are damaged, so an import could bring erased records back.",
+    ),
+];
+
+/// What reading all rows has shown.
+#[derive(Default)]
+struct Survey {
+    records: usize,
+    damaged: Vec<Row>,
+    /// A head whose counters are past every number in use.
+    least: Head,
+}
+
+impl Survey {
+    /// Whether the row is sound.
+    fn read(&mut self, Row(table, number): Row, framed: &[u8]) -> bool {
+        if !Row(table, number).is_possible() {
+            return false;
+        }
+        let Head { next_record, next_number, revision, .. } = &mut self.least;
+        let raise = |counter: &mut u32, least: u32| *counter = least.max(*counter);
+        match table {
+            Table::Record | Table::Tombstone => raise(next_record, number.saturating_add(1)),
+            Table::Word | Table::Receipt | Table::Graph => raise(next_number, number),
+            Table::Log => raise(revision, number),
+            _ => {}
+        }
+        let Some(value) = unframe(framed) else { return false };
+        match table {
+            Table::Record => Record::decode(value).is_some_and(|record| {
+                raise(revision, record.revision);
+                record.history.iter().for_each(|event| raise(next_number, event.change));
+                self.records += 1;
+                true
+            }),
+            Table::Receipt => json::decode::<Receipt>(value).is_some(),
+            _ => true,
+        }
+    }
+}
+
+/// It trusts neither the index nor the snapshots, which can hide a damaged record.
+pub async fn doctor(replica: &mut Replica, options: Option<DoctorOptions>) -> Result<Diagnosis> {
+    let options = options.unwrap_or_default();
+    let discards = options.discard == Some(true);
+    let repairs = discards || options.repair == Some(true);
+    let head_bytes = replica.log.port.head().await?;
+    let headless = match replica.catch_up().await {
+        Err(error) if error == Head::unreadable() => Some(error),
+        outcome => outcome.map(|()| None)?,
+    };
+    let Survey { records, damaged, least } = survey(replica).await?;
+    // With no record of ours in it, the store may be another program's.
+    if let (Some(error), 0) = (&headless, records) {
+        return Err(error.clone());
+    }
+
+    let (headless, mut problems) = (headless.is_some(), Vec::new());
+    for (what, tables, message) in PARTS {
+        let count = damaged.iter().filter(|row| tables.contains(&row.0)).count()
+            + usize::from(what == StorePart::Head && headless);
+        let repaired = if what == StorePart::Records { discards } else { repairs };
+        problems.extend((count > 0).then(|| StoreProblem { what, count, repaired, message: message.into() }));
+    }
+    if repairs && !problems.is_empty() {
+        if headless {
+            (replica.log.head, replica.log.head_bytes) = (least, head_bytes);
+        }
+        repair(replica, &damaged, discards).await?;
+    }
+    Ok(Diagnosis { ok: problems.iter().all(|problem| problem.repaired), records, problems })
+}
+
+async fn survey(replica: &Replica) -> Result<Survey> {
+    let (mut survey, mut suspects) = (Survey::default(), Vec::new());
+    for &table in PARTS.iter().flat_map(|part| part.1) {
+        let mut visit = |number, framed: &[u8]| {
+            let row = Row(table, number);
+            suspects.extend((!survey.read(row, framed)).then_some(row));
+        };
+        replica.log.port.each_row(table, 0..u32::MAX, &mut visit).await?;
+    }
+    // Another handle may have rewritten a row between two pages of the scan.
+    for row in suspects {
+        let framed = replica.log.port.rows(&[row]).await?.pop().flatten();
+        if !framed.is_some_and(|framed| survey.read(row, &framed)) {
+            survey.damaged.push(row);
+        }
+    }
+    Ok(survey)
+}
+
+/// The background jobs fill the gaps that this leaves.
+async fn repair(replica: &mut Replica, damaged: &[Row], discards: bool) -> Result<()> {
+    replica.loaded = false;
+    let mut transaction = replica.transaction();
+    transaction.erases = true;
+    for &row in damaged {
+        if row.0 != Table::Record || discards {
+            transaction.remove(row);
+        }
+        if row.0 == Table::Record {
+            transaction.remove(Row(Table::Vectors, row.1));
+            snapshot::covering(row, &replica.log.head).into_iter().for_each(|row| transaction.remove(row));
+        }
+    }
+    replica.commit(transaction).await?;
+    if discards {
+        // Only a fresh index knows which words were the lost records' alone.
+        replica.catch_up().await?;
+        let mut transaction = replica.transaction();
+        transaction.erases = true;
+        let unused = replica.index.vocabulary.rows_without(&|_| true);
+        unused.into_iter().for_each(|row| transaction.remove(Row(Table::Word, row)));
+        replica.commit(transaction).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! `delete`, `rewind` and `forget`: three ways to choose the records of an [`Erasure`].
+
+use std::collections::BTreeSet;
+
+use macro_rules_attribute::apply;
+
+use super::damaged::{Damaged, damaged_records};
+use super::erasure::{Erasure, erase};
+use crate::error::{Error, Result};
+use crate::index::Replica;
+use crate::index::entry::Entry;
+use crate::log::table::{Row, Table};
+use crate::view::filter::{Filter, FilterInput};
+use crate::view::{matches_through, whole_view};
+
+#[apply(input)]
+pub struct DeleteOptions {
+    /// Erases a fact's messages with it.
+    pub sources: Option<bool>,
+}
+
+/// How many records were erased, derived ones included.
+#[apply(output)]
+#[derive(Default)]
+pub struct Erased {
+    pub messages: usize,
+    /// With the lines of blocks.
+    pub facts: usize,
+    /// Passages of documents. Absent when there were none.
+    pub documents: Option<usize>,
+}
+
+pub async fn delete(
+    replica: &mut Replica,
+    id: String,
+    options: Option<DeleteOptions>,
+    keep_facts: bool,
+) -> Result<Erased> {
+    let mut erasure = Erasure { keep_facts, ..Erasure::default() };
+    let Some(entry) = replica.index.find(&id) else {
+        // What is gone already is no error, so a retry is safe. The counts tell.
+        let damaged = damaged_records(replica, |entry| *entry.id == id).await?;
+        return erase_chosen(replica, erasure, damaged).await;
+    };
+    erasure.chosen.insert(entry.seq);
+    let mut damaged = Vec::new();
+    if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
+        let is_another =
+            |other: &Entry| other.seq != entry.seq && !fact.standing.repeats.contains(&other.seq);
+        for source in whole_view(replica)?.sources(fact) {
+            if keep_facts && replica.index.stated_in(source.seq).any(is_another) {
+                erasure.emptied.insert(source.seq);
+            } else {
+                erasure.chosen.insert(source.seq);
+            }
+        }
+        damaged = damaged_records(replica, |source| fact.stored.sources.contains(&source.seq)).await?;
+    }
+    erase_chosen(replica, erasure, damaged).await
+}
+
+pub async fn rewind(replica: &mut Replica, id: String) -> Result<Erased> {
+    let entry = replica.entry(&id)?;
+    if entry.role.is_none() {
+        return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
+    }
+    let chosen = replica.index.threads.after(entry).chain([entry.seq]).collect();
+    let follows = |other: &Entry| {
+        other.role.is_some()
+            && (&other.conversation, &other.scope) == (&entry.conversation, &entry.scope)
+            // With no conversation, only the messages of one `add` follow each other.
+            && (entry.conversation.is_some() || other.known_at == entry.known_at)
+            && (other.at, other.seq) > (entry.at, entry.seq)
+    };
+    let damaged = damaged_records(replica, follows).await?;
+    erase_chosen(replica, Erasure { chosen, ..Erasure::default() }, damaged).await
+}
+
+/// Reaches every scope, unless the filter names one.
+pub async fn forget(replica: &mut Replica, filter: FilterInput, keep_facts: bool) -> Result<Erased> {
+    let filter = Filter::parse(&filter, &*replica.zone)?;
+    filter.refuse_empty_parts()?;
+    let said = replica.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
+    let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).collect();
+    let view = whole_view(replica)?;
+    for (entry, fact) in replica.index.fact_entries() {
+        // A fact that loses only some of its sources still has the others' word for it.
+        let sources = view.sources(fact);
+        if !sources.iter().any(|source| chosen.contains(&source.seq))
+            && matches_through(&filter, entry, &sources)
+        {
+            chosen.insert(entry.seq);
+        }
+    }
+    let erasure = Erasure { chosen, keep_facts, ..Erasure::default() };
+    let damaged = damaged_records(replica, |entry| filter.matches(entry, entry)).await?;
+    erase_chosen(replica, erasure, damaged).await
+}
+
+async fn erase_chosen(replica: &mut Replica, mut erasure: Erasure, damaged: Vec<Damaged>) -> Result<Erased> {
+    erasure.chosen.extend(damaged.iter().map(|record| record.seq));
+    if erasure.chosen.is_empty() {
+        return Ok(Erased::default());
+    }
+    let mut transaction = replica.transaction();
+    let erased = erase(replica, erasure, &mut transaction).await?;
+    for Damaged { seq, id_hash } in damaged {
+        transaction.remove(Row(Table::Record, seq.0));
+        id_hash.into_iter().for_each(|hash| transaction.put_tombstone(seq, hash));
+    }
+    replica.commit(transaction).await?;
+    Ok(erased)
+}

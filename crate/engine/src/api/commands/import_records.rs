@@ -1,0 +1,166 @@
+//! `importRecords`: stores a batch that `crate/import` made of another product's file.
+//!
+//! Unlike `add`, it passes over what it cannot take, and what is or once was here.
+
+use macro_rules_attribute::apply;
+use serde_json::value::RawValue;
+
+use super::add::{AddOptions, check_add_options, message_record};
+use super::erasure::{Erasure, erase};
+use super::remember::{RememberOptions, fact_record};
+use crate::error::{Code, Error, Result};
+use crate::index::{Index, Replica};
+use crate::json::parse;
+use crate::limits;
+use crate::log::Transaction;
+use crate::record::input::AnyMessage;
+use crate::record::{Body, Record};
+use crate::sync::unnamed::{Holdings, Home, ImportOpening, message_id};
+
+/// A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.
+#[apply(input)]
+pub struct ImportRecord {
+    /// Read after `opening`, which holds for the records that follow even if this message is refused.
+    #[cfg_attr(feature = "ts", ts(optional, as = "Option<AnyMessage>"))]
+    pub message: Option<Box<RawValue>>,
+    pub options: Option<AddOptions>,
+    pub text: Option<String>,
+    pub fact: Option<RememberOptions>,
+    /// The id of a message. Its own `id` may be a provider's.
+    pub id: Option<String>,
+    /// Other ids under which it may be stored, or have been erased.
+    pub formerly: Option<Vec<String>>,
+    /// The ids of its earlier versions, the oldest first. They are erased, unless the user has edited them.
+    pub replaces: Option<Vec<String>>,
+    /// It is skipped if one of these was erased.
+    pub part_of: Option<Vec<String>>,
+    /// For a message whose conversation has no name: what its id is made of.
+    pub key: Option<String>,
+    /// Decides the conversation of this record, and of those after it that have a `key`.
+    pub opening: Option<ImportOpening>,
+}
+
+#[apply(output)]
+pub struct SkippedRecord {
+    /// Its position in the batch.
+    pub index: usize,
+    pub reason: &'static str,
+    /// Why it was refused.
+    pub message: Option<String>,
+}
+
+/// What a batch has done so far.
+struct Import {
+    transaction: Transaction,
+    holdings: Holdings,
+    /// That of the latest `opening`.
+    home: Option<Home>,
+    replaced: Erasure,
+}
+
+/// A record, and the ids that decide whether it is stored.
+struct Arrival {
+    record: Record,
+    formerly: Vec<String>,
+    replaces: Vec<String>,
+    part_of: Vec<String>,
+}
+
+pub async fn import_records(
+    replica: &mut Replica,
+    records: Vec<Box<RawValue>>,
+) -> Result<Vec<SkippedRecord>> {
+    limits::MESSAGES.check(records.len())?;
+    replica.load_tombstones().await?;
+    let mut import = Import {
+        transaction: replica.transaction(),
+        holdings: Holdings::default(),
+        home: None,
+        replaced: Erasure::default(),
+    };
+    let mut skipped = Vec::new();
+    for (index, raw) in records.iter().enumerate() {
+        let (reason, message) = match arrival(replica, raw.get(), &mut import) {
+            Err(error) if error.code == Code::LimitExceeded => ("too_large", Some(error.message.clone())),
+            Err(error) => ("invalid", Some(error.message.clone())),
+            Ok(arrival) => match import.take(arrival, &replica.index) {
+                Ok(()) => continue,
+                Err(reason) => (reason, None),
+            },
+        };
+        skipped.push(SkippedRecord { index, reason, message });
+    }
+    let Import { mut transaction, replaced, .. } = import;
+    if !replaced.chosen.is_empty() {
+        erase(replica, replaced, &mut transaction).await?;
+    }
+    if !transaction.is_empty() {
+        replica.commit(transaction).await?;
+    }
+    Ok(skipped)
+}
+
+fn arrival(replica: &mut Replica, json: &str, import: &mut Import) -> Result<Arrival> {
+    let ImportRecord { message, options, text, fact, id, mut formerly, replaces, part_of, key, opening } =
+        parse(json)?;
+    let mut part_of = part_of.unwrap_or_default();
+    let record = match (message, text) {
+        (Some(message), None) => {
+            let mut options = options.unwrap_or_default();
+            if let Some(opening) = opening {
+                import.home =
+                    Some(import.holdings.home(&replica.index, &opening, options.scope.as_deref())?);
+            }
+            let (message, mut own) = parse(message.get())
+                .and_then(AnyMessage::read_foreign)
+                .map_err(|error| error.at("message"))?;
+            own.id = id.or(own.id);
+            if let Some(key) = key {
+                let home = import.home.as_ref();
+                let home = home.ok_or_else(|| Error::invalid("key: it needs an `opening` before it."))?;
+                own.id.get_or_insert_with(|| message_id(&home.conversation, &key));
+                options.conversation = Some(home.conversation.clone());
+                part_of.extend(home.alike.iter().map(|conversation| message_id(conversation, &key)));
+                // Under its former id, it may belong to another conversation that opens alike.
+                if !home.is_former {
+                    part_of.extend(formerly.take().into_iter().flatten());
+                }
+            }
+            let at = check_add_options(replica, &options)?;
+            message_record(replica, (message, own), &options, at, import.transaction.head.revision)?
+        }
+        (None, Some(text)) => fact_record(replica, text, fact, &mut import.transaction)?,
+        _ => return Err(Error::invalid("Give either `message` or `text`.")),
+    };
+    let (formerly, replaces) = (formerly.unwrap_or_default(), replaces.unwrap_or_default());
+    Ok(Arrival { record, formerly, replaces, part_of })
+}
+
+impl Import {
+    /// Stores a record, or gives the reason not to.
+    fn take(&mut self, arrival: Arrival, index: &Index) -> Result<(), &'static str> {
+        let Arrival { mut record, formerly, replaces, part_of } = arrival;
+        let is_here = |id: &&String| self.holdings.has(index, id);
+        let is_erased = |id: &&String| self.holdings.has_erased(index, id);
+        let own = || [&record.id].into_iter().chain(&formerly);
+        let was_here = own().any(|id| is_here(&id));
+        // Replacing a version erases it too, so only the fate of the newest tells what the user did.
+        let newest = replaces.iter().rfind(|id| is_here(id) || is_erased(id));
+        if !was_here && own().chain(&part_of).chain(newest).any(|id| is_erased(&id)) {
+            return Err("erased");
+        }
+        let earlier = replaces.iter().filter(|id| **id != record.id).filter_map(|id| index.find(id));
+        let unedited = earlier.filter(|entry| entry.role.is_some() && entry.changes.is_empty());
+        self.replaced.chosen.extend(unedited.map(|entry| entry.seq));
+        if was_here {
+            return Err("already_here");
+        }
+        let seq = self.transaction.take_seq();
+        if let (None, Body::Message(message)) = (&record.conversation, &mut record.body) {
+            message.exchange = Some(seq);
+        }
+        self.transaction.put_record(seq, &record);
+        self.holdings.add(&record);
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! What an [`Erasure`] does besides, when it keeps the facts that do not rest on what it erases.
+//!
+//! Mem0's interfaces ask for this. There each fact is a memory of its own, whose id an app holds, so deleting one
+//! must leave the others as they are, with no call to an LLM. Say that one message gave "keeps bees" and "lives in
+//! Leeds", and the first is deleted with its sources. The message loses its words, and stays as the source that
+//! gives the second fact its conversation and metadata.
+
+use std::collections::BTreeSet;
+
+use super::erasure::Erasure;
+use crate::error::Result;
+use crate::facts::support::{share, stems};
+use crate::ids::Seq;
+use crate::index::{Index, Replica};
+use crate::log::Transaction;
+use crate::record::Body;
+use crate::record::fact::Fact;
+
+/// Takes erased records out of the receipts that stay. A message is read again if its text changed, or if it
+/// also stated a fact that went with another message.
+pub fn trim_receipts(
+    index: &Index,
+    erasure: &Erasure,
+    doomed: &BTreeSet<Seq>,
+    transaction: &mut Transaction,
+) {
+    let lost = doomed.difference(&erasure.chosen).filter_map(|seq| index.fact(*seq));
+    let unread: BTreeSet<_> = lost.flat_map(|fact| &fact.stored.sources).chain(&erasure.rewritten).collect();
+    for (number, receipt) in index.receipts.iter() {
+        let is_touched = receipt.inputs().any(|seq| doomed.contains(&seq) || unread.contains(&seq));
+        if !is_touched || receipt.failure.is_some() || erasure.receipts.contains(&number) {
+            continue;
+        }
+        let mut trimmed = receipt.clone();
+        trimmed.shown.retain(|seq| !doomed.contains(seq));
+        trimmed.covers.retain(|(seq, _)| !doomed.contains(seq));
+        for (_, passages) in trimmed.covers.iter_mut().filter(|(seq, _)| unread.contains(seq)) {
+            *passages = 0..0;
+        }
+        transaction.put_receipt(number, &trimmed);
+    }
+}
+
+/// Returns the records whose words changed.
+pub async fn empty_messages(
+    replica: &mut Replica,
+    emptied: &BTreeSet<Seq>,
+    doomed: &BTreeSet<Seq>,
+    transaction: &mut Transaction,
+) -> Result<Vec<Seq>> {
+    let stated = emptied.iter().flat_map(|seq| replica.index.stated_in(*seq)).map(|fact| fact.seq);
+    let changed: BTreeSet<_> =
+        stated.filter(|seq| !doomed.contains(seq)).chain(emptied.iter().copied()).collect();
+    let mut reworded = Vec::new();
+    for seq in changed {
+        let mut record = replica.record_in(transaction, seq).await?;
+        let is_reworded = match &mut record.body {
+            Body::Message(message) => {
+                (message.content, message.speaker, message.in_parts) = ("".into(), None, false);
+                message.extras.clear();
+                message.muted.clear();
+                record.history.clear();
+                true
+            }
+            Body::Fact(fact) => {
+                // It cannot be derived again, so it must outlive its call, as one that the user wrote does.
+                fact.receipt = None;
+                keep_own_words(fact)
+            }
+            Body::Summary(_) | Body::Document(_) => false,
+        };
+        if is_reworded {
+            record.version = record.version.checked_add(1).unwrap_or(1);
+            reworded.push(seq);
+        }
+        transaction.put_record(seq, &record);
+    }
+    Ok(reworded)
+}
+
+/// A fact's entities and triples may come from anywhere in its sources. This drops those that its own text does not
+/// bear out, and returns whether there were any.
+fn keep_own_words(fact: &mut Fact) -> bool {
+    let (before, own) = (fact.graph_words(), stems(&fact.text));
+    let is_own = |part: &String| {
+        let words = stems(part);
+        words.is_empty() || share(&words, &own) == 1.0
+    };
+    fact.entities.retain(|named| is_own(&named.name));
+    fact.entities.iter_mut().for_each(|named| named.aliases.retain(is_own));
+    fact.triples.retain(|triple| [&triple.subject, &triple.relation, &triple.object].into_iter().all(is_own));
+    fact.graph_words() != before
+}

@@ -1,0 +1,20 @@
+//! The commands that write, read and erase records. Search is in `recall`, background work in `jobs`.
+
+pub mod add;
+pub mod conversations;
+mod damaged;
+pub mod derive_again;
+pub mod doctor;
+pub mod documents;
+pub mod erase;
+pub mod erasure;
+pub mod history;
+pub mod import_records;
+mod keep_facts;
+mod quotes;
+pub mod read;
+pub mod remember;
+pub mod revert;
+pub mod stats;
+pub mod update;
+pub mod user;

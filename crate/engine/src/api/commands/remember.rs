@@ -1,0 +1,138 @@
+//! `remember` and `retire`: beginning and ending a fact directly, with no LLM.
+
+use macro_rules_attribute::apply;
+
+use crate::error::{Code, Error, Result};
+use crate::index::Replica;
+use crate::index::entry::Entry;
+use crate::limits;
+use crate::limits::check_name;
+use crate::log::Transaction;
+use crate::record::fact::Fact;
+use crate::record::history::{Action, Actor, Ending};
+use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
+use crate::time::{TimeInput, parse_time};
+use crate::view::item::{Item, item_of};
+use crate::working::blocks::edit::ActorOptions;
+
+#[apply(input)]
+pub struct RememberOptions {
+    /// Your own id, which makes the call safe to repeat.
+    pub id: Option<String>,
+    /// The LLM cannot end this fact.
+    pub immutable: Option<bool>,
+    pub expires_at: Option<TimeInput>,
+    /// Since when it is true. By default, now.
+    pub at: Option<TimeInput>,
+    pub scope: Option<String>,
+    pub conversation: Option<String>,
+    pub place: Option<Place>,
+    #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
+    pub metadata: Option<Metadata>,
+    pub category: Option<String>,
+    /// Who writes it, for the history. By default, "user".
+    #[cfg_attr(feature = "ts", ts(optional, type = r#""user" | "model""#))]
+    pub by: Option<Actor>,
+}
+
+pub async fn remember(replica: &mut Replica, text: String, options: Option<RememberOptions>) -> Result<Item> {
+    let mut transaction = replica.transaction();
+    let record = fact_record(replica, text, options, &mut transaction)?;
+    if let Some(seq) = replica.index.find(&record.id).map(|entry| entry.seq) {
+        let stored = replica.required_record(seq).await?;
+        if stored.fact().is_none_or(|fact| fact.text != record.text()) || stored.scope != record.scope {
+            return Err(Error::new(
+                Code::IdConflict,
+                format!("The id {:?} belongs to another record. Use a new id, or `update`.", record.id),
+            ));
+        }
+        return item_of(replica, &stored);
+    }
+    let seq = transaction.take_seq();
+    transaction.put_record(seq, &record);
+    replica.commit(transaction).await?;
+    item_of(replica, &record)
+}
+
+pub fn fact_record(
+    replica: &mut Replica,
+    text: String,
+    options: Option<RememberOptions>,
+    transaction: &mut Transaction,
+) -> Result<Record> {
+    let RememberOptions { id, immutable, expires_at, at, scope, conversation, place, metadata, category, by } =
+        options.unwrap_or_default();
+    if text.trim().is_empty() {
+        return Err(Error::invalid("text: a fact needs some."));
+    }
+    limits::TEXT.check(text.len())?;
+    for (name, path) in
+        [(&id, "id"), (&scope, "scope"), (&conversation, "conversation"), (&category, "category")]
+    {
+        check_name(name.as_deref(), path)?;
+    }
+    check_name(place.as_ref().map(|place| place.document.as_str()), "place.document")?;
+    let metadata = metadata.unwrap_or_default();
+    check_metadata(&metadata)?;
+    let at = parse_time(at.as_ref(), &*replica.zone, "at")?.unwrap_or(replica.now);
+    let expires_at = parse_time(expires_at.as_ref(), &*replica.zone, "expiresAt")?;
+
+    let id = id.unwrap_or_else(|| replica.ids.uuid(replica.now));
+    let fact = Fact {
+        text,
+        valid_from: at,
+        expires_at,
+        immutable: immutable == Some(true),
+        category,
+        ..Fact::default()
+    };
+    Ok(Record {
+        conversation,
+        scope,
+        places: place.into_iter().collect(),
+        metadata,
+        history: vec![replica.event(transaction.head.take_number(), Actor::of_call(by)?, Action::Add)],
+        ..Record::new(id, at, replica.now, transaction.head.revision, Body::Fact(fact))
+    })
+}
+
+pub async fn retire(replica: &mut Replica, id: String, options: Option<ActorOptions>) -> Result<Item> {
+    let ActorOptions { scope, by } = options.unwrap_or_default();
+    check_name(scope.as_deref(), "scope")?;
+    let by = Actor::of_call(by)?;
+    if by != Actor::User {
+        may_retire(replica.index.find(&id), scope.as_deref())?;
+    }
+    let entry = replica.entry(&id)?;
+    if scope.is_some() && entry.scope.is_some() && entry.scope.as_deref() != scope.as_deref() {
+        return Err(Error::new(Code::NotFound, "That scope has no record with that id."));
+    }
+    let Some(fact) = &entry.fact else {
+        return Err(Error::invalid("Only a fact can be retired. To erase a message, call `delete`."));
+    };
+    let holds = fact.standing.holds();
+    let (seq, valid_to) = (entry.seq, replica.now.max(fact.stored.valid_from));
+    let mut record = replica.required_record(seq).await?;
+    if holds {
+        let mut transaction = replica.transaction();
+        let close = Action::Close { ending: Ending::Retired, valid_to, successor: None };
+        record.history.push(replica.event(transaction.head.take_number(), by, close));
+        transaction.put_record(seq, &record);
+        replica.commit(transaction).await?;
+    }
+    item_of(replica, &record)
+}
+
+/// A model has the rights of the LLM that arbitrates, and learns nothing of another scope.
+fn may_retire(entry: Option<&Entry>, scope: Option<&str>) -> Result<()> {
+    let is_seen = |entry: &&Entry| entry.scope.is_none() || entry.scope.as_deref() == scope;
+    let cause = match entry.filter(is_seen).filter(|entry| entry.kind == Kind::Fact) {
+        None => {
+            return Err(Error::new(Code::NotFound, "No fact has that id. Take one from a search's facts."));
+        }
+        Some(entry) if entry.fact.as_ref().is_some_and(|fact| fact.stored.immutable) => "is immutable",
+        Some(entry) if entry.scope.as_deref() != scope => "is shared beyond this scope",
+        Some(_) => return Ok(()),
+    };
+    Err(Error::new(Code::Forbidden, format!("That fact {cause}, so only the user can retire it.")))
+}

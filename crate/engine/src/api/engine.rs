@@ -1,0 +1,98 @@
+//! The engine: the parts of one handle on one user's memory, and running a command on them.
+
+use serde::Deserialize;
+
+use super::run::Run;
+use super::table::dispatch;
+use crate::error::Result;
+use crate::facts::settings::{LlmSettings, Settings};
+use crate::ids::Ids;
+use crate::index::hnsw::SEGMENT_SIZE;
+use crate::index::{Embedding, Replica};
+use crate::jobs::Jobs;
+use crate::json::parse;
+use crate::limits;
+use crate::store::port::Port;
+use crate::time::{Time, TimeZone};
+
+/// Each lost race means that another writer made progress, so this is reached only under a flood.
+const MOST_ATTEMPTS: usize = 500;
+
+/// One call. `op` is the method's name in the JavaScript API, and `args` a JSON object of its parameters.
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// Such as `"add"` or `"search"`.
+    pub op: String,
+    /// Such as `{"query":"Where do I live?","options":{"limit":3}}`.
+    pub args: String,
+    /// Vectors or a graph, which JSON would carry badly.
+    pub data: Vec<u8>,
+    /// The time of the call, in epoch milliseconds.
+    pub now: i64,
+}
+
+/// A command's result.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    /// What the method of the JavaScript API resolves to.
+    pub json: String,
+    /// The input of [`build_graph`](crate::build_graph), when a job asks for that. Otherwise empty.
+    pub data: Vec<u8>,
+    /// The command stored something, so other handles may want a hint.
+    pub changed: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Config {
+    #[serde(default)]
+    embedder: bool,
+    llm: Option<LlmSettings>,
+    segment_size: Option<usize>,
+    /// What `open` returned to the handle that this one replaces.
+    deletions: Option<u32>,
+}
+
+/// One handle on one user's memory. Any number of handles may share a store.
+pub struct Engine {
+    pub(super) replica: Replica,
+    pub(super) embedder: Embedding,
+    pub(super) llm: Option<Settings>,
+    pub(super) jobs: Jobs,
+}
+
+impl Engine {
+    /// `config` is JSON: `{ "embedder": bool, "llm": { … } }`. `seed` must be random: ids are made from it.
+    pub fn new(config: &str, seed: [u8; 16], zone: Box<dyn TimeZone>) -> Result<Self> {
+        let config: Config = parse(config)?;
+        Ok(Self {
+            replica: Replica::new(Ids::new(seed), zone, config.deletions),
+            embedder: Embedding { is_expected: config.embedder, model: None },
+            llm: config.llm.map(Settings::new).transpose()?,
+            jobs: Jobs::new(config.segment_size.unwrap_or(SEGMENT_SIZE).max(2)),
+        })
+    }
+
+    /// Starts a command. Nothing happens until the run is stepped.
+    pub fn start(&mut self, command: Command) -> Run<'_> {
+        let port = Port::default();
+        (self.replica.log.port, self.replica.log.changed) = (port.clone(), false);
+        self.replica.now = Time(command.now);
+        Run::new(port, async move {
+            limits::ARGUMENTS.check(command.args.len())?;
+            let mut attempts = 0;
+            loop {
+                self.replica.log.stale = false;
+                let result = dispatch(self, &command).await;
+                attempts += 1;
+                if !self.replica.log.stale || attempts == MOST_ATTEMPTS {
+                    return result.map(|(json, data)| Output {
+                        json,
+                        data,
+                        changed: self.replica.log.changed,
+                    });
+                }
+            }
+        })
+    }
+}

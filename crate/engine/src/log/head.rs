@@ -1,0 +1,133 @@
+//! The head: the one entry that every commit is guarded by and replaces.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Result};
+use crate::language::Scripts;
+use crate::llm::standing::Standing;
+use crate::llm::usage::Usage;
+use crate::time::Time;
+use crate::{json, limits};
+
+pub const KEY: &[u8] = b"h";
+pub const FORMAT: u32 = 1;
+
+/// Plain JSON with no frame, so that any version can read any other's `format`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Head {
+    pub format: u32,
+    /// New whenever the store starts from nothing. Empty until the first commit.
+    pub identity: String,
+    pub revision: u32,
+    /// How often this user was deleted. A handle from before a deletion may not write.
+    pub deletions: u32,
+    /// Nothing was written since the last deletion.
+    pub deleted: bool,
+    pub next_record: u32,
+    /// Numbers words, receipts, graphs and changes.
+    pub next_number: u32,
+    /// The model that made every vector in the store.
+    pub model: Option<Model>,
+    /// Messages below this number were sent for extraction once, so they wait for no quiet time again.
+    pub extraction_due: u32,
+    /// Records below this number were there when the memory was last consolidated.
+    #[serde(default)]
+    pub consolidated: u32,
+    pub leases: Leases,
+    pub usage: Usage,
+    /// How calls to the LLM have gone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llm: Option<Standing>,
+    /// The latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub windows: Vec<LastWindow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    pub id: String,
+    pub dimensions: usize,
+    /// The scripts that it reads. By default, all.
+    pub scripts: Option<Vec<String>>,
+    /// Its mean cosine between unrelated sentences. By default, MiniLM's.
+    pub baseline: Option<f64>,
+}
+
+/// Which handle works on a lane, and until when.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lease {
+    pub holder: String,
+    pub until: Time,
+}
+
+pub type Leases = [Option<Lease>; 3];
+
+/// The last window of a conversation. It holds no text and no name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastWindow {
+    /// Hashes of the conversation's name and scope, of the id of the turn's request, and of the last message's id.
+    pub conversation: String,
+    pub turn: String,
+    pub end: String,
+    /// When its note was made. The rest of the turn recalls as of then.
+    pub at: Time,
+    pub revision: u32,
+    /// How many steps it had, and how many of the first were without their thinking.
+    pub steps: usize,
+    pub stripped: usize,
+    pub messages: usize,
+    /// The hash of those messages. `None` when the next reply's thinking must not be sent.
+    pub hash: Option<String>,
+}
+
+impl Model {
+    /// The error is the name of a script that is not known.
+    pub fn scripts(&self) -> Result<Scripts, &str> {
+        self.scripts.as_deref().map_or(Ok(Scripts::default()), Scripts::named)
+    }
+}
+
+impl Head {
+    pub fn decode(bytes: Option<&[u8]>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+
+        let Some(bytes) = bytes else { return Ok(Self::default()) };
+        json::decode::<Self>(bytes).filter(|head| head.format == FORMAT && head.check().is_ok()).ok_or_else(
+            || match json::decode(bytes) {
+                Some(Versioned { format }) if format > FORMAT => Error::new(
+                    Code::FormatTooNew,
+                    format!(
+                        "This memory has format {format}, and this version reads {FORMAT}. Upgrade purrsist."
+                    ),
+                ),
+                _ => Self::unreadable(),
+            },
+        )
+    }
+
+    /// The head has no checksum, and its numbers size tables and loops. One that fails is neither read nor written.
+    pub fn check(&self) -> Result<()> {
+        limits::NUMBERS.check(self.next_record.max(self.next_number) as usize)?;
+        limits::DIMENSIONS.check(self.model.as_ref().map_or(0, |model| model.dimensions))?;
+        if self.revision.max(self.deletions) > i32::MAX.cast_unsigned() {
+            return Err(Self::unreadable());
+        }
+        Ok(())
+    }
+
+    pub fn unreadable() -> Error {
+        let cause =
+            "The store's head is unreadable, or the store is not purrsist's. Open it with `repair: true`.";
+        Error::new(Code::StorageDamaged, cause)
+    }
+
+    pub fn take_number(&mut self) -> u32 {
+        self.next_number += 1;
+        self.next_number
+    }
+}

@@ -1,0 +1,66 @@
+//! Reading whole rows, however many chunks they have.
+
+use super::head;
+use super::table::{Row, Table, chunk_count};
+use crate::error::Result;
+use crate::store::Range;
+use crate::store::port::Port;
+
+/// Entries in one request: few enough to bound memory, enough to hide a store's latency.
+pub const PAGE: usize = 512;
+
+impl Port {
+    /// The head's bytes, unless the store is empty.
+    pub async fn head(&self) -> Result<Option<Vec<u8>>> {
+        Ok(self.read(vec![head::KEY.to_vec()]).await?.pop().flatten())
+    }
+
+    /// Each row's joined chunks, still framed.
+    pub async fn rows(&self, rows: &[Row]) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut values = Vec::with_capacity(rows.len());
+        for page in rows.chunks(PAGE) {
+            values.extend(self.read(page.iter().map(|row| row.key(0)).collect()).await?);
+        }
+        for (row, value) in rows.iter().zip(&mut values) {
+            let count = value.as_deref().map_or(0, chunk_count);
+            if count > 1 {
+                // The first chunk is read again, so that all of them come from one instant.
+                let chunks = self.read((0..count).map(|chunk| row.key(chunk)).collect()).await?;
+                *value = chunks[0].is_some().then(|| chunks.into_iter().flatten().flatten().collect());
+            }
+        }
+        Ok(values)
+    }
+
+    /// Visits a table's rows with these numbers in order, a page at a time.
+    pub async fn each_row(
+        &self,
+        table: Table,
+        numbers: std::ops::Range<u32>,
+        visit: &mut dyn FnMut(u32, &[u8]),
+    ) -> Result<()> {
+        let (mut start, end) = (Row(table, numbers.start).key(0), Row(table, numbers.end).key(0));
+        let mut open: Option<(u32, Vec<u8>)> = None;
+        loop {
+            let page = self.scan(Range { start, end: end.clone(), limit: PAGE as u32 }).await?;
+            // A store may return less than the limit, so only an empty page ends the scan.
+            let Some((last, _)) = page.last() else { break };
+            start = [last, &[0][..]].concat();
+            for (key, chunk) in page {
+                let Some((number, _)) = Row::parse(&key) else { continue };
+                match &mut open {
+                    Some((current, framed)) if *current == number => framed.extend(chunk),
+                    _ => {
+                        if let Some((done, framed)) = open.replace((number, chunk)) {
+                            visit(done, &framed);
+                        }
+                    }
+                }
+            }
+        }
+        if let Some((number, framed)) = open {
+            visit(number, &framed);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Keys and framing. A row of any size is checksummed and cut into chunks that every store can hold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::hash;
+use crate::limits;
+use crate::store::Write;
+
+/// Half of the smallest limit on a value among our stores.
+const CHUNK: usize = 512 << 10;
+/// A row starts with its length (4 bytes) and its checksum (8 bytes).
+const HEADER: usize = 12;
+
+/// The order is the one in which rows must reach the index: each may refer to those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[repr(u8)]
+pub enum Table {
+    Record = b'r',
+    Tombstone = b't',
+    Vectors = b'v',
+    Word = b'w',
+    #[serde(rename = "derivation")]
+    Receipt = b'x',
+    Graph = b'y',
+    RecordSnapshot = b'R',
+    VectorsSnapshot = b'V',
+    WordSnapshot = b'W',
+    Log = b'l',
+}
+
+impl Table {
+    /// The tables that the index mirrors.
+    pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Receipt, Self::Graph];
+    /// The tables that are made by one embedding model and mean nothing to another.
+    pub const EMBEDDED: [Self; 5] =
+        [Self::Vectors, Self::Word, Self::Graph, Self::VectorsSnapshot, Self::WordSnapshot];
+
+    /// The table that holds this one's snapshots.
+    pub fn snapshots(self) -> Option<Self> {
+        match self {
+            Self::Record => Some(Self::RecordSnapshot),
+            Self::Vectors => Some(Self::VectorsSnapshot),
+            Self::Word => Some(Self::WordSnapshot),
+            _ => None,
+        }
+    }
+
+    pub fn bounds(self) -> (Vec<u8>, Vec<u8>) {
+        (vec![self as u8], vec![self as u8 + 1])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Row(pub Table, pub u32);
+
+impl Row {
+    pub fn key(self, chunk: usize) -> Vec<u8> {
+        [&[self.0 as u8][..], &self.1.to_be_bytes(), &(chunk as u16).to_be_bytes()].concat()
+    }
+
+    /// The row's number and the chunk's, from a key of a known table.
+    pub fn parse(key: &[u8]) -> Option<(u32, u16)> {
+        let [_, a, b, c, d, e, f] = *key else { return None };
+        Some((u32::from_be_bytes([a, b, c, d]), u16::from_be_bytes([e, f])))
+    }
+
+    /// A key has no checksum, but damage mostly gives it a number that no head gives out.
+    pub fn is_possible(self) -> bool {
+        self.0 == Table::Log || self.1 as usize <= limits::NUMBERS.most
+    }
+
+    /// Removes every chunk.
+    pub fn removal(self) -> Write {
+        Write::DeleteRange { start: self.key(0), end: self.key(u16::MAX.into()) }
+    }
+
+    pub fn put(self, value: &[u8], writes: &mut Vec<Write>) {
+        let (first, rest) = value.split_at(value.len().min(CHUNK - HEADER));
+        let first = [&(value.len() as u32).to_le_bytes()[..], &hash(value).to_le_bytes(), first].concat();
+        let chunks = std::iter::once(first).chain(rest.chunks(CHUNK).map(<[u8]>::to_vec));
+        writes.extend(chunks.enumerate().map(|(chunk, value)| Write::Put { key: self.key(chunk), value }));
+    }
+}
+
+/// How many chunks the row that begins with `first` claims to have.
+pub fn chunk_count(first: &[u8]) -> usize {
+    let length = first.first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes) as usize);
+    length.saturating_add(HEADER).div_ceil(CHUNK)
+}
+
+/// What stands where a row's value should be, whether or not it matches its checksum.
+pub fn unchecked(framed: &[u8]) -> &[u8] {
+    framed.get(HEADER..).unwrap_or_default()
+}
+
+/// The value in a row's joined chunks, unless they are damaged.
+pub fn unframe(framed: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = framed.split_first_chunk()?;
+    let (checksum, value) = rest.split_first_chunk()?;
+    (u32::from_le_bytes(*length) as usize == value.len() && u64::from_le_bytes(*checksum) == hash(value))
+        .then_some(value)
+}

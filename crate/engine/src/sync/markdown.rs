@@ -1,0 +1,151 @@
+//! The export for people to read: conversations, facts, blocks and documents, as CommonMark.
+
+use super::export::{Position, page_of};
+use crate::error::Result;
+use crate::ids::Seq;
+use crate::index::Replica;
+use crate::index::entry::Entry;
+use crate::record::Kind;
+use crate::record::history::Status;
+use crate::time::Time;
+use crate::view::whole_view;
+use crate::working::blocks::Shelf;
+
+const PARTS: [&str; 5] = ["Conversations", "Facts", "Past facts", "Blocks", "Documents"];
+
+/// The conversation, block or document that a record is shown under, and its scope.
+fn place(entry: &Entry) -> (Option<&str>, Option<&str>) {
+    let name = match &entry.fact {
+        Some(fact) => fact.stored.line.as_ref().map(|line| line.block.as_str()),
+        None if entry.kind == Kind::Document => entry.places.first().map(|place| place.document.as_str()),
+        None => entry.conversation.as_deref(),
+    };
+    (entry.scope.as_deref(), name)
+}
+
+/// Text that Markdown shows as it is, with `line_break` between its lines.
+fn literal(text: &str, line_break: &str, out: &mut String) {
+    // Whether the line so far is empty, and whether it has only digits.
+    let (mut is_start, mut is_number) = (true, true);
+    for c in text.trim_ascii_end().replace("\r\n", "\n").chars() {
+        let is_break = matches!(c, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}');
+        match c {
+            _ if is_break => *out += line_break,
+            ' ' | '\t' if is_start => out.push('\u{a0}'),
+            '<' => *out += "&lt;",
+            '&' => *out += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '#' | '|' | '~' | '$' => out.extend(['\\', c]),
+            '>' | '-' | '+' | '=' if is_start => out.extend(['\\', c]),
+            '.' | ')' if is_number => out.extend(['\\', c]),
+            '\0'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{7f}'..='\u{9f}' => out.push('\u{fffd}'),
+            _ => out.push(c),
+        }
+        is_number = is_break || is_number && c.is_ascii_digit();
+        is_start = is_break || is_start && matches!(c, ' ' | '\t');
+    }
+}
+
+/// Every record below `end` that is shown, in order, with its part.
+fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
+    let (index, view) = (&replica.index, whole_view(replica)?);
+    let mut began = vec![Time(i64::MAX); index.threads.span()];
+    let mut shown = Vec::new();
+    for entry in index.entries().filter(|entry| entry.seq.0 < end) {
+        if let Some(thread) = entry.thread {
+            began[thread as usize] = entry.at.min(began[thread as usize]);
+        }
+        match (entry.kind, &entry.fact) {
+            (Kind::Message, _) => shown.push((0, entry)),
+            (Kind::Fact, Some(fact)) if fact.standing.status == Status::Added => {
+                shown.push((1 + usize::from(view.has_ended(fact)), entry));
+            }
+            (Kind::Document, _) => shown.push((4, entry)),
+            _ => {}
+        }
+    }
+    for shelf in Shelf::all(index, u32::MAX) {
+        shown.extend(shelf.lines.iter().filter_map(|seq| Some((3, index.get(*seq)?))));
+    }
+    shown.sort_by_key(|&(part, entry)| {
+        let (conversation, within) = match (part, entry.thread, &entry.fact) {
+            (0, Some(thread), _) => (began[thread as usize].0, entry.at.0),
+            (1 | 2, _, Some(fact)) => (0, fact.stored.valid_from.0),
+            (4, ..) => (0, entry.places.first().map_or(0, |place| place.position as i64)),
+            _ => (0, 0),
+        };
+        (part, conversation, place(entry), within)
+    });
+    Ok(shown.into_iter().map(|(part, entry)| (part, entry.seq)).collect())
+}
+
+/// On the user's clock, to the minute.
+fn local(replica: &Replica, time: Time) -> String {
+    let iso = Time(time.0 + i64::from(replica.zone.offset_seconds(time.0)) * 1000).iso();
+    format!("{} {}", &iso[..10], &iso[11..16])
+}
+
+/// Returns whether there is more.
+pub async fn markdown_page(replica: &mut Replica, position: &mut Position, out: &mut String) -> Result<bool> {
+    let [_, end, _, done, last, ..] = position;
+    let contents = contents(replica, *end)?;
+    // Records before the last one that was written may have gone since.
+    let found = contents.iter().position(|shown| shown.1.0 == *last).filter(|_| *done > 0);
+    let start = found.map_or(contents.len().min(*done as usize), |found| found + 1);
+    let records = page_of(replica, &mut contents[start..].iter().map(|shown| shown.1)).await?;
+    if *done == 0 {
+        *out += "# Memory\n";
+    }
+    let (index, view) = (&replica.index, whole_view(replica)?);
+    for (n, (seq, record)) in (start..).zip(&records) {
+        let Some(entry) = index.get(*seq) else { continue };
+        let before = n.checked_sub(1).map(|n| contents[n]).filter(|before| before.0 == contents[n].0);
+        let (part, (scope, name)) = (contents[n].0, place(entry));
+        if before.is_none() {
+            out.extend(["\n## ", PARTS[part], "\n"]);
+        }
+        if before.and_then(|before| index.get(before.1)).map(place) != Some((scope, name)) {
+            // An imported conversation's id is seldom a name.
+            let is_titled = part == 4 || part == 0 && record.metadata.contains_key("source");
+            let title = record.metadata.get("title").and_then(|title| title.as_str()).filter(|_| is_titled);
+            let name = title.or(name).unwrap_or(if part == 0 { "No conversation" } else { "" });
+            if !name.is_empty() || scope.is_some() {
+                *out += "\n### ";
+                literal(name, " ", out);
+                if let Some(scope) = scope {
+                    *out += if name.is_empty() { "(scope: " } else { " (scope: " };
+                    literal(scope, " ", out);
+                    *out += ")";
+                }
+                *out += "\n";
+            }
+            *out += if (1..4).contains(&part) { "\n" } else { "" };
+        }
+        match (record.message(), &entry.fact) {
+            (Some(message), _) => {
+                out.extend(["\n**", &local(replica, entry.at), ", "]);
+                if let Some(speaker) = &message.speaker {
+                    literal(speaker, " ", out);
+                    *out += ", ";
+                }
+                out.extend([message.role.as_str(), "**\n\n> "]);
+            }
+            (_, Some(fact)) if part < 3 => {
+                out.extend(["- *", &local(replica, fact.stored.valid_from)[..10]]);
+                if let Some(until) = view.end(fact).map(|end| end.at).or(fact.stored.expires_at) {
+                    out.extend([" to ", &local(replica, until)[..10]]);
+                }
+                *out += ":* ";
+            }
+            _ => *out += if part == 3 { "> " } else { "\n> " },
+        }
+        let text = record.text();
+        literal(&text, if matches!(part, 1 | 2) { " " } else { "  \n> " }, out);
+        *out += match part {
+            0 if text.is_empty() => "*No text*\n",
+            3 => "  \n",
+            _ => "\n",
+        };
+        (*done, *last) = (n as u32 + 1, seq.0);
+    }
+    Ok(start + records.len() < contents.len())
+}

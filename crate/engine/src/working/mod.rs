@@ -1,0 +1,5 @@
+//! An agent's working memory: text that is always in view, the messages to send next, and tidying.
+
+pub mod blocks;
+pub mod consolidate;
+pub mod window;
