@@ -12,10 +12,11 @@ use serde_json::value::RawValue;
 
 use super::commands::add::{AddOptions, AddResult, add};
 use super::commands::conversations::{Conversation, ConversationsOptions, conversations};
+use super::commands::delete::{DeleteOptions, delete, forget, rewind};
 use super::commands::derive_again::{FailedJob, Retried, failed, rebuild_facts, retry};
 use super::commands::doctor::{Diagnosis, DoctorOptions, doctor};
 use super::commands::documents::{DocumentOptions, DocumentResult, add_document, focus};
-use super::commands::erase::{DeleteOptions, Erased, delete, forget, rewind};
+use super::commands::erasure::Erased;
 use super::commands::history::{HistoryEntry, history};
 use super::commands::import_records::{SkippedRecord, import_records};
 use super::commands::read::{AroundOptions, ListOptions, Page, around, get, list};
@@ -34,7 +35,7 @@ use crate::llm::LlmReply;
 use crate::log::head::Model;
 use crate::recall::context::{Context, ContextOptions, context};
 use crate::recall::nearest::{NearestOptions, Neighbour, nearest};
-use crate::recall::question::{Embedded, Query, query_texts};
+use crate::recall::question::{Query, QueryVectors, query_texts};
 use crate::recall::search::{SearchOptions, SearchResult, search};
 use crate::recall::why::{WhyResult, why};
 use crate::record::Place;
@@ -72,15 +73,15 @@ commands! {
 
     /// Finds the messages and facts that best answer the query.
     search(query: Query, options: Option<SearchOptions>; embedded: Vec<String>) -> SearchResult, Method, Read
-        => search(replica, embedder, &jobs.backlog, &query, options, Embedded { texts: &embedded, data }).await?;
+        => search(replica, embedder, &jobs.backlog, &query, options, QueryVectors { texts: &embedded, data }).await?;
 
     /// Like `search`, as dated text for a prompt that fits a budget of tokens.
     context(query: Query, options: Option<ContextOptions>; embedded: Vec<String>) -> Context, Method, Read
-        => context(replica, embedder, &jobs.backlog, &query, options, Embedded { texts: &embedded, data }).await?;
+        => context(replica, embedder, &jobs.backlog, &query, options, QueryVectors { texts: &embedded, data }).await?;
 
     /// Says why a search with these options does or does not return the record.
     why(query: Query, id: String, options: Option<SearchOptions>; embedded: Vec<String>) -> WhyResult, Method, Read
-        => why(replica, embedder, &jobs.backlog, &query, &id, options, Embedded { texts: &embedded, data })?;
+        => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors { texts: &embedded, data })?;
 
     /// Plain vector search: the ids of the records that are nearest in meaning, with no other ranking.
     nearest(text: String, options: Option<NearestOptions>) -> Vec<Neighbour>, Method, Read

@@ -33,13 +33,13 @@ struct Case {
 
 /// The cases of one call.
 #[derive(Clone, Default)]
-pub struct Hearing {
+pub struct Arbitration {
     cases: Vec<Case>,
     /// The revision of every fact in it.
     revisions: Vec<(Seq, u32)>,
 }
 
-impl Hearing {
+impl Arbitration {
     pub fn candidates(&self) -> Vec<Seq> {
         self.cases.iter().map(|case| case.candidate).collect()
     }
@@ -71,15 +71,15 @@ fn blank_prompt() -> Prompt {
 }
 
 /// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
-/// Returns a hearing of the rest only when there was none of those.
-pub async fn plan_hearing(
+/// Returns a arbitration of the rest only when there was none of those.
+pub async fn plan_arbitration(
     replica: &mut Replica,
     llm: Option<&Settings>,
     candidates: &[Seq],
     tokens: usize,
-) -> Result<Option<Hearing>> {
+) -> Result<Option<Arbitration>> {
     let (mut ledger, mut transaction) = (Ledger::default(), replica.transaction());
-    let (mut hearing, mut settled) = (Hearing::default(), false);
+    let (mut arbitration, mut settled) = (Arbitration::default(), false);
     let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
     for &candidate in candidates {
         open_records(replica, &mut ledger, &[candidate]).await?;
@@ -92,7 +92,7 @@ pub async fn plan_hearing(
         open_records(replica, &mut ledger, &known).await?;
         let verdict = match known.iter().find(|known| support::same_words(ledger.text(**known), &claim)) {
             // Its twin has to be decided first.
-            Some(twin) if ledger.standing(*twin).status == Status::Candidate => continue,
+            Some(twin) if ledger.state(*twin).status == Status::Candidate => continue,
             Some(twin) => Some(Verdict::Repeats(*twin)),
             None => known.is_empty().then_some(Verdict::New),
         };
@@ -117,47 +117,47 @@ pub async fn plan_hearing(
         known.truncate(MOST_KNOWN);
         let cost = |seq: &Seq| FACT_TOKENS + language::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
         let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
-        if cost > room && !hearing.cases.is_empty() {
+        if cost > room && !arbitration.cases.is_empty() {
             break;
         }
         room = room.saturating_sub(cost);
         let facts = known.iter().chain([&candidate]).filter_map(|seq| replica.index.get(*seq));
-        hearing.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
-        hearing.cases.push(Case { candidate, known });
+        arbitration.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
+        arbitration.cases.push(Case { candidate, known });
     }
     if settled {
         replica.commit(transaction).await?;
     }
-    Ok((!settled).then_some(hearing))
+    Ok((!settled).then_some(arbitration))
 }
 
-pub async fn arbitration_prompt(replica: &mut Replica, hearing: &Hearing) -> Result<Prompt> {
+pub async fn arbitration_prompt(replica: &mut Replica, arbitration: &Arbitration) -> Result<Prompt> {
     let mut ledger = Ledger::default();
-    open_records(replica, &mut ledger, &hearing.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
+    open_records(replica, &mut ledger, &arbitration.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
         .await?;
     let shown = |seq: Seq| language::truncate(ledger.text(seq), SHOWN_TOKENS);
-    let cases = hearing.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
+    let cases = arbitration.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
         let known =
             case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
         json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
     });
     Ok(Prompt {
         user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
-        max_tokens: 100 + DECISION_TOKENS * hearing.cases.len() as u32,
+        max_tokens: 100 + DECISION_TOKENS * arbitration.cases.len() as u32,
         ..blank_prompt()
     })
 }
 
 /// A case with no usable decision is added: that is the one choice that loses nothing.
-pub async fn apply_hearing(
+pub async fn apply_arbitration(
     replica: &mut Replica,
     llm: Option<&Settings>,
-    hearing: &Hearing,
+    arbitration: &Arbitration,
     decisions: &[Value],
     transaction: &mut Transaction,
 ) -> Result<()> {
     let mut ledger = Ledger::default();
-    for (n, case) in hearing.cases.iter().enumerate() {
+    for (n, case) in arbitration.cases.iter().enumerate() {
         let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
         let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
         decide(replica, llm, &mut ledger, case.candidate, &verdicts, Actor::Model, transaction).await?;

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Replica;
 use crate::log::Transaction;
-use crate::record::history::{Action, Actor, Ending, Standing, Status};
+use crate::record::history::{Action, Actor, Ending, FactState, Status};
 use crate::record::{Body, Record};
 
 /// The share of a candidate's words that a fact must have for the candidate to add nothing.
@@ -55,8 +55,8 @@ impl Ledger {
         self.statement(candidate).adds_nothing_to(&self.statement(target), REPEAT_SHARE)
     }
 
-    pub fn standing(&self, seq: Seq) -> Standing {
-        self.records.get(&seq).map(|record| Standing::of(&record.history, None)).unwrap_or_default()
+    pub fn state(&self, seq: Seq) -> FactState {
+        self.records.get(&seq).map(|record| FactState::of(&record.history, None)).unwrap_or_default()
     }
 }
 
@@ -119,7 +119,7 @@ async fn in_its_place(
             break;
         }
         open_records(replica, ledger, &[seq]).await?;
-        let Standing { status, end, .. } = ledger.standing(seq);
+        let FactState { status, end, .. } = ledger.state(seq);
         let next = match (status, end.filter(|end| end.at <= ledger.records[&candidate].at)) {
             (Status::Merged(into), _) => Some(into),
             (Status::Added, Some(end)) => end.successor,

@@ -19,7 +19,7 @@ const NEAR_COSINE: f32 = 0.45;
 const AREA_WEIGHT: f32 = 0.5;
 
 pub fn cosine(index: &Index, a: &Entry, b: &Entry) -> Option<f32> {
-    index.likeness(a.text.slots.clone().next()?, b.text.slots.clone().next()?)
+    index.similarity(a.text.slots.clone().next()?, b.text.slots.clone().next()?)
 }
 
 /// Facts of the candidate's own scope that held when it was said or hold now, and the candidates
@@ -28,9 +28,9 @@ fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
     other.kind == Kind::Fact
         && other.scope == candidate.scope
         && !fact.has_expired(candidate.at)
-        && match fact.standing.status {
+        && match fact.state.status {
             Status::Added => {
-                fact.standing.end.is_none_or(|end| other.at <= candidate.at && candidate.at < end.at)
+                fact.state.end.is_none_or(|end| other.at <= candidate.at && candidate.at < end.at)
             }
             Status::Candidate => (other.at, other.seq) < (candidate.at, candidate.seq),
             Status::Merged(_) | Status::Withdrawn => false,

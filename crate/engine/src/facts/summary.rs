@@ -28,7 +28,7 @@ const SHORTEST_LINE: usize = 16;
 
 /// What one call summarises: the last summary, if there is one, then messages. Each has its version.
 #[derive(Clone)]
-pub struct Digest(Vec<(Seq, u32)>);
+pub struct SummaryInputs(Vec<(Seq, u32)>);
 
 /// The latest summary of what came before a message in its conversation.
 pub fn before<'a>(index: &'a Index, message: &Entry) -> Option<&'a Entry> {
@@ -39,7 +39,7 @@ pub fn before<'a>(index: &'a Index, message: &Entry) -> Option<&'a Entry> {
     earlier.max_by_key(|(key, _)| *key).map(|(_, summary)| summary)
 }
 
-impl Digest {
+impl SummaryInputs {
     /// The summary that is due before this message is extracted from, if one is.
     pub fn plan(index: &Index, message: &Entry, tokens: usize) -> Option<Self> {
         let gave_up = |call: &Receipt| {
@@ -82,8 +82,8 @@ fn room(tokens: usize) -> usize {
     tokens.saturating_sub(language::tokens(INSTRUCTIONS) + SUMMARY_TOKENS + 100)
 }
 
-pub async fn summary_prompt(replica: &mut Replica, digest: &Digest, tokens: usize) -> Result<Prompt> {
-    let records = replica.required_records(&digest.seqs()).await?;
+pub async fn summary_prompt(replica: &mut Replica, inputs: &SummaryInputs, tokens: usize) -> Result<Prompt> {
+    let records = replica.required_records(&inputs.seqs()).await?;
     let each = (room(tokens) / records.len().max(1)).saturating_sub(LINE_TOKENS);
     let previous = records.first().filter(|first| first.message().is_none()).map(Record::text);
     let lines = records.iter().filter_map(|record| {
@@ -106,8 +106,13 @@ pub async fn summary_prompt(replica: &mut Replica, digest: &Digest, tokens: usiz
     })
 }
 
-pub fn apply_summary(replica: &mut Replica, digest: &Digest, summary: &str, transaction: &mut Transaction) {
-    let inputs = digest.seqs();
+pub fn apply_summary(
+    replica: &mut Replica,
+    inputs: &SummaryInputs,
+    summary: &str,
+    transaction: &mut Transaction,
+) {
+    let inputs = inputs.seqs();
     let Some(&through) = inputs.last() else { return };
     let text = language::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
     put_summary(replica, text, (None, through), inputs, Vec::new(), transaction);

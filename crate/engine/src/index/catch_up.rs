@@ -40,7 +40,7 @@ impl Replica {
             None => self.load(&head).await?,
         }
         // The head is lost or damaged if records lie beyond it, and the next commit would write over them.
-        if self.index.span() > head.next_record as usize && self.log.read_head().await?.1 == bytes {
+        if self.index.seq_limit() > head.next_record as usize && self.log.read_head().await?.1 == bytes {
             self.loaded = false;
             return Err(Head::unreadable());
         }

@@ -8,7 +8,7 @@ use super::threads::ThreadId;
 use crate::ids::Seq;
 use crate::language::{Languages, Traits};
 use crate::record::fact::Fact;
-use crate::record::history::{Action, Event, Standing};
+use crate::record::history::{Action, Event, FactState};
 use crate::record::{Kind, Metadata, Place, Role};
 use crate::time::{Days, Time};
 
@@ -101,7 +101,7 @@ pub struct FactEntry {
     pub stored: Fact,
     /// The history, less the edits, which hold text.
     pub history: Vec<Event>,
-    pub standing: Standing,
+    pub state: FactState,
 }
 
 impl FactEntry {
@@ -110,7 +110,7 @@ impl FactEntry {
             history.iter().filter(|event| !matches!(event.action, Action::Edit(_))).cloned().collect();
         Self {
             stored: Fact { text: String::new(), ..fact.clone() },
-            standing: Standing::of(&history, None),
+            state: FactState::of(&history, None),
             history,
         }
     }
@@ -119,10 +119,10 @@ impl FactEntry {
         self.stored.expires_at.is_some_and(|expiry| expiry <= time)
     }
 
-    pub fn standing_at(&self, known_at: Option<Time>) -> std::borrow::Cow<'_, Standing> {
+    pub fn state_at(&self, known_at: Option<Time>) -> std::borrow::Cow<'_, FactState> {
         match known_at {
-            Some(_) => std::borrow::Cow::Owned(Standing::of(&self.history, known_at)),
-            None => std::borrow::Cow::Borrowed(&self.standing),
+            Some(_) => std::borrow::Cow::Owned(FactState::of(&self.history, known_at)),
+            None => std::borrow::Cow::Borrowed(&self.state),
         }
     }
 }

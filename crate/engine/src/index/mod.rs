@@ -5,7 +5,6 @@
 
 mod catch_up;
 mod digest;
-pub mod embedded;
 mod embedding;
 pub mod entry;
 pub mod hnsw;
@@ -15,6 +14,7 @@ mod records;
 mod replica;
 pub mod snapshot;
 pub mod threads;
+pub mod vector_rows;
 pub mod vocabulary;
 mod word_vectors;
 
@@ -22,7 +22,6 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use embedded::Stamp;
 pub use embedding::Embedding;
 use entry::{Entry, FactEntry, Passage, Span};
 use foldhash::{HashMap, HashSet};
@@ -31,6 +30,7 @@ use purrsist_scan::Vectors;
 use receipts::Receipts;
 pub use replica::Replica;
 use threads::Threads;
+use vector_rows::Stamp;
 use vocabulary::Vocabulary;
 
 use crate::ids::Seq;
@@ -81,7 +81,7 @@ pub struct Index {
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
     /// Whether signs can stand in for the model's vectors, and the last record that was looked at to find out.
-    signs_serve: Cell<Option<(bool, Seq)>>,
+    signs_are_reliable: Cell<Option<(bool, Seq)>>,
     /// Passages that died since the vocabulary was last pruned, and last compacted.
     unpruned: usize,
     uncompacted: usize,
@@ -109,20 +109,18 @@ impl Index {
         self.facts.iter().filter_map(|seq| Some((self.get(*seq)?, self.fact(*seq)?)))
     }
 
-    /// The facts, in any standing, that were extracted from a message.
+    /// The facts, in any state, that were extracted from a message.
     pub fn stated_in(&self, message: Seq) -> impl Iterator<Item = &Entry> {
         self.stated.range((message, Seq(0))..=(message, Seq(u32::MAX))).filter_map(|pair| self.get(pair.1))
     }
 
     /// The extracted facts that wait for arbitration.
     pub fn candidates(&self) -> impl Iterator<Item = &Entry> {
-        self.fact_entries()
-            .filter(|(_, fact)| fact.standing.status == Status::Candidate)
-            .map(|(entry, _)| entry)
+        self.fact_entries().filter(|(_, fact)| fact.state.status == Status::Candidate).map(|(entry, _)| entry)
     }
 
     /// One more than the highest [`Seq`].
-    pub fn span(&self) -> usize {
+    pub fn seq_limit(&self) -> usize {
         self.entries.len()
     }
 
@@ -147,7 +145,7 @@ impl Index {
             },
             Table::Vectors => self.put_vectors(Seq(number), value),
             Table::Word => self.put_word(number, value),
-            Table::Graph => self.put_segment(number, value),
+            Table::Hnsw => self.put_segment(number, value),
             Table::Receipt => self.receipts.put(number, value),
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.insert(Row(table, number));
@@ -167,7 +165,7 @@ impl Index {
             Table::Record => self.remove_record(Seq(number)),
             Table::Vectors => self.put_vectors(Seq(number), None),
             Table::Word => self.vocabulary.remove_vector(number),
-            Table::Graph => self.remove_segment(number),
+            Table::Hnsw => self.remove_segment(number),
             Table::Receipt => self.receipts.remove(number),
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.remove(&Row(table, number));

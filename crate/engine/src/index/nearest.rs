@@ -25,7 +25,7 @@ impl Index {
         let proposals = PROPOSALS + PROPOSALS_FOR_EACH * count;
         let slots = match shown.iter().filter(|shown| **shown).nth(TRIED) {
             None => positions(shown),
-            Some(_) if self.signs_serve() => self.vectors.likeliest(query, shown, proposals),
+            Some(_) if self.signs_are_reliable() => self.vectors.likeliest(query, shown, proposals),
             Some(_) => self.proposed_by_graphs(query, shown, count),
         };
         self.best(self.vectors.cosines(query, &slots), count)
@@ -49,8 +49,8 @@ impl Index {
 
     /// Whether the signs of this model's vectors find their neighbours. They do not when the vectors have few
     /// dimensions, or crowd in one direction. With too few vectors to tell, they are taken not to.
-    pub fn signs_serve(&self) -> bool {
-        if let Some((serve, _)) = self.signs_serve.get() {
+    pub fn signs_are_reliable(&self) -> bool {
+        if let Some((serve, _)) = self.signs_are_reliable.get() {
             return serve;
         }
         // In the order of writing, which is the same for every handle.
@@ -78,7 +78,7 @@ impl Index {
             found += nearest.iter().filter(is_proposed).count();
         }
         let serve = found as f32 >= NEEDED * (10 * QUERIES) as f32;
-        self.signs_serve.set(Some((serve, last)));
+        self.signs_are_reliable.set(Some((serve, last)));
         serve
     }
 

@@ -7,7 +7,7 @@ use super::{Index, Slot};
 use crate::ids::{Seq, hash};
 use crate::language;
 use crate::record::content::{format1, quotes};
-use crate::record::history::Standing;
+use crate::record::history::FactState;
 use crate::record::{Body, Record, Summary};
 use crate::time::TimeZone;
 
@@ -54,7 +54,7 @@ impl Index {
             }
             &Body::Summary(Summary { from: Some(from), through, .. }) => {
                 self.spans
-                    .insert(seq, Span { from, through, holds: Standing::of(&record.history, None).holds() });
+                    .insert(seq, Span { from, through, holds: FactState::of(&record.history, None).holds() });
             }
             Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
             Body::Message(message) => exchange = message.exchange,

@@ -69,7 +69,7 @@ impl Threads {
     }
 
     /// One more than the highest id.
-    pub fn span(&self) -> usize {
+    pub fn id_limit(&self) -> usize {
         self.threads.len()
     }
 

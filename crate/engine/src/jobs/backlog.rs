@@ -26,7 +26,7 @@ pub struct Backlog {
 
 impl Backlog {
     /// Notes a search's results, best first. The next question is often about the same thing.
-    pub fn seek(&self, results: &mut dyn Iterator<Item = Seq>, index: &Index) {
+    pub fn prioritize(&self, results: &mut dyn Iterator<Item = Seq>, index: &Index) {
         let waiting: Vec<_> = results.filter(|seq| index.unembedded.contains(seq)).collect();
         if !waiting.is_empty() {
             *self.sought.borrow_mut() = waiting;
@@ -85,7 +85,7 @@ impl Backlog {
         for entry in from(self.unseen).filter_map(|seq| index.get(*seq)) {
             self.queue.push(place_of(entry, focus, now));
         }
-        self.unseen = index.span() as u32;
+        self.unseen = index.seq_limit() as u32;
     }
 }
 

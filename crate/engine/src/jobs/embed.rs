@@ -9,7 +9,7 @@ use super::lease::{Lane, leased_transaction};
 use super::{Jobs, NextJob};
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
-use crate::index::embedded::Stamp;
+use crate::index::vector_rows::Stamp;
 use crate::index::{Embedding, Replica};
 use crate::language::Scripts;
 use crate::log::head::Model;
@@ -47,11 +47,6 @@ pub fn use_embedder(embedder: &mut Embedding, model: Model) -> Result<()> {
     }
     (embedder.model, embedder.is_expected) = (Some(model), true);
     Ok(())
-}
-
-/// What this handle's model can read.
-pub fn scripts(embedder: &Embedding) -> Scripts {
-    embedder.model.as_ref().and_then(|model| model.scripts().ok()).unwrap_or_default()
 }
 
 /// Whether the store's vectors are this handle's model's.
@@ -106,7 +101,7 @@ pub async fn next_embed_job(replica: &mut Replica, embedder: &Embedding, jobs: &
     }
     let records =
         replica.required_records(&job.records.iter().map(|record| record.0).collect::<Vec<_>>()).await?;
-    let (mut texts, scripts) = (Vec::new(), scripts(embedder));
+    let (mut texts, scripts) = (Vec::new(), embedder.scripts());
     for record in &records {
         let text = record.text();
         for range in language::passages(&text) {

@@ -10,23 +10,23 @@ use crate::log::table::{Row, Table};
 /// While more records than this wait for vectors, each batch would change the sample on which signs are tried.
 const BACKLOG: usize = 256;
 
-pub fn wants_graph(replica: &Replica, embedder: &Embedding, jobs: &Jobs) -> bool {
+pub fn wants_hnsw(replica: &Replica, embedder: &Embedding, jobs: &Jobs) -> bool {
     has_own_vectors(replica, embedder)
         && replica.index.unembedded.len() <= BACKLOG
         && replica.index.unsealed() >= jobs.segment_size
-        && !replica.index.signs_serve()
+        && !replica.index.signs_are_reliable()
 }
 
-pub fn next_graph_job(replica: &Replica, embedder: &Embedding, jobs: &mut Jobs) -> (NextJob, Vec<u8>) {
-    if !wants_graph(replica, embedder, jobs) {
+pub fn next_hnsw_job(replica: &Replica, embedder: &Embedding, jobs: &mut Jobs) -> (NextJob, Vec<u8>) {
+    if !wants_hnsw(replica, embedder, jobs) {
         return (NextJob::Idle, Vec::new());
     }
     let (members, data) = replica.index.next_segment(jobs.segment_size);
-    jobs.graph = Some(members);
+    jobs.hnsw = Some(members);
     (NextJob::Graph, data)
 }
 
-pub async fn finish_graph_job(
+pub async fn finish_hnsw_job(
     replica: &mut Replica,
     embedder: &Embedding,
     jobs: &mut Jobs,
@@ -34,16 +34,16 @@ pub async fn finish_graph_job(
 ) -> Result<()> {
     let unchanged =
         |members: &Vec<_>| members.iter().all(|member| replica.index.unsealed_slot(*member).is_some());
-    if has_own_vectors(replica, embedder) && jobs.graph.as_ref().is_some_and(unchanged) {
+    if has_own_vectors(replica, embedder) && jobs.hnsw.as_ref().is_some_and(unchanged) {
         if replica.index.read_segment(graph).is_none() {
             return Err(Error::new(Code::Internal, "The data is not the graph of this job."));
         }
         let mut transaction = leased_transaction(replica, Lane::Graph);
-        replica.index.stray_segments.iter().for_each(|number| transaction.remove(Row(Table::Graph, *number)));
+        replica.index.stray_segments.iter().for_each(|number| transaction.remove(Row(Table::Hnsw, *number)));
         let number = transaction.head.take_number();
-        transaction.put(Row(Table::Graph, number), graph.to_vec());
+        transaction.put(Row(Table::Hnsw, number), graph.to_vec());
         replica.commit(transaction).await?;
     }
-    jobs.graph = None;
+    jobs.hnsw = None;
     Ok(())
 }

@@ -12,12 +12,12 @@ use super::embed::lost_model;
 use super::lease::{Lane, leased_transaction};
 use super::{Jobs, NextJob};
 use crate::error::{Error, Result};
-use crate::facts::arbitration::{Hearing, arbitration_prompt, plan_hearing};
+use crate::facts::arbitration::{Arbitration, arbitration_prompt, plan_arbitration};
 use crate::facts::batch::Batch;
 use crate::facts::extraction;
 use crate::facts::extraction::{extraction_prompt, probe_prompt};
 use crate::facts::settings::Settings;
-use crate::facts::summary::{Digest, summary_prompt};
+use crate::facts::summary::{SummaryInputs, summary_prompt};
 use crate::ids::Seq;
 use crate::index::{Embedding, Index, Replica};
 use crate::llm::Prompt;
@@ -29,8 +29,8 @@ const VECTORS_POLL_MS: i64 = 50;
 #[derive(Clone)]
 enum Job {
     Extract(Batch),
-    Arbitrate(Hearing),
-    Summarize(Digest),
+    Arbitrate(Arbitration),
+    Summarize(SummaryInputs),
     /// Finds out whether the endpoint works at all. See [`standing`](crate::llm::standing).
     Probe,
 }
@@ -40,8 +40,8 @@ impl Job {
     fn subjects(&self) -> Vec<Seq> {
         match self {
             Self::Extract(batch) => batch.covers().map(|cover| cover.0).collect(),
-            Self::Arbitrate(hearing) => hearing.candidates(),
-            Self::Summarize(digest) => digest.seqs().pop().into_iter().collect(),
+            Self::Arbitrate(arbitration) => arbitration.candidates(),
+            Self::Summarize(inputs) => inputs.seqs().pop().into_iter().collect(),
             Self::Probe => Vec::new(),
         }
     }
@@ -49,8 +49,8 @@ impl Job {
     fn is_unchanged(&self, index: &Index) -> bool {
         match self {
             Self::Extract(batch) => batch.is_unchanged(index),
-            Self::Arbitrate(hearing) => hearing.is_unchanged(index),
-            Self::Summarize(digest) => digest.is_unchanged(index),
+            Self::Arbitrate(arbitration) => arbitration.is_unchanged(index),
+            Self::Summarize(inputs) => inputs.is_unchanged(index),
             Self::Probe => true,
         }
     }
@@ -193,9 +193,10 @@ async fn plan_llm_job(
     // In a backlog, candidates gather until they fill a call.
     if due && candidates.len() < CASES / 2 {
         let first = waiting().next().and_then(|seq| index.get(seq));
-        let digest =
-            first.and_then(|first| Digest::plan(index, first, settings.prompt_tokens)).map(Job::Summarize);
-        if let Some(job) = digest {
+        let inputs = first
+            .and_then(|first| SummaryInputs::plan(index, first, settings.prompt_tokens))
+            .map(Job::Summarize);
+        if let Some(job) = inputs {
             return Ok(Plan::Ask(job));
         }
         let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead(settings));
@@ -207,11 +208,11 @@ async fn plan_llm_job(
         if coming && candidates.iter().any(|seq| index.unembedded.contains(seq)) {
             return Ok(Plan::Wait(VECTORS_POLL_MS));
         }
-        let hearing = plan_hearing(replica, llm, &candidates, settings.prompt_tokens).await?;
-        match hearing {
+        let arbitration = plan_arbitration(replica, llm, &candidates, settings.prompt_tokens).await?;
+        match arbitration {
             None => return Ok(Plan::Again),
-            Some(hearing) if !hearing.candidates().is_empty() => {
-                return Ok(Plan::Ask(Job::Arbitrate(hearing)));
+            Some(arbitration) if !arbitration.candidates().is_empty() => {
+                return Ok(Plan::Ask(Job::Arbitrate(arbitration)));
             }
             Some(_) => {}
         }
@@ -222,9 +223,9 @@ async fn plan_llm_job(
 async fn ask(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs, job: Job) -> Result<NextJob> {
     let prompt = match &job {
         Job::Extract(batch) => extraction_prompt(replica, llm, batch).await?,
-        Job::Arbitrate(hearing) => arbitration_prompt(replica, hearing).await?,
-        Job::Summarize(digest) => {
-            summary_prompt(replica, digest, llm.map_or(0, |llm| llm.prompt_tokens)).await?
+        Job::Arbitrate(arbitration) => arbitration_prompt(replica, arbitration).await?,
+        Job::Summarize(inputs) => {
+            summary_prompt(replica, inputs, llm.map_or(0, |llm| llm.prompt_tokens)).await?
         }
         Job::Probe => probe_prompt(llm)?,
     };

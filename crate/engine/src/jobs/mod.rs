@@ -12,7 +12,7 @@ pub mod snapshot;
 
 use backlog::Backlog;
 use embed::{EmbedJob, finish_embed_job, next_embed_job, wants_embedding};
-use hnsw::{finish_graph_job, next_graph_job, wants_graph};
+use hnsw::{finish_hnsw_job, next_hnsw_job, wants_hnsw};
 use lease::{Lane, leased_elsewhere, release_lease, take_lease};
 use llm::answer::finish_llm_job;
 use llm::{LlmLane, Pace, next_llm_job, pending_llm_count};
@@ -36,7 +36,7 @@ pub struct Jobs {
     pub focus: Option<Place>,
     embed: Option<EmbedJob>,
     pub backlog: Backlog,
-    graph: Option<Vec<Member>>,
+    hnsw: Option<Vec<Member>>,
     pub llm: LlmLane,
     /// This handle has seen the store use its model, so another model there is someone's later choice.
     model_adopted: bool,
@@ -102,7 +102,7 @@ pub async fn next_job(
 ) -> Result<(NextJob, Vec<u8>)> {
     let waits = match lane {
         Lane::Embed => wants_embedding(replica, embedder),
-        Lane::Graph => wants_graph(replica, embedder, jobs),
+        Lane::Graph => wants_hnsw(replica, embedder, jobs),
         Lane::Llm => pending_llm_count(&replica.index, llm) > 0,
     };
     if let Some(ms) = leased_elsewhere(replica, lane).filter(|_| waits) {
@@ -110,7 +110,7 @@ pub async fn next_job(
     }
     let (job, data) = match lane {
         Lane::Embed => (next_embed_job(replica, embedder, jobs).await?, Vec::new()),
-        Lane::Graph => next_graph_job(replica, embedder, jobs),
+        Lane::Graph => next_hnsw_job(replica, embedder, jobs),
         Lane::Llm => (next_llm_job(replica, embedder, llm, jobs, pace, vectors).await?, Vec::new()),
     };
     match job {
@@ -131,7 +131,7 @@ pub async fn finish_job(
 ) -> Result<()> {
     match (lane, reply) {
         (Lane::Embed, _) => finish_embed_job(replica, embedder, jobs, data).await,
-        (Lane::Graph, _) => finish_graph_job(replica, embedder, jobs, data).await,
+        (Lane::Graph, _) => finish_hnsw_job(replica, embedder, jobs, data).await,
         (Lane::Llm, Some(reply)) => finish_llm_job(replica, llm, jobs, &reply).await,
         (Lane::Llm, None) => Err(Error::invalid("reply: an LLM job needs one.")),
     }

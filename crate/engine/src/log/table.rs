@@ -22,7 +22,8 @@ pub enum Table {
     Word = b'w',
     #[serde(rename = "derivation")]
     Receipt = b'x',
-    Graph = b'y',
+    #[serde(rename = "graph")]
+    Hnsw = b'y',
     RecordSnapshot = b'R',
     VectorsSnapshot = b'V',
     WordSnapshot = b'W',
@@ -31,10 +32,10 @@ pub enum Table {
 
 impl Table {
     /// The tables that the index mirrors.
-    pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Receipt, Self::Graph];
+    pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Receipt, Self::Hnsw];
     /// The tables that are made by one embedding model and mean nothing to another.
     pub const EMBEDDED: [Self; 5] =
-        [Self::Vectors, Self::Word, Self::Graph, Self::VectorsSnapshot, Self::WordSnapshot];
+        [Self::Vectors, Self::Word, Self::Hnsw, Self::VectorsSnapshot, Self::WordSnapshot];
 
     /// The table that holds this one's snapshots.
     pub fn snapshots(self) -> Option<Self> {

@@ -6,7 +6,7 @@ use macro_rules_attribute::apply;
 
 use super::absence::unmentioned;
 use super::page::Page;
-use super::question::{Embedded, Query};
+use super::question::{Query, QueryVectors};
 use super::ranking::Ranking;
 use super::search::{Hit, Outlook, hits, outlook, recall, search_options};
 use super::selection::wishes;
@@ -48,7 +48,7 @@ pub async fn context(
     backlog: &Backlog,
     query: &Query,
     options: Option<ContextOptions>,
-    embedded: Embedded<'_>,
+    embedded: QueryVectors<'_>,
 ) -> Result<Context> {
     let options = options.unwrap_or_default();
     let budget = options.tokens.unwrap_or(1_500);

@@ -3,7 +3,7 @@
 use purrsist_scan::Vector;
 
 use super::visible::Visible;
-use crate::index::embedded::BASELINE;
+use crate::index::vector_rows::BASELINE;
 use crate::index::{Index, Slot};
 
 /// Passages from which the usual is estimated.

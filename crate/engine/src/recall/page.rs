@@ -155,7 +155,7 @@ impl Quoted<'_> {
     fn label(&self, zone: &dyn TimeZone) -> String {
         let item = &self.hit.item;
         let Some(fact) = &self.entry.fact else { return who(item, self.has_changed) };
-        let end = fact.standing.end.filter(|_| item.valid_to.is_some());
+        let end = fact.state.end.filter(|_| item.valid_to.is_some());
         let from = fact.stored.valid_from.day(zone);
         match end.map(|end| end.at).or(fact.stored.expires_at) {
             Some(until) => format!("from {from} until {}", until.day(zone)),

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::ids::{Seq, hash};
 use crate::index::vocabulary::is_soft;
 use crate::index::{Embedding, Index, Replica};
-use crate::jobs::embed::{has_own_vectors, parse_vectors, scripts};
+use crate::jobs::embed::{has_own_vectors, parse_vectors};
 use crate::language;
 use crate::language::{Intent, Scripts, Traits};
 use crate::record::input::{OwnFields, parse_messages};
@@ -47,7 +47,7 @@ pub struct Query(Box<RawValue>);
 
 /// The vectors that the host made for a query: their texts, and their little-endian floats.
 #[derive(Clone, Copy)]
-pub struct Embedded<'a> {
+pub struct QueryVectors<'a> {
     pub texts: &'a [String],
     pub data: &'a [u8],
 }
@@ -231,9 +231,9 @@ pub fn query_texts(
 ) -> Result<Vec<String>> {
     let options = options.unwrap_or_default();
     let mut question = Question::read(query, &mut view_of(replica, options.view())?)?;
-    let gist = question.embedded_text(scripts(embedder));
+    let gist = question.embedded_text(embedder.scripts());
     let words = question
-        .soft_words(scripts(embedder))
+        .soft_words(embedder.scripts())
         .filter(|word| replica.index.vocabulary.vector(&word.text).is_none());
     Ok(gist.into_iter().chain(words.map(|word| word.text.clone())).collect())
 }
@@ -251,8 +251,8 @@ pub fn give_vectors(
     let vectors = parse_vectors(data, embedded.len(), model)?;
     let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
     // A write between the two commands can change the gist a little. The first text is it all the same.
-    question.vector = question.embedded_text(scripts(embedder)).and(vectors.first().cloned());
-    for word in question.soft_words(scripts(embedder)) {
+    question.vector = question.embedded_text(embedder.scripts()).and(vectors.first().cloned());
+    for word in question.soft_words(embedder.scripts()) {
         let stored = replica.index.vocabulary.vector(&word.text).map(Direction::to_vector);
         word.vector = stored.or_else(|| given(&word.text).cloned());
     }

@@ -2,13 +2,13 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Embedded, Query, Question, give_vectors};
+use super::question::{Query, QueryVectors, Question, give_vectors};
 use super::ranking::{Ranked, Ranking};
 use super::weights::{Explanation, Named, Signals, Weights};
 use crate::error::Result;
 use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
-use crate::jobs::embed::{scripts, unembedded_count};
+use crate::jobs::embed::unembedded_count;
 use crate::language;
 use crate::limits::check_limit;
 use crate::view::item::Item;
@@ -29,8 +29,8 @@ macro_rules! search_options {
         }
 
         impl $name {
-            pub fn asked<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::Embedded<'a>) -> super::search::Asked<'a> {
-                let super::question::Embedded { texts: embedded, data } = embedded;
+            pub fn asked<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::QueryVectors<'a>) -> super::search::Asked<'a> {
+                let super::question::QueryVectors { texts: embedded, data } = embedded;
                 let (weights, explain) = (self.weights.as_ref(), self.explain == Some(true));
                 super::search::Asked { query, embedded, data, view: self.view(), weights, explain }
             }
@@ -98,7 +98,7 @@ pub async fn search(
     backlog: &Backlog,
     query: &Query,
     options: Option<SearchOptions>,
-    embedded: Embedded<'_>,
+    embedded: QueryVectors<'_>,
 ) -> Result<SearchResult> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
@@ -121,12 +121,12 @@ pub fn recall<'a>(
     let mut question = Question::read(asked.query, &mut view)?;
     give_vectors(replica, embedder, &mut question, asked.embedded, asked.data)?;
     let ranking = Ranking::new(question, &view, limit, Weights::with(asked.weights)?);
-    backlog.seek(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
+    backlog.prioritize(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
     Ok(Recall { view, ranking, explain: asked.explain })
 }
 
 pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explain, .. }: &Recall) -> Outlook {
-    let is_readable = || ranking.matches.question.embedded_text(scripts(embedder)).is_some();
+    let is_readable = || ranking.matches.question.embedded_text(embedder.scripts()).is_some();
     Outlook {
         confidence: ranking.confidence(),
         pending: match ranking.matches.meaning {

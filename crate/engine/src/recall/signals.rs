@@ -81,7 +81,7 @@ impl<'m, 'a> Describer<'m, 'a> {
         let strength = |near: Option<Match>| near.map_or(0.0, |near| near.strength / self.strongest);
         // A record in no conversation is its own.
         let own_best = found.strength / self.strongest;
-        let likeness = |near: &Match| visible.index.likeness(slot, near.slot);
+        let likeness = |near: &Match| visible.index.similarity(slot, near.slot);
         let speaker = question.speakers.spoke(entry);
         let is_assistant =
             matches!(entry.role, Some(Role::Assistant | Role::Tool)) && question.speakers.is_empty();

@@ -73,7 +73,7 @@ impl<'a> Visible<'a> {
 
     /// One more than the highest [thread of a passage](crate::index::entry::Passage::thread).
     pub fn thread_span(&self) -> usize {
-        self.index.threads.span() + 1
+        self.index.threads.id_limit() + 1
     }
 
     pub fn get(&self, seq: Seq) -> Option<&'a Entry> {

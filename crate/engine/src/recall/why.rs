@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Embedded, Query};
+use super::question::{Query, QueryVectors};
 use super::search::{SearchOptions, recall};
 use super::weights::{Explanation, Signals};
 use crate::error::Result;
@@ -60,7 +60,7 @@ pub fn why(
     query: &Query,
     id: &str,
     options: Option<SearchOptions>,
-    embedded: Embedded<'_>,
+    embedded: QueryVectors<'_>,
 ) -> Result<WhyResult> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;

@@ -1,4 +1,4 @@
-//! A record's history, and a fact's standing as that history gives it at any time.
+//! A record's history, and a fact's state as that history gives it at any time.
 //!
 //! Events are only appended, and removed when the record that they refer to is erased. So every
 //! change can be undone, and erasing the move to Chengdu makes Hangzhou current again.
@@ -110,7 +110,7 @@ pub struct End {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Standing {
+pub struct FactState {
     pub status: Status,
     pub end: Option<End>,
     pub repeats: Vec<Seq>,
@@ -132,7 +132,7 @@ fn known(history: &[Event], known_at: Option<Time>) -> impl DoubleEndedIterator<
     history.iter().filter(move |event| known_at.is_none_or(|time| event.at <= time))
 }
 
-impl Standing {
+impl FactState {
     pub fn holds(&self) -> bool {
         self.status == Status::Added && self.end.is_none()
     }
@@ -140,24 +140,24 @@ impl Standing {
     pub fn of(history: &[Event], known_at: Option<Time>) -> Self {
         let decided =
             known(history, known_at).any(|event| matches!(event.action, Action::Add | Action::Merge { .. }));
-        let mut standing =
+        let mut state =
             Self { status: if decided { Status::Withdrawn } else { Status::Candidate }, ..Self::default() };
         for event in in_force(history, known_at) {
             match event.action {
                 // A fact that was added may be merged later.
-                Action::Add if standing.status == Status::Withdrawn => standing.status = Status::Added,
-                Action::Merge { into } => standing.status = Status::Merged(into),
-                Action::Confirm { by } => standing.repeats.insert(0, by),
+                Action::Add if state.status == Status::Withdrawn => state.status = Status::Added,
+                Action::Merge { into } => state.status = Status::Merged(into),
+                Action::Confirm { by } => state.repeats.insert(0, by),
                 // History can arrive out of order, so a fact may have several endings. The first counts.
                 Action::Close { ending, valid_to, successor }
-                    if standing.end.is_none_or(|end| valid_to <= end.at) =>
+                    if state.end.is_none_or(|end| valid_to <= end.at) =>
                 {
-                    standing.end = Some(End { ending, at: valid_to, successor });
+                    state.end = Some(End { ending, at: valid_to, successor });
                 }
                 _ => {}
             }
         }
-        standing
+        state
     }
 }
 

@@ -11,8 +11,8 @@ use super::is_default;
 use crate::error::{Code, Error};
 use crate::ids::Seq;
 
-/// What a [hold](Receipt::is_hold) covers of each of its records.
-pub const HELD: Range<u32> = 0..u32::MAX;
+/// What an [import lock](Receipt::is_import_lock) covers of each of its records.
+pub const ALL_PASSAGES: Range<u32> = 0..u32::MAX;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {
@@ -31,8 +31,9 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    /// No call was made. It keeps the records of an unfinished import from the LLM.
-    pub fn is_hold(&self) -> bool {
+    /// Whether it is an import's lock: no call was made, and the receipt only keeps the LLM away from the records of
+    /// an import that has not finished.
+    pub fn is_import_lock(&self) -> bool {
         self.failure.as_ref().is_some_and(|failure| failure.code == Code::Cancelled)
     }
 

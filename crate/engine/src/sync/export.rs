@@ -120,7 +120,7 @@ async fn journal_page(replica: &mut Replica, position: &mut Position, lines: &mu
         // Receipts keep their order, and each stands directly before the records that it wrote.
         let index = &replica.index;
         let due = record.map_or(Some(*numbers_end), |(_, record)| record.receipt()).unwrap_or(0);
-        let unwritten = index.receipts.from(*next_receipt).find(|(_, receipt)| !receipt.is_hold());
+        let unwritten = index.receipts.from(*next_receipt).find(|(_, receipt)| !receipt.is_import_lock());
         let own = || index.receipts.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
         if let Some((number, receipt)) =
             unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()))

@@ -93,7 +93,7 @@ pub async fn import(
             Err(error) => return Err(error),
         }
     };
-    replay.hold(&replica.index);
+    replay.put_import_lock(&replica.index);
     let Replay { transaction, mut cursor, mut result, .. } = replay;
     if !transaction.is_empty() {
         replica.commit(transaction).await?;

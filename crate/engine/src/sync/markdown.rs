@@ -7,7 +7,7 @@ use crate::index::Replica;
 use crate::index::entry::Entry;
 use crate::record::Kind;
 use crate::record::history::Status;
-use crate::time::Time;
+use crate::time::{Time, TimeZone};
 use crate::view::whole_view;
 use crate::working::blocks::Shelf;
 
@@ -48,7 +48,7 @@ fn literal(text: &str, line_break: &str, out: &mut String) {
 /// Every record below `end` that is shown, in order, with its part.
 fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
     let (index, view) = (&replica.index, whole_view(replica)?);
-    let mut began = vec![Time(i64::MAX); index.threads.span()];
+    let mut began = vec![Time(i64::MAX); index.threads.id_limit()];
     let mut shown = Vec::new();
     for entry in index.entries().filter(|entry| entry.seq.0 < end) {
         if let Some(thread) = entry.thread {
@@ -56,7 +56,7 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
         }
         match (entry.kind, &entry.fact) {
             (Kind::Message, _) => shown.push((0, entry)),
-            (Kind::Fact, Some(fact)) if fact.standing.status == Status::Added => {
+            (Kind::Fact, Some(fact)) if fact.state.status == Status::Added => {
                 shown.push((1 + usize::from(view.has_ended(fact)), entry));
             }
             (Kind::Document, _) => shown.push((4, entry)),
@@ -79,8 +79,8 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
 }
 
 /// On the user's clock, to the minute.
-fn local(replica: &Replica, time: Time) -> String {
-    let iso = Time(time.0 + i64::from(replica.zone.offset_seconds(time.0)) * 1000).iso();
+fn local_time(time: Time, zone: &dyn TimeZone) -> String {
+    let iso = Time(time.0 + i64::from(zone.offset_seconds(time.0)) * 1000).iso();
     format!("{} {}", &iso[..10], &iso[11..16])
 }
 
@@ -122,7 +122,7 @@ pub async fn markdown_page(replica: &mut Replica, position: &mut Position, out: 
         }
         match (record.message(), &entry.fact) {
             (Some(message), _) => {
-                out.extend(["\n**", &local(replica, entry.at), ", "]);
+                out.extend(["\n**", &local_time(entry.at, &*replica.zone), ", "]);
                 if let Some(speaker) = &message.speaker {
                     literal(speaker, " ", out);
                     *out += ", ";
@@ -130,9 +130,9 @@ pub async fn markdown_page(replica: &mut Replica, position: &mut Position, out: 
                 out.extend([message.role.as_str(), "**\n\n> "]);
             }
             (_, Some(fact)) if part < 3 => {
-                out.extend(["- *", &local(replica, fact.stored.valid_from)[..10]]);
+                out.extend(["- *", &local_time(fact.stored.valid_from, &*replica.zone)[..10]]);
                 if let Some(until) = view.end(fact).map(|end| end.at).or(fact.stored.expires_at) {
-                    out.extend([" to ", &local(replica, until)[..10]]);
+                    out.extend([" to ", &local_time(until, &*replica.zone)[..10]]);
                 }
                 *out += ":* ";
             }

@@ -21,7 +21,7 @@ use crate::log::Transaction;
 use crate::log::table::{Row, Table};
 use crate::record::fact::{Fact, Line};
 use crate::record::history::HistoryAction;
-use crate::record::receipt::{HELD, Receipt};
+use crate::record::receipt::{ALL_PASSAGES, Receipt};
 use crate::record::{Body, Kind, Metadata, Place, Record, Summary, check_metadata, content};
 use crate::time::Time;
 use crate::working::blocks::order::between;
@@ -75,7 +75,7 @@ pub(super) struct Replay {
     erased: HashSet<u64>,
     added: HashMap<Rc<str>, Seq>,
     receipts: Vec<(u32, Receipt)>,
-    hold: Receipt,
+    lock: Receipt,
     /// The file's revision of the last line that changed anything.
     revision: Option<u32>,
 }
@@ -89,7 +89,7 @@ impl Replay {
             erased: HashSet::default(),
             added: HashMap::default(),
             receipts: Vec::new(),
-            hold: Receipt::default(),
+            lock: Receipt::default(),
             revision: None,
         }
     }
@@ -133,7 +133,7 @@ impl Replay {
 
     /// Whether an import that has not finished brought this record.
     fn is_new(seq: Seq, index: &Index) -> bool {
-        index.get(seq).is_none() || index.receipts.covered(seq).contains(&HELD)
+        index.get(seq).is_none() || index.receipts.covered(seq).contains(&ALL_PASSAGES)
     }
 
     /// What was made from a record may come only if that record is here, and cannot have other text than it had.
@@ -163,7 +163,7 @@ impl Replay {
         (self.cursor.receipt, self.cursor.own_receipt) = (number, if is_the_files { known } else { 0 });
         let was_done_here = receipt.covers.iter().any(|(seq, passages)| {
             let mut done = index.receipts.covered(*seq).iter();
-            done.any(|done| *done != HELD && done.start < passages.end && passages.start < done.end)
+            done.any(|done| *done != ALL_PASSAGES && done.start < passages.end && passages.start < done.end)
         });
         if known == 0 && !was_done_here && receipt.inputs().all(|seq| Self::is_unchanged(seq, index)) {
             let own = self.transaction.head.take_number();
@@ -244,8 +244,8 @@ impl Replay {
         self.transaction.take_seq();
         self.transaction.put_record(own, &record);
         self.added.insert(record.id.as_str().into(), own);
-        self.hold.covers.push((own, HELD));
-        self.hold.candidates.extend(record.fact().map(|_| own));
+        self.lock.covers.push((own, ALL_PASSAGES));
+        self.lock.candidates.extend(record.fact().map(|_| own));
         self.result.imported += 1;
         Ok(())
     }
@@ -305,23 +305,23 @@ impl Replay {
         (event.change, event.revision) = (self.cursor.own_change, self.own_revision(event.revision));
         record.history.push(event);
         self.transaction.put_record(seq, &record);
-        self.hold.candidates.retain(|candidate| *candidate != seq);
+        self.lock.candidates.retain(|candidate| *candidate != seq);
         Ok(())
     }
 
     /// Until the file ends, its receipts and decisions may still come. So its records are kept from the LLM by the
     /// receipt of a call that was given up, and from being consolidated.
-    pub fn hold(&mut self, index: &Index) {
-        let Self { transaction, hold, .. } = self;
+    pub fn put_import_lock(&mut self, index: &Index) {
+        let Self { transaction, lock, .. } = self;
         if self.cursor.ended {
-            for (number, _) in index.receipts.iter().filter(|(_, receipt)| receipt.is_hold()) {
+            for (number, _) in index.receipts.iter().filter(|(_, receipt)| receipt.is_import_lock()) {
                 transaction.remove(Row(Table::Receipt, number));
             }
             transaction.head.consolidated = 0;
-        } else if !hold.covers.is_empty() {
-            hold.failure = Some(Error::new(Code::Cancelled, UNFINISHED));
+        } else if !lock.covers.is_empty() {
+            lock.failure = Some(Error::new(Code::Cancelled, UNFINISHED));
             let number = transaction.head.take_number();
-            transaction.put_receipt(number, hold);
+            transaction.put_receipt(number, lock);
             transaction.head.consolidated = transaction.head.next_record;
         }
     }

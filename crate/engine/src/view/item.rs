@@ -114,6 +114,6 @@ impl Item {
 }
 
 /// A record as a call that names it returns it.
-pub fn item_of(replica: &Replica, record: &Record) -> Result<Item> {
+pub fn item_with_content(replica: &Replica, record: &Record) -> Result<Item> {
     Ok(Item::with_content(&whole_view(replica)?, replica.entry(&record.id)?, record))
 }

@@ -172,7 +172,7 @@ impl<'a> View<'a> {
                 .is_some_and(|filter| !filter.matches(entry, entry))
                 .then_some("filter");
         };
-        if fact.standing_at(self.known_at).status != Status::Added {
+        if fact.state_at(self.known_at).status != Status::Added {
             return Some("status");
         }
         if !self.options.ended && self.has_ended(fact) {
@@ -223,7 +223,7 @@ impl<'a> View<'a> {
 
     /// How a fact ends, as far as this read may know: a successor beyond `upTo` ends nothing yet.
     pub fn end(&self, fact: &FactEntry) -> Option<End> {
-        fact.standing_at(self.known_at).end.filter(|end| {
+        fact.state_at(self.known_at).end.filter(|end| {
             let successor = end.successor.and_then(|successor| self.index.get(successor));
             successor.is_none_or(|successor| self.out_of_reach(successor) != Some("upTo"))
         })
@@ -237,7 +237,7 @@ impl<'a> View<'a> {
     /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.
     pub fn facts_of(&self, message: &Entry) -> Vec<&'a Entry> {
         let facts = self.index.stated_in(message.seq).filter_map(|entry| {
-            match entry.fact.as_ref()?.standing_at(self.known_at).status {
+            match entry.fact.as_ref()?.state_at(self.known_at).status {
                 Status::Added => Some(entry),
                 Status::Merged(into) => self.index.get(into),
                 Status::Candidate | Status::Withdrawn => None,
@@ -258,8 +258,8 @@ impl<'a> View<'a> {
 
     /// The messages that state a fact: its own sources, then those of its repeats.
     pub fn sources(&self, fact: &FactEntry) -> Vec<&'a Entry> {
-        let standing = fact.standing_at(self.known_at);
-        let repeats = standing.repeats.iter().filter_map(|repeat| self.index.fact(*repeat));
+        let state = fact.state_at(self.known_at);
+        let repeats = state.repeats.iter().filter_map(|repeat| self.index.fact(*repeat));
         let repeated =
             repeats.flat_map(|repeat| &repeat.stored.sources).filter_map(|source| self.index.get(*source));
         let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));

@@ -2,8 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use super::erase::Erased;
-use super::erasure::{Erasure, erase};
+use super::erasure::{Erased, Erasure, erase};
 use crate::error::{Error, Result};
 use crate::facts::settings::Settings;
 use crate::index::{Index, Replica};

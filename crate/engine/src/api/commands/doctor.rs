@@ -60,7 +60,7 @@ const PARTS: [(StorePart, &[Table], &str); 6] = [
     ),
     (
         StorePart::Indexes,
-        &[Table::Graph, Table::RecordSnapshot, Table::VectorsSnapshot, Table::WordSnapshot, Table::Log],
+        &[Table::Hnsw, Table::RecordSnapshot, Table::VectorsSnapshot, Table::WordSnapshot, Table::Log],
         "Snapshots or indexes are damaged. A repair has them made again.",
     ),
     (
@@ -94,7 +94,7 @@ impl Survey {
         let raise = |counter: &mut u32, least: u32| *counter = least.max(*counter);
         match table {
             Table::Record | Table::Tombstone => raise(next_record, number.saturating_add(1)),
-            Table::Word | Table::Receipt | Table::Graph => raise(next_number, number),
+            Table::Word | Table::Receipt | Table::Hnsw => raise(next_number, number),
             Table::Log => raise(revision, number),
             _ => {}
         }

@@ -1,13 +1,13 @@
 //! Erasing: everything that has to go with a record, in the same commit.
 //!
-//! That is its vectors, the graph segments and snapshots that hold it, the words that only it used, whatever an
+//! That is its vectors, the HNSW segments and snapshots that hold it, the words that only it used, whatever an
 //! LLM wrote after seeing it, and the events in other records that refer to it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
+use macro_rules_attribute::apply;
 
-use super::erase::Erased;
 use super::keep_facts::{empty_messages, trim_receipts};
 use super::quotes::erase_quotes;
 use crate::error::Result;
@@ -19,6 +19,17 @@ use crate::log::table::{Row, Table};
 use crate::record::history::{Action, Ending, Event, Status};
 use crate::record::{Body, Kind};
 use crate::working::consolidate::was_moved;
+
+/// How many records were erased, derived ones included.
+#[apply(output)]
+#[derive(Default)]
+pub struct Erased {
+    pub messages: usize,
+    /// With the lines of blocks.
+    pub facts: usize,
+    /// Passages of documents. Absent when there were none.
+    pub documents: Option<usize>,
+}
 
 #[derive(Default)]
 pub struct Erasure {
@@ -41,7 +52,7 @@ impl Erasure {
     /// The chosen records and all that was derived from them or from a rewritten one.
     fn spread(&mut self, index: &Index) -> BTreeSet<Seq> {
         let repeats =
-            self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.standing.repeats);
+            self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.state.repeats);
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
         self.chosen.extend(copies(index, &self.chosen));
         let mut doomed = self.chosen.clone();
@@ -55,9 +66,9 @@ impl Erasure {
         }
         // A call sees only what earlier calls wrote, so one pass in their order finds everything.
         for (number, receipt) in index.receipts.iter() {
-            // A hold saw nothing, but it vouches that its records have the text that they came with.
+            // An import lock derived nothing, but it certifies that its records still have their imported text.
             let goes = |seq: Seq| {
-                doomed.contains(&seq) && !receipt.is_hold()
+                doomed.contains(&seq) && !receipt.is_import_lock()
                     || self.rewritten.contains(&seq)
                     || self.emptied.contains(&seq)
             };
@@ -92,7 +103,7 @@ fn copies(index: &Index, chosen: &BTreeSet<Seq>) -> Vec<Seq> {
     texts.sort();
     let same = index.fact_entries().filter(|(entry, fact)| {
         texts.binary_search(&(entry.text.hash, entry.scope.as_deref())).is_ok()
-            && (was_moved(fact) || entry.kind == Kind::Block && !fact.standing.holds())
+            && (was_moved(fact) || entry.kind == Kind::Block && !fact.state.holds())
     });
     same.map(|(entry, _)| entry.seq).collect()
 }
@@ -129,7 +140,7 @@ pub async fn erase(
         // A line of a block counts as a fact, unless it only showed one.
         let is_counted =
             entry.kind == Kind::Fact || entry.receipt.is_none() && erasure.chosen.contains(&entry.seq);
-        let was_added = entry.fact.as_ref().is_some_and(|fact| fact.standing.status == Status::Added);
+        let was_added = entry.fact.as_ref().is_some_and(|fact| fact.state.status == Status::Added);
         erased.facts += usize::from(is_counted && was_added);
     }
     erasure.receipts.iter().for_each(|number| transaction.remove(Row(Table::Receipt, *number)));
@@ -145,7 +156,7 @@ fn remove_embeddings(index: &Index, gone: &BTreeSet<Seq>, transaction: &mut Tran
     let stays = |slot: Slot| index.passage(slot).record.is_some_and(|seq| !gone.contains(&seq));
     let broken = index.segments.iter().filter(|(_, segment)| !segment.slots.iter().copied().all(stays));
     let segments = broken.map(|(number, _)| number).chain(&index.stray_segments);
-    segments.for_each(|number| transaction.remove(Row(Table::Graph, *number)));
+    segments.for_each(|number| transaction.remove(Row(Table::Hnsw, *number)));
     index
         .vocabulary
         .rows_without(&stays)
@@ -163,7 +174,7 @@ async fn mute(
 ) -> Result<()> {
     let unwanted = doomed.iter().copied().filter(|seq| {
         replica.index.fact(*seq).is_some_and(|fact| {
-            erasure.chosen.contains(seq) || fact.standing.end.is_some_and(|end| end.ending == Ending::Retired)
+            erasure.chosen.contains(seq) || fact.state.end.is_some_and(|end| end.ending == Ending::Retired)
         })
     });
     for record in replica.required_records(&unwanted.collect::<Vec<_>>()).await? {
@@ -210,7 +221,7 @@ fn bridge(action: &mut Action, index: &Index, doomed: &BTreeSet<Seq>) -> bool {
         if !doomed.contains(&next) {
             return true;
         }
-        let Some(end) = index.fact(next).and_then(|fact| fact.standing.end) else { return false };
+        let Some(end) = index.fact(next).and_then(|fact| fact.state.end) else { return false };
         (*valid_to, *successor) = (end.at, end.successor);
     }
     false

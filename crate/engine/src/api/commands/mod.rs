@@ -3,10 +3,10 @@
 pub mod add;
 pub mod conversations;
 mod damaged;
+pub mod delete;
 pub mod derive_again;
 pub mod doctor;
 pub mod documents;
-pub mod erase;
 pub mod erasure;
 pub mod history;
 pub mod import_records;

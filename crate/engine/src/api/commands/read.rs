@@ -9,7 +9,7 @@ use crate::index::Replica;
 use crate::limits;
 use crate::limits::check_limit;
 use crate::time::Time;
-use crate::view::item::{Item, item_of};
+use crate::view::item::{Item, item_with_content};
 use crate::view::{read_options, view_of};
 
 /// By the time of saying: the oldest first, or the newest.
@@ -59,7 +59,7 @@ fn parse_cursor(cursor: &str) -> Result<(Time, Seq)> {
 pub async fn get(replica: &mut Replica, id: String) -> Result<Option<Item>> {
     let Some(seq) = replica.index.find(&id).map(|entry| entry.seq) else { return Ok(None) };
     let record = replica.required_record(seq).await?;
-    item_of(replica, &record).map(Some)
+    item_with_content(replica, &record).map(Some)
 }
 
 /// A record that the view hides is as good as missing.

@@ -12,7 +12,7 @@ use crate::record::fact::Fact;
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
 use crate::time::{TimeInput, parse_time};
-use crate::view::item::{Item, item_of};
+use crate::view::item::{Item, item_with_content};
 use crate::working::blocks::edit::ActorOptions;
 
 #[apply(input)]
@@ -46,12 +46,12 @@ pub async fn remember(replica: &mut Replica, text: String, options: Option<Remem
                 format!("The id {:?} belongs to another record. Use a new id, or `update`.", record.id),
             ));
         }
-        return item_of(replica, &stored);
+        return item_with_content(replica, &stored);
     }
     let seq = transaction.take_seq();
     transaction.put_record(seq, &record);
     replica.commit(transaction).await?;
-    item_of(replica, &record)
+    item_with_content(replica, &record)
 }
 
 pub fn fact_record(
@@ -110,7 +110,7 @@ pub async fn retire(replica: &mut Replica, id: String, options: Option<ActorOpti
     let Some(fact) = &entry.fact else {
         return Err(Error::invalid("Only a fact can be retired. To erase a message, call `delete`."));
     };
-    let holds = fact.standing.holds();
+    let holds = fact.state.holds();
     let (seq, valid_to) = (entry.seq, replica.now.max(fact.stored.valid_from));
     let mut record = replica.required_record(seq).await?;
     if holds {
@@ -120,7 +120,7 @@ pub async fn retire(replica: &mut Replica, id: String, options: Option<ActorOpti
         transaction.put_record(seq, &record);
         replica.commit(transaction).await?;
     }
-    item_of(replica, &record)
+    item_with_content(replica, &record)
 }
 
 /// A model has the rights of the LLM that arbitrates, and learns nothing of another scope.

@@ -66,9 +66,9 @@ pub fn stats(replica: &Replica, embedder: &Embedding, llm: Option<&Settings>) ->
     let messages = || index.entries().filter(|entry| entry.kind == Kind::Message);
     let facts = || {
         let facts = index.fact_entries().filter(|(entry, _)| entry.kind == Kind::Fact);
-        facts.map(|(_, fact)| fact).filter(|fact| fact.standing.status == Status::Added)
+        facts.map(|(_, fact)| fact).filter(|fact| fact.state.status == Status::Added)
     };
-    let has_ended = |fact: &FactEntry| fact.standing.end.is_some() || fact.has_expired(replica.now);
+    let has_ended = |fact: &FactEntry| fact.state.end.is_some() || fact.has_expired(replica.now);
     let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
     let vectors = index.vectors.count();
     let dimensions = replica.log.head.model.as_ref().map_or(0, |model| model.dimensions);

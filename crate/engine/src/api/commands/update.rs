@@ -10,7 +10,7 @@ use crate::limits;
 use crate::log::Transaction;
 use crate::record::history::{Action, Actor, Before};
 use crate::record::{Body, Metadata, Record, check_metadata, content};
-use crate::view::item::{Item, item_of};
+use crate::view::item::{Item, item_with_content};
 
 #[apply(input)]
 pub struct RecordChanges {
@@ -71,7 +71,7 @@ pub async fn update(
         erase(replica, erasure, &mut transaction).await?;
         replica.commit(transaction).await?;
     }
-    item_of(replica, &record)
+    item_with_content(replica, &record)
 }
 
 /// Gives a record new values, and returns whether any differed.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Job;
 use super::exchange::{end_call, standing};
 use crate::error::{Code, Error, Result};
-use crate::facts::arbitration::apply_hearing;
+use crate::facts::arbitration::apply_arbitration;
 use crate::facts::extraction::apply_extraction;
 use crate::facts::settings::Settings;
 use crate::facts::summary::apply_summary;
@@ -72,11 +72,11 @@ async fn apply_answer(
         (Job::Extract(batch), Some(Value::Array(facts))) => {
             apply_extraction(replica, llm, batch, facts, transaction).await?
         }
-        (Job::Arbitrate(hearing), Some(Value::Array(decisions))) => {
-            apply_hearing(replica, llm, hearing, decisions, transaction).await?
+        (Job::Arbitrate(arbitration), Some(Value::Array(decisions))) => {
+            apply_arbitration(replica, llm, arbitration, decisions, transaction).await?
         }
-        (Job::Summarize(digest), Some(Value::String(summary))) => {
-            apply_summary(replica, digest, summary, transaction)
+        (Job::Summarize(inputs), Some(Value::String(summary))) => {
+            apply_summary(replica, inputs, summary, transaction)
         }
         _ => {}
     }
@@ -85,7 +85,7 @@ async fn apply_answer(
 
 /// Takes the latest jobs off the failed list.
 fn requeue(index: &Index, jobs: usize, transaction: &mut Transaction) {
-    let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some() && !call.is_hold());
+    let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some() && !call.is_import_lock());
     let numbers: Vec<_> = failed.map(|(number, _)| number).collect();
     for number in numbers.into_iter().rev().take(jobs) {
         transaction.remove(Row(Table::Receipt, number));
@@ -97,8 +97,8 @@ fn give_up(job: &Job, error: &Error, transaction: &mut Transaction) {
     let mut receipt = Receipt { failure: Some(error.clone()), ..Receipt::default() };
     match job {
         Job::Extract(batch) => receipt.covers = batch.covers().collect(),
-        Job::Arbitrate(hearing) => receipt.candidates = hearing.candidates(),
-        Job::Summarize(digest) => receipt.shown = digest.seqs(),
+        Job::Arbitrate(arbitration) => receipt.candidates = arbitration.candidates(),
+        Job::Summarize(inputs) => receipt.shown = inputs.seqs(),
         Job::Probe => return,
     }
     let number = transaction.head.take_number();

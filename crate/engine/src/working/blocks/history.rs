@@ -6,7 +6,7 @@ use super::line;
 use crate::error::{Code, Error, Result};
 use crate::index::Replica;
 use crate::record::Record;
-use crate::record::history::{Actor, Event, Standing};
+use crate::record::history::{Actor, Event, FactState};
 
 #[apply(input)]
 pub struct BlockHistoryOptions {
@@ -31,7 +31,7 @@ fn steps(lines: &[Record]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     for (n, Record { history, .. }) in lines.iter().enumerate() {
         for (known, event) in history.iter().enumerate() {
-            steps.push((event, n, Standing::of(&history[..=known], None).holds()));
+            steps.push((event, n, FactState::of(&history[..=known], None).holds()));
         }
     }
     steps.sort_by_key(|(event, ..)| event.change);

@@ -17,7 +17,7 @@ use crate::index::{Index, Replica};
 use crate::limits::check_name;
 use crate::record::Record;
 use crate::record::fact::{Heading, Line};
-use crate::record::history::{Actor, Standing};
+use crate::record::history::{Actor, FactState};
 
 pub const PROFILE: &str = "profile";
 /// The blocks that are there from the start: name, limit and description. The profile shows once it has lines.
@@ -96,7 +96,7 @@ fn line(index: &Index, seq: Seq) -> Option<&Line> {
 fn stands(index: &Index, fact: &FactEntry, revision: u32) -> bool {
     let holds = |fact: &FactEntry| {
         let known = fact.history.iter().take_while(|event| event.revision <= revision).count();
-        Standing::of(&fact.history[..known], None).holds()
+        FactState::of(&fact.history[..known], None).holds()
     };
     holds(fact) && fact.stored.sources.iter().all(|source| index.fact(*source).is_none_or(holds))
 }

@@ -28,10 +28,10 @@ pub async fn merge_duplicates(
     done: &mut Consolidated,
 ) -> Result<Vec<Seq>> {
     let mut facts: Vec<_> = replica.index.fact_entries().collect();
-    facts.retain(|(entry, fact)| entry.kind == Kind::Fact && fact.standing.holds() && !was_reverted(fact));
+    facts.retain(|(entry, fact)| entry.kind == Kind::Fact && fact.state.holds() && !was_reverted(fact));
     // The one that stays is immutable, or has repeats already, or has been true the longest.
     facts.sort_by_key(|(_, fact)| {
-        (!fact.stored.immutable, fact.standing.repeats.is_empty(), fact.stored.valid_from)
+        (!fact.stored.immutable, fact.state.repeats.is_empty(), fact.stored.valid_from)
     });
     let seqs: Vec<_> = facts.iter().map(|(entry, _)| entry.seq).collect();
     let mut records = replica.required_records(&seqs).await?;
@@ -41,7 +41,7 @@ pub async fn merge_duplicates(
         let key =
             format!("{:?} {}", records[n].scope.as_deref().unwrap_or_default(), gist(&records[n].text()));
         let first = *firsts.entry(key).or_insert(n as u32) as usize;
-        let stands_alone = replica.index.fact(seqs[n]).is_some_and(|fact| fact.standing.repeats.is_empty());
+        let stands_alone = replica.index.fact(seqs[n]).is_some_and(|fact| fact.state.repeats.is_empty());
         if first == n || !stands_alone || !can_stand_for(&records[first], &records[n]) {
             continue;
         }

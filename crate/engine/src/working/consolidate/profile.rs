@@ -20,16 +20,16 @@ fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
     let mut facts: Vec<_> = in_scope.iter().filter_map(|seq| index.get(*seq).zip(index.fact(*seq))).collect();
     facts.retain(|(entry, fact)| {
         let withdrawn =
-            |line: &Seq| index.fact(*line).is_some_and(|line| line.standing.status == Status::Withdrawn);
+            |line: &Seq| index.fact(*line).is_some_and(|line| line.state.status == Status::Withdrawn);
         let was_unwanted = index.stated_in(entry.seq).any(|line| withdrawn(&line.seq));
         // What a fact says of a place may lie beyond `upTo`, and a profile is shown everywhere.
         let is_lasting = entry.places.is_empty() && fact.stored.expires_at.is_none();
-        let holds = fact.standing.holds() && merged.binary_search(&entry.seq).is_err();
+        let holds = fact.state.holds() && merged.binary_search(&entry.seq).is_err();
         entry.kind == Kind::Fact && holds && is_lasting && !was_unwanted && !was_moved(fact)
     });
     facts.sort_by_key(|(entry, fact)| {
         let is_need = entry.text.slots.clone().any(|slot| index.passage(slot).traits.need);
-        std::cmp::Reverse((fact.stored.immutable, is_need, fact.standing.repeats.len(), entry.at, entry.seq))
+        std::cmp::Reverse((fact.stored.immutable, is_need, fact.state.repeats.len(), entry.at, entry.seq))
     });
     facts.iter().take(MOST_FACTS).map(|(entry, _)| entry.seq).collect()
 }

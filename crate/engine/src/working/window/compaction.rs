@@ -76,7 +76,7 @@ pub async fn compact(
     plan: Compaction<'_>,
     answer: Option<&Answer>,
 ) -> Result<Option<Ask>> {
-    let (said, mut transaction) = (said_in(replica, plan.middle), replica.transaction());
+    let (said, mut transaction) = (said_in(plan.middle, &*replica.zone), replica.transaction());
     let (summary, by) = match written_summary(replica, llm, &plan, &said, answer, &mut transaction) {
         // The call is counted before it is sent.
         Written::Ask(ask) => return replica.commit(transaction).await.map(|()| Some(ask)),

@@ -37,7 +37,7 @@ use crate::json::parse;
 use crate::limits::check_name;
 use crate::log::head::LastWindow;
 use crate::recall::context::{ContextOptions, context};
-use crate::recall::question::{Embedded, query_texts};
+use crate::recall::question::{QueryVectors, query_texts};
 use crate::recall::search::Hit;
 use crate::time::TimeInput;
 use crate::{language, limits};
@@ -176,7 +176,7 @@ pub async fn window(
     let (mut note, mut recalled) = (read.prefix.changes.clone(), Vec::new());
     if let Some(query) = query.filter(|_| recall_room > 0) {
         let options = Some(ContextOptions { tokens: Some(recall_room), ..recall });
-        let embedded = Embedded { texts: embedded.as_deref().unwrap_or_default(), data };
+        let embedded = QueryVectors { texts: embedded.as_deref().unwrap_or_default(), data };
         let context = context(replica, embedder, backlog, &parse(&query)?, options, embedded).await?;
         note += if context.items.is_empty() { "" } else { &context.text };
         recalled = context.items;

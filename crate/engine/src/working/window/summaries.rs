@@ -12,6 +12,7 @@ use crate::log::Transaction;
 use crate::recall::quote::quote_lines;
 use crate::record::history::Action;
 use crate::record::{Body, Record, Role, Summary, content};
+use crate::time::TimeZone;
 use crate::working::blocks::rewrite::Writing;
 
 /// A tool's output is summarised by its beginning.
@@ -75,7 +76,7 @@ impl Chains {
     }
 }
 
-pub fn said_in(replica: &Replica, steps: &[Step]) -> Vec<Said> {
+pub fn said_in(steps: &[Step], zone: &dyn TimeZone) -> Vec<Said> {
     let mut said = Vec::new();
     for step in steps {
         for (n, record) in step.records.iter().enumerate() {
@@ -88,7 +89,7 @@ pub fn said_in(replica: &Replica, steps: &[Step]) -> Vec<Said> {
                 None => (message.role.as_str(), usize::MAX >> 8),
             };
             // With the weekday, "last Friday" can be worked out.
-            let day = record.at.day(&*replica.zone);
+            let day = record.at.day(zone);
             let (date, text) = (
                 format!("{} {day}", day.weekday()),
                 language::truncate(&content::said(message), most).into(),
@@ -105,7 +106,7 @@ pub fn unstored_summaries(replica: &Replica, plan: &Compaction) -> Vec<Record> {
         let body = Body::Summary(Summary { text, receipt: 0, from: None, through: Seq(0) });
         Record::new(String::new(), replica.now, replica.now, 0, body)
     };
-    let latest = sentences::pick(&said_in(replica, plan.middle), plan.tokens);
+    let latest = sentences::pick(&said_in(plan.middle, &*replica.zone), plan.tokens);
     let room = plan.all_tokens.saturating_sub(language::tokens(&quote_lines(&latest)));
     let mut summaries = plan.summaries.to_vec();
     if cost(&summaries) > room {

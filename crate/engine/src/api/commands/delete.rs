@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use macro_rules_attribute::apply;
 
 use super::damaged::{Damaged, damaged_records};
-use super::erasure::{Erasure, erase};
+use super::erasure::{Erased, Erasure, erase};
 use crate::error::{Error, Result};
 use crate::index::Replica;
 use crate::index::entry::Entry;
@@ -17,17 +17,6 @@ use crate::view::{matches_through, whole_view};
 pub struct DeleteOptions {
     /// Erases a fact's messages with it.
     pub sources: Option<bool>,
-}
-
-/// How many records were erased, derived ones included.
-#[apply(output)]
-#[derive(Default)]
-pub struct Erased {
-    pub messages: usize,
-    /// With the lines of blocks.
-    pub facts: usize,
-    /// Passages of documents. Absent when there were none.
-    pub documents: Option<usize>,
 }
 
 pub async fn delete(
@@ -45,8 +34,7 @@ pub async fn delete(
     erasure.chosen.insert(entry.seq);
     let mut damaged = Vec::new();
     if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
-        let is_another =
-            |other: &Entry| other.seq != entry.seq && !fact.standing.repeats.contains(&other.seq);
+        let is_another = |other: &Entry| other.seq != entry.seq && !fact.state.repeats.contains(&other.seq);
         for source in whole_view(replica)?.sources(fact) {
             if keep_facts && replica.index.stated_in(source.seq).any(is_another) {
                 erasure.emptied.insert(source.seq);

@@ -60,7 +60,7 @@ impl Index {
         while let Some(row) = self.snapshots.last().filter(|row| row.0 != Table::RecordSnapshot).copied() {
             self.snapshots.remove(&row);
         }
-        (0..self.span() as u32).for_each(|seq| self.put_vectors(Seq(seq), None));
+        (0..self.seq_limit() as u32).for_each(|seq| self.put_vectors(Seq(seq), None));
         let dimensions = model.map_or(0, |model| model.dimensions);
         self.vectors = Vectors::new(dimensions);
         self.vocabulary
@@ -81,7 +81,7 @@ impl Index {
     }
 
     /// The calibrated cosine of two passages.
-    pub fn likeness(&self, a: Slot, b: Slot) -> Option<f32> {
+    pub fn similarity(&self, a: Slot, b: Slot) -> Option<f32> {
         Some(self.calibrated(self.vectors.get(a)?.cosine(self.vectors.get(b)?)))
     }
 
@@ -98,7 +98,7 @@ impl Index {
         } else {
             self.unembedded.insert(seq);
         }
-        self.signs_serve.set(self.signs_serve.get().filter(|(_, last)| seq > *last));
+        self.signs_are_reliable.set(self.signs_are_reliable.get().filter(|(_, last)| seq > *last));
         for slot in slots {
             match vectors
                 .as_mut()
