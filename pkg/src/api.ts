@@ -35,16 +35,10 @@ export function createApi(host: () => Host | Promise<Host>): Api {
         hold(parts.store, 1);
         try {
           const connection = await (await host()).open(settings, lendApp(parts, listeners));
+          const release = async () => void (hold(parts.store, -1) === 0 && (await parts.store?.close?.()));
+          const isKept = settings.storage !== "memory";
           return new Memory(
-            {
-              call: (op, args) => connection.call(op, args),
-              async close({ abort } = {}) {
-                const goesOn = !abort && settings.storage !== "memory" && (await finishWork(connection));
-                const closed = connection.close().then(() => hold(parts.store, -1) === 0 && parts.store?.close?.());
-                if (goesOn) closed.catch(() => {});
-                else await closed;
-              },
-            },
+            { call: (op, args) => connection.call(op, args), close: closer(connection, isKept, release) },
             listeners,
           );
         } catch (error) {
@@ -65,13 +59,26 @@ export function createApi(host: () => Host | Promise<Host>): Api {
   };
 }
 
-/** Whether some background work outlasted the wait. The connection then closes when that has ended. */
-function finishWork(connection: Connection): Promise<boolean> {
-  // A memory that cannot work any more must still close.
-  return connection.call("finish", "{}").then(
-    (json) => JSON.parse(json) === "unfinished",
-    () => false,
-  );
+/**
+ * Closes a connection, after the background work that is due if its store `isKept`. Work that outlasts the wait goes on
+ * behind the caller's back, and a later call with `abort` ends it.
+ */
+function closer(connection: Connection, isKept: boolean, release: () => Promise<void>): Connection["close"] {
+  let finishing: Promise<boolean> | undefined;
+  let closed: Promise<void> | undefined;
+  return async ({ abort } = {}) => {
+    // A memory that cannot work any more, or has closed, refuses these calls, and that must not fail the closing.
+    if (finishing && abort) await connection.call("abort", "{}").catch(() => {});
+    const finish = () =>
+      connection.call("finish", "{}").then(
+        (json) => json === '"unfinished"',
+        () => false,
+      );
+    const goesOn = await (finishing ??= abort || !isKept ? Promise.resolve(false) : finish());
+    closed ??= connection.close().then(release);
+    if (goesOn && !abort) closed.catch(() => {});
+    else await closed;
+  };
 }
 
 async function explained<Result>(work: () => Promise<Result>): Promise<Result> {

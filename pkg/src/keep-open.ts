@@ -2,7 +2,7 @@
 
 import { fields, invalid } from "./checks.js";
 import { MemoryError } from "./error.js";
-import type { Memory } from "./memory.js";
+import { type CloseOptions, type Memory, parseAbort } from "./memory.js";
 import { parseUser } from "./options.js";
 
 export interface KeepOpenOptions {
@@ -14,7 +14,7 @@ export interface OpenMemories {
   /** Lends the user's memory until `work` has ended. Do not close it, and do not keep it. */
   use<Result>(user: string, work: (memory: Memory) => Result | Promise<Result>): Promise<Result>;
   /** Waits for the work under way, and closes every memory. */
-  close(): Promise<void>;
+  close(options?: CloseOptions): Promise<void>;
 }
 
 /** Keeps memories open between a server's requests. `open` is called for a user whose memory is not open. */
@@ -23,7 +23,7 @@ export function keepOpen(open: (user: string) => Promise<Memory>, options?: Keep
   const { max = 100 } = fields(options, "options", ["max"]);
   if (typeof max !== "number" || !Number.isInteger(max) || max < 1) invalid("max must be a whole number from 1.");
   const shelf = new Shelf(open, max);
-  return { use: (user, work) => shelf.use(user, work), close: () => shelf.close() };
+  return { use: (user, work) => shelf.use(user, work), close: (closing) => shelf.close(closing) };
 }
 
 /** A place for one open memory. */
@@ -40,7 +40,9 @@ class Shelf {
   /** Those who wait for a slot, in the order of asking. */
   readonly #waiting = new Set<{ user: string; admit(slot: Slot): void }>();
   readonly #uses = new Set<Promise<unknown>>();
-  #closing: Promise<void> | undefined;
+  /** The memories that were closed last, the oldest first. Some may still be finishing a call of the LLM. */
+  readonly #closed: Memory[] = [];
+  #closing = false;
 
   constructor(open: (user: string) => Promise<Memory>, max: number) {
     this.#open = open;
@@ -55,17 +57,20 @@ class Shelf {
     return result.finally(() => this.#uses.delete(result));
   }
 
-  close(): Promise<void> {
-    return (this.#closing ??= Promise.allSettled(this.#uses).then(async () => {
-      await Promise.all([...this.#slots.values()].map(async (slot) => (await slot.memory)?.close()));
-      this.#slots.clear();
-    }));
+  async close(options?: CloseOptions): Promise<void> {
+    const abort = parseAbort(options);
+    this.#closing = true;
+    await Promise.allSettled(this.#uses);
+    const memories = await Promise.all([...this.#slots.values()].map((slot) => slot.memory));
+    await Promise.all([...memories, ...this.#closed].map(async (memory) => memory?.close({ abort })));
   }
 
   async #lend<Result>(user: string, work: (memory: Memory) => Result | Promise<Result>): Promise<Result> {
     const slot = this.#take(user) ?? (await new Promise<Slot>((admit) => this.#waiting.add({ user, admit })));
     try {
-      const memory = slot.memory.then(async (kept) => (kept && (await stillWorks(kept)) ? kept : this.#open(user)));
+      const memory = slot.memory.then(async (kept) =>
+        kept && (await this.#stillWorks(kept)) ? kept : this.#open(user),
+      );
       slot.memory = memory.catch(() => undefined);
       return await work(await memory);
     } finally {
@@ -97,22 +102,33 @@ class Shelf {
     for (const [user, { memory, borrowers }] of this.#slots) {
       if (borrowers > 0) continue;
       this.#slots.delete(user);
-      return { memory: memory.then(discard), borrowers };
+      return { memory: memory.then((old) => this.#discard(old)), borrowers };
     }
     return undefined;
   }
-}
 
-/** A memory ends when its user is deleted or its file is replaced, and must then be opened again. */
-function stillWorks(memory: Memory): Promise<boolean> {
-  return memory.get("-").then(
-    () => true,
-    ({ code }: MemoryError) =>
-      !["user_deleted", "closed", "storage_failed"].includes(code) || discard(memory).then(() => false),
-  );
-}
+  /** A memory ends when its user is deleted or its file is replaced, and must then be opened again. */
+  async #stillWorks(memory: Memory): Promise<boolean> {
+    const code = await memory.get("-").then(
+      () => "",
+      (error: MemoryError) => error.code,
+    );
+    const hasEnded = ["user_deleted", "closed", "storage_failed"].includes(code);
+    if (hasEnded) await this.#discard(memory);
+    return !hasEnded;
+  }
 
-/** Every write was durable when it resolved, so a failure to close is nothing for the next user to hear of. */
-async function discard(memory: Memory | undefined): Promise<undefined> {
-  await memory?.close().catch(() => {});
+  /**
+   * The next user does not wait for this one's last work, and hears of no failure to close: each write was durable
+   * when it resolved. At most `max` memories are left to finish their work.
+   */
+  async #discard(memory: Memory | undefined): Promise<undefined> {
+    if (!memory) return;
+    memory.close().catch(() => {});
+    if (this.#closed.push(memory) > this.#max)
+      await this.#closed
+        .shift()!
+        .close({ abort: true })
+        .catch(() => {});
+  }
 }

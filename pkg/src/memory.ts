@@ -16,7 +16,7 @@ import type { ContextWindow } from "./window.js";
 export interface Connection {
   /** Runs an op. Arguments and result are JSON text. */
   call(op: string, args: string): Promise<string>;
-  /** Lets calls in flight finish, and ends background work. */
+  /** Lets calls in flight finish, and ends background work. It may be called again. */
   close(options?: CloseOptions): Promise<void>;
 }
 
@@ -40,10 +40,11 @@ const SYNCHRONOUS = new Set(["export", "on", "off"]);
 export interface Memory extends T.Methods {}
 
 /** One user's memory. Get one from `openMemory` or `connectMemory`. */
+// oxlint-disable-next-line no-unsafe-declaration-merging
 export class Memory {
   readonly #connection: Connection;
   readonly #listeners: Listeners;
-  #closing: Promise<void> | undefined;
+  #closed = false;
 
   static {
     const methods = this.prototype as unknown as Record<string, Method>;
@@ -125,9 +126,10 @@ export class Memory {
   /** Waits for calls in flight, and briefly for the background work that is due. The rest goes on at the next open. */
   async close(options?: CloseOptions): Promise<void> {
     const abort = parseAbort(options);
-    return (this.#closing ??= this.#connection.close({ abort }).catch((thrown: unknown) => {
+    this.#closed = true;
+    await this.#connection.close({ abort }).catch((thrown: unknown) => {
       throw toMemoryError(thrown, "storage_failed", "The store failed to close");
-    }));
+    });
   }
 
   [asyncDispose](): Promise<void> {
@@ -135,7 +137,7 @@ export class Memory {
   }
 
   async #call<Result>(op: string, args: object | string = {}, encoding?: { keepUndefined: boolean }): Promise<Result> {
-    if (this.#closing) throw new MemoryError("closed", "This memory is closed. Call openMemory again.");
+    if (this.#closed) throw new MemoryError("closed", "This memory is closed. Call openMemory again.");
     let json: string;
     try {
       json = typeof args === "string" ? args : encodeArguments({ ...args }, encoding);
@@ -166,7 +168,7 @@ function refusingExtra(name: string, taken: number, method: Method): Method {
 }
 
 /** As a listener, `close` is handed an event or a signal's name, which is no option. */
-function parseAbort(options: unknown): boolean {
+export function parseAbort(options: unknown): boolean {
   if (Object.prototype.toString.call(options) !== "[object Object]") return false;
   const { abort = false } = fields(options, "options", ["abort"]);
   return typeof abort === "boolean" ? abort : invalid("abort must be true or false.");

@@ -45,15 +45,35 @@ for (const [limit, refuses] of Object.entries({
   });
 }
 
-test("a text that the embedder refuses is told of, is found by keywords, and holds up no other", async (t) => {
-  const { embedder } = picky((texts) => texts.some((text) => text.includes("Forbidden word")));
+test("a text that the embedder refuses is told of, holds up no other, and gets its vector once it is taken", async (t) => {
+  let forbids = true;
+  const { embedder } = picky((texts) => forbids && texts.some((text) => /forbidden/i.test(text)));
   const memory = await open(t, { embedder });
   const errors = [];
   memory.on("error", ({ code }) => errors.push(code));
   await memory.add([...notes(40), { content: "Forbidden word" }, ...notes(40)]);
+  await refused(memory.idle(), "embedder_failed", /Bad request/);
+  const { vectors, pending } = await memory.stats();
+  assert.deepEqual([vectors, pending.embed, errors], [80, 1, ["embedder_failed"]]);
+  assert.equal((await found(memory, "forbidden"))[0], "Forbidden word");
+  forbids = false;
+  await until(async () => (await memory.stats()).errors.length === 0);
+  assert.equal((await memory.stats()).vectors, 81);
+});
+
+test("an embedder with a quota keeps what it has made, and costs no text its vector", async (t) => {
+  let quota;
+  const { embedder } = picky((texts) => texts.join("").length > quota || ((quota -= texts.join("").length), false));
+  const memory = await open(t, { embedder });
+  quota = 1000;
+  await memory.add(notes(60));
+  await refused(memory.idle(), "embedder_failed");
+  const { vectors } = await memory.stats();
+  assert.ok(vectors >= 16 && vectors < 60, `${vectors} vectors`);
+  quota = Infinity;
   await memory.idle();
-  const { results, pending } = await memory.search("forbidden");
-  assert.deepEqual([results[0].text, pending, errors], ["Forbidden word", 0, ["embedder_failed"]]);
+  const near = await memory.nearest("Any text", { limit: 100 });
+  assert.equal(near.filter(({ cosine }) => cosine > 0.9).length, 60);
 });
 
 test("an embedder that is down costs no text its vector, and gets whole batches when it is back", async (t) => {

@@ -81,6 +81,17 @@ describe("one message that the endpoint will not take", { concurrency: true }, (
   }
 });
 
+for (const role of ["user", "assistant"]) {
+  test(`a flagged message of the ${role}'s costs those after it no facts`, async (t) => {
+    const intercept = (call) => holds(call, "forbidden") && complaint(400, "Flagged");
+    const { memory } = await withLlm(t, { ...story(), intercept });
+    const said = [{ role, content: "A forbidden word" }, { content: BEES.said }, { content: LEEDS.said }];
+    await say(memory, { said }).catch(({ code }) => assert.equal(code, "llm_failed"));
+    assert.deepEqual(await facts(memory), [BEES.fact, LEEDS.fact]);
+    assert.equal((await memory.failed()).length, role === "user" ? 1 : 0);
+  });
+}
+
 test("a context that is too small gets smaller batches, whatever its error says", async (t) => {
   const intercept = ({ task }) => task.messages?.length > 8 && complaint(400, "Eingabe zu lang");
   const { memory } = await withLlm(t, { ...story(), intercept });
@@ -113,6 +124,16 @@ for (const [provider, tokens, shown, wasted] of [
     assert.equal(llm.calls.length, 3 + wasted);
   });
 }
+
+test("a model that thinks finds its room below the server's own limit", async (t) => {
+  const intercept = (call, content) =>
+    call.body.max_tokens > 4096 ? complaint(400, "max_tokens is too large") : thinker(3500, "")(call, content);
+  const { llm, memory } = await withLlm(t, { ...story(), intercept });
+  await say(memory, BEES);
+  const before = llm.calls.length;
+  await say(memory, LEEDS);
+  assert.deepEqual([await facts(memory), llm.calls.length - before], [[BEES.fact, LEEDS.fact], 1]);
+});
 
 test("a window's summary is written by a model that thinks, and each of its calls is counted", async (t) => {
   const script = { summarize: () => "Small talk, in many a part.", intercept: thinker(1300, "") };

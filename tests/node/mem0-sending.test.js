@@ -63,7 +63,7 @@ test("settings that leave open where text goes, or to which model, are refused",
     [{ llm: { provider: "anthropic", config: { model } } }, /ANTHROPIC_BASE_URL is set/],
     [{ llm: { provider: "openai", config: { model } } }, /OPENAI_BASE_URL is set/],
     [{ embedder: { provider: "openai" } }, /embedder\.config\.baseURL/],
-    [{ llm: { provider: "openai", config: { baseURL } } }, /llm\.config\.model is missing/],
+    [{ llm: { provider: "xai", config: {} } }, /llm\.config\.model is missing/],
     [{ llm: { provider: "deepseek" } }, /llm\.config\.model is missing/],
   ]) {
     assert.throws(() => new Memory(config), { code: "invalid_argument", message });

@@ -82,6 +82,26 @@ test("a call that takes longer than close waits goes on, and its facts are store
   await until(async () => (await peek(facts)).join() === BEES.fact);
 });
 
+test("a call that outlasts close can still be aborted", async (t) => {
+  let signal;
+  const llm = { complete: (request) => ((signal = request.signal), new Promise(() => {})), quietMs: 0 };
+  const { options } = await server(t);
+  const memory = await openMemory({ ...options, llm });
+  await memory.add(BEES.said);
+  await memory.close();
+  assert.equal(signal.aborted, false);
+  await memory.close({ abort: true });
+  assert.equal(signal.aborted, true);
+});
+
+test("an embedder that hangs in a closed memory does not keep the next request from its vectors", async (t) => {
+  let calls = 0;
+  const embed = (texts) => (calls++ === 0 ? new Promise(() => {}) : texts.map((text) => [1, text.length]));
+  const { request } = await server(t, { embedder: { id: "lengths", dimensions: 2, embed } });
+  await request((memory) => memory.add("Hello"));
+  await request((memory) => until(async () => (await memory.stats()).vectors === 1));
+});
+
 test("the cap holds when calls end, and when each is aborted", async (t) => {
   for (const abort of [false, true]) {
     const script = { ...story(), intercept: () => (abort ? new Promise(() => {}) : undefined) };
@@ -128,7 +148,8 @@ function kept(t, max) {
     counts.most = Math.max(counts.most, ++counts.open);
     const memory = await openMemory({ user, storage, embedder: false });
     const close = memory.close.bind(memory);
-    return Object.assign(memory, { close: () => close().then(() => counts.open--) });
+    let isOpen = true;
+    return Object.assign(memory, { close: (options) => ((counts.open -= isOpen), (isOpen = false), close(options)) });
   };
   const memories = keepOpen(open, { max });
   t.after(memories.close);
@@ -143,6 +164,19 @@ test("keepOpen serves many users at once within its bound, and mixes none", asyn
   await memories.close();
   assert.deepEqual([counts.most, counts.open], [3, 0]);
   await refused(memories.use("user 0", listed), "closed");
+});
+
+test("keepOpen leaves no more than its bound to finish a call, and aborts them when asked", async (t) => {
+  const [storage, signals] = [{ path: temporaryFolder() }, []];
+  const llm = { complete: ({ signal }) => (signals.push(signal), new Promise(() => {})), quietMs: 0 };
+  const memories = keepOpen((user) => openMemory({ user, storage, embedder: false, llm }), { max: 2 });
+  for (let n = 1; n <= 8; n++) {
+    await memories.use(`user ${n}`, (memory) => memory.add("Hello").then(() => until(() => signals.length === n)));
+  }
+  const running = () => signals.filter(({ aborted }) => !aborted).length;
+  assert.equal(running(), 4);
+  await memories.close({ abort: true });
+  assert.equal(running(), 0);
 });
 
 test("keepOpen closes the memory that was used longest ago", async (t) => {

@@ -72,6 +72,10 @@ export class LocalConnection implements Connection {
       await this.#background[op]().finally(() => this.#waiters--);
       return "null";
     }
+    if (op === "abort") {
+      this.#closing.abort();
+      return "null";
+    }
     if (op === "finish") {
       await Promise.allSettled(this.#calls);
       // To close a memory during `idle` or `flush` is to cancel their work.

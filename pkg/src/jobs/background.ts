@@ -3,7 +3,7 @@
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
 import type { Due, Failure, LlmReply, NextJob, Stats } from "../generated/types.js";
-import type { Embedding, Surroundings } from "./embedding.js";
+import type { Embedding, Passages, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
 import type { CallFailure } from "./llm-call.js";
@@ -70,6 +70,7 @@ export class Background {
 
   async idle(): Promise<void> {
     this.#parts.embedding?.retryLoading();
+    this.#parts.embedding?.refusals.hurry();
     this.#embeddingStuck = false;
     await keepingAlive(this.#drainIndexes());
   }
@@ -116,6 +117,7 @@ export class Background {
     const worked = async (name: LaneName, turn: () => Promise<Turn>) => {
       if (!this.#lanes[name]) return false;
       await this.#lanes[name].stopped;
+      if (this.#parts.signal.aborted) return false;
       // What fails now is tried again at the next open.
       return (await turn().catch(() => {}))?.status === "worked";
     };
@@ -153,15 +155,19 @@ export class Background {
 
   async #embedTurn(embedding: Embedding): Promise<Turn> {
     try {
-      if (embedding.retryInMs === 0) embedding.retryLoading();
+      embedding.retryLoading({ now: false });
       await unlessAborted(embedding.loaded(), this.#ending.signal);
-      const turn = await this.#turn("embed");
+      const turn = await this.#turn("embed", { flush: embedding.refusals.take() });
       this.#noteStuck(turn.status === "blocked");
-      if (turn.status === "idle") this.#indexing.note(0);
-      return turn;
+      if (turn.status === "idle") {
+        this.#indexing.note(0);
+        embedding.caughtUp();
+      }
+      const onlyRefusedAreLeft = turn.status === "blocked" && turn.error.code === "embedder_failed";
+      return onlyRefusedAreLeft ? { ...turn, error: embedding.failure!, ms: embedding.refusals.inMs } : turn;
     } catch (error) {
       this.#noteStuck(true);
-      if (embedding.failedToLoad) return { status: "blocked", error: embedding.failure!, ms: embedding.retryInMs };
+      if (embedding.failedToLoad) return { status: "blocked", error: embedding.failure!, ms: embedding.loadsInMs };
       throw error;
     }
   }
@@ -227,16 +233,22 @@ export class Background {
 
     this.#leased.add(lane);
     // If a renewal fails and the lease is lost, the engine refuses the result.
-    const stopRenewing = every(RENEW_MS, () => void engine.ask("renewJob", { lane }).catch(() => {}));
+    const stopRenewing = every(RENEW_MS, () => {
+      // An app's embedder may hang for minutes, and a memory that has closed must not keep the open ones waiting.
+      if (lane === "embed" && this.#ending.signal.aborted && !this.#parts.embedding!.builtIn) return;
+      engine.ask("renewJob", { lane }).catch(() => {});
+    });
     try {
       signal.throwIfAborted();
       const before = lane === "llm" ? await engine.ask<Stats>("stats") : undefined;
       if (before) this.#deriving.note(before.pending.llm);
-      const { reply, data } = await unlessAborted(this.#perform(job, next.data), signal).finally(stopRenewing);
-      const { changed } = await engine.run("finishJob", encodeArguments({ lane, reply }), data);
+      const made = await unlessAborted(this.#perform(job, next.data), signal).finally(stopRenewing);
+      const { reply, data, refused, gaveUp } = made;
+      const { changed } = await engine.run("finishJob", encodeArguments({ lane, reply, refused }), data);
       if (changed) this.#written(lane);
+      if (gaveUp) throw this.#parts.embedding!.failure;
       if (before) this.#reviewCall(before, await engine.ask<Stats>("stats"));
-      else this.#troubles.delete(lane);
+      else if (!this.#parts.embedding?.failure) this.#troubles.delete(lane);
     } catch (error) {
       stopRenewing();
       await this.#release(lane);
@@ -246,17 +258,15 @@ export class Background {
     return { status: "worked" };
   }
 
-  async #perform(job: Job, input: Uint8Array): Promise<{ reply?: LlmReply; data?: Uint8Array }> {
+  async #perform(job: Job, input: Uint8Array): Promise<{ reply?: LlmReply } & Partial<Passages>> {
     const { app, embedding, platform, signal, callsInFlight } = this.#parts;
     switch (job.status) {
       case "embed":
         this.#indexing.note(job.pending);
-        return {
-          data: await embedding!.embedPassages(job, async () => {
-            await platform.nextTask();
-            await callsInFlight();
-          }),
-        };
+        return embedding!.embedPassages(job, async () => {
+          await platform.nextTask();
+          await callsInFlight();
+        });
       case "graph":
         return { data: await platform.buildGraph!(input, signal) };
       case "llm": {

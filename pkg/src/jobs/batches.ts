@@ -5,58 +5,53 @@ import { MemoryError } from "../error.js";
 const MOST_TEXTS = 64;
 /** A failure may have had another cause than the size, so after this many full batches a larger one is tried. */
 const BATCHES_BEFORE_GROWING = 32;
-/** Any working embedder takes this. */
-const PROBE = "hello";
+/** After this many single texts have failed in a row, the embedder itself is taken to be failing. */
+const FAILURES_IN_A_ROW = 3;
 
 type Embed = (texts: string[]) => Promise<Uint8Array>;
 
 /** The embedder hangs, so no smaller batch is tried. */
 export class Unanswered extends MemoryError {}
 
+export interface Embedded {
+  /** The vectors that were made, in the order of their texts. */
+  pieces: Uint8Array[];
+  /** The positions of the texts that failed when they were sent alone, and the last such failure. */
+  refused: number[];
+  error?: unknown;
+  /** The texts after the last refused one were not tried. */
+  gaveUp: boolean;
+}
+
 export class Batches {
   #size = MOST_TEXTS;
   #fullBatches = 0;
 
-  /**
-   * The vectors of the texts, in pieces. A batch that fails is halved. Without `onRefused`, a single text that fails
-   * is an error. With it, a text that the embedder refuses gets zeros, like any that a model cannot read: keywords
-   * find it, and it holds up no other.
-   */
-  async embed(texts: string[], embed: Embed, onRefused?: (error: unknown) => void): Promise<Uint8Array[]> {
-    const pieces: Uint8Array[] = [];
-    let size = this.#size;
-    for (let start = 0; start < texts.length;) {
+  /** A batch that fails is halved, down to single texts. */
+  async embed(texts: string[], embed: Embed, mostInARow = FAILURES_IN_A_ROW): Promise<Embedded> {
+    const done: Embedded = { pieces: [], refused: [], gaveUp: false };
+    let [size, inARow] = [this.#size, 0];
+    for (let start = 0; start < texts.length && !done.gaveUp;) {
       const batch = texts.slice(start, start + size);
       try {
-        pieces.push(await embed(batch));
+        done.pieces.push(await embed(batch));
+        // The batches were halved to find one text, so their size was not the trouble.
+        if (inARow > 0) [size, inARow] = [this.#size, 0];
         if (batch.length === size && ++this.#fullBatches % BATCHES_BEFORE_GROWING === 0) {
           size = Math.min(size * 2, MOST_TEXTS);
         }
       } catch (error) {
-        if (error instanceof Unanswered || (batch.length === 1 && !onRefused)) throw error;
+        if (error instanceof Unanswered) throw error;
         if (batch.length > 1) {
           [size, this.#fullBatches] = [Math.ceil(batch.length / 2), 0];
           continue;
         }
-        pieces.push(await alone(batch, embed, onRefused!));
-        size = this.#size;
+        done.refused.push(start);
+        [done.error, done.gaveUp] = [error, ++inARow === mostInARow];
       }
       start += batch.length;
     }
-    this.#size = size;
-    return pieces;
-  }
-}
-
-/** One text has failed. It counts as refused if it fails again between two probes that pass. */
-async function alone(text: string[], embed: Embed, onRefused: (error: unknown) => void): Promise<Uint8Array> {
-  await embed([PROBE]);
-  try {
-    return await embed(text);
-  } catch (error) {
-    if (error instanceof Unanswered) throw error;
-    const { length } = await embed([PROBE]);
-    onRefused(error);
-    return new Uint8Array(length);
+    if (inARow === 0) this.#size = size;
+    return done;
   }
 }

@@ -1,6 +1,6 @@
 // One memory's embedder: loading it, telling the engine which it is, and turning texts into vectors.
 
-import { type MemoryError, messageOf, toMemoryError } from "../error.js";
+import { type MemoryError, toMemoryError } from "../error.js";
 import type { Notice, Progress } from "../events.js";
 import type { App } from "../host/app.js";
 import type { Engine } from "../host/engine.js";
@@ -9,6 +9,7 @@ import type { EmbedKind } from "../model/embedder.js";
 import type { Settings } from "../options.js";
 import { Batches, Unanswered } from "./batches.js";
 import type { PoolJob } from "./pool.js";
+import { Retry } from "./retry.js";
 import { packVectors } from "./vectors.js";
 import { keepingAlive, later } from "./waiting.js";
 
@@ -27,14 +28,22 @@ type Embed = (texts: string[], kind: EmbedKind) => Promise<Uint8Array>;
 /** How long an app's embedder may take before a search goes on with keywords, or a batch counts as failed. */
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 300_000;
-/** A model that did not load is tried again after pauses that double. Wrong files cost a whole download each time. */
-const FIRST_RETRY_MS = 1000;
-const LAST_RETRY_MS = 60_000;
-const LAST_RETRY_IF_INVALID_MS = 3_600_000;
+/** A model whose files are wrong costs a whole download at each try. */
+const LONGEST_PAUSE_IF_INVALID_MS = 3_600_000;
+
+/** The vectors of a job's texts, but for those that the embedder refused. */
+export interface Passages {
+  data: Uint8Array;
+  refused?: number[];
+  /** The embedder kept failing, so the rest of the texts were not tried. */
+  gaveUp?: boolean;
+}
 
 export class Embedding {
-  /** Why there are no new vectors, if there is a reason. */
-  failure: MemoryError | undefined;
+  /** When to offer the embedder the texts that it has refused. */
+  refusals = new Retry();
+  #failure: MemoryError | undefined;
+  #refusal: MemoryError | undefined;
   readonly #source: Source;
   readonly #workers: number | undefined;
   readonly #around: Surroundings;
@@ -42,9 +51,7 @@ export class Embedding {
   /** The id of the built-in model that was loaded. */
   #id: string | undefined;
   readonly #batches = new Batches();
-  #failedLoads = 0;
-  /** When to try a model again that did not load, on the clock of `performance`. Absent during a load. */
-  #retryAt: number | undefined;
+  readonly #loads = new Retry();
   readonly #cancelLoad = new AbortController();
   #loadsToTheEnd = false;
   #loading!: Promise<void>;
@@ -68,12 +75,23 @@ export class Embedding {
     return !isOwn(this.#source);
   }
 
-  get failedToLoad(): boolean {
-    return this.#retryAt !== undefined;
+  /** Why there are no new vectors, or none for some texts. */
+  get failure(): MemoryError | undefined {
+    return this.#failure ?? this.#refusal;
   }
 
-  get retryInMs(): number | undefined {
-    return this.#retryAt === undefined ? undefined : Math.max(0, Math.ceil(this.#retryAt - performance.now()));
+  get failedToLoad(): boolean {
+    return this.#loads.inMs !== undefined;
+  }
+
+  /** When a model that did not load will be tried again. */
+  get loadsInMs(): number | undefined {
+    return this.#loads.inMs;
+  }
+
+  /** No text waits for its vector. */
+  caughtUp(): void {
+    [this.#refusal, this.refusals] = [undefined, new Retry()];
   }
 
   /** Lets a download outlive the memory. Otherwise one that is opened for each request would never get its model. */
@@ -81,8 +99,10 @@ export class Embedding {
     this.#loadsToTheEnd = true;
   }
 
-  retryLoading(): void {
-    if (this.failedToLoad) this.#load();
+  /** Loads the model again if it failed and its pause is over, or else `now`. */
+  retryLoading({ now = true } = {}): void {
+    if (now) this.#loads.hurry();
+    if (this.#loads.take()) this.#load();
   }
 
   /** Whether a query can be embedded. Waits for a model on disk or in the cache, never for a download. */
@@ -94,14 +114,17 @@ export class Embedding {
   /** The vectors of a query, or `undefined` if the embedder fails. */
   embedQuery(texts: string[]): Promise<Uint8Array | undefined> {
     const embed = (batch: string[]) => this.#within(QUERY_TIMEOUT_MS, batch, "query");
-    return keepingAlive(this.#batches.embed(texts, embed)).then(joined, () => undefined);
+    return keepingAlive(this.#batches.embed(texts, embed, 1)).then(
+      ({ pieces, gaveUp }) => (gaveUp ? undefined : joined(pieces)),
+      () => undefined,
+    );
   }
 
   /** The built-in model blocks this thread, so it gives way before each passage. An app's takes batches. */
   async embedPassages(
     { texts, pending }: Pick<PoolJob, "texts" | "pending">,
     giveWay: () => Promise<void>,
-  ): Promise<Uint8Array> {
+  ): Promise<Passages> {
     const [source, { platform, signal }] = [this.#source, this.#around];
     const embed = async (batch: string[]) => {
       await giveWay();
@@ -111,16 +134,19 @@ export class Embedding {
     const embedHere = (text: string) => embed([text]);
     const job = { texts, pending, workers: this.#workers, id: this.#id, signal, embedHere };
     const pooled = isOwn(source) ? undefined : platform.embedInPool?.(source, job);
-    if (pooled) return joined(await pooled);
-    if (!this.builtIn) return joined(await this.#batches.embed(texts, embed, (error) => this.#tellRefused(error)));
-    const parts: Uint8Array[] = [];
-    for (const text of texts) parts.push(await embedHere(text));
-    return joined(parts);
-  }
-
-  #tellRefused(error: unknown): void {
-    const message = `The embedder refuses one text, which only keywords will find. ${messageOf(error)}`;
-    this.#around.tell({ type: "error", event: { code: "embedder_failed", message } });
+    if (pooled) return { data: joined(await pooled) };
+    if (this.builtIn) {
+      const parts: Uint8Array[] = [];
+      for (const text of texts) parts.push(await embedHere(text));
+      return { data: joined(parts) };
+    }
+    const { pieces, refused, error, gaveUp } = await this.#batches.embed(texts, embed);
+    signal.throwIfAborted();
+    if (refused.length > 0) {
+      this.#refusal = error as MemoryError;
+      this.refusals.plan();
+    }
+    return { data: joined(pieces), refused, gaveUp };
   }
 
   async #within(ms: number, texts: string[], kind: EmbedKind): Promise<Uint8Array> {
@@ -131,25 +157,23 @@ export class Embedding {
     });
     try {
       const vectors = await Promise.race([this.#embed!(texts, kind), timeout]);
-      this.failure = undefined;
+      this.#failure = undefined;
       return vectors;
     } catch (thrown) {
-      throw (this.failure = toMemoryError(thrown, "embedder_failed", "The embedder failed"));
+      throw (this.#failure = toMemoryError(thrown, "embedder_failed", "The embedder failed"));
     } finally {
       cancel();
     }
   }
 
   #load(): void {
-    this.#retryAt = undefined;
     this.#loadedOrDownloading = new Promise((resolve) => {
       this.#loading = this.#connect(resolve).then(
-        () => (this.failure = undefined),
+        () => (this.#failure = undefined),
         (thrown: unknown) => {
-          this.failure = toMemoryError(thrown, "model_unavailable", "The model did not load");
-          const longest = this.failure.code === "model_invalid" ? LAST_RETRY_IF_INVALID_MS : LAST_RETRY_MS;
-          this.#retryAt = performance.now() + Math.min(FIRST_RETRY_MS * 2 ** this.#failedLoads++, longest);
-          throw this.failure;
+          this.#failure = toMemoryError(thrown, "model_unavailable", "The model did not load");
+          this.#loads.plan(this.#failure.code === "model_invalid" ? LONGEST_PAUSE_IF_INVALID_MS : undefined);
+          throw this.#failure;
         },
       );
       this.#loading.then(resolve, () => resolve());

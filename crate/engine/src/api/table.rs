@@ -30,7 +30,7 @@ use crate::jobs::embed::use_embedder;
 use crate::jobs::lease::{Lane, release_lease, take_lease};
 use crate::jobs::llm::Pace;
 use crate::jobs::snapshot::snapshot;
-use crate::jobs::{NextJob, finish_job, next_job};
+use crate::jobs::{Made, NextJob, finish_job, next_job};
 use crate::llm::LlmReply;
 use crate::log::head::Model;
 use crate::recall::context::{Context, ContextOptions, context};
@@ -222,8 +222,8 @@ commands! {
     };
 
     /// Hands back the result of a lane's job: an LLM's `reply`, or else the command's data.
-    finishJob(lane: Lane, reply: Option<LlmReply>) -> (), Host, Write
-        => finish_job(replica, embedder, llm, jobs, lane, reply, data).await?;
+    finishJob(lane: Lane, reply: Option<LlmReply>; refused: Vec<usize>) -> (), Host, Write
+        => finish_job(replica, embedder, llm, jobs, lane, Made { reply, data, refused }).await?;
 
     /// Keeps the lane's lease while a job takes long.
     renewJob(lane: Lane) -> (), Host, Write => take_lease(replica, lane).await?;

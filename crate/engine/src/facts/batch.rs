@@ -29,8 +29,14 @@ pub struct Batch {
 
 impl Batch {
     /// Takes waiting messages in order, up to `size` of them and `tokens` in all. A message that is
-    /// too long by itself is read a run of passages at a time.
-    pub fn plan(index: &Index, waiting: impl Iterator<Item = Seq>, size: usize, tokens: usize) -> Self {
+    /// too long by itself is read a run of passages at a time. Only records that `may_show` allows are context.
+    pub fn plan(
+        index: &Index,
+        waiting: impl Iterator<Item = Seq>,
+        size: usize,
+        tokens: usize,
+        may_show: &dyn Fn(Seq) -> bool,
+    ) -> Self {
         let mut waiting = waiting.filter_map(|seq| index.get(seq)).peekable();
         let Some(scope) = waiting.peek().map(|first| first.scope.clone()) else { return Self::default() };
         let mut chosen: Vec<(&Entry, Option<Range<u32>>)> = Vec::new();
@@ -41,13 +47,15 @@ impl Batch {
             let starts_thread = !chosen.iter().any(|(other, _)| other.thread == entry.thread);
             let before = index.threads.before(entry).take(if starts_thread { RECENT } else { 1 });
             let context: Vec<_> = before
+                .filter(|seq| may_show(*seq))
                 .filter_map(|seq| index.get(seq))
                 .filter(|near| is_context(near) && !chosen.iter().any(|(other, _)| other.seq == near.seq))
                 .collect();
             let context_cost = |near: &&Entry| {
                 LINE_TOKENS + CONTEXT_TOKENS.min(index.passage(near.text.slots.start).tokens.into())
             };
-            let summary = super::summary::before(index, entry).filter(|_| starts_thread);
+            let summary =
+                super::summary::before(index, entry).filter(|summary| starts_thread && may_show(summary.seq));
             let summary_cost = summary
                 .iter()
                 .flat_map(|summary| summary.text.slots.clone())

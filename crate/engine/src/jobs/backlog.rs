@@ -4,7 +4,7 @@
 //! left it is skipped, and the queue is made anew when it is shorter than that set.
 
 use std::cell::RefCell;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
 use crate::ids::Seq;
 use crate::index::Index;
@@ -42,6 +42,7 @@ impl Backlog {
     pub fn first<'a>(
         &mut self,
         passages: usize,
+        except: &BTreeSet<Seq>,
         index: &'a Index,
         focus: Option<&Place>,
         now: Time,
@@ -61,7 +62,7 @@ impl Backlog {
             if let Some(place) = place {
                 taken.push(place);
             }
-            if batch.iter().all(|chosen| chosen.seq != seq) {
+            if !except.contains(&seq) && batch.iter().all(|chosen| chosen.seq != seq) {
                 count += entry.text.slots.len();
                 batch.push(entry);
             }

@@ -1,5 +1,6 @@
 //! The embed lane: vectors for passages, in the order of the `backlog`, and then for words.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use purrsist_scan::Vector;
@@ -27,6 +28,13 @@ pub struct EmbedJob {
     /// For each of their passages, whether the model can read it.
     readable: Vec<bool>,
     words: Vec<Rc<str>>,
+}
+
+/// What this handle's embedder has failed on. It still waits for vectors, but is passed over, so it holds up nothing else.
+#[derive(Default)]
+pub struct Refused {
+    records: BTreeSet<Seq>,
+    words: BTreeSet<Rc<str>>,
 }
 
 pub fn use_embedder(embedder: &mut Embedding, model: Model) -> Result<()> {
@@ -73,7 +81,13 @@ pub fn wants_embedding(replica: &Replica, embedder: &Embedding) -> bool {
         && (unembedded_count(replica, embedder) > 0 || replica.index.vocabulary.unembedded().next().is_some())
 }
 
-pub async fn next_embed_job(replica: &mut Replica, embedder: &Embedding, jobs: &mut Jobs) -> Result<NextJob> {
+/// With `retries`, what the embedder has refused is offered to it again.
+pub async fn next_embed_job(
+    replica: &mut Replica,
+    embedder: &Embedding,
+    jobs: &mut Jobs,
+    retries: bool,
+) -> Result<NextJob> {
     if !has_own_vectors(replica, embedder) && wants_embedding(replica, embedder) {
         if lost_model(replica, embedder, jobs) {
             // Taking the store back would have two handles re-embed it in turn, for ever.
@@ -91,13 +105,23 @@ pub async fn next_embed_job(replica: &mut Replica, embedder: &Embedding, jobs: &
         jobs.backlog = Backlog::default();
         return Ok(NextJob::Idle);
     }
+    if retries {
+        jobs.refused = Refused::default();
+    }
 
+    let (index, Jobs { backlog, refused, focus, .. }) = (&replica.index, &mut *jobs);
+    refused.records.retain(|seq| index.unembedded.contains(seq));
     let mut job = EmbedJob::default();
-    for entry in jobs.backlog.first(PASSAGES, &replica.index, jobs.focus.as_ref(), replica.now) {
+    for entry in backlog.first(PASSAGES, &refused.records, index, focus.as_ref(), replica.now) {
         job.records.push((entry.seq, entry.text_stamp(), entry.text.slots.len()));
     }
-    if job.records.len() == replica.index.unembedded.len() {
-        job.words = replica.index.vocabulary.unembedded().take(WORDS).cloned().collect();
+    if job.records.len() + refused.records.len() == index.unembedded.len() {
+        let words = index.vocabulary.unembedded().filter(|word| !refused.words.contains(*word));
+        job.words = words.take(WORDS).cloned().collect();
+    }
+    if job.records.is_empty() && job.words.is_empty() {
+        let cause = "The embedder refuses some texts. Keywords find them, and they will be tried again.";
+        return Ok(NextJob::Blocked { error: Error::new(Code::EmbedderFailed, cause), ms: None });
     }
     let records =
         replica.required_records(&job.records.iter().map(|record| record.0).collect::<Vec<_>>()).await?;
@@ -115,37 +139,51 @@ pub async fn next_embed_job(replica: &mut Replica, embedder: &Embedding, jobs: &
     Ok(NextJob::Embed { texts, pending: replica.index.unembedded.len() })
 }
 
+/// `data` has no vector for the texts at the positions `refused`. After a refusal it may also end early.
 pub async fn finish_embed_job(
     replica: &mut Replica,
     embedder: &Embedding,
     jobs: &mut Jobs,
     data: &[u8],
+    refused: &[usize],
 ) -> Result<()> {
     let (Some(job), Some(model), true) = (&jobs.embed, &embedder.model, has_own_vectors(replica, embedder))
     else {
         return Ok(());
     };
     let count = job.readable.iter().filter(|readable| **readable).count() + job.words.len();
-    let vectors = parse_vectors(data, count, model)?;
-    let (stamp, mut rest, mut readable) = (Stamp::of(model), vectors.iter(), job.readable.iter());
+    let made = if refused.is_empty() { count } else { (data.len() / (4 * model.dimensions)).min(count) };
+    let vectors = parse_vectors(data, made, model)?;
+    let mut rest = vectors.iter();
+    let mut results = (0..count).map(|n| if refused.contains(&n) { Err(()) } else { Ok(rest.next()) });
+    let (stamp, mut readable) = (Stamp::of(model), job.readable.iter());
     let mut transaction = leased_transaction(replica, Lane::Embed);
     for &(seq, version, passages) in &job.records {
-        let own: Vec<_> = readable
-            .by_ref()
-            .take(passages)
-            .map(|readable| readable.then(|| rest.next()).flatten())
-            .collect();
-        if replica.index.unembedded.contains(&seq)
+        let (mut own, mut is_whole) = (Vec::new(), true);
+        for &readable in readable.by_ref().take(passages) {
+            let result = if readable { results.next().unwrap_or(Ok(None)) } else { Ok(None) };
+            if result.is_err() {
+                jobs.refused.records.insert(seq);
+            }
+            own.push(result.unwrap_or_default());
+            is_whole &= !readable || matches!(result, Ok(Some(_)));
+        }
+        if is_whole
+            && replica.index.unembedded.contains(&seq)
             && replica.index.get(seq).is_some_and(|now| now.text_stamp() == version)
         {
             transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, &own));
         }
     }
-    for (word, vector) in
-        job.words.iter().zip(rest).filter(|(word, _)| replica.index.vocabulary.wants_vector(word))
-    {
-        let number = transaction.head.take_number();
-        transaction.put(Row(Table::Word, number), stamp.word_row(word, vector));
+    for (word, result) in job.words.iter().zip(results) {
+        match result {
+            Ok(Some(vector)) if replica.index.vocabulary.wants_vector(word) => {
+                let number = transaction.head.take_number();
+                transaction.put(Row(Table::Word, number), stamp.word_row(word, vector));
+            }
+            Ok(_) => {}
+            Err(()) => drop(jobs.refused.words.insert(word.clone())),
+        }
     }
     replica.commit(transaction).await?;
     jobs.embed = None;

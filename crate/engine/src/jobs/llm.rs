@@ -21,6 +21,7 @@ use crate::facts::summary::{SummaryInputs, summary_prompt};
 use crate::ids::Seq;
 use crate::index::{Embedding, Index, Replica};
 use crate::llm::Prompt;
+use crate::llm::standing::Standing;
 
 /// Candidates in one arbitration.
 const CASES: usize = 24;
@@ -146,7 +147,7 @@ pub async fn next_llm_job(
         if standing.probe.is_some() {
             return ask(replica, llm, jobs, Job::Probe).await;
         }
-        match plan_llm_job(replica, embedder, llm, jobs, pace, standing.job_size, vectors).await? {
+        match plan_llm_job(replica, embedder, llm, jobs, pace, &standing, vectors).await? {
             Plan::Ask(job) => return ask(replica, llm, jobs, job).await,
             Plan::Wait(ms) => return Ok(NextJob::Wait { ms }),
             Plan::Again => {}
@@ -179,12 +180,12 @@ async fn plan_llm_job(
     llm: Option<&Settings>,
     jobs: &Jobs,
     pace: Pace,
-    job_size: Option<usize>,
+    standing: &Standing,
     vectors: bool,
 ) -> Result<Plan> {
     let Some(settings) = llm else { return Ok(Plan::Wait(i64::from(i32::MAX))) };
     let index = &replica.index;
-    let size = |full: usize| job_size.map_or(full, |most| most.clamp(1, full));
+    let size = |full: usize| standing.job_size.map_or(full, |most| most.clamp(1, full));
     let mut candidates = open_candidates(&replica.index);
     let waiting = || index.receipts.waiting();
 
@@ -200,7 +201,12 @@ async fn plan_llm_job(
             return Ok(Plan::Ask(job));
         }
         let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead(settings));
-        return Ok(Plan::Ask(Job::Extract(Batch::plan(index, waiting(), size(settings.batch_size), tokens))));
+        // What the endpoint will not take must not fail its neighbours too, as their context.
+        let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some());
+        let failed: BTreeSet<_> = failed.flat_map(|(_, call)| &call.covers).map(|cover| cover.0).collect();
+        let may_show = |seq| !standing.is_last_try() && !failed.contains(&seq);
+        let batch = Batch::plan(index, waiting(), size(settings.batch_size), tokens, &may_show);
+        return Ok(Plan::Ask(Job::Extract(batch)));
     }
     if !candidates.is_empty() {
         candidates.truncate(size(CASES));

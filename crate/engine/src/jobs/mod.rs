@@ -35,6 +35,7 @@ pub struct Jobs {
     /// Where the user is reading. The passages around it get their vectors first.
     pub focus: Option<Place>,
     embed: Option<EmbedJob>,
+    refused: embed::Refused,
     pub backlog: Backlog,
     hnsw: Option<Vec<Member>>,
     pub llm: LlmLane,
@@ -109,7 +110,7 @@ pub async fn next_job(
         return Ok((NextJob::Wait { ms }, Vec::new()));
     }
     let (job, data) = match lane {
-        Lane::Embed => (next_embed_job(replica, embedder, jobs).await?, Vec::new()),
+        Lane::Embed => (next_embed_job(replica, embedder, jobs, pace == Pace::Flush).await?, Vec::new()),
         Lane::Graph => next_hnsw_job(replica, embedder, jobs),
         Lane::Llm => (next_llm_job(replica, embedder, llm, jobs, pace, vectors).await?, Vec::new()),
     };
@@ -120,17 +121,25 @@ pub async fn next_job(
     Ok((job, data))
 }
 
+/// What the host hands back for a job.
+pub struct Made<'a> {
+    pub reply: Option<LlmReply>,
+    /// Vectors, or a segment.
+    pub data: &'a [u8],
+    /// The positions of the texts that the embedder failed on.
+    pub refused: Vec<usize>,
+}
+
 pub async fn finish_job(
     replica: &mut Replica,
     embedder: &Embedding,
     llm: Option<&Settings>,
     jobs: &mut Jobs,
     lane: Lane,
-    reply: Option<LlmReply>,
-    data: &[u8],
+    Made { reply, data, refused }: Made<'_>,
 ) -> Result<()> {
     match (lane, reply) {
-        (Lane::Embed, _) => finish_embed_job(replica, embedder, jobs, data).await,
+        (Lane::Embed, _) => finish_embed_job(replica, embedder, jobs, data, &refused).await,
         (Lane::Graph, _) => finish_hnsw_job(replica, embedder, jobs, data).await,
         (Lane::Llm, Some(reply)) => finish_llm_job(replica, llm, jobs, &reply).await,
         (Lane::Llm, None) => Err(Error::invalid("reply: an LLM job needs one.")),

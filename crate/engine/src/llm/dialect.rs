@@ -10,6 +10,8 @@ use super::Provider;
 /// The room for thought starts here and doubles. It is only a ceiling, and costs nothing until it is used.
 const LEAST_THOUGHT_TOKENS: u32 = 2_048;
 const MOST_THOUGHT_TOKENS: u32 = 32_768;
+/// The search for the most room that a server takes ends this close to it.
+const SMALLEST_STEP: u32 = 128;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
@@ -17,6 +19,8 @@ pub struct Dialect {
     pub(super) current: Request,
     /// That of the last call which a model answered.
     accepted: Option<Request>,
+    /// The least room for thought that the server has rejected.
+    too_much: Option<u32>,
 }
 
 /// The parts of a request that differ between servers and models.
@@ -49,7 +53,10 @@ impl Dialect {
     }
 
     pub(super) fn undo_changes(&mut self) {
-        self.current = self.accepted.unwrap_or_default();
+        let accepted = self.accepted.unwrap_or_default();
+        // If it rejects what it took before, the room was not the reason.
+        self.too_much = self.too_much.filter(|_| self.current != accepted);
+        self.current = accepted;
     }
 
     /// Like the two below, it returns whether there was anything left to try.
@@ -68,8 +75,28 @@ impl Dialect {
 
     pub(super) fn make_room_for_thought(&mut self) -> bool {
         let before = self.current.thought_tokens;
-        self.current.thought_tokens =
-            before.saturating_mul(2).clamp(LEAST_THOUGHT_TOKENS, MOST_THOUGHT_TOKENS);
-        self.current.thought_tokens > before
+        let doubled = before.saturating_mul(2).clamp(LEAST_THOUGHT_TOKENS, MOST_THOUGHT_TOKENS);
+        let next = self.too_much.map_or(doubled, |too_much| before.midpoint(too_much).min(doubled));
+        let is_more = next >= before.saturating_add(SMALLEST_STEP);
+        if is_more {
+            self.current.thought_tokens = next;
+        }
+        is_more
+    }
+
+    /// After a rejection of more room than the server has taken before, tries half way between the two.
+    pub(super) fn ask_for_less_room(&mut self) -> bool {
+        let taken = self.accepted.unwrap_or_default().thought_tokens;
+        let rejected = self.current.thought_tokens;
+        if rejected <= taken {
+            return false;
+        }
+        self.too_much = Some(rejected);
+        let next = taken.midpoint(rejected);
+        let is_more = next >= taken.saturating_add(SMALLEST_STEP);
+        if is_more {
+            self.current.thought_tokens = next;
+        }
+        is_more
     }
 }

@@ -88,6 +88,7 @@ impl Complaint {
             502.. => return Outcome::Broke(busy()),
             // Some gateways answer a flagged prompt as they do a refused key.
             403 => Outcome::Rejected(Error::new(Code::LlmUnauthorized, bad_key())),
+            ..500 if dialect.ask_for_less_room() => return Outcome::Adjusted,
             _ if self.adjust(provider, dialect) => return Outcome::Adjusted,
             500.. => Outcome::Broke(busy()),
             _ => Outcome::Rejected(failed(tell(

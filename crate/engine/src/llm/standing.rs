@@ -69,9 +69,13 @@ impl Standing {
             .unwrap_or(Self { endpoint, ..Self::default() })
     }
 
+    pub fn is_last_try(&self) -> bool {
+        self.tries >= TRIES - 1
+    }
+
     /// Learns from the outcome of a job of `size` records.
     pub fn after_job(&mut self, outcome: &Outcome, size: usize, now: Time) -> Verdict {
-        let is_last_try = size == 1 && self.tries + 1 >= TRIES;
+        let is_last_try = size == 1 && self.is_last_try();
         match outcome {
             Outcome::Adjusted | Outcome::NeedsRoom => {}
             Outcome::Json(_) => {

@@ -173,8 +173,10 @@ fn a_model_gets_more_room_only_while_its_thoughts_crowd_out_the_answer() {
     assert_eq!(http(&mut dialect, 200, cut("")), Outcome::NeedsRoom);
     assert_eq!(http(&mut dialect, 200, cut(&"Let me think. ".repeat(500))), Outcome::NeedsRoom);
     assert_eq!(room(&dialect), 300 + 4096);
-    // The server does not take that much, so the last length that it took comes back.
-    assert!(matches!(http(&mut dialect, 400, error("No.")), Outcome::Rejected(_)));
+    // The server does not take that much, so lengths in between are tried, and then the last that it took.
+    assert_eq!(http(&mut dialect, 400, error("No.")), Outcome::Adjusted);
+    assert_eq!(room(&dialect), 300 + 3072);
+    assert!((0..6).any(|_| matches!(http(&mut dialect, 400, error("No.")), Outcome::Rejected(_))));
     assert_eq!(room(&dialect), 300 + 2048);
     assert!((0..6).any(|_| matches!(http(&mut dialect, 200, cut("")), Outcome::Unusable(_))));
 }

@@ -5,6 +5,7 @@ import { encodeArguments } from "../../arguments.js";
 import { MemoryError, toMemoryError } from "../../error.js";
 import type { Due, LlmReply, NextJob } from "../../generated/types.js";
 import type { BackgroundParts } from "../../jobs/background.js";
+import type { Passages } from "../../jobs/embedding.js";
 import { pause } from "./pause.js";
 
 export type Lane = "embed" | "llm" | "snapshot" | "consolidate";
@@ -49,17 +50,22 @@ export async function runSlice(parts: BackgroundParts, lane: Lane, flush: boolea
     }
     const vectors = embedding !== undefined && !embedding.failure;
     for (let done = 0; done < JOBS[lane]; done++) {
-      const next = await engine.run("nextJob", JSON.stringify({ lane, flush, vectors }));
+      // The alarm has paused after a failure, so a slice begins by trying refused texts again.
+      const options = { flush: lane === "embed" ? done === 0 : flush, vectors };
+      const next = await engine.run("nextJob", JSON.stringify({ lane, ...options }));
       const job = JSON.parse(next.json) as NextJob;
       // Facts that need no call are decided on the way, and then want vectors.
       if (lane === "llm" && next.changed && job.status !== "llm" && job.status !== "blocked") return { dueInMs: 0 };
+      if (lane === "embed" && job.status === "idle") embedding!.caughtUp();
+      if (job.status === "blocked" && job.error.code === "embedder_failed") throw embedding!.failure;
       if (job.status === "idle" || job.status === "graph") return slice;
       if (job.status === "wait") return { ...slice, dueInMs: job.ms };
       if (job.status === "blocked") {
         return { ...slice, dueInMs: job.ms ?? undefined, error: new MemoryError(job.error.code, job.error.message) };
       }
-      const { reply, data } = await perform(parts, job);
-      await engine.run("finishJob", encodeArguments({ lane, reply }), data);
+      const { reply, data, refused, gaveUp } = await perform(parts, job);
+      await engine.run("finishJob", encodeArguments({ lane, reply, refused }), data);
+      if (gaveUp) throw embedding!.failure;
       slice.served = !reply || (reply.type === "http" && reply.status < 300);
     }
     return { ...slice, dueInMs: 0 };
@@ -96,7 +102,7 @@ async function consolidate({ engine, idleMs }: BackgroundParts): Promise<Slice> 
 async function perform(
   { app, embedding, platform, callsInFlight }: BackgroundParts,
   job: Extract<NextJob, { status: Lane }>,
-): Promise<{ reply?: LlmReply; data?: Uint8Array }> {
+): Promise<{ reply?: LlmReply } & Partial<Passages>> {
   if (job.status === "llm") return { reply: await app.callLlm(job.call) };
   const { builtIn } = embedding!;
   const giveWay = async () => {
@@ -106,7 +112,7 @@ async function perform(
   };
   if (builtIn) while (Date.now() < encoderBusyUntil) await pause(50 + Math.random() * 200);
   try {
-    return { data: await embedding!.embedPassages(job, giveWay) };
+    return await embedding!.embedPassages(job, giveWay);
   } finally {
     if (builtIn) encoderBusyUntil = 0;
   }

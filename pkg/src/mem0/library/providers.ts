@@ -114,7 +114,8 @@ function connect(name: string, servers: Record<string, Server>, provider: string
   const url = (ADDRESSES.map(text).find(Boolean) ?? defaultAddress(name, server, config)).replace(/\/$/, "");
   // Mem0 is given the address of Ollama's own API, and the compatible one lies below it.
   const baseUrl = provider === "ollama" && !url.endsWith("/v1") ? `${url}/v1` : url;
-  const model = text("model") || server.model;
+  // A server with one model, such as llama.cpp's, takes any name. One with several says that it knows none by this.
+  const model = text("model") || server.model || (url === server.url ? "" : "default");
   if (!model) invalid(`${name}.config.model is missing. Name a model that ${provider} serves: there is no default.`);
   return { baseUrl, model, apiKey: text("apiKey") || keyFor(url, server) };
 }
