@@ -5,13 +5,8 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::languages::{LANGUAGES, Language};
+use super::languages::{LANGUAGES, entries};
 use super::words::{is_emoji, is_unspaced};
-
-/// The entries of one list, in all languages.
-pub(super) fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item = &'static str> {
-    LANGUAGES.iter().flat_map(move |language| list(language).split_ascii_whitespace())
-}
 
 /// What a word's inflections have in common. It need not be a word.
 pub fn stem(word: &str) -> Cow<'_, str> {
@@ -34,14 +29,24 @@ pub fn is_stop(word: &str) -> bool {
 
 /// Whether the term turns a statement into its opposite.
 pub fn is_negation(word: &str) -> bool {
-    word.ends_with("n't") || entries(|language| language.negations).any(|negation| negation == word)
+    has_negative_ending(word) || entries(|language| language.negations).any(|negation| negation == word)
 }
 
-/// A folded question, with a space for each phrase that only asks. Pairs of characters would otherwise reach into it.
-pub fn without_asking(mut rest: &str) -> String {
+pub(super) fn has_negative_ending(word: &str) -> bool {
+    entries(|language| language.negative_endings).any(|ending| word.ends_with(ending))
+}
+
+/// Whether these letters make an ordinal of the digits before them.
+pub fn is_ordinal_ending(letters: &str) -> bool {
+    entries(|language| language.ordinal_endings).any(|ending| ending == letters)
+}
+
+/// A folded question, with a space in place of each of its languages' `question_phrases`. Otherwise a pair of
+/// characters could be half such a phrase and half a real word.
+pub fn without_question_phrases(mut rest: &str) -> String {
     let mut kept = String::new();
     while let Some(c) = rest.chars().next() {
-        let phrases = entries(|language| language.asking).take_while(|_| !c.is_ascii());
+        let phrases = entries(|language| language.question_phrases).take_while(|_| !c.is_ascii());
         let phrase = phrases.filter(|phrase| rest.starts_with(phrase)).map(str::len).max();
         kept.push(if phrase.is_some() { ' ' } else { c });
         rest = &rest[phrase.unwrap_or(c.len_utf8())..];

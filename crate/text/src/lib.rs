@@ -1,16 +1,15 @@
 //! Text analysis: index terms, passages, sentences and token budgets.
 //!
 //! All of it is pure, linear in its input and the same on every host. What is known about a language is
-//! data, in `languages.rs`, `inflection.rs` and `thesaurus.txt`.
+//! data, in `languages/`.
 
 mod fold;
 mod inflection;
-mod languages;
+pub mod languages;
 mod lexicon;
 mod passages;
 mod scripts;
 mod sentences;
-mod simplified;
 mod thesaurus;
 mod tokens;
 mod words;
@@ -19,8 +18,8 @@ mod words;
 mod tests;
 
 pub use fold::{fold, fold_char};
-pub use inflection::{Languages, Votes};
-pub use lexicon::{is_negation, is_stop, stem, without_asking};
+pub use inflection::{LanguageSet, Votes};
+pub use lexicon::{is_negation, is_ordinal_ending, is_stop, stem, without_question_phrases};
 pub use passages::passages;
 pub use scripts::Scripts;
 pub use sentences::{is_question, sentences};

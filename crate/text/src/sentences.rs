@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fold::fold;
-use super::lexicon::entries;
+use super::languages::entries;
 use super::words::{is_unspaced_char, words};
 
 /// The byte ranges of the sentences, trimmed, covering all that is not blank. A line break ends one too.
@@ -80,7 +80,9 @@ fn ends_sentence(before: &str, marks: &str, after: &str) -> bool {
     }
     let word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let is_list_number = word.len() == before.len() && word.bytes().all(|byte| byte.is_ascii_digit());
-    let is_initial = word.len() == 1 && word != "I" && word.starts_with(char::is_alphabetic);
+    let is_initial = word.len() == 1
+        && word.starts_with(char::is_alphabetic)
+        && entries(|language| language.first_person).all(|pronoun| pronoun != word);
     let is_contraction = before[..before.len() - word.len()].ends_with(['\'', '’']);
     let is_abbreviation = word.len() <= 6
         && entries(|language| language.abbreviations).any(|short| short.eq_ignore_ascii_case(word));

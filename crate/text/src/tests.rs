@@ -220,5 +220,5 @@ fn a_korean_word_of_one_syllable_is_found_under_its_particle() {
 
 #[test]
 fn what_only_asks_is_cut_from_a_question() {
-    assert_eq!(without_asking("还记得我的猫叫什么吗 now"), " 我的猫叫 吗 now");
+    assert_eq!(without_question_phrases("还记得我的猫叫什么吗 now"), " 我的猫叫 吗 now");
 }

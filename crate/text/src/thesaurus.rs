@@ -1,9 +1,10 @@
-//! Related words, for a language that the default model cannot read and so cannot match softly.
-//!
-//! A line of `thesaurus.txt` holds words that mean the same, which includes what other regions say. After a colon
-//! follow words that a text may use when it speaks of that: its kinds, and its tell-tale terms. All are folded.
+//! Looks up related words, for a language that the default model cannot read and so cannot match by word vectors.
 
-const TABLE: &str = include_str!("thesaurus.txt");
+use super::languages::LANGUAGES;
+
+fn lines() -> impl Iterator<Item = &'static str> {
+    LANGUAGES.iter().flat_map(|language| language.thesaurus.lines())
+}
 
 /// A word of a text, and the words that may stand for it.
 pub struct Kin {
@@ -15,7 +16,7 @@ pub struct Kin {
 /// The known words of a folded text. One that is only part of a longer one is left out.
 pub fn kin(folded: &str) -> Vec<Kin> {
     let mut found: Vec<Kin> = Vec::new();
-    for line in TABLE.lines().filter(|_| !folded.is_ascii()) {
+    for line in lines().filter(|_| !folded.is_ascii()) {
         let (same, narrower) = line.split_once(':').unwrap_or((line, ""));
         let list = |words: &'static str| words.split_ascii_whitespace();
         for word in list(same).filter(|word| folded.contains(word)) {
@@ -38,7 +39,7 @@ mod tests {
 
     #[test]
     fn the_table_is_folded() {
-        TABLE.lines().for_each(|line| assert_eq!(fold(line), line));
+        lines().for_each(|line| assert_eq!(fold(line), line));
     }
 
     #[test]

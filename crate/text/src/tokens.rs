@@ -18,35 +18,11 @@
 
 use std::sync::LazyLock;
 
+use super::languages::chinese::tokens::CHEAP_HAN;
+use super::languages::english::tokens::{COMMON_PAIRS, CONTRACTIONS, ENGLISH_MARKERS};
+
 /// One token. Costs are kept in hundredths.
 const TOKEN: usize = 100;
-
-/// A line is read as English when one word in sixteen is among these. Other languages are cut finer.
-const ENGLISH_MARKERS: [&str; 21] = [
-    "the", "and", "you", "your", "that", "with", "this", "have", "for", "are", "what", "it", "my", "of",
-    "to", "or", "from", "can", "be", "how", "about",
-];
-
-/// The 300 commonest pairs of letters in English chat, as `first:seconds`. Tokens tend to break at the others.
-const COMMON_PAIRS: &str =
-    "a:bcdfghiklmnprstuvwxyz b:aeilorsuy c:acehiklorstuy d:adeilorsuvy e:abcdefghiklmnopqrstvwxy
-    f:aefilortu g:aeghilnorsuy h:aeinortuy i:abcdefgklmnopqrstvz j:aeou k:eins l:adefiklmopstuwy
-    m:abeimopsuy n:acdefgijklnostuvy o:abcdefghiklmnoprstuvwy p:aehiloprstuy q:u r:acdefgiklmnoprstuvy
-    s:acehiklmopstuy t:acehilmorstuwy u:abcdegilmnprst v:aeio w:aehinors x:aceipt y:eilopst z:aei";
-
-/// The Han characters that are one token in both vocabularies, in order. The others are two or three.
-const CHEAP_HAN: &str = "\
-    一万三上下不与专业东两个中串为主么义之也书了事二于五些交产享京人亿今介从他付代以们件价任份企优会传但\
-    位体何余作你使例供価保信修倍值停像元先入全公共关其具内円册再写出击分列则初利别到制前力功加务动動包化\
-    北区十午华单南即历原去县参及友反发取变口只可台右号司合同名后向否含听启告员周命和品哈商問器四回因国图\
-    土在地场址型城基報場填增声处备复外多大天失头女好如始子字存学安宋完定实审客家容密对导将小少尔就局展山\
-    岁州工左已市布常平年并广序库应店度建开异式引张当录形影径待後得微心必志态思性总息您情意感成我或户所手\
-    打找技投报拉持指按换据排接推提播支收改放政效数整文料断新方族无日时明易星是時景更最月有服期木未本机权\
-    束条来板构析果查标样核格案检模次款止正此步歳段每比民気水求江汽没治法注活流海消清游源火点無然片版物特\
-    率环现球理生用由电男画界番登的监目直相省看県真知码确示社票私种科秒称移程稍税稿空立站章端笑符第等签简\
-    算管箱米类系素索约级线组经结给络统编网置美老考者而联能自至色节英藏行表装西要見见规视角解言計記話読计\
-    认议记论设证评试话询该详语误说请读调象责败账货购费资起超路身车转软载辑输达过运近还这进连述退送选通速\
-    造連道邮部都配释里重量金钟钮链销错键长開間関门闭问间队阳陆限院除雅集雷需非面音页项预频题额首验高黑";
 
 /// An estimate of LLM tokens that errs on the high side, in any script.
 ///
@@ -153,7 +129,7 @@ fn absorbs_space(c: char) -> bool {
 
 fn is_contraction(before: &str, after: &str) -> bool {
     let ending = after.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    before.ends_with(char::is_alphabetic) && matches!(ending, "s" | "t" | "m" | "d" | "re" | "ve" | "ll")
+    before.ends_with(char::is_alphabetic) && CONTRACTIONS.contains(&ending)
 }
 
 /// Most pairs of marks are one token, and so is a rule of many equal ones.

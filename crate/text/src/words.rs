@@ -4,6 +4,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::fold::fold;
 use super::languages::LANGUAGES;
+use super::lexicon::has_negative_ending;
 
 /// A longer term keeps its beginning and a hash of the whole.
 const MAX_TERM_BYTES: usize = 64;
@@ -138,7 +139,7 @@ fn without_clitic(token: &str) -> &str {
 fn name(name: &str, each: &mut dyn FnMut(&str)) {
     bounded(name, each);
     // The halves of "won't" are other words.
-    if name.ends_with("n't") {
+    if has_negative_ending(name) {
         return;
     }
     if name.chars().all(is_word_char) {

@@ -3,7 +3,9 @@
 //! It does not decide that the fact is over. It refuses the verdicts for which the two texts give no
 //! ground, because keeping both facts is the cheaper mistake. `bench/facts` measures both mistakes.
 
-use super::languages::*;
+use purrsist_text::languages::facts::*;
+
+use super::prompt::USER;
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::language;
@@ -28,7 +30,7 @@ impl<'a> Statement<'a> {
     pub fn new(text: &'a str, topic: Option<&'a str>) -> Self {
         let wording = Wording::of(&super::dates::undated(text));
         let main = wording.before(&REASON).filter(|main| !stems(&main.0).is_empty());
-        let bare = main.unwrap_or_else(|| wording.clone()).without(&[POSSESSIVE, ["", "用户"], FILLER]);
+        let bare = main.unwrap_or_else(|| wording.clone()).without(&[POSSESSIVE, USER_UNSPACED, FILLER]);
         let bare = bare.without(&[NEGATION, ENDING, DISLIKE, REPLACING, CHANGE, ADDING, NUMBERS]);
         let mut core = stems(&bare.without(&VERBS_OF_MANY).without(&VERBS_OF_FEW).0);
         core.retain(|stem| !stem.starts_with(|c: char| c.is_ascii_digit()));
@@ -46,7 +48,9 @@ impl<'a> Statement<'a> {
     /// The words for the person that it is about. None for the user.
     fn subject(&self, speaker: &[String]) -> Vec<String> {
         let named = wording::leading_name(self.text).filter(|name| !speaker.contains(name));
-        let owned = self.wording.opens_with(&POSSESSIVE) || self.wording.0.starts_with(" the user's ");
+        let owned = self.wording.opens_with(&POSSESSIVE)
+            || wording::phrases(&THE_USERS)
+                .any(|opening| self.wording.0.starts_with(&format!(" {opening} ")));
         let start = self.text.split_whitespace().skip(1).take(4);
         let other = self.wording.after(&POSSESSIVE).filter(|_| owned).and_then(|rest| {
             let found =
@@ -55,7 +59,7 @@ impl<'a> Statement<'a> {
         });
         let Some(mut subject) = other else { return named.into_iter().collect() };
         // "User's sister Ann" and "User's boss is Ann" are about Ann. "User's son loves Lego" is not about Lego.
-        let is_link = |word: &&str| !word.starts_with(char::is_uppercase) || word.starts_with("User");
+        let is_link = |word: &&str| !word.starts_with(char::is_uppercase) || word.starts_with(USER);
         let links = start.clone().take_while(is_link).filter(|word| !Wording::of(word).has(&COPULA));
         if links.filter(|word| !stems(word).is_empty()).count() < 2 {
             subject.extend(start.filter(|word| !is_link(word)).flat_map(stems));
@@ -65,12 +69,15 @@ impl<'a> Statement<'a> {
 
     /// "User's car is ten years old" gives no age of the user's.
     fn is_in(&self, cues: &Cues) -> bool {
-        let is_own = |head: &Wording| head.has(&OTHERS) || Wording::of(&format!("{}is", head.0)).has(cues);
+        let is_own = |head: &Wording| {
+            head.has(&OTHERS)
+                || wording::each(&IS).any(|is| Wording::of(&format!("{}{is}", head.0)).has(cues))
+        };
         self.has(cues) && self.head.as_ref().is_none_or(is_own)
     }
 
     pub fn touches(&self, area: &Area) -> bool {
-        [area.holds, area.hints, area.ends].iter().any(|cues| self.has(cues))
+        [area.states, area.hints, area.ends].iter().any(|cues| self.has(cues))
     }
 
     /// Whether the other says all that this does.
@@ -102,7 +109,8 @@ impl<'a> News<'a> {
         for sentence in language::sentences(message) {
             let wording = Wording::of(&message[sentence.clone()]);
             is_order |= wording.after(&ORDER).is_some_and(|rest| rest.has(&MACHINERY))
-                || (wording.has(&["", ORDER[1]]) && wording.has(&MACHINERY));
+                || (wording::each(&ORDER).any(|cue| language::is_unspaced(cue) && wording.has_cue(cue))
+                    && wording.has(&MACHINERY));
             for clause in wording::clauses(message, sentence) {
                 let own = stems(&message[clause.clone()]);
                 if share(&fact.stems, &own) >= 0.3 || (own.len() == 1 && wording.has(&CHANGE)) {
@@ -134,9 +142,10 @@ impl<'a> News<'a> {
             new.has(&HEDGE) && share(&new.core, &stems(&sure.0)) < 0.5
                 || self.said.after(&HEDGE).is_some_and(|rest| share(&new.core, &stems(&rest.0)) > 0.5)
         });
-        let same_event = wording::each(&HISTORY).any(|cue| old.has(&[cue, ""]) && new.has(&[cue, ""]));
+        let same_event =
+            wording::each(&HISTORY).any(|cue| old.wording.has_cue(cue) && new.wording.has_cue(cue));
         (!hedged || old.has(&HEDGE))
-            && (!old.has(&HISTORY) || same_event || AREAS.iter().any(|area| old.has(&area.holds)))
+            && (!old.has(&HISTORY) || same_event || AREAS.iter().any(|area| old.has(&area.states)))
             && self.touches_every_part(old)
             && (self.ends_in_area(old) || self.reverses(old) || self.replaces(old, cosine))
     }
@@ -145,8 +154,8 @@ impl<'a> News<'a> {
     fn touches_every_part(&self, old: &Statement) -> bool {
         let new = &self.fact;
         let mut marked = super::dates::undated(old.text);
-        for joint in [" and ", " but ", "，", "、", "；", "并且", "而且", "和"] {
-            marked = marked.replace(joint, ";");
+        for conjunction in wording::phrases(&CONJUNCTIONS) {
+            marked = marked.replace(&conjunction, ";");
         }
         let parts = wording::clauses(&marked, 0..marked.len());
         parts.len() == 1
@@ -166,13 +175,12 @@ impl<'a> News<'a> {
         let new = &self.fact;
         let names_agree = new.names.is_empty() || share(&new.names, &old.stems) > 0.0;
         let is_only_denial = new.wording.before(&NEGATION).is_some_and(|before| stems(&before.0).len() < 2);
-        let adds =
-            self.said.has(&ADDING) && (!self.tells_of_change() || new.has(&["another second", "另 第二"]));
+        let adds = self.said.has(&ADDING) && (!self.tells_of_change() || new.has(&ANOTHER));
         !old.has(&HEDGE)
             && !old.has(&NEGATION)
-            && AREAS.iter().filter(|area| old.is_in(&area.holds)).any(|area| {
+            && AREAS.iter().filter(|area| old.is_in(&area.states)).any(|area| {
                 let hinted = new.is_in(&area.hints) && self.tells_of_change() && !new.wording.is_negative();
-                let rival = area.single && new.is_in(&area.holds) && !is_only_denial;
+                let rival = area.single && new.is_in(&area.states) && !is_only_denial;
                 ((rival || (hinted && !new.has(&OTHERS)) || hinted && !area.single) && !adds)
                     || (new.is_in(&area.ends) && names_agree)
             })
@@ -233,7 +241,7 @@ impl<'a> News<'a> {
             && !new.core.iter().any(|stem| language::is_unspaced(stem))
             && share(&old.stems, &new.stems) == 0.0;
         let same_topic = old.topic.zip(new.topic).is_some_and(|(a, b)| support::same_words(a, b));
-        let is_elsewhere = AREAS.iter().any(|area| old.is_in(&area.holds) != new.touches(area));
+        let is_elsewhere = AREAS.iter().any(|area| old.is_in(&area.states) != new.touches(area));
         let is_related = (same_topic || is_close || is_alike) && !is_elsewhere;
 
         same_head

@@ -1,7 +1,8 @@
 //! A fact's dates. The engine, not the model, counts "last week" from the day of the message.
 
-use super::languages::{DATING, EVERY, NOT_PAST, PAST_VERBS};
-use super::wording::Wording;
+use purrsist_text::languages::facts::{DATING, EVERY, NOT_PAST, PAST_ENDINGS, PAST_VERBS};
+
+use super::wording::{Wording, each};
 use crate::language::dates::{Mention, mentions};
 use crate::time::{Day, Days};
 
@@ -35,7 +36,8 @@ pub fn said(text: &str, today: Day) -> Vec<Said> {
             let start = before.rfind(ends_sentence).unwrap_or(0);
             let end = mention.span.end + after.find(ends_sentence).unwrap_or(after.len());
             let sentence = Wording::of(&text[start..end]);
-            let is_past = sentence.has(&PAST_VERBS) || sentence.0.contains("ed ");
+            let is_past = sentence.has(&PAST_VERBS)
+                || each(&PAST_ENDINGS).any(|ending| sentence.0.contains(&format!("{ending} ")));
             mention.guessed = !is_past || sentence.has(&NOT_PAST);
         }
         all.push(Said { words: text[mention.span.clone()].to_owned(), mention });

@@ -160,7 +160,7 @@ pub async fn apply_extraction(
             continue;
         }
         let first = &records[sources[0]];
-        let links = Links { words: &words, user: speaker(first).unwrap_or("User") };
+        let links = Links { words: &words, user: speaker(first).unwrap_or(prompt::USER) };
         let category = label(&proposed["category"]).and_then(|given| {
             let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
             if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }

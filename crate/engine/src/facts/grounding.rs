@@ -1,7 +1,10 @@
 //! Whether the user's messages bear out a fact that the model claims, and which of them do.
 
+use purrsist_text::languages::facts::{
+    CONDITION, DOUBTING, GRANTING, NEGATION, ONE, PRESENT, PRONOUNS, REPLACING,
+};
+
 use super::dates::{self, Said};
-use super::languages::{DOUBTING, GRANTING, NEGATION, PRESENT, PRONOUNS, REPLACING};
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::language;
@@ -48,7 +51,7 @@ impl Evidence {
                     let granted = wording.find(&GRANTING).filter(|_| !wording.opens_with(&DOUBTING));
                     let Some(granted) = granted else { continue };
                     wording = wording.part(granted.start..wording.0.len());
-                } else if wording.opens_with(&["if", DOUBTING[1]]) && unasked {
+                } else if wording.opens_with(&CONDITION) && unasked {
                     continue;
                 }
                 let date =
@@ -68,7 +71,7 @@ impl Evidence {
         let whole = Wording::of(&said.replace(',', ""));
         let mut numbers = whole.numbers();
         numbers.extend(Wording::of(said).numbers());
-        numbers.extend(whole.has(&["one a an", "一"]).then(|| "1".into()));
+        numbers.extend(whole.has(&ONE).then(|| "1".into()));
         Self {
             stems: together(clauses.iter().map(|clause| &clause.stems)),
             words: stems(&format!("{said} {speaker}")),

@@ -1,15 +1,15 @@
 //! The entities and triples that come with a fact, as far as the fact and its sources name them.
 
+use purrsist_text::languages::facts::{NEGATION, USER_ALIASES};
 use serde_json::Value;
 
 use super::support::{share, stems};
-use super::wording::Wording;
+use super::wording::{Wording, phrases};
 use crate::record::fact::{Named, Triple};
 
 /// Of entities in a fact, aliases of an entity, and triples in a fact.
 const MOST: usize = 8;
 const LONGEST_BYTES: usize = 100;
-const THE_USER: [&str; 8] = ["user", "the user", "i", "me", "myself", "用户", "我", "使用者"];
 
 /// A short text from a reply.
 pub fn label(value: &Value) -> Option<&str> {
@@ -31,7 +31,7 @@ pub struct Links<'a> {
 impl Links<'_> {
     fn name(&self, value: &Value) -> Option<String> {
         let name = label(value)?;
-        if THE_USER.iter().any(|user| user.eq_ignore_ascii_case(name)) {
+        if phrases(&USER_ALIASES).any(|user| user.eq_ignore_ascii_case(name)) {
             return Some(self.user.to_owned());
         }
         (share(&stems(name), self.words) == 1.0).then(|| name.to_owned())
@@ -55,7 +55,7 @@ impl Links<'_> {
 
     /// Each is `{subject, relation, object}`, an array of the three, or a text with `|` or `,` between them.
     pub fn triples(&self, proposed: &Value, fact: &str) -> Vec<Triple> {
-        let is_denial = Wording::of(fact).has(&super::languages::NEGATION);
+        let is_denial = Wording::of(fact).has(&NEGATION);
         let triple = |triple: &Value| {
             let parts: Vec<Value> = match triple {
                 Value::String(text) => text.split(['|', ',']).map(Value::from).collect(),

@@ -11,7 +11,6 @@ mod decision;
 pub mod entities;
 pub mod extraction;
 mod grounding;
-mod languages;
 mod links;
 mod neighbours;
 mod numbers;

@@ -1,9 +1,9 @@
 //! The stored facts that a candidate might repeat or replace.
 
 use foldhash::HashMap;
+use purrsist_text::languages::facts::AREAS;
 
 use super::conflict::Statement;
-use super::languages::AREAS;
 use super::{support, wording};
 use crate::ids::Seq;
 use crate::index::Index;
@@ -52,7 +52,7 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
     // "Moved to Chengdu" shares no word with "lives in Hangzhou", but it shares an area.
     let statement = Statement::new(text, None);
     let areas = AREAS.iter().filter(|area| statement.touches(area));
-    let cues = areas.flat_map(|area| [&area.holds, &area.hints, &area.ends]).flat_map(wording::each);
+    let cues = areas.flat_map(|area| [&area.states, &area.hints, &area.ends]).flat_map(wording::each);
     let mut keys: Vec<_> = cues
         .filter_map(|cue| support::stems(&cue.replace('_', " ")).into_iter().max_by_key(String::len))
         .collect();

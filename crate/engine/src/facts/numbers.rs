@@ -1,20 +1,26 @@
 //! The numbers in a wording, however they are written: 35, "thirty-five", 三十五.
 
-use super::languages::{LARGER_NUMBERS, NUMBERS, SCALES};
-use super::wording::Wording;
+use purrsist_text::languages::facts::{LARGER_NUMBERS, NUMBERS, SCALES, TWO};
+
+use super::wording::{Wording, each};
 
 /// A number as far as it has been read: its thousands, its tens and hundreds, and what is not multiplied yet.
 type Parts = [u32; 3];
 
 fn value_of(word: &str) -> Option<u32> {
     let place = |list: &str| list.split_ascii_whitespace().position(|known| known == word);
-    let small = NUMBERS.iter().find_map(|list| place(list)).or((word == "二").then_some(2));
-    let value = small.or(place(LARGER_NUMBERS).map(|n| if n < 7 { 13 + n } else { (n - 5) * 10 }))?;
+    let small =
+        NUMBERS.iter().find_map(|list| place(list)).or(each(&TWO).any(|two| two == word).then_some(2));
+    let value = small.or(LARGER_NUMBERS
+        .iter()
+        .find_map(|list| place(list))
+        .map(|n| if n < 7 { 13 + n } else { (n - 5) * 10 }))?;
     Some(value as u32)
 }
 
 fn scaled([thousands, hundreds, ones]: Parts, word: &str) -> Option<Parts> {
-    let power = SCALES.iter().position(|list| list.split_ascii_whitespace().any(|known| known == word))?;
+    let has_word = |list: &&str| list.split_ascii_whitespace().any(|known| known == word);
+    let power = SCALES.iter().find_map(|scales| scales.iter().position(has_word))?;
     let scale = 10_u32.pow(power as u32 + 1);
     // 十五 and "a hundred" name no count. Alone, the others are as often something else: vitamin K, 万一.
     let ones = ones.max(u32::from(hundreds == 0 && (power == 0 || word.len() > 3)));

@@ -5,6 +5,8 @@ use serde_json::{Map, Value, json};
 use crate::language;
 use crate::llm::Prompt;
 
+/// What the prompts call a user who has no name.
+pub const USER: &str = "User";
 /// What a server puts around one turn.
 const TURN_TOKENS: usize = 8;
 

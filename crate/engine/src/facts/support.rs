@@ -1,17 +1,19 @@
 //! Whether a text's words are found in another: the engine's check on what a model claims.
 
+use purrsist_text::languages::facts::{IDLE_OPENINGS, USER_TERMS, USER_UNSPACED};
+
+use super::wording::{each, phrases};
 use crate::language;
 
-/// The words by which a fact names the user, which the user's own message does not have.
-const THE_USER: [&str; 2] = ["user", "users"];
-const THE_USER_UNSPACED: &str = "用户";
 const PAUSES: &str = ".,;:!'\"’“”。，、；：！";
 
-/// The stems of the words that carry meaning, in order and with repeats.
+/// The stems of the words that carry meaning, in order and with repeats. A fact's word for the user is left out,
+/// because the user's own message does not have it.
 fn all_stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
-    language::words(&text.replace(THE_USER_UNSPACED, " "), |word| {
-        if !language::is_stop(word) && !THE_USER.contains(&word) {
+    let text = each(&USER_UNSPACED).fold(text.to_owned(), |text, user| text.replace(user, " "));
+    language::words(&text, |word| {
+        if !language::is_stop(word) && each(&USER_TERMS).all(|user| user != word) {
             stems.push(language::stem(word).into_owned());
         }
     });
@@ -49,9 +51,9 @@ pub fn same_words(a: &str, b: &str) -> bool {
 /// A fact's words and symbols in order. Only its opening has idle ones, as in "the user also": further on, the
 /// smallest word can matter, as in "a few", "seat 12 A" or "not really".
 pub fn gist(text: &str) -> String {
-    let mut gist = String::new();
+    let (mut gist, idle) = (String::new(), phrases(&IDLE_OPENINGS).collect::<Vec<_>>());
     language::words(text, |word| {
-        if !matches!((gist.as_str(), word), ("", "the") | ("user ", "also" | "really")) {
+        if idle.iter().all(|opening| opening.strip_prefix(&gist) != Some(word)) {
             gist.extend([word, " "]);
         }
     });

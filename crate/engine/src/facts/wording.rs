@@ -1,12 +1,18 @@
-//! Finds the cues of `languages` in a text, and its clauses and names.
+//! Finds the languages' cues for facts in a text, and its clauses and names.
 
 use std::ops::Range;
 
-use super::languages::{Cues, DISLIKE, ENDING, IDIOMS, NEGATION};
+use purrsist_text::languages::facts::{Cues, DISLIKE, ENDING, IDIOMS, NEGATION, VERB_ENDINGS};
+
 use crate::language;
 
 pub fn each(cues: &Cues) -> impl Iterator<Item = &'static str> {
     cues.iter().flat_map(|list| list.split_ascii_whitespace())
+}
+
+/// The same, with a space for each `_`.
+pub fn phrases(cues: &Cues) -> impl Iterator<Item = String> {
+    each(cues).map(|cue| cue.replace('_', " "))
 }
 
 /// A text, folded, with a space on each side of every word.
@@ -46,6 +52,10 @@ impl Wording {
 
     pub fn has(&self, cues: &Cues) -> bool {
         self.find(cues).is_some()
+    }
+
+    pub fn has_cue(&self, cue: &str) -> bool {
+        self.find_from(0, cue).is_some()
     }
 
     pub fn opens_with(&self, cues: &Cues) -> bool {
@@ -99,12 +109,9 @@ pub fn clauses(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {
 pub fn leading_name(fact: &str) -> Option<String> {
     let mut words = fact.split_whitespace();
     let (first, second) = (words.next()?, words.next()?);
-    let is_verb = |word: &str| word.ends_with('s') || word.ends_with("ed");
+    let is_verb = |word: &str| each(&VERB_ENDINGS).any(|ending| word.ends_with(ending));
     let is_subject = first.contains(['\'', '’'])
-        || (is_verb(second)
-            && second.starts_with(char::is_lowercase)
-            && !first.ends_with("ed")
-            && !first.ends_with('s'));
+        || (is_verb(second) && second.starts_with(char::is_lowercase) && !is_verb(first));
     super::support::stems(first).pop().filter(|_| is_subject && first.starts_with(char::is_uppercase))
 }
 

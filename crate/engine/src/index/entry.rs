@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Slot;
 use super::threads::ThreadId;
 use crate::ids::Seq;
-use crate::language::{Languages, Traits};
+use crate::language::{LanguageSet, Traits};
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Event, FactState};
 use crate::record::{Kind, Metadata, Place, Role};
@@ -77,7 +77,7 @@ pub struct Passage {
     pub tokens: u16,
     pub traits: Traits,
     /// The languages that it may be in.
-    pub languages: Languages,
+    pub languages: LanguageSet,
     /// How many capitalised words it has inside its sentences.
     pub names: u8,
     pub edited: bool,

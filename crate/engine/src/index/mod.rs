@@ -4,12 +4,12 @@
 //! another did, or the store is being opened. So the index is a function of the store's contents.
 
 mod catch_up;
-mod digest;
 mod embedding;
 pub mod entry;
 pub mod hnsw;
 mod nearest;
 pub mod receipts;
+mod record_snapshot;
 mod records;
 mod replica;
 pub mod snapshot;

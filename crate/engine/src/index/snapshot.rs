@@ -10,7 +10,7 @@ use crate::time::TimeZone;
 /// A snapshot of rows. A damaged row has no value.
 pub fn make(table: Table, rows: &[(u32, Option<Vec<u8>>)], zone: &dyn TimeZone) -> Vec<u8> {
     if table == Table::Record {
-        return Index::digest(rows, zone);
+        return Index::record_snapshot(rows, zone);
     }
     let mut packer = Packer::default();
     for (number, value) in rows {
@@ -28,7 +28,7 @@ pub fn load(index: &mut Index, snapshot: Row, bytes: &[u8], zone: &dyn TimeZone)
         _ => Table::Record,
     };
     let is_loaded = if table == Table::Record {
-        index.load_digest(numbers(snapshot), bytes, zone)
+        index.load_record_snapshot(numbers(snapshot), bytes, zone)
     } else {
         let mut rows = Unpacker::new(bytes);
         while rows.has_more() {

@@ -11,7 +11,7 @@ use purrsist_scan::{Posting, Postings};
 use super::Slot;
 use super::word_vectors::WordVectors;
 use crate::language;
-use crate::language::{Languages, Scripts, Traits, Votes};
+use crate::language::{LanguageSet, Scripts, Traits, Votes};
 
 pub type WordId = u32;
 
@@ -19,7 +19,7 @@ pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
     pub(super) traits: Traits,
-    sign_of: Languages,
+    sign_of: LanguageSet,
     /// Where its vector is among the word vectors.
     pub vector: Option<u32>,
 }
@@ -45,7 +45,7 @@ pub fn is_soft(word: &str, scripts: Scripts) -> bool {
 
 impl Vocabulary {
     /// Indexes a passage and returns its length in words, and what they say of it.
-    pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits, Languages) {
+    pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits, LanguageSet) {
         let (mut ids, mut traits, mut votes) = (Vec::new(), Traits::default(), Votes::default());
         let sentences =
             if passage.contains(['?', '？']) { language::sentences(passage) } else { Vec::new() };
@@ -93,7 +93,7 @@ impl Vocabulary {
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        let sign_of = Languages::of_term(word);
+        let sign_of = LanguageSet::of_term(word);
         self.words[id as usize] =
             Some(Word { traits, sign_of, text, postings: Postings::default(), vector: None });
         id

@@ -1,112 +1,12 @@
-//! Cues: the words that say what kind of question is asked, and what kind of statement is made.
-//!
-//! Each language has a table. Its lists are separated by white space and folded like index terms. In a
-//! question's cue, `_` joins words and `*` is any ending; a cue in an unspaced script is found anywhere, and
-//! its `*` is a few characters of the same clause.
+//! Finds the languages' cue words in a text, to tell what kind of question it asks or what kind of statement it makes.
+
+use purrsist_text::languages::LANGUAGES;
+use purrsist_text::languages::cues::Cues;
 
 use super::{fold_char, is_unspaced, stem, words};
 
 /// The most characters that a `*` stands for, as in 你*推荐的 for 你上个礼拜给我推荐的.
 const LONGEST_GAP: usize = 8;
-
-struct Cues {
-    /// For an unspaced script, `written:read`, in order: words that only look like cues, and other forms of cues.
-    readings: &'static str,
-    /// What a `*` cannot stand for there, because the verb after it has another subject or is a request.
-    breaks: &'static str,
-    /// The question is about what the assistant said,
-    assistant: &'static str,
-    /// about the asker,
-    asker: &'static str,
-    /// about what was said next,
-    next: &'static str,
-    /// about the present,
-    latest: &'static str,
-    /// about how things used to be,
-    former: &'static str,
-    /// about a beginning,
-    earliest: &'static str,
-    /// about a time,
-    when: &'static str,
-    /// or about an amount.
-    amount: &'static str,
-    /// It asks for help rather than for a memory,
-    advice: &'static str,
-    /// unless it also looks back.
-    recollection: &'static str,
-    /// Single terms that belong to the asking rather than to the answer.
-    frame: &'static str,
-    /// What a fact calls the user.
-    user: &'static str,
-    /// Single terms by which speakers talk of themselves,
-    own: &'static str,
-    /// of a taste,
-    taste: &'static str,
-    /// of a need that advice must respect,
-    need: &'static str,
-    /// or count.
-    numbers: &'static str,
-}
-
-const TABLES: [Cues; 2] = [
-    Cues {
-        readings: "",
-        breaks: "",
-        assistant: "did_you didn't_you have_you had_you you_*ed you_said you_told you_gave you_wrote you_made
-            you_sent you_came you_had you_were your_suggestion* your_recommendation* your_advice your_answer*
-            your_repl* your_idea* your_list your_move we_discussed we_talked assistant",
-        asker: "i my myself",
-        next: "came_after come_after comes_after came_next followed what_next next_move reply replied respond*
-            say_after said_after answer_to answered",
-        latest: "now nowadays currently current presently latest most_recent* these_days still anymore
-            at_the_moment so_far newest last_time",
-        former: "used_to use_to before formerly previous* did was were had",
-        earliest: "first earliest initially initial originally original at_the_start",
-        when: "when how_long what_date what_day which_day which_month what_month which_year what_year what_time",
-        amount: "how_many how_much how_long how_old how_often how_far what_number total",
-        advice: "recommend recommendation* suggest suggestion* tips advice ideas should_i help_me plan_a plan_my
-            what_can_i how_can_i how_do_i give_me find_me any_good do_you_think",
-        recollection: "did was were had remind remember recall ago earlier previous*",
-        frame: "name called mention say tell remember remind recall kind type sort ago conversation chat earlier
-            previous previously discuss talk know currently",
-        user: "user i me",
-        own: "i my me mine myself we our",
-        taste: "love prefer favorite favourite hate dislike enjoy avoid fan",
-        need: "allergic allergy intolerant intolerance vegan vegetarian pescatarian diabetic diabetes coeliac celiac
-            halal kosher pregnant sober phobia afraid wheelchair asthma",
-        numbers: "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred
-            thousand dozen twice couple second third",
-    },
-    Cues {
-        readings: "您:你 妳:你 迷你: 我们:咱们 因为: 所以: 你说我:我 你说说: 告诉你:说 跟你: 和你: 对你: 给你: 向你: 问你:问
-            给我:给 帮我:帮忙 跟我: 和我: 对我: 向我: 为我: 教我:教 告诉我:告诉 建议我:建议
-            过敏: 不过: 难过: 通过: 超过: 过年: 过程: 过期: 过来: 几乎: 茶几: 这几: 前几: 好几: 出现: 发现:
-            么推荐的:么推荐 啥推荐的:推荐 有推荐的:推荐 得推荐的:推荐 么建议的:么建议",
-        breaks: "我 他 她 能 可以 觉得 知道 记得 什么",
-        assistant: "你*过 你*来着 你说 你告诉 你*提到 你*说的 你*说了 你*推荐的 你*推荐了 你*推荐给 你*建议的 你*建议了
-            你*给的 你*给了 你*写的 你*写了 你*列的 你*列了 你*列出的 你*介绍的 你*介绍了 你*教的 你*讲的 你*发的 你*回了
-            你之前 你以前 你上次 你上回 你当时 你刚才 之前你 上次你 上回你 当时你 刚才你
-            你的建议 你的回答 你的回复 你的推荐 咱们*聊 咱们*讨论 助手",
-        asker: "我",
-        next: "之后是 后面是 之后呢 然后呢 后是什么 之后*走 后面*走 下一步 下一手 下一句 接下来 接着 回复 回应 回了 怎么回",
-        latest: "现在 目前 如今 最新 最近 近来 近期 眼下 当前 还在 仍然 至今 最后一次 上一次 上次",
-        former: "以前 之前 从前 先前 曾经 过 原来 原先 原本 本来 当时 当初 那时",
-        earliest: "第一 头一 最早 最初 最先 起初 一开始 最开始 刚开始 原来 原先 原本 首次",
-        when: "什么时候 啥时候 什么时间 何时 哪天 哪一天 哪个月 哪年 哪一年 几号 几月 几点 几天 几周 几个月 几年 周几
-            星期几 礼拜几 多久 多少天 多长时间",
-        amount: "多少 几 多久 多大 多远 多长 多高 多重 总共 一共",
-        advice: "推荐 建议 帮忙 怎么办 我应该 我该 该不该 要不要 什么好 哪个好 哪里好 主意 点子 你觉得 给点 给个 来点
-            适合我 怎么才能 怎样才能 如何才能",
-        recollection: "之前 以前 上次 上回 当时 那天 记得 回忆 来着 提到 说过 提过 给过 给了 推荐的 推荐过 推荐了
-            建议的 建议过 建议了",
-        frame: "名字 叫 记得 提到 提过 说 说过 聊 聊过 讨论 告诉 知道 之前 以前 上次 现在 目前",
-        user: "用户 用戶 使用者 我",
-        own: "我 咱",
-        taste: "喜欢 最爱 讨厌 偏爱 爱吃 爱好 爱喝 爱看 爱听 喜爱 偏好 不爱",
-        need: "过敏 素食 吃素 不吃 忌口 害怕 怀孕 清真 戒酒 纯素 不耐 麸质 糖尿 痛风 哮喘 轮椅 恐高",
-        numbers: "两 俩 二 三 四 五 六 七 八 九 十 百 千 万",
-    },
-];
 
 /// What kind of question a text is.
 #[derive(Clone, Copy, Debug, Default)]
@@ -157,7 +57,10 @@ impl Intent {
 
 /// The entries of one list, in all languages.
 fn listed(list: fn(&Cues) -> &'static str) -> impl Iterator<Item = &'static str> {
-    TABLES.iter().flat_map(move |table| list(table).split_ascii_whitespace())
+    LANGUAGES
+        .iter()
+        .flat_map(|language| &language.cues)
+        .flat_map(move |cues| list(cues).split_ascii_whitespace())
 }
 
 /// A request may tell a story first, so only its last sentence can make it a question about the past. Chinese
@@ -183,7 +86,11 @@ fn holds(text: &str, cue: &str) -> bool {
 
 fn fits(term: &str, pattern: &str) -> bool {
     match pattern.split_once('*') {
-        Some((start, end)) => term.starts_with(start) && term.ends_with(end) && term != "need",
+        Some((start, end)) => {
+            term.starts_with(start)
+                && term.ends_with(end)
+                && !listed(|cues| cues.false_matches).any(|word| word == term)
+        }
         None => term == pattern,
     }
 }

@@ -6,6 +6,6 @@ mod names;
 mod quantities;
 
 pub use cues::{Intent, Traits, is_the_user};
-pub use names::{in_first_person, names};
+pub use names::{in_first_person, names, without_possessive};
 pub use purrsist_text::*;
 pub use quantities::quantities;

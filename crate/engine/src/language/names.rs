@@ -1,5 +1,7 @@
 //! Proper names in a text.
 
+use purrsist_text::languages::{LANGUAGES, entries};
+
 use super::is_unspaced;
 
 /// Counts capitalised words in the middle of a sentence. One after a comma is mostly the person spoken to.
@@ -18,8 +20,14 @@ pub fn names(text: &str) -> u8 {
 
 /// Replaces a name, where it stands as a word in any letter case, by the first person.
 pub fn in_first_person(text: &str, name: &str) -> String {
+    // The name's script is all that is known of the text's language.
+    let mut languages = LANGUAGES.iter().filter(|language| !language.first_person.is_empty());
+    let Some(language) = languages.find(|language| is_unspaced(language.first_person) == is_unspaced(name))
+    else {
+        return text.to_owned();
+    };
     if is_unspaced(name) {
-        return text.replace(name, "我");
+        return text.replace(name, language.first_person);
     }
     let (lower, name) = (text.to_ascii_lowercase(), name.to_ascii_lowercase());
     let is_letter = |c: char| c.is_ascii_alphanumeric();
@@ -27,13 +35,23 @@ pub fn in_first_person(text: &str, name: &str) -> String {
     for (at, _) in lower.match_indices(&name) {
         let after = &text[at + name.len()..];
         if at >= done && !text[..at].ends_with(is_letter) && !after.starts_with(is_letter) {
-            let owned = after.strip_prefix("'s").or(after.strip_prefix("’s"));
+            let owned = language
+                .possessive_endings
+                .split_ascii_whitespace()
+                .find_map(|ending| after.strip_prefix(ending));
             changed += &text[done..at];
-            changed += if owned.is_some() { "my" } else { "I" };
+            changed += if owned.is_some() { language.first_person_possessive } else { language.first_person };
             done = text.len() - owned.unwrap_or(after).len();
         }
     }
     changed + &text[done..]
+}
+
+/// "Ann" for "Ann's".
+pub fn without_possessive(word: &str) -> &str {
+    entries(|language| language.possessive_endings)
+        .find_map(|ending| word.strip_suffix(ending))
+        .unwrap_or(word)
 }
 
 #[cfg(test)]

@@ -2,17 +2,9 @@
 
 use std::ops::Range;
 
-use super::fold_char;
+use purrsist_text::languages::{LANGUAGES, Numerals};
 
-/// One to ten. Other numbers below a hundred are made of these: 二十五.
-const NUMERALS: [&str; 10] = ["一", "二", "三", "四", "五", "六", "七", "八", "九", "十"];
-/// Two, before a unit.
-const PAIR: &str = "两";
-/// What else belongs to a numeral.
-const OTHER_NUMERALS: &str = "零百千万几第点";
-/// Folded. Units that have several names, as money does, are left out.
-const UNITS: &str = "加仑 公升 毫升 升 公斤 千克 克 斤 磅 吨 公里 英里 厘米 公分 毫米 米 英寸 英尺 寸 吋 平米 坪 \
-    岁 分钟";
+use super::fold_char;
 
 /// A number with its unit.
 pub struct Quantity {
@@ -23,15 +15,23 @@ pub struct Quantity {
 
 /// The quantities such as 30加仑 and 三十加仑, in order.
 pub fn quantities(text: &str) -> Vec<Quantity> {
+    let numerals = LANGUAGES.iter().filter_map(|language| language.numerals.as_ref());
+    numerals.flat_map(|numerals| written_in(numerals, text)).collect()
+}
+
+fn written_in(numerals: &Numerals, text: &str) -> Vec<Quantity> {
+    let Numerals { one_to_ten, two_before_unit, others, units } = *numerals;
     let (mut found, mut number, mut start) = (Vec::new(), String::new(), 0);
     for (at, raw) in text.char_indices() {
         let c = fold_char(raw);
         let ahead = || text[at..].chars().take(2).map(fold_char).collect::<String>();
-        let unit = UNITS.split(' ').find(|unit| !number.is_empty() && ahead().starts_with(unit));
-        // 一 is as often an article, or a part of a word.
-        if let Some(unit) = unit.filter(|_| number != NUMERALS[0]) {
+        let unit =
+            units.split_ascii_whitespace().find(|unit| !number.is_empty() && ahead().starts_with(unit));
+        // "One" is as often an article, or a part of a word.
+        if let Some(unit) = unit.filter(|_| number != one_to_ten[0]) {
             let length: usize = text[at..].chars().take(unit.chars().count()).map(char::len_utf8).sum();
-            let mut forms = (1..100).map(forms).find(|forms| forms.contains(&number));
+            let mut forms =
+                (1..100).map(|value| spellings(value, numerals)).find(|forms| forms.contains(&number));
             if number.is_ascii() {
                 forms.get_or_insert_with(|| vec![number.clone()]);
             }
@@ -40,7 +40,7 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
                 spellings: forms.into_iter().map(|form| form + unit).collect(),
             }));
         }
-        let is_numeral = NUMERALS.iter().chain(&[PAIR, OTHER_NUMERALS]).any(|list| list.contains(c));
+        let is_numeral = one_to_ten.iter().chain([&two_before_unit, &others]).any(|list| list.contains(c));
         if unit.is_none() && (is_numeral || c.is_ascii_digit() || c == '.' && !number.is_empty()) {
             start = if number.is_empty() { at } else { start };
             number.push(c);
@@ -51,12 +51,12 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     found
 }
 
-fn forms(number: usize) -> Vec<String> {
-    let numeral = |digit: usize| digit.checked_sub(1).map_or("", |digit| NUMERALS[digit]);
+fn spellings(number: usize, numerals: &Numerals) -> Vec<String> {
+    let numeral = |digit: usize| digit.checked_sub(1).map_or("", |digit| numerals.one_to_ten[digit]);
     let (tens, ones) = (number / 10, number % 10);
     let spelled = [numeral(if tens > 1 { tens } else { 0 }), numeral(tens.min(1) * 10), numeral(ones)];
     let mut forms = vec![number.to_string(), spelled.concat()];
-    forms.extend((number == 2).then(|| PAIR.to_owned()));
+    forms.extend((number == 2).then(|| numerals.two_before_unit.to_owned()));
     forms
 }
 

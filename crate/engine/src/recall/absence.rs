@@ -37,7 +37,7 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
             let parts = terms(matches, &phrase);
             // "The 3rd item" counts, and names nothing.
             let is_ordinal =
-                matches!(token.trim_start_matches(|c: char| c.is_ascii_digit()), "st" | "nd" | "rd" | "th");
+                language::is_ordinal_ending(token.trim_start_matches(|c: char| c.is_ascii_digit()));
             let is_specific = token.contains(|c| language::fold_char(c).is_ascii_digit())
                 || (n > 0 && token.contains(char::is_uppercase));
             let is_absent = match parts.as_slice() {
@@ -81,7 +81,7 @@ fn tokens(sentence: &str) -> Vec<&str> {
             let change = rest.char_indices().find(|(at, _)| language::is_unspaced(&rest[*at..]) != unspaced);
             let (run, after) = rest.split_at(change.map_or(rest.len(), |(at, _)| at));
             let run = run.trim_matches(|c: char| !c.is_alphanumeric() && !matches!(c, '+' | '#'));
-            runs.push(run.strip_suffix("'s").or(run.strip_suffix("’s")).unwrap_or(run));
+            runs.push(language::without_possessive(run));
             rest = after;
         }
     }

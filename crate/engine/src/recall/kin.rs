@@ -26,7 +26,7 @@ pub fn relatives(question: &str, visible: &Visible) -> Vec<Relatives> {
         };
         Relatives { word, uses: [(SYNONYM, all(synonyms)), (NARROWER, all(narrower))] }
     };
-    language::kin(&language::without_asking(&language::fold(question)))
+    language::kin(&language::without_question_phrases(&language::fold(question)))
         .into_iter()
         .take(MOST_WORDS)
         .map(relatives)

@@ -11,7 +11,7 @@ use super::related::each_related;
 use super::visible::Visible;
 use super::words::Word;
 use crate::index::Slot;
-use crate::language::Languages;
+use crate::language::LanguageSet;
 
 /// BM25's usual saturation. Its length penalty is mild, because passages are already bounded.
 const K1: f32 = 1.2;
@@ -93,7 +93,7 @@ impl Term {
             .iter_mut()
             .find(|(form, _)| *form.text == *text)
         {
-            Some((_, Some(Languages(known)))) => *known |= language.0,
+            Some((_, Some(LanguageSet(known)))) => *known |= language.0,
             Some(_) => {}
             None => forms.extend(vocabulary.find(text).map(|form| (form, Some(language)))),
         });

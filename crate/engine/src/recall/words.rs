@@ -4,7 +4,7 @@ use purrsist_scan::Vector;
 
 use crate::index::Index;
 use crate::language;
-use crate::language::{Languages, Votes};
+use crate::language::{LanguageSet, Votes};
 
 /// In an unspaced script, a word gives its characters and their pairs, and those share its say. Both shares
 /// are set by hand. No other values were measured.
@@ -19,7 +19,7 @@ pub struct Word {
     /// It says what the question is about, rather than who spoke or when.
     pub is_topic: bool,
     /// The languages that it may be in.
-    pub languages: Languages,
+    pub languages: LanguageSet,
     pub vector: Option<Vector>,
 }
 
@@ -52,9 +52,9 @@ impl Word {
 /// Adds the words of a text, less its function words.
 pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
     let (mut votes, mut terms, first) = (Votes::default(), Vec::new(), words.len());
-    language::words(&language::without_asking(&language::fold(text)), |term| {
+    language::words(&language::without_question_phrases(&language::fold(text)), |term| {
         if !terms.iter().any(|known| known == term) {
-            votes.add(Languages::of_term(term));
+            votes.add(LanguageSet::of_term(term));
             terms.push(term.to_owned());
         }
     });
@@ -73,7 +73,7 @@ pub fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
             stem: stem.into_owned(),
             weight,
             is_topic: true,
-            languages: Languages::ENGLISH,
+            languages: LanguageSet::ENGLISH,
             vector: None,
         });
     }

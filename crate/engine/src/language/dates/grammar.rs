@@ -6,9 +6,8 @@
 mod calendar;
 mod relative;
 
-use super::languages::{Unit, Word};
 use super::lexer::Token;
-use super::{Day, Days};
+use super::{Day, Days, Unit, Word};
 
 #[derive(Clone, Copy)]
 pub(super) struct Period {

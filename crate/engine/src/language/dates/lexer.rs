@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use purrsist_text::languages::LANGUAGES;
 
-use super::languages::{LANGUAGES, Unit, Word};
-use crate::language::fold_char;
+use super::{Unit, Word};
+use crate::language::{fold_char, is_ordinal_ending};
 
 /// No spelling in a script without spaces is longer.
 const LONGEST_UNSPACED: usize = 5;
@@ -24,10 +25,9 @@ struct Vocabulary {
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut vocabulary = Vocabulary { words: HashMap::default(), shapes: vec![0; 1 << 10] };
-    for language in &LANGUAGES {
-        let series =
-            language.series.iter().flat_map(|(word, members)| (1..).map(word).zip(members.split(',')));
-        for (word, spellings) in language.words.iter().copied().chain(series) {
+    for dates in LANGUAGES.iter().map(|language| &language.dates) {
+        let series = dates.series.iter().flat_map(|(word, members)| (1..).map(word).zip(members.split(',')));
+        for (word, spellings) in dates.words.iter().copied().chain(series) {
             for spelling in spellings.split_ascii_whitespace() {
                 vocabulary.words.insert(spelling, word);
                 let shape = shape(spelling.rsplit('_').next().unwrap_or(spelling));
@@ -153,8 +153,7 @@ impl<'a> Lexer<'a> {
         } else if suffix.is_empty() || matches!(suffix.as_bytes(), [b'T', b'0'..=b'2', _]) {
             self.push(Word::Number(value), length);
         } else {
-            let is_ordinal =
-                ["st", "nd", "rd", "th"].iter().any(|ending| ending.eq_ignore_ascii_case(suffix));
+            let is_ordinal = is_ordinal_ending(&suffix.to_ascii_lowercase());
             self.push(if is_ordinal { Word::Ordinal(value) } else { Word::Other }, length + suffix.len());
         }
     }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::grammar::{Parser, Period, Pick, Tense};
-use super::languages::{Unit, Word};
 use super::lexer::{Lexer, Token};
-use super::{Day, Days};
+use super::{Day, Days, Unit, Word};
 
 /// A date or a period that a text speaks of.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! The dates that a text mentions.
 
 mod grammar;
-mod languages;
 mod lexer;
 mod mentions;
 
@@ -9,5 +8,7 @@ mod mentions;
 mod tests;
 
 pub use mentions::{Mention, mentions};
+
+use purrsist_text::languages::dates::{Unit, Word};
 
 use crate::time::{Day, Days};

@@ -1,4 +1,4 @@
-//! A digest: what the index holds of a run of records, in a form that loads without reading their text.
+//! The snapshot of records: what the index holds of a run of records, in a form that loads without reading their text.
 //!
 //! It is only a cache, so its form may change with any release. One from another release is made again.
 
@@ -11,7 +11,7 @@ use super::entry::{Entry, Indexed, Passage};
 use super::{Index, Slot};
 use crate::ids::Seq;
 use crate::json::to_json;
-use crate::language::Languages;
+use crate::language::LanguageSet;
 use crate::log::table::{Row, Table};
 use crate::record::{Kind, Place, Role};
 use crate::time::{Day, Days, Time, TimeZone};
@@ -22,12 +22,12 @@ const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
 
 impl Index {
-    /// The digest of rows of records. A damaged row has no value.
-    pub fn digest(rows: &[(u32, Option<Vec<u8>>)], zone: &dyn TimeZone) -> Vec<u8> {
+    /// The snapshot of rows of records. A damaged row has no value.
+    pub fn record_snapshot(rows: &[(u32, Option<Vec<u8>>)], zone: &dyn TimeZone) -> Vec<u8> {
         let mut index = Self::default();
         rows.iter().for_each(|(seq, value)| index.put(Row(Table::Record, *seq), value.as_deref(), zone));
 
-        let [mut digest, mut entries, mut words, mut whole] = <[Packer; 4]>::default();
+        let [mut snapshot, mut entries, mut words, mut whole] = <[Packer; 4]>::default();
         let mut last = None;
         for (seq, value) in rows {
             let entry = index.get(Seq(*seq));
@@ -49,8 +49,8 @@ impl Index {
             words.bytes(&stem.as_bytes()[kept..]);
             words.bytes(word.postings.bytes());
         }
-        [RELEASE.as_bytes(), &entries.0, &words.0, &whole.0].iter().for_each(|part| digest.bytes(part));
-        digest.0
+        [RELEASE.as_bytes(), &entries.0, &words.0, &whole.0].iter().for_each(|part| snapshot.bytes(part));
+        snapshot.0
     }
 
     fn pack_entry(&self, entry: &Entry, before: Option<&Entry>, zone: &dyn TimeZone, packer: &mut Packer) {
@@ -107,12 +107,12 @@ impl Index {
         }
     }
 
-    /// Adds the records with these numbers, which follow all that are here. If the digest is of another release or
+    /// Adds the records with these numbers, which follow all that are here. If the snapshot is of another release or
     /// time zone, nothing changes.
-    pub fn load_digest(&mut self, numbers: Range<u32>, bytes: &[u8], zone: &dyn TimeZone) -> bool {
-        let mut digest = Unpacker::new(bytes);
-        let is_own = digest.text() == RELEASE;
-        let [mut entries, mut words, mut whole] = [(); 3].map(|()| Unpacker::new(digest.bytes()));
+    pub fn load_record_snapshot(&mut self, numbers: Range<u32>, bytes: &[u8], zone: &dyn TimeZone) -> bool {
+        let mut snapshot = Unpacker::new(bytes);
+        let is_own = snapshot.text() == RELEASE;
+        let [mut entries, mut words, mut whole] = [(); 3].map(|()| Unpacker::new(snapshot.bytes()));
         let (first, mut outlines, mut next) = (self.passages.len(), Vec::new(), numbers.start);
         while is_own && entries.has_more() {
             let before = outlines.last().map(|(entry, _): &(Box<Entry>, _)| &**entry);
@@ -125,7 +125,7 @@ impl Index {
             next = outline.0.seq.0 + 1;
             outlines.push(outline);
         }
-        if !is_own || !digest.is_intact() {
+        if !is_own || !snapshot.is_intact() {
             self.passages.truncate(first);
             return false;
         }
@@ -190,7 +190,7 @@ fn unpack_entry(
                     let [words, tokens, traits, languages, names] =
                         from.numbers().map(|number: u32| number as u16);
                     let (traits, languages, names) =
-                        ((traits as u8).into(), Languages(languages), names as u8);
+                        ((traits as u8).into(), LanguageSet(languages), names as u8);
                     passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
                 }
             }

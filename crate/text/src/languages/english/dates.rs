@@ -1,0 +1,81 @@
+//! English words for time.
+
+use crate::languages::dates::DateWords;
+use crate::languages::dates::Unit::{Day, Month, Week, Weekend, Year};
+use crate::languages::dates::Word::*;
+
+pub const DATES: DateWords = DateWords {
+    words: &[
+        (Near(Day, -1), "yesterday last_night last_evening"),
+        (Near(Day, 0), "today tonight"),
+        (Near(Day, 1), "tomorrow"),
+        (Shift(-1), "last previous"),
+        (Shift(0), "this"),
+        (Shift(1), "next coming upcoming"),
+        (Past, "past"),
+        (Lately(Day, 7), "other_day other_night"),
+        (Length(Day), "day days nights"),
+        (Length(Week), "week weeks"),
+        (Length(Weekend), "weekend weekends"),
+        (Length(Month), "month months"),
+        (Length(Year), "year years yr yrs"),
+        (TimeOfDay, "morning afternoon evening"),
+        (Season(3), "spring"),
+        (Season(6), "summer"),
+        (Season(9), "autumn fall"),
+        (Season(12), "winter"),
+        (Part(0, 3), "early beginning_of start_of"),
+        (Part(1, 3), "mid middle_of"),
+        (Part(2, 3), "late end_of"),
+        (Part(0, 2), "first_half"),
+        (Part(1, 2), "second_half"),
+        (Number(15), "fifteen"),
+        (Number(18), "eighteen"),
+        (Number(20), "twenty"),
+        (Number(30), "thirty"),
+        (Number(40), "forty"),
+        (Number(50), "fifty"),
+        (Article, "a an"),
+        (Few(2, 5), "few several couple some"),
+        (Half, "half"),
+        (Ago, "ago back"),
+        (Hence, "from_now"),
+        (Before, "before prior_to"),
+        (After, "after"),
+        (Since, "since"),
+        (Between, "between"),
+        (From, "from"),
+        (To, "to until till through"),
+        (And, "and"),
+        (In, "in on during over around throughout by as_of"),
+        (Of, "of"),
+        (The, "the"),
+        (Every, "every each"),
+        (
+            Counter,
+            "words characters dollars euros steps calories miles km meters metres feet pages times people",
+        ),
+        (FutureTense, "will ll shall gonna going plan plans planning scheduled due soon forward_to"),
+        (PastTense, "did was were had went"),
+    ],
+    series: &[
+        (
+            |place| MonthName(place as u32),
+            "january, february feb, , , , , july, , september sept, october oct,
+            november nov, december",
+        ),
+        (
+            |place| MonthOrNot(place as u32),
+            "jan, , march mar, april apr, may, june jun, jul, august aug, sep, , , dec",
+        ),
+        (
+            |place| Weekday(place - 1),
+            "monday, tuesday tues, wednesday, thursday thurs, friday fri, saturday, sunday",
+        ),
+        (
+            Number,
+            "one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen",
+        ),
+        (Ordinal, "first, second, third, fourth, fifth, sixth, seventh, eighth, ninth, tenth"),
+    ],
+};
