@@ -11,7 +11,7 @@ use purrsist_engine::MemoryStore;
 use purrsist_fuzz::host::{DIMENSIONS, Host};
 use purrsist_fuzz::{mutate, plant, sample};
 use purrsist_scan::hnsw::{Member, Segment};
-use purrsist_scan::{Direction, Vectors};
+use purrsist_scan::{VectorRef, Vectors};
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
@@ -128,6 +128,6 @@ fn search_graph(stored: &[u8]) {
     let mut vectors = Vectors::new(DIMENSIONS);
     (0..256).for_each(|slot| vectors.set(slot, &vector(slot)));
     for query in [0, 999] {
-        segment.nearest(Direction::new(&vector(query)), &vectors);
+        segment.nearest(VectorRef::new(&vector(query)), &vectors);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use instant_distance::{Builder, Hnsw, Search};
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Vectors};
+use crate::{VectorRef, Vectors};
 
 const EF_CONSTRUCTION: usize = 100;
 pub const EF_SEARCH: usize = 128;
@@ -27,7 +27,7 @@ pub struct Member {
 struct Point<'a> {
     member: Option<Member>,
     #[serde(skip)]
-    vector: Option<Direction<'a>>,
+    vector: Option<VectorRef<'a>>,
     #[serde(skip)]
     slot: OnceLock<u32>,
     #[serde(skip)]
@@ -52,7 +52,7 @@ pub fn build(input: &[u8]) -> Option<Vec<u8>> {
     let members: Vec<(Member, &[u8])> = postcard::from_bytes(input).ok()?;
     let point = |(member, bytes)| Point {
         member: Some(member),
-        vector: Some(Direction::new(bytes)),
+        vector: Some(VectorRef::new(bytes)),
         ..Point::default()
     };
     let builder = Builder::default().seed(0).ef_construction(EF_CONSTRUCTION).ef_search(EF_SEARCH);
@@ -105,7 +105,7 @@ impl Segment {
     }
 
     /// The slots that the graph proposes as the nearest, best first.
-    pub fn nearest(&self, query: Direction, vectors: &Vectors) -> Vec<u32> {
+    pub fn nearest(&self, query: VectorRef, vectors: &Vectors) -> Vec<u32> {
         let query = Point { vector: Some(query), vectors: Some(vectors), ..Point::default() };
         let mut search = Search::default();
         self.graph

@@ -15,4 +15,4 @@ pub use pack::{Packer, Unpacker};
 pub use postings::{Posting, Postings};
 pub use select::{descending, positions, shortlist};
 pub use table::Vectors;
-pub use vector::{Direction, Vector};
+pub use vector::{Vector, VectorRef};

@@ -2,7 +2,7 @@
 
 type Slot = u32;
 
-const ASKED: u8 = 0x80;
+const ONLY_IN_QUESTIONS: u8 = 0x80;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Posting {
@@ -10,7 +10,7 @@ pub struct Posting {
     /// Up to 127.
     pub count: u8,
     /// The passage has the word only in questions.
-    pub asked: bool,
+    pub only_in_questions: bool,
 }
 
 #[derive(Default)]
@@ -21,8 +21,8 @@ pub struct Postings {
 
 impl Postings {
     /// Slots must rise. The lowest bit of a gap says whether a byte of details follows it.
-    pub fn push(&mut self, Posting { slot, count, asked }: Posting) {
-        let details = count | if asked { ASKED } else { 0 };
+    pub fn push(&mut self, Posting { slot, count, only_in_questions }: Posting) {
+        let details = count | if only_in_questions { ONLY_IN_QUESTIONS } else { 0 };
         let mut gap = u64::from(slot - self.last) << 1 | u64::from(details != 1);
         self.last = slot;
         self.reserve(6);
@@ -103,7 +103,11 @@ impl Reader<'_> {
         }
         self.slot = self.slot.checked_add(gap)?;
         let details = if has_details { *self.bytes.split_off_first()? } else { 1 };
-        Some(Posting { slot: self.slot, count: details & !ASKED, asked: details & ASKED != 0 })
+        Some(Posting {
+            slot: self.slot,
+            count: details & !ONLY_IN_QUESTIONS,
+            only_in_questions: details & ONLY_IN_QUESTIONS != 0,
+        })
     }
 }
 
@@ -122,7 +126,7 @@ mod tests {
     #[test]
     fn postings_come_back_as_they_went_in() {
         let given = [(0, 1, false), (1, 2, false), (64, 1, true), (70_000, 127, true), (u32::MAX, 1, false)]
-            .map(|(slot, count, asked)| Posting { slot, count, asked });
+            .map(|(slot, count, only_in_questions)| Posting { slot, count, only_in_questions });
         let mut postings = Postings::default();
         given.into_iter().for_each(|posting| postings.push(posting));
         assert_eq!(postings.iter().collect::<Vec<_>>(), given);
@@ -136,11 +140,13 @@ mod tests {
     #[test]
     fn appended_postings_move_to_their_slots_and_stay_inside_them() {
         let (mut part, mut whole) = (Postings::default(), Postings::default());
-        [0, 3, 200, 500].into_iter().for_each(|slot| part.push(Posting { slot, count: 2, asked: false }));
+        [0, 3, 200, 500]
+            .into_iter()
+            .for_each(|slot| part.push(Posting { slot, count: 2, only_in_questions: false }));
         whole.append(part.bytes(), 10..511);
         whole.append(part.bytes(), 1_000..1_300);
         whole.append(&[0xff; 9], 2_000..3_000);
-        whole.push(Posting { slot: 4_000, count: 1, asked: false });
+        whole.push(Posting { slot: 4_000, count: 1, only_in_questions: false });
         let slots: Vec<_> = whole.iter().map(|posting| posting.slot).collect();
         assert_eq!(slots, [10, 13, 210, 510, 1_000, 1_003, 1_200, 4_000]);
     }

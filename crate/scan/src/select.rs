@@ -1,4 +1,4 @@
-//! Picking from many numbered things, in time that is linear in them.
+//! Selection and sorting in linear time.
 
 /// Where the mask is set.
 pub fn positions(mask: &[bool]) -> Vec<u32> {

@@ -1,10 +1,10 @@
-//! Estimating a cosine from one sign bit for each dimension.
+//! Binary quantization: estimating a cosine from one sign bit for each dimension.
 //!
-//! A row's score is the weight that the query has in the dimensions where their signs agree. It is looked up
-//! four dimensions at a time, for sixteen rows at once.
+//! A row's score is the sum of the query's magnitudes over the dimensions in which the two have the same sign. It is
+//! looked up in tables, four dimensions at a time, for sixteen rows at once.
 
 use crate::kernels::{LANES, Lanes, RUN, TOP, Tables};
-use crate::vector::Direction;
+use crate::vector::VectorRef;
 
 /// The bytes that a row's signs take.
 pub fn width(dimensions: usize) -> usize {
@@ -36,7 +36,7 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new(query: Direction) -> Self {
+    pub fn new(query: VectorRef) -> Self {
         let weight = |value: &u8| u32::from(value.cast_signed().unsigned_abs());
         let (mut heaviest, mut total) = (1, 0);
         for four in query.values.chunks(4) {
@@ -46,7 +46,7 @@ impl Probe {
         let per_weight = TOP as f32 / heaviest as f32;
         let mut tables = vec![Tables::default(); width(query.values.len())];
         for (four, table) in query.values.chunks(4).zip(tables.as_flattened_mut()) {
-            // Each dimension doubles the signs whose sum is known.
+            // Fills in the sum for all 16 patterns of signs, one dimension at a time.
             let mut sums = [0; 16];
             for bit in 0..4 {
                 let value = four.get(bit).unwrap_or(&0);

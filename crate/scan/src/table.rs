@@ -1,10 +1,10 @@
-//! Numbered vectors, each with its signs beside it for a quick first look.
+//! A table of numbered vectors. Each also has its sign bits, for a quick approximate scan.
 //!
 //! They lie in pages, because growing one array would copy it, and wasm never gives memory back.
 
 use crate::kernels::{LANES, Lanes, score_block};
 use crate::signs::{self, Probe};
-use crate::vector::Direction;
+use crate::vector::VectorRef;
 
 const PAGE: usize = 128;
 
@@ -35,11 +35,11 @@ impl Vectors {
         self.count
     }
 
-    pub fn get(&self, row: u32) -> Option<Direction<'_>> {
+    pub fn get(&self, row: u32) -> Option<VectorRef<'_>> {
         let (page, at) = (self.pages.get(row as usize / PAGE)?.as_ref()?, row as usize % PAGE);
         let scale = page.scales[at];
         (scale > 0.0)
-            .then(|| Direction { values: &page.values[at * self.dimensions..][..self.dimensions], scale })
+            .then(|| VectorRef { values: &page.values[at * self.dimensions..][..self.dimensions], scale })
     }
 
     /// Values of another length than the table's leave the row empty.
@@ -59,7 +59,7 @@ impl Vectors {
         });
         page.values[at * dimensions..][..dimensions].copy_from_slice(values);
         signs::write(values, &mut page.signs[at / LANES * width..][..width], at);
-        page.scales[at] = Direction::new(values).scale;
+        page.scales[at] = VectorRef::new(values).scale;
         page.count += 1;
         self.count += 1;
     }
@@ -76,14 +76,14 @@ impl Vectors {
     }
 
     /// The cosine of each of these rows that has a vector.
-    pub fn cosines(&self, query: Direction, rows: &[u32]) -> Vec<(f32, u32)> {
+    pub fn cosines(&self, query: VectorRef, rows: &[u32]) -> Vec<(f32, u32)> {
         let mut cosines = Vec::with_capacity(rows.len());
         cosines.extend(rows.iter().filter_map(|row| Some((self.get(*row)?.cosine(query), *row))));
         cosines
     }
 
     /// The `count` shown rows whose signs agree best with the query, and all that tie with the last.
-    pub fn likeliest(&self, query: Direction, shown: &[bool], count: usize) -> Vec<u32> {
+    pub fn best_by_signs(&self, query: VectorRef, shown: &[bool], count: usize) -> Vec<u32> {
         let probe = Probe::new(query);
         let (mut found, mut tally) = (Vec::new(), vec![0; probe.highest() + 2]);
         let (mut floor, mut reaching) = (0, 0);
@@ -103,8 +103,9 @@ impl Vectors {
         found.iter().filter(|found| usize::from(found.0) >= floor).map(|found| found.1).collect()
     }
 
-    /// The rows whose signs suggest at least this cosine. No other row has a say in whether one is among them.
-    pub fn likely_from(&self, query: Direction, cosine: f32) -> Vec<u32> {
+    /// The rows whose signs suggest at least this cosine. Each row is judged alone, so a hidden row cannot displace
+    /// another.
+    pub fn above_by_signs(&self, query: VectorRef, cosine: f32) -> Vec<u32> {
         let (probe, mut rows) = (Probe::new(query), Vec::new());
         let floor = probe.floor(cosine);
         self.scan(&probe, usize::MAX, floor, &mut |row, _| {
@@ -160,7 +161,7 @@ mod tests {
             let (query, mut table) = fading(dimensions);
             table.remove(2);
             let shown: Vec<_> = (0..1_000).map(|row| row % 2 == 0).collect();
-            let rows = table.likeliest(Direction::new(&query), &shown, 30);
+            let rows = table.best_by_signs(VectorRef::new(&query), &shown, 30);
             assert!((30..36).contains(&rows.len()) && rows.iter().all(|row| row % 2 == 0), "{rows:?}");
             assert_eq!(rows[..10], [0, 4, 6, 8, 10, 12, 14, 16, 18, 20]);
         }
@@ -169,8 +170,8 @@ mod tests {
     #[test]
     fn a_floor_on_signs_keeps_the_rows_above_its_cosine_and_drops_those_far_below() {
         let (query, table) = fading(384);
-        let query = Direction::new(&query);
-        let rows = table.likely_from(query, 0.5);
+        let query = VectorRef::new(&query);
+        let rows = table.above_by_signs(query, 0.5);
         for (cosine, row) in table.cosines(query, &(0..1_000).collect::<Vec<_>>()) {
             assert!(if rows.contains(&row) { cosine > 0.3 } else { cosine < 0.52 }, "{row}: {cosine}");
         }

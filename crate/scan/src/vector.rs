@@ -11,7 +11,7 @@ pub struct Vector {
 
 /// A borrowed vector.
 #[derive(Clone, Copy, Debug)]
-pub struct Direction<'a> {
+pub struct VectorRef<'a> {
     pub(crate) values: &'a [u8],
     /// One over the length of `values`.
     pub(crate) scale: f32,
@@ -37,15 +37,15 @@ impl Vector {
         })?;
         let values: Box<[u8]> =
             floats.map(|float| ((float / largest * 127.0).round() as i8).cast_unsigned()).collect();
-        Some(Self { scale: Direction::new(&values).scale, values })
+        Some(Self { scale: VectorRef::new(&values).scale, values })
     }
 
-    pub fn direction(&self) -> Direction<'_> {
-        Direction { values: &self.values, scale: self.scale }
+    pub fn borrowed(&self) -> VectorRef<'_> {
+        VectorRef { values: &self.values, scale: self.scale }
     }
 }
 
-impl<'a> Direction<'a> {
+impl<'a> VectorRef<'a> {
     pub fn new(values: &'a [u8]) -> Self {
         Self { values, scale: 1.0 / (dot(values, values).max(1) as f32).sqrt() }
     }
@@ -54,7 +54,7 @@ impl<'a> Direction<'a> {
         self.values
     }
 
-    pub fn cosine(self, other: Direction) -> f32 {
+    pub fn cosine(self, other: VectorRef) -> f32 {
         dot(self.values, other.values) as f32 * (self.scale * other.scale)
     }
 

@@ -1,7 +1,7 @@
 //! A stored segment is checked before `instant-distance` follows its links.
 
 use purrsist_scan::hnsw::{Member, Segment, build, input};
-use purrsist_scan::{Direction, Vectors};
+use purrsist_scan::{VectorRef, Vectors};
 
 /// Enough for an upper layer.
 const POINTS: u32 = 120;
@@ -20,7 +20,7 @@ fn a_segment_with_a_changed_byte_is_refused_or_can_be_searched() {
     (0..POINTS).for_each(|slot| vectors.set(slot, &vector(slot)));
     let nearest = |stored: &[u8]| {
         let segment = Segment::read(stored, &|member| Some(member.record % POINTS))?;
-        Some(segment.nearest(Direction::new(&vector(7)), &vectors))
+        Some(segment.nearest(VectorRef::new(&vector(7)), &vectors))
     };
     assert_eq!(nearest(&stored).unwrap()[0], 7);
 

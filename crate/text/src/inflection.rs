@@ -14,22 +14,22 @@ use super::words::is_unspaced;
 
 const ENGLISH: u16 = 1 << INFLECTING.len();
 const UNSPACED: u16 = ENGLISH << 1;
-/// Only a term has this: its letters are not Latin.
+/// The term's letters are not Latin. It is never set for a whole text.
 const NOT_LATIN: u16 = UNSPACED << 1;
-/// One function word proves nothing: "son" and "die" are English too.
-const PROOF: u16 = 2;
+/// A language needs this many function words in a text. One is not enough: "son" and "die" are English too.
+const FEWEST_VOTES: u16 = 2;
 /// No form is made of a shorter stem, or is shorter itself.
 const SHORTEST_STEM: usize = 2;
 const SHORTEST_FORM: usize = 3;
 
-/// A set of the languages in the table, English, and those of the unspaced scripts as one.
+/// A set of languages, with a bit for each in `INFLECTING`, one for English, and one for all unspaced scripts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LanguageSet(pub u16);
 
 impl LanguageSet {
     pub const ENGLISH: Self = Self(ENGLISH);
 
-    /// The languages that a term is a sign of, by its script or as their function word.
+    /// The languages that a term is evidence of, by its script or by being their function word.
     pub fn of_term(term: &str) -> Self {
         if is_unspaced(term) {
             return Self(UNSPACED);
@@ -60,13 +60,13 @@ impl LanguageSet {
         Self(WORDS.get(term).copied().unwrap_or(0) | english)
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
     /// Whether a text in these languages surely uses the term as a function word, and not as English.
-    pub fn passes_over(self, term: &str) -> bool {
-        !self.may_have_english() && self.meets(Self::of_function_word(term))
+    pub fn has_function_word(self, term: &str) -> bool {
+        !self.may_have_english() && self.intersects(Self::of_function_word(term))
     }
 
     /// Calls `each` with what may be another form of the word, and the language in which it would be.
@@ -97,22 +97,22 @@ impl LanguageSet {
 
 /// Counts a text's function words, to tell which languages it may be in.
 #[derive(Default)]
-pub struct Votes {
-    signs: [u16; INFLECTING.len() + 3],
+pub struct LanguageVotes {
+    counts: [u16; INFLECTING.len() + 3],
     terms: u16,
 }
 
-impl Votes {
+impl LanguageVotes {
     /// Takes [`LanguageSet::of_term`] of each different term.
-    pub fn add(&mut self, sign_of: LanguageSet) {
+    pub fn add(&mut self, languages: LanguageSet) {
         self.terms = self.terms.saturating_add(1);
-        for (n, votes) in self.signs.iter_mut().enumerate() {
-            *votes = votes.saturating_add(sign_of.0 >> n & 1);
+        for (n, votes) in self.counts.iter_mut().enumerate() {
+            *votes = votes.saturating_add(languages.0 >> n & 1);
         }
     }
 
     pub fn languages(&self) -> LanguageSet {
-        let [others @ .., english, unspaced, not_latin] = self.signs;
+        let [others @ .., english, unspaced, not_latin] = self.counts;
         // A word of an unspaced script gives about three terms.
         if unspaced / 3 >= self.terms - unspaced && unspaced > 0 {
             return LanguageSet(UNSPACED | ENGLISH);
@@ -121,11 +121,11 @@ impl Votes {
         if english > most {
             return LanguageSet(ENGLISH);
         }
-        if most < PROOF {
+        if most < FEWEST_VOTES {
             return LanguageSet(if not_latin > self.terms / 2 { ENGLISH - 1 } else { UNSPACED - 1 });
         }
         // Sister languages share so many words that a lead of one says little.
-        let close = others.iter().enumerate().filter(|(_, votes)| **votes >= (most - 1).max(PROOF));
+        let close = others.iter().enumerate().filter(|(_, votes)| **votes >= (most - 1).max(FEWEST_VOTES));
         LanguageSet(close.fold(if english == most { ENGLISH } else { 0 }, |set, (n, _)| set | 1 << n))
     }
 }
@@ -136,7 +136,7 @@ mod tests {
     use crate::words;
 
     fn languages(text: &str) -> LanguageSet {
-        let mut votes = Votes::default();
+        let mut votes = LanguageVotes::default();
         words(text, |word| votes.add(LanguageSet::of_term(word)));
         votes.languages()
     }
@@ -147,7 +147,7 @@ mod tests {
         words(text, |term| terms.push(term.to_owned()));
         words(word, |word| {
             languages(question).each_form(word, &mut |form, language| {
-                found |= language.meets(languages(text)) && terms.iter().any(|term| term == form);
+                found |= language.intersects(languages(text)) && terms.iter().any(|term| term == form);
             });
         });
         found
@@ -178,8 +178,8 @@ mod tests {
     fn english_is_left_to_its_own_stemmer() {
         assert!(!finds("car", "car", "I do not care for it"));
         assert!(!finds("Where is my car?", "car", "Cara"));
-        assert!(!languages("son birthday").passes_over("son"));
-        assert!(!languages("When did my son die?").passes_over("die"));
-        assert!(languages("Wo ist die Katze?").passes_over("die"));
+        assert!(!languages("son birthday").has_function_word("son"));
+        assert!(!languages("When did my son die?").has_function_word("die"));
+        assert!(languages("Wo ist die Katze?").has_function_word("die"));
     }
 }

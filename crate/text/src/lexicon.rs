@@ -1,4 +1,4 @@
-//! Questions about one term, answered from the languages' tables. Terms are as `words` gives them.
+//! Looks terms up in the languages' tables. Terms are as `words` gives them.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -18,11 +18,11 @@ mod words;
 mod tests;
 
 pub use fold::{fold, fold_char};
-pub use inflection::{LanguageSet, Votes};
+pub use inflection::{LanguageSet, LanguageVotes};
 pub use lexicon::{is_negation, is_ordinal_ending, is_stop, stem, without_question_phrases};
 pub use passages::passages;
 pub use scripts::Scripts;
 pub use sentences::{is_question, sentences};
-pub use thesaurus::{Kin, kin};
+pub use thesaurus::{ThesaurusEntry, thesaurus_entries};
 pub use tokens::{tokens, truncate};
 pub use words::{is_unspaced, words};

@@ -50,7 +50,7 @@ impl Scripts {
         self.missing == 0 || text.chars().all(|c| self.has(c))
     }
 
-    /// The text without the letters of other scripts, or nothing if those say more than the rest.
+    /// The text without the letters of other scripts. `None` if those letters are half of its content or more.
     pub fn readable(self, text: &str) -> Option<Cow<'_, str>> {
         if self.has_all(text) {
             return Some(Cow::Borrowed(text));

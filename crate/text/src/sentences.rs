@@ -62,13 +62,13 @@ fn first_sentence(text: &str) -> &str {
 }
 
 fn ends_sentence(before: &str, marks: &str, after: &str) -> bool {
-    let is_stop = match marks {
+    let is_certain = match marks {
         // The point of "1.打开" ends nothing.
         "." => before.ends_with(is_unspaced_char) && after.starts_with(is_unspaced_char),
         "．" => before.ends_with(is_unspaced_char),
         _ => marks.contains(['。', '｡', '！', '？', '；']) || after.starts_with(is_unspaced_char),
     };
-    if is_stop {
+    if is_certain {
         return true;
     }
     if !after.starts_with(char::is_whitespace) {

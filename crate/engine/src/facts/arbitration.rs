@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::decision::{Ledger, Verdict, decide, may_end, open_records};
+use super::decision::{RecordCache, Verdict, decide, load_records, may_end};
 use super::neighbours::neighbours;
 use super::prompt::{self, list, object, ordinal};
 use super::settings::Settings;
@@ -31,7 +31,7 @@ struct Case {
     known: Vec<Seq>,
 }
 
-/// The cases of one call.
+/// The cases that one LLM call decides.
 #[derive(Clone, Default)]
 pub struct Arbitration {
     cases: Vec<Case>,
@@ -70,43 +70,44 @@ fn blank_prompt() -> Prompt {
     }
 }
 
-/// Decides the candidates that need no call: exact repeats, and those that resemble nothing.
-/// Returns a arbitration of the rest only when there was none of those.
+/// Decides the candidates that need no call: exact repeats, and those that resemble no stored fact. If there were any,
+/// it commits those decisions and returns `None`, and the caller plans again. Otherwise it returns the cases for one
+/// call.
 pub async fn plan_arbitration(
     replica: &mut Replica,
     llm: Option<&Settings>,
     candidates: &[Seq],
     tokens: usize,
 ) -> Result<Option<Arbitration>> {
-    let (mut ledger, mut transaction) = (Ledger::default(), replica.transaction());
+    let (mut cache, mut transaction) = (RecordCache::default(), replica.transaction());
     let (mut arbitration, mut settled) = (Arbitration::default(), false);
     let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
     for &candidate in candidates {
-        open_records(replica, &mut ledger, &[candidate]).await?;
-        let claim = ledger.text(candidate).to_owned();
+        load_records(replica, &mut cache, &[candidate]).await?;
+        let claim = cache.text(candidate).to_owned();
         let mut known = replica
             .index
             .get(candidate)
             .map(|entry| neighbours(&replica.index, entry, &claim))
             .unwrap_or_default();
-        open_records(replica, &mut ledger, &known).await?;
-        let verdict = match known.iter().find(|known| support::same_words(ledger.text(**known), &claim)) {
-            // Its twin has to be decided first.
-            Some(twin) if ledger.state(*twin).status == Status::Candidate => continue,
+        load_records(replica, &mut cache, &known).await?;
+        let verdict = match known.iter().find(|known| support::same_words(cache.text(**known), &claim)) {
+            // An earlier candidate has the same words, and has to be decided first.
+            Some(twin) if cache.state(*twin).status == Status::Candidate => continue,
             Some(twin) => Some(Verdict::Repeats(*twin)),
             None => known.is_empty().then_some(Verdict::New),
         };
         if let Some(verdict) = verdict {
-            decide(replica, llm, &mut ledger, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
+            decide(replica, llm, &mut cache, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
             settled = true;
             continue;
         }
-        // A weak model picks among several facts by chance. So if the news could end or repeat some, it
-        // is shown only those: a verdict on the others would be refused anyway.
+        // A weak model picks among several facts by chance. So if the candidate could end or repeat some of them, the
+        // model is shown only those. A verdict on the others would be refused anyway.
         let mut unlikely = Vec::new();
         for &seq in &known {
-            if !may_end(replica, llm, &mut ledger, candidate, seq).await?
-                && !ledger.adds_nothing(candidate, seq)
+            if !may_end(replica, llm, &mut cache, candidate, seq).await?
+                && !cache.adds_nothing(candidate, seq)
             {
                 unlikely.push(seq);
             }
@@ -115,7 +116,7 @@ pub async fn plan_arbitration(
             known.retain(|seq| !unlikely.contains(seq));
         }
         known.truncate(MOST_KNOWN);
-        let cost = |seq: &Seq| FACT_TOKENS + language::tokens(ledger.text(*seq)).min(SHOWN_TOKENS);
+        let cost = |seq: &Seq| FACT_TOKENS + language::tokens(cache.text(*seq)).min(SHOWN_TOKENS);
         let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
         if cost > room && !arbitration.cases.is_empty() {
             break;
@@ -132,10 +133,10 @@ pub async fn plan_arbitration(
 }
 
 pub async fn arbitration_prompt(replica: &mut Replica, arbitration: &Arbitration) -> Result<Prompt> {
-    let mut ledger = Ledger::default();
-    open_records(replica, &mut ledger, &arbitration.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
+    let mut cache = RecordCache::default();
+    load_records(replica, &mut cache, &arbitration.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
         .await?;
-    let shown = |seq: Seq| language::truncate(ledger.text(seq), SHOWN_TOKENS);
+    let shown = |seq: Seq| language::truncate(cache.text(seq), SHOWN_TOKENS);
     let cases = arbitration.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
         let known =
             case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
@@ -156,11 +157,11 @@ pub async fn apply_arbitration(
     decisions: &[Value],
     transaction: &mut Transaction,
 ) -> Result<()> {
-    let mut ledger = Ledger::default();
+    let mut cache = RecordCache::default();
     for (n, case) in arbitration.cases.iter().enumerate() {
         let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
         let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
-        decide(replica, llm, &mut ledger, case.candidate, &verdicts, Actor::Model, transaction).await?;
+        decide(replica, llm, &mut cache, case.candidate, &verdicts, Actor::Model, transaction).await?;
     }
     Ok(())
 }

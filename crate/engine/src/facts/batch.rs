@@ -8,9 +8,9 @@ use crate::index::entry::Entry;
 
 /// A line's JSON around its text.
 pub const LINE_TOKENS: usize = 24;
-/// Of a message that is only there to be understood against, the model sees this much.
+/// The model sees this much of a message that is shown only as context.
 pub const CONTEXT_TOKENS: usize = 60;
-/// Messages shown before the first new one of a conversation. Later ones get the one that they answer.
+/// How many messages are shown before a conversation's first new one. A later new message gets only the one before it.
 const RECENT: usize = 4;
 
 #[derive(Clone)]

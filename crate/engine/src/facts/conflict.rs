@@ -1,4 +1,4 @@
-//! Whether later news can end an earlier fact: the check on a model's UPDATE and DELETE.
+//! Whether a later fact can end an earlier one: the check on a model's UPDATE and DELETE.
 //!
 //! It does not decide that the fact is over. It refuses the verdicts for which the two texts give no
 //! ground, because keeping both facts is the cheaper mistake. `bench/facts` measures both mistakes.
@@ -94,7 +94,7 @@ impl<'a> Statement<'a> {
 }
 
 /// A later fact, with what the user said to give it.
-pub struct News<'a> {
+pub struct LaterFact<'a> {
     pub fact: Statement<'a>,
     /// The fact and the clauses that support it.
     said: Wording,
@@ -103,7 +103,7 @@ pub struct News<'a> {
     is_order: bool,
 }
 
-impl<'a> News<'a> {
+impl<'a> LaterFact<'a> {
     pub fn new(fact: Statement<'a>, message: &str, speaker: &str) -> Self {
         let (mut said, mut is_order) = (fact.text.to_owned(), false);
         for sentence in language::sentences(message) {
@@ -125,7 +125,8 @@ impl<'a> News<'a> {
         [CHANGE, REPLACING, ENDING].iter().any(|cues| self.said.has(cues))
     }
 
-    /// What no model may overrule: it is news, about the same person, and no order to the memory.
+    /// The checks that apply even with light safeguards: the fact says something new, is about the same person, and
+    /// does not come from an order to the memory.
     pub fn concerns(&self, old: &Statement) -> bool {
         let new = &self.fact;
         let (of_old, of_new) = (old.subject(&self.speaker), new.subject(&self.speaker));
@@ -160,7 +161,7 @@ impl<'a> News<'a> {
         let parts = wording::clauses(&marked, 0..marked.len());
         parts.len() == 1
             || parts.into_iter().all(|range| {
-                // "Portland, Oregon" and "Marks and Spencer" are one value, unless the news denies a half.
+                // "Portland, Oregon" and "Marks and Spencer" are one value, unless the later fact denies a half.
                 let text = marked[range.clone()].trim();
                 let continues = range.start > 0 && text.starts_with(char::is_uppercase);
                 let part = Statement::new(text, None);

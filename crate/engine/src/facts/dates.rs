@@ -7,7 +7,7 @@ use crate::language::dates::{Mention, mentions};
 use crate::time::{Day, Days};
 
 /// A date in a source.
-pub struct Said {
+pub struct SourceDate {
     pub mention: Mention,
     words: String,
 }
@@ -27,7 +27,7 @@ fn dates_in(text: &str, today: Day) -> Vec<Mention> {
 }
 
 /// The dates in a source. "On Monday" is no guess in a sentence that tells only of the past.
-pub fn said(text: &str, today: Day) -> Vec<Said> {
+pub fn source_dates(text: &str, today: Day) -> Vec<SourceDate> {
     let ends_sentence = |c| matches!(c, '.' | '!' | '?' | ';' | '\n');
     let mut all = Vec::new();
     for mut mention in dates_in(text, today) {
@@ -40,7 +40,7 @@ pub fn said(text: &str, today: Day) -> Vec<Said> {
                 || each(&PAST_ENDINGS).any(|ending| sentence.0.contains(&format!("{ending} ")));
             mention.guessed = !is_past || sentence.has(&NOT_PAST);
         }
-        all.push(Said { words: text[mention.span.clone()].to_owned(), mention });
+        all.push(SourceDate { words: text[mention.span.clone()].to_owned(), mention });
     }
     all
 }
@@ -59,7 +59,7 @@ pub struct Dated {
 }
 
 /// The days of a source that the claim's date means. The same days win over a period that only holds them.
-fn agreeing(mention: &Mention, said: &[&Said]) -> Option<Days> {
+fn agreeing(mention: &Mention, said: &[&SourceDate]) -> Option<Days> {
     let mut best = None;
     for source in said.iter().filter(|source| !(source.mention.guessed && mention.guessed)) {
         for days in source.mention.readings() {
@@ -72,9 +72,9 @@ fn agreeing(mention: &Mention, said: &[&Said]) -> Option<Days> {
     best
 }
 
-/// A date that is none of the sources' gives way to their own if they have just one. Otherwise it stays in
-/// `rest`, to be checked like any number. A guess is never written out.
-pub fn resolve(claim: &str, today: Day, said: &[&Said]) -> Dated {
+/// Checks a claim's dates against its sources' dates. One that agrees with none is replaced if the sources have exactly
+/// one date. Otherwise it stays in `rest`, to be checked like any number. A guessed date is never written out.
+pub fn resolve(claim: &str, today: Day, said: &[&SourceDate]) -> Dated {
     let (mut dated, mut done) = (Dated { text: String::new(), rest: String::new(), days: None }, 0);
     // A date with no year may be a birthday.
     for mention in dates_in(claim, today).iter().filter(|mention| mention.relative || !mention.yearless) {

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::conflict::{News, Statement};
+use super::conflict::{LaterFact, Statement};
 use super::extraction::speaker;
 use super::neighbours::cosine;
 use super::settings::{Safeguards, Settings};
@@ -26,13 +26,13 @@ pub enum Verdict {
     Ends(Seq, Ending),
 }
 
-/// Facts as they stand in the middle of a transaction.
+/// The records that a transaction has read, with its changes so far.
 #[derive(Default)]
-pub struct Ledger {
+pub struct RecordCache {
     records: HashMap<Seq, Record>,
 }
 
-impl Ledger {
+impl RecordCache {
     pub fn text(&self, seq: Seq) -> &str {
         self.records.get(&seq).and_then(Record::fact).map_or("", |fact| &fact.text)
     }
@@ -42,7 +42,7 @@ impl Ledger {
         Statement::new(self.text(seq), topic)
     }
 
-    /// The two in the order of saying.
+    /// The two facts, with the one that was said first in front.
     fn in_order(&self, candidate: Seq, target: Seq) -> (Seq, Seq) {
         if self.records[&candidate].at < self.records[&target].at {
             (candidate, target)
@@ -60,34 +60,34 @@ impl Ledger {
     }
 }
 
-pub async fn open_records(replica: &mut Replica, ledger: &mut Ledger, seqs: &[Seq]) -> Result<()> {
-    let missing: Vec<_> = seqs.iter().copied().filter(|seq| !ledger.records.contains_key(seq)).collect();
-    ledger.records.extend(missing.iter().copied().zip(replica.required_records(&missing).await?));
+pub async fn load_records(replica: &mut Replica, cache: &mut RecordCache, seqs: &[Seq]) -> Result<()> {
+    let missing: Vec<_> = seqs.iter().copied().filter(|seq| !cache.records.contains_key(seq)).collect();
+    cache.records.extend(missing.iter().copied().zip(replica.required_records(&missing).await?));
     Ok(())
 }
 
 pub async fn decide(
     replica: &mut Replica,
     llm: Option<&Settings>,
-    ledger: &mut Ledger,
+    cache: &mut RecordCache,
     candidate: Seq,
     verdicts: &[Verdict],
     by: Actor,
     transaction: &mut Transaction,
 ) -> Result<()> {
-    open_records(replica, ledger, &[candidate]).await?;
+    load_records(replica, cache, &[candidate]).await?;
     let (mut events, mut repeated) = (Vec::new(), None);
     for verdict in verdicts {
         let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
-        let Some(target) = in_its_place(replica, ledger, named, candidate).await? else { continue };
-        if events.iter().any(|(closed, _)| *closed == ledger.in_order(candidate, target).0) {
+        let Some(target) = fact_in_force(replica, cache, named, candidate).await? else { continue };
+        if events.iter().any(|(closed, _)| *closed == cache.in_order(candidate, target).0) {
             continue;
         }
         match *verdict {
-            Verdict::Ends(_, ending) if may_end(replica, llm, ledger, candidate, target).await? => {
-                events.push(close(ledger, candidate, target, ending));
+            Verdict::Ends(_, ending) if may_end(replica, llm, cache, candidate, target).await? => {
+                events.push(close(cache, candidate, target, ending));
             }
-            _ if ledger.adds_nothing(candidate, target) => repeated = Some(target),
+            _ if cache.adds_nothing(candidate, target) => repeated = Some(target),
             _ => {}
         }
     }
@@ -99,18 +99,18 @@ pub async fn decide(
     }
     let change = transaction.head.take_number();
     for (seq, action) in events {
-        let Some(record) = ledger.records.get_mut(&seq) else { continue };
+        let Some(record) = cache.records.get_mut(&seq) else { continue };
         record.history.push(replica.event(change, by, action));
         transaction.put_record(seq, record);
     }
     Ok(())
 }
 
-/// The fact that stood in a named one's place when the candidate was said. An earlier decision
-/// of the same call may have merged or replaced it.
-async fn in_its_place(
+/// Follows merges and replacements from the fact that a verdict names to the one that was in force when the candidate
+/// was said. An earlier decision of the same call may have merged or replaced it.
+async fn fact_in_force(
     replica: &mut Replica,
-    ledger: &mut Ledger,
+    cache: &mut RecordCache,
     mut seq: Seq,
     candidate: Seq,
 ) -> Result<Option<Seq>> {
@@ -118,9 +118,9 @@ async fn in_its_place(
         if replica.index.get(seq).is_none() {
             break;
         }
-        open_records(replica, ledger, &[seq]).await?;
-        let FactState { status, end, .. } = ledger.state(seq);
-        let next = match (status, end.filter(|end| end.at <= ledger.records[&candidate].at)) {
+        load_records(replica, cache, &[seq]).await?;
+        let FactState { status, end, .. } = cache.state(seq);
+        let next = match (status, end.filter(|end| end.at <= cache.records[&candidate].at)) {
             (Status::Merged(into), _) => Some(into),
             (Status::Added, Some(end)) => end.successor,
             (Status::Added, None) => return Ok(Some(seq)),
@@ -136,36 +136,37 @@ async fn in_its_place(
 pub async fn may_end(
     replica: &mut Replica,
     llm: Option<&Settings>,
-    ledger: &mut Ledger,
+    cache: &mut RecordCache,
     candidate: Seq,
     target: Seq,
 ) -> Result<bool> {
-    let (earlier, later) = ledger.in_order(candidate, target);
-    let sources = ledger.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
+    let (earlier, later) = cache.in_order(candidate, target);
+    let sources = cache.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
     let source = sources.iter().copied().find(|source| replica.index.get(*source).is_some());
-    open_records(replica, ledger, source.as_slice()).await?;
+    load_records(replica, cache, source.as_slice()).await?;
     let (Some(old), Some(new)) = (replica.index.get(earlier), replica.index.get(later)) else {
         return Ok(false);
     };
-    let message = source.map(|source| &ledger.records[&source]);
+    let message = source.map(|source| &cache.records[&source]);
     let said = message.map(Record::text).unwrap_or_default();
-    let news = News::new(ledger.statement(later), &said, message.and_then(speaker).unwrap_or_default());
+    let later_fact =
+        LaterFact::new(cache.statement(later), &said, message.and_then(speaker).unwrap_or_default());
     let trusted = llm.is_some_and(|llm| llm.safeguards == Safeguards::Light);
-    let statement = ledger.statement(earlier);
+    let statement = cache.statement(earlier);
     Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
-        && news.concerns(&statement)
-        && (trusted || news.conflicts_with(&statement, cosine(&replica.index, new, old))))
+        && later_fact.concerns(&statement)
+        && (trusted || later_fact.conflicts_with(&statement, cosine(&replica.index, new, old))))
 }
 
 /// Of two facts in conflict, the one said later wins, in whichever order they arrived.
-fn close(ledger: &mut Ledger, candidate: Seq, target: Seq, ending: Ending) -> (Seq, Action) {
-    let said = |seq: Seq| ledger.records[&seq].at;
-    let from = |seq: Seq| ledger.records[&seq].fact().map_or(said(seq), |fact| fact.valid_from);
-    let (earlier, later) = ledger.in_order(candidate, target);
+fn close(cache: &mut RecordCache, candidate: Seq, target: Seq, ending: Ending) -> (Seq, Action) {
+    let said = |seq: Seq| cache.records[&seq].at;
+    let from = |seq: Seq| cache.records[&seq].fact().map_or(said(seq), |fact| fact.valid_from);
+    let (earlier, later) = cache.in_order(candidate, target);
     // "Last month" cannot reach back past the time at which the user still said otherwise.
     let valid_to = if from(later) > said(earlier) { from(later) } else { said(later) };
     if let (true, Some(Body::Fact(fact))) =
-        (later == candidate, ledger.records.get_mut(&later).map(|record| &mut record.body))
+        (later == candidate, cache.records.get_mut(&later).map(|record| &mut record.body))
     {
         fact.valid_from = valid_to;
     }

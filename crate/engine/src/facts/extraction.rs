@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::batch::{Batch, CONTEXT_TOKENS, Line};
 use super::grounding::{Evidence, Grounded, ground};
-use super::links::{Links, label};
 use super::prompt::{self, list, object, ordinal};
 use super::settings::Settings;
 use super::support;
+use super::triples::{TripleReader, label};
 use crate::error::{Error, Result};
 use crate::index::Replica;
 use crate::language;
@@ -160,7 +160,7 @@ pub async fn apply_extraction(
             continue;
         }
         let first = &records[sources[0]];
-        let links = Links { words: &words, user: speaker(first).unwrap_or(prompt::USER) };
+        let reader = TripleReader { words: &words, user: speaker(first).unwrap_or(prompt::USER) };
         let category = label(&proposed["category"]).and_then(|given| {
             let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
             if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }
@@ -171,8 +171,8 @@ pub async fn apply_extraction(
             valid_from: since.map_or(first.at, |day| day.start(&*replica.zone)),
             category,
             topic: label(&proposed["topic"]).map(String::from),
-            entities: links.entities(&proposed["entities"]),
-            triples: links.triples(&proposed["triples"], &text),
+            entities: reader.entities(&proposed["entities"]),
+            triples: reader.triples(&proposed["triples"], &text),
             text,
             ..Fact::default()
         };

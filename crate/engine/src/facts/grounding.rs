@@ -4,7 +4,7 @@ use purrsist_text::languages::facts::{
     CONDITION, DOUBTING, GRANTING, NEGATION, ONE, PRESENT, PRONOUNS, REPLACING,
 };
 
-use super::dates::{self, Said};
+use super::dates::{self, SourceDate};
 use super::support::{self, share, stems};
 use super::wording::{self, Wording};
 use crate::language;
@@ -24,7 +24,7 @@ struct Clause {
 pub struct Evidence {
     /// `None` for a summary.
     role: Option<Role>,
-    /// It has a number, so it can be a source.
+    /// It is numbered in the prompt, so the model can cite it as a source.
     is_new: bool,
     day: Day,
     clauses: Vec<Clause>,
@@ -33,12 +33,12 @@ pub struct Evidence {
     words: Vec<String>,
     speaker: Vec<String>,
     numbers: Vec<String>,
-    dates: Vec<Said>,
+    dates: Vec<SourceDate>,
 }
 
 impl Evidence {
     pub fn new(said: &str, role: Option<Role>, speaker: &str, is_new: bool, day: Day) -> Self {
-        let dates = dates::said(said, day);
+        let dates = dates::source_dates(said, day);
         let mut clauses = Vec::new();
         for sentence in language::sentences(said) {
             let mut unasked = language::is_question(&said[sentence.clone()]);

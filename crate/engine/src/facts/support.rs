@@ -48,22 +48,23 @@ pub fn same_words(a: &str, b: &str) -> bool {
     words(a) == words(b)
 }
 
-/// A fact's words and symbols in order. Only its opening has idle ones, as in "the user also": further on, the
-/// smallest word can matter, as in "a few", "seat 12 A" or "not really".
-pub fn gist(text: &str) -> String {
-    let (mut gist, idle) = (String::new(), phrases(&IDLE_OPENINGS).collect::<Vec<_>>());
+/// A key that is equal for two facts that say the same: their words and symbols, in order. Filler is dropped only at
+/// the opening, as in "the user also". Further on, the smallest word can matter, as in "a few", "seat 12 A" or "not
+/// really".
+pub fn duplicate_key(text: &str) -> String {
+    let (mut key, idle) = (String::new(), phrases(&IDLE_OPENINGS).collect::<Vec<_>>());
     language::words(text, |word| {
-        if idle.iter().all(|opening| opening.strip_prefix(&gist) != Some(word)) {
-            gist.extend([word, " "]);
+        if idle.iter().all(|opening| opening.strip_prefix(&key) != Some(word)) {
+            key.extend([word, " "]);
         }
     });
     // "C++" is not "C#", nor "-5" "5".
-    gist.extend(text.chars().filter(|c| !c.is_alphanumeric() && !c.is_whitespace() && !PAUSES.contains(*c)));
-    gist
+    key.extend(text.chars().filter(|c| !c.is_alphanumeric() && !c.is_whitespace() && !PAUSES.contains(*c)));
+    key
 }
 
-/// Where in a message a fact's words first stand. This is a deleted fact's tombstone: it tells the
-/// fact again when it comes in other wording, and says nothing that the message does not.
+/// The position in a message at which each of a fact's words first occurs. A deleted fact leaves these behind as its
+/// tombstone. They recognise the fact if it is extracted again in other words, and they store no text.
 pub fn positions(fact: &str, message: &str) -> Vec<u32> {
     let message = all_stems(message);
     let found = stems(fact).into_iter().filter_map(|stem| message.iter().position(|word| *word == stem));

@@ -1,4 +1,4 @@
-//! Any handle may be stale: before each command, it brings its index level with the store.
+//! Any handle may be stale, so before each command it brings its index up to date with the store.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ impl Replica {
         if self.loaded && bytes == self.log.head_bytes {
             return Ok(());
         }
-        // The log does not name them.
+        // The log does not list new tombstones, so they are loaded again when they are next needed.
         self.index.tombstones = None;
         self.noticed.eviction |= bytes.is_none() && self.log.head_bytes.is_some();
         let rows = if self.loaded { self.log.changed_rows(&head).await? } else { None };
@@ -44,7 +44,7 @@ impl Replica {
             self.loaded = false;
             return Err(Head::unreadable());
         }
-        self.index.settle();
+        self.index.prune_vocabulary();
         (self.log.head, self.log.head_bytes, self.loaded) = (head, bytes, true);
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Replica {
                 self.index.remove(outdated);
             }
         }
-        self.index.settle();
+        self.index.prune_vocabulary();
         Ok(())
     }
 }

@@ -39,12 +39,14 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// What its vectors are stamped with, to say which text they are of.
+    /// Identifies the record's current text. Its vectors are stored with this number, so that outdated ones are
+    /// noticed.
     pub fn text_stamp(&self) -> u32 {
         self.version ^ u32::from(self.text.is_reread) << 31
     }
 
-    /// A message that a read sees unless an option says otherwise, and whose passages lie in the order of writing.
+    /// Whether it is an ordinary message: unscoped, unedited and no system message. Every read without options sees
+    /// those, so the index keeps a ready mask of them.
     pub fn is_plain(&self) -> bool {
         self.role.is_some_and(|role| !role.instructs()) && self.scope.is_none() && self.version == 0
     }
@@ -56,15 +58,16 @@ pub struct Indexed {
     pub slots: Range<Slot>,
     pub hash: u64,
     pub is_question: bool,
-    /// Version 0.1.0 read another text in this message.
+    /// Version 0.1.0 extracted a different text from this message, so the vectors that it made do not apply.
     pub is_reread: bool,
-    /// It holds a result of one of the memory's own tools, which erasing has to take.
+    /// It has a result of one of the memory's own tools. That may quote other records, so an erasure must empty it.
     pub quotes_memory: bool,
     /// The days that the text speaks of, such as "yesterday".
     pub dates: Box<[Days]>,
 }
 
-/// It repeats a little of its record, so that a search need not visit every entry.
+/// A piece of a record's text that is ranked. It copies a few of the record's fields, so that a search need not visit
+/// every entry.
 #[derive(Clone, Copy, Default)]
 pub struct Passage {
     /// `None` once the record is erased or edited.
@@ -84,7 +87,7 @@ pub struct Passage {
     /// Its record speaks of some day.
     pub dated: bool,
     pub is_fact: bool,
-    /// A graph segment holds it, so a search need not scan it.
+    /// It is in an HNSW segment, so a search need not scan it.
     pub sealed: bool,
 }
 

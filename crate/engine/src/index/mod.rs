@@ -1,7 +1,7 @@
 //! The resident index: a mirror of the store's rows in the shape that search needs.
 //!
-//! Rows reach it by one road, [`Index::put`] and [`Index::remove`], whether this handle wrote them,
-//! another did, or the store is being opened. So the index is a function of the store's contents.
+//! Rows reach it only through [`Index::put`] and [`Index::remove`], whether this handle wrote them, another did, or the
+//! store is being opened. So the index is a function of the store's contents.
 
 mod catch_up;
 mod embedding;
@@ -51,8 +51,9 @@ pub struct Index {
     pub facts: BTreeSet<Seq>,
     /// Each message with each fact that it is a source of.
     stated: BTreeSet<(Seq, Seq)>,
-    /// Each summary for extraction, and the last message that it covers. Then the summaries for windows.
+    /// Each summary that serves extraction, with the last message that it covers.
     pub summaries: BTreeMap<Seq, Seq>,
+    /// Each summary that stands for messages in a window.
     pub spans: BTreeMap<Seq, Span>,
     pub passages: Vec<Passage>,
     /// Each passage's vector, by its slot.
@@ -67,7 +68,7 @@ pub struct Index {
     pub threads: Threads,
     pub receipts: Receipts,
     pub segments: BTreeMap<u32, Segment>,
-    /// Graph rows that could not be used. The next graph job or erasure removes them.
+    /// HNSW rows that could not be used. The next HNSW job or erasure removes them.
     pub stray_segments: BTreeSet<u32>,
     /// The records that wait for vectors.
     pub unembedded: BTreeSet<Seq>,
@@ -80,9 +81,9 @@ pub struct Index {
     stamp: Option<Stamp>,
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
-    /// Whether signs can stand in for the model's vectors, and the last record that was looked at to find out.
+    /// The cached answer of [`Self::signs_are_reliable`], with the last record that it sampled.
     signs_are_reliable: Cell<Option<(bool, Seq)>>,
-    /// Passages that died since the vocabulary was last pruned, and last compacted.
+    /// How many passages were removed since the vocabulary was last pruned, and since it was last compacted.
     unpruned: usize,
     uncompacted: usize,
 }
@@ -175,8 +176,8 @@ impl Index {
         }
     }
 
-    /// Ends a round of changes: words that lost their last passage go.
-    pub fn settle(&mut self) {
+    /// Drops the words that no passage has any more. Call it after each batch of `put` and `remove`.
+    pub fn prune_vocabulary(&mut self) {
         if self.unpruned == 0 {
             return;
         }

@@ -1,38 +1,40 @@
 //! The passages nearest to a vector, by whichever way costs least.
 //!
-//! Few passages are scanned exactly. Many are scanned by their signs, if the model's signs serve, and otherwise
-//! looked up in graphs. Signs and graphs only propose: each proposal gets its exact cosine.
+//! A few passages are scanned exactly. Many are scanned by the sign bits of their vectors (binary quantization) if that
+//! is reliable for the model, and are otherwise looked up in the HNSW segments. Both of those give only a shortlist,
+//! which is then ranked by exact cosines.
 
 use itertools::Itertools;
-use purrsist_scan::{Direction, positions, shortlist};
+use purrsist_scan::{VectorRef, positions, shortlist};
 
 use super::hnsw::EF_SEARCH;
 use super::{Index, Slot};
 
-/// Signs propose this many passages, and more for each that is wanted.
+/// A scan of signs shortlists this many passages, plus `PROPOSALS_FOR_EACH` for each result that is wanted.
 const PROPOSALS: usize = 260;
 const PROPOSALS_FOR_EACH: usize = 4;
 
-/// Signs are tried on the first this many vectors, with a few of those as the queries. They serve if their
-/// best 2% hold this share of each query's ten nearest.
+/// Signs are tested on the first `TRIED` vectors, with `QUERIES` of those as queries. They are reliable if the best 2%
+/// by signs include the fraction `NEEDED` of each query's ten nearest.
 const TRIED: usize = 4_096;
 const QUERIES: usize = 24;
 const NEEDED: f32 = 0.93;
 
 impl Index {
     /// The `count` shown passages with the highest cosines, best first.
-    pub fn nearest(&self, query: Direction, shown: &[bool], count: usize) -> Vec<(f32, Slot)> {
+    pub fn nearest(&self, query: VectorRef, shown: &[bool], count: usize) -> Vec<(f32, Slot)> {
         let proposals = PROPOSALS + PROPOSALS_FOR_EACH * count;
         let slots = match shown.iter().filter(|shown| **shown).nth(TRIED) {
             None => positions(shown),
-            Some(_) if self.signs_are_reliable() => self.vectors.likeliest(query, shown, proposals),
-            Some(_) => self.proposed_by_graphs(query, shown, count),
+            Some(_) if self.signs_are_reliable() => self.vectors.best_by_signs(query, shown, proposals),
+            Some(_) => self.proposed_by_hnsw(query, shown, count),
         };
         self.best(self.vectors.cosines(query, &slots), count)
     }
 
-    /// A graph cannot filter, so a segment that is much hidden is scanned, as is one that cannot propose enough.
-    fn proposed_by_graphs(&self, query: Direction, shown: &[bool], count: usize) -> Vec<Slot> {
+    /// HNSW cannot filter. So a segment is scanned instead if over a quarter of it is hidden, or if more results are
+    /// wanted than HNSW returns.
+    fn proposed_by_hnsw(&self, query: VectorRef, shown: &[bool], count: usize) -> Vec<Slot> {
         let mut slots = positions(shown);
         slots.retain(|slot| !self.passage(*slot).sealed);
         for segment in self.segments.values() {
@@ -67,13 +69,14 @@ impl Index {
         let (mut tried, mut found) = (vec![false; self.passages.len()], 0);
         for at in (0..TRIED).step_by(TRIED.div_ceil(QUERIES)) {
             let Some(query) = self.vectors.get(slots[at]) else { continue };
-            // Neither the query nor its own conversation is like what a question meets.
+            // The query and the passages around it are left out, because they are nearer than a real question's matches
+            // would be.
             for (other, slot) in slots[..TRIED].iter().enumerate() {
                 tried[*slot as usize] = other.abs_diff(at) > TRIED / QUERIES / 2;
             }
-            let proposed = self.vectors.likeliest(query, &tried, TRIED / 50);
+            let proposed = self.vectors.best_by_signs(query, &tried, TRIED / 50);
             let nearest = self.best(self.vectors.cosines(query, &positions(&tried)), 10);
-            // Signs that all tie propose everything, and tell nothing.
+            // If the signs mostly tie, the shortlist has nearly everything, which must not count as a success.
             let is_proposed = |near: &&(f32, Slot)| proposed.len() < TRIED / 25 && proposed.contains(&near.1);
             found += nearest.iter().filter(is_proposed).count();
         }

@@ -15,7 +15,8 @@ use crate::record::receipt::Receipt;
 pub struct Receipts {
     rows: BTreeMap<u32, Receipt>,
     covered: HashMap<Seq, Vec<Range<u32>>>,
-    /// How many passages each message that yields facts has, for those that wait and those that do not.
+    /// The messages that facts are extracted from, each with its number of passages: those that still wait, and those
+    /// that are done.
     waiting: BTreeMap<Seq, u32>,
     finished: HashMap<Seq, u32>,
 }
@@ -59,7 +60,7 @@ impl Receipts {
     /// Only what the user says becomes a fact. The assistant may repeat or invent things.
     pub(super) fn enqueue(&mut self, entry: &Entry) {
         if entry.role == Some(Role::User) && !entry.withheld {
-            self.sort(entry.seq, entry.text.slots.len() as u32);
+            self.classify(entry.seq, entry.text.slots.len() as u32);
         }
     }
 
@@ -67,7 +68,7 @@ impl Receipts {
         self.waiting.remove(&seq).or_else(|| self.finished.remove(&seq))
     }
 
-    fn sort(&mut self, seq: Seq, passages: u32) {
+    fn classify(&mut self, seq: Seq, passages: u32) {
         match self.gap(seq, passages) {
             Some(_) => self.waiting.insert(seq, passages),
             None => self.finished.insert(seq, passages),
@@ -100,7 +101,7 @@ impl Receipts {
             self.covered.remove(&seq);
         }
         if let Some(passages) = self.dequeue(seq) {
-            self.sort(seq, passages);
+            self.classify(seq, passages);
         }
     }
 }

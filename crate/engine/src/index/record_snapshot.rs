@@ -17,7 +17,8 @@ use crate::record::{Kind, Place, Role};
 use crate::time::{Day, Days, Time, TimeZone};
 use crate::{json, language};
 
-/// Words, stems and dates are what this release reads in a text. Raise the last number when that changes in between.
+/// A snapshot has the words, stems and dates that this release reads in a text. Raise the last number when that reading
+/// changes between releases.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
 
@@ -34,7 +35,8 @@ impl Index {
             if let Some(entry) = entry {
                 index.pack_entry(entry, last.replace(entry), zone, &mut entries);
             }
-            // Of other kinds the index needs more than an outline. A row that cannot be read is loaded as nothing.
+            // Facts and summaries are also stored whole, because the index needs more of them than an entry. A damaged
+            // row is stored empty.
             if !entry.is_some_and(|entry| matches!(entry.kind, Kind::Message | Kind::Document)) {
                 whole.number((*seq).into());
                 whole.bytes(entry.and(value.as_deref()).unwrap_or_default());

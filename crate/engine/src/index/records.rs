@@ -69,10 +69,10 @@ impl Index {
         }
     }
 
-    /// Enters a record whose passages are there. The inverse of [`Self::unlink`].
+    /// Adds a record whose passages are already indexed. The inverse of [`Self::unlink`].
     pub(super) fn link(&mut self, mut entry: Box<Entry>, exchange: Option<Seq>) {
         let seq = entry.seq;
-        self.share(&mut entry);
+        self.intern_names(&mut entry);
         entry.thread = self.threads.join(&entry, exchange);
         self.plain.resize(self.passages.len(), false);
         for slot in entry.text.slots.clone() {
@@ -125,8 +125,9 @@ impl Index {
         }
     }
 
-    /// A record mostly has the names and metadata of one of the two before it, and then holds no copy.
-    fn share(&mut self, entry: &mut Entry) {
+    /// Saves memory. A record's conversation, scope and metadata usually equal those of one of the two records before
+    /// it, and then share their allocation.
+    fn intern_names(&mut self, entry: &mut Entry) {
         for near in entry.seq.0.saturating_sub(2)..entry.seq.0 {
             let Some(near) = self.get(Seq(near)) else { continue };
             for (own, known) in

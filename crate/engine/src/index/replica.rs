@@ -1,4 +1,4 @@
-//! One handle's copy of a memory: the log, and the index that is kept level with it.
+//! One handle's copy of a memory: the log, and the index that is kept up to date with it.
 //!
 //! A command that reads takes a `&Replica`, or only its index. One that writes takes a `&mut Replica`, and commits a
 //! transaction through it.
@@ -16,7 +16,7 @@ use crate::time::{Time, TimeZone};
 pub struct Replica {
     pub log: Log,
     pub index: Index,
-    /// The index is level with the log's head. Otherwise the next command loads it anew.
+    /// The index is up to date with the log's head. Otherwise the next command loads it anew.
     pub loaded: bool,
     /// The head's count of deletions when this handle first read it.
     pub deletions: Option<u32>,
@@ -29,7 +29,7 @@ pub struct Replica {
     pub now: Time,
 }
 
-/// What has happened to the store without this handle's doing.
+/// Changes to the store that this handle did not make.
 #[derive(Default)]
 pub struct Noticed {
     /// Another handle may have changed records since the host last asked.
@@ -77,7 +77,7 @@ impl Replica {
                 None => self.index.remove(row),
             }
         }
-        self.index.settle();
+        self.index.prune_vocabulary();
         leftovers.map_or(Ok(()), Err)
     }
 
@@ -114,8 +114,8 @@ impl Replica {
         Ok(found.collect())
     }
 
-    /// Reads records that the command cannot do without. If one is missing, either this handle is
-    /// stale or the row is damaged. Both are cured by learning it and running the command again.
+    /// Reads records that the command cannot do without. If one is missing, either this handle is stale or the row is
+    /// damaged. In both cases the index is corrected and the command runs again.
     pub async fn required_records(&mut self, seqs: &[Seq]) -> Result<Vec<Record>> {
         let found: Vec<_> = self.records(seqs).await?.into_iter().map(|(_, record)| record).collect();
         if found.len() == seqs.len() {

@@ -1,4 +1,5 @@
-//! What a snapshot holds. That of records is their part of the index; the others are their rows, one after another.
+//! Makes and loads snapshots. A snapshot of records is their part of the index (see `record_snapshot`). Any other is
+//! just its rows, one after another.
 
 use purrsist_scan::{Packer, Unpacker};
 

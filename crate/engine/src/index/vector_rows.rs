@@ -31,7 +31,7 @@ impl Stamp {
         let mut row = [self.mark, version.to_le_bytes()].concat();
         for vector in vectors.iter().filter(|_| vectors.iter().any(Option::is_some)) {
             match vector {
-                Some(vector) => row.extend_from_slice(vector.direction().bytes()),
+                Some(vector) => row.extend_from_slice(vector.borrowed().bytes()),
                 None => row.resize(row.len() + self.dimensions, 0),
             }
         }
@@ -40,7 +40,7 @@ impl Stamp {
 
     /// The mark, the vector, then the word.
     pub fn word_row(self, word: &str, vector: &Vector) -> Vec<u8> {
-        [&self.mark, vector.direction().bytes(), word.as_bytes()].concat()
+        [&self.mark, vector.borrowed().bytes(), word.as_bytes()].concat()
     }
 }
 
@@ -70,7 +70,7 @@ impl Index {
         self.stretch = (1.0 - BASELINE) / (1.0 - baseline) - 1.0;
     }
 
-    /// What a cosine of this model's would be with MiniLM.
+    /// Maps one of this model's cosines to MiniLM's scale, on which the thresholds were measured.
     pub fn calibrated(&self, cosine: f32) -> f32 {
         cosine - (1.0 - cosine) * self.stretch
     }

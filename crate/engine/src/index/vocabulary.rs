@@ -11,7 +11,7 @@ use purrsist_scan::{Posting, Postings};
 use super::Slot;
 use super::word_vectors::WordVectors;
 use crate::language;
-use crate::language::{LanguageSet, Scripts, Traits, Votes};
+use crate::language::{LanguageSet, LanguageVotes, Scripts, Traits};
 
 pub type WordId = u32;
 
@@ -19,7 +19,8 @@ pub struct Word {
     pub text: Rc<str>,
     pub postings: Postings,
     pub(super) traits: Traits,
-    sign_of: LanguageSet,
+    /// The languages that the word is evidence of.
+    languages: LanguageSet,
     /// Where its vector is among the word vectors.
     pub vector: Option<u32>,
 }
@@ -31,7 +32,7 @@ pub struct Vocabulary {
     pub(super) ids: HashMap<Rc<str>, WordId>,
     /// The words that differ from their stem.
     inflections: HashMap<Box<str>, Vec<WordId>>,
-    pub(super) soft: WordVectors,
+    pub(super) word_vectors: WordVectors,
 }
 
 /// Whether a word means enough by itself to be worth a vector, to a model that reads these scripts. Only English
@@ -44,9 +45,9 @@ pub fn is_soft(word: &str, scripts: Scripts) -> bool {
 }
 
 impl Vocabulary {
-    /// Indexes a passage and returns its length in words, and what they say of it.
+    /// Indexes a passage. Returns its length in words, its traits, and the languages that it may be in.
     pub fn add(&mut self, slot: Slot, passage: &str) -> (usize, Traits, LanguageSet) {
-        let (mut ids, mut traits, mut votes) = (Vec::new(), Traits::default(), Votes::default());
+        let (mut ids, mut traits, mut votes) = (Vec::new(), Traits::default(), LanguageVotes::default());
         let sentences =
             if passage.contains(['?', '？']) { language::sentences(passage) } else { Vec::new() };
         for sentence in sentences
@@ -63,10 +64,10 @@ impl Vocabulary {
                 word.postings.push(Posting {
                     slot,
                     count: uses.len().min(127) as u8,
-                    asked: uses[0] & 1 == 1,
+                    only_in_questions: uses[0] & 1 == 1,
                 });
                 traits = traits.join(word.traits, uses[0] & 1 == 1);
-                votes.add(word.sign_of);
+                votes.add(word.languages);
             }
         }
         (ids.len(), traits, votes.languages())
@@ -88,14 +89,14 @@ impl Vocabulary {
         if stem != word {
             self.inflections.entry(stem.into()).or_default().push(id);
         }
-        if is_soft(word, self.soft.scripts) {
-            self.soft.waiting.insert(id);
+        if is_soft(word, self.word_vectors.scripts) {
+            self.word_vectors.waiting.insert(id);
         }
         let text: Rc<str> = word.into();
         self.ids.insert(text.clone(), id);
-        let sign_of = LanguageSet::of_term(word);
+        let languages = LanguageSet::of_term(word);
         self.words[id as usize] =
-            Some(Word { traits, sign_of, text, postings: Postings::default(), vector: None });
+            Some(Word { traits, languages, text, postings: Postings::default(), vector: None });
         id
     }
 
@@ -127,9 +128,9 @@ impl Vocabulary {
 
     fn forget(&mut self, id: WordId, word: &Word) {
         self.ids.remove(&word.text);
-        self.soft.waiting.remove(&id);
-        if let Some(place) = word.vector {
-            self.soft.abandon(place);
+        self.word_vectors.waiting.remove(&id);
+        if let Some(position) = word.vector {
+            self.word_vectors.abandon(position);
         }
         let stem = language::stem(&word.text);
         if let Some(forms) = self.inflections.get_mut(&*stem) {

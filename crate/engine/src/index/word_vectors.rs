@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use purrsist_scan::{Direction, Vectors};
+use purrsist_scan::{VectorRef, Vectors};
 
 use super::vocabulary::{Vocabulary, Word, WordId, is_soft};
 use super::{Index, Slot};
@@ -22,14 +22,14 @@ struct Owner {
     first: Slot,
 }
 
-/// A vector's place is its number in `vectors` and in `owners`. It differs between handles.
+/// A vector's position is its index in `vectors` and in `owners`. It differs between handles.
 #[derive(Default)]
 pub struct WordVectors {
     vectors: Vectors,
     owners: Vec<Option<Owner>>,
     free: Vec<u32>,
-    /// The place of each row's vector.
-    places: HashMap<u32, u32>,
+    /// The position of each row's vector.
+    positions: HashMap<u32, u32>,
     pub waiting: BTreeSet<WordId>,
     /// What the model can read. No other word waits.
     pub scripts: Scripts,
@@ -38,46 +38,46 @@ pub struct WordVectors {
 }
 
 impl WordVectors {
-    fn release(&mut self, place: u32) -> Option<Owner> {
-        let owner = self.owners[place as usize].take()?;
-        self.vectors.remove(place);
-        self.places.remove(&owner.row);
-        self.free.push(place);
+    fn release(&mut self, position: u32) -> Option<Owner> {
+        let owner = self.owners[position as usize].take()?;
+        self.vectors.remove(position);
+        self.positions.remove(&owner.row);
+        self.free.push(position);
         Some(owner)
     }
 
     /// Drops a vector whose row is still in the store.
-    pub fn abandon(&mut self, place: u32) {
-        if let Some(owner) = self.release(place) {
+    pub fn abandon(&mut self, position: u32) {
+        if let Some(owner) = self.release(position) {
             self.strays.insert(owner.row);
         }
     }
 }
 
 impl Vocabulary {
-    pub fn vector(&self, word: &str) -> Option<Direction<'_>> {
-        self.soft.vectors.get(self.find(word)?.vector?)
+    pub fn vector(&self, word: &str) -> Option<VectorRef<'_>> {
+        self.word_vectors.vectors.get(self.find(word)?.vector?)
     }
 
-    pub fn word_at(&self, place: u32) -> Option<&Word> {
-        self.word(self.soft.owners[place as usize]?.word)
+    pub fn word_at(&self, position: u32) -> Option<&Word> {
+        self.word(self.word_vectors.owners[position as usize]?.word)
     }
 
-    /// The cosine and the place of every word's vector, or only of those that are likely to reach a floor.
-    pub fn cosines(&self, query: Direction, floor: Option<f32>) -> Vec<(f32, u32)> {
-        let WordVectors { vectors, owners, .. } = &self.soft;
-        let places = match floor {
-            Some(floor) => vectors.likely_from(query, floor),
+    /// The cosine and the position of every word's vector, or only of those that are likely to reach a floor.
+    pub fn cosines(&self, query: VectorRef, floor: Option<f32>) -> Vec<(f32, u32)> {
+        let WordVectors { vectors, owners, .. } = &self.word_vectors;
+        let positions = match floor {
+            Some(floor) => vectors.above_by_signs(query, floor),
             None => (0..owners.len() as u32).collect(),
         };
-        vectors.cosines(query, &places)
+        vectors.cosines(query, &positions)
     }
 
     /// Counts for each shown passage the words with a vector that it is the first to use.
     pub fn count_first_uses(&self, shown: &[bool], index: &Index, counts: &mut [u8]) {
         // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
         let can_be_first = |slot: &Slot| shown[*slot as usize] && !index.passage(*slot).edited;
-        for owner in &self.soft.owners {
+        for owner in &self.word_vectors.owners {
             let Some(Owner { word, mut first, .. }) = *owner else { continue };
             // A plain record is unedited, and that is much quicker to look up.
             if !(shown[first as usize] && index.plain[first as usize] || can_be_first(&first)) {
@@ -92,15 +92,15 @@ impl Vocabulary {
     /// The rows of the words that would be left with no passage.
     pub fn rows_without(&self, stays: &dyn Fn(Slot) -> bool) -> Vec<u32> {
         let unused = |word: &Word| !word.postings.iter().any(|posting| stays(posting.slot));
-        let owners = self.soft.owners.iter().flatten();
+        let owners = self.word_vectors.owners.iter().flatten();
         let gone = owners.filter(|owner| !stays(owner.first) && self.word(owner.word).is_none_or(unused));
-        gone.map(|owner| owner.row).chain(self.soft.strays.iter().copied()).collect()
+        gone.map(|owner| owner.row).chain(self.word_vectors.strays.iter().copied()).collect()
     }
 
     /// The words that wait for a vector, as many as there is room for.
     pub fn unembedded(&self) -> impl Iterator<Item = &Rc<str>> {
-        let room = MOST_VECTORS.saturating_sub(self.soft.vectors.count());
-        self.soft.waiting.iter().filter_map(|id| Some(&self.word(*id)?.text)).take(room)
+        let room = MOST_VECTORS.saturating_sub(self.word_vectors.vectors.count());
+        self.word_vectors.waiting.iter().filter_map(|id| Some(&self.word(*id)?.text)).take(room)
     }
 
     pub fn wants_vector(&self, word: &str) -> bool {
@@ -115,47 +115,47 @@ impl Vocabulary {
             let first = word.postings.iter().next()?.slot;
             Some((Owner { word: id, row, first }, word, values))
         });
-        let soft = &mut self.soft;
+        let word_vectors = &mut self.word_vectors;
         let Some((owner, word, values)) = found else {
-            soft.strays.insert(row);
+            word_vectors.strays.insert(row);
             return;
         };
         if let Some(replaced) = word.vector {
-            soft.abandon(replaced);
+            word_vectors.abandon(replaced);
         }
-        let place = soft.free.pop().unwrap_or_else(|| {
-            soft.owners.push(None);
-            soft.owners.len() as u32 - 1
+        let position = word_vectors.free.pop().unwrap_or_else(|| {
+            word_vectors.owners.push(None);
+            word_vectors.owners.len() as u32 - 1
         });
-        (word.vector, soft.owners[place as usize]) = (Some(place), Some(owner));
-        soft.vectors.set(place, values);
-        soft.places.insert(row, place);
-        soft.waiting.remove(&owner.word);
+        (word.vector, word_vectors.owners[position as usize]) = (Some(position), Some(owner));
+        word_vectors.vectors.set(position, values);
+        word_vectors.positions.insert(row, position);
+        word_vectors.waiting.remove(&owner.word);
     }
 
     pub(super) fn remove_vector(&mut self, row: u32) {
-        self.soft.strays.remove(&row);
-        let Some(&place) = self.soft.places.get(&row) else { return };
-        let Some(owner) = self.soft.release(place) else { return };
+        self.word_vectors.strays.remove(&row);
+        let Some(&position) = self.word_vectors.positions.get(&row) else { return };
+        let Some(owner) = self.word_vectors.release(position) else { return };
         if let Some(word) = &mut self.words[owner.word as usize] {
             word.vector = None;
-            self.soft.waiting.insert(owner.word);
+            self.word_vectors.waiting.insert(owner.word);
         }
     }
 
     /// Makes room for another model's vectors.
     pub(super) fn remove_vectors(&mut self, dimensions: usize, scripts: Scripts) {
-        for place in 0..self.soft.owners.len() {
-            if let Some(owner) = self.soft.owners[place] {
+        for position in 0..self.word_vectors.owners.len() {
+            if let Some(owner) = self.word_vectors.owners[position] {
                 self.remove_vector(owner.row);
             }
         }
-        self.soft.strays.clear();
-        (self.soft.vectors, self.soft.scripts) = (Vectors::new(dimensions), scripts);
-        self.soft.waiting.clear();
+        self.word_vectors.strays.clear();
+        (self.word_vectors.vectors, self.word_vectors.scripts) = (Vectors::new(dimensions), scripts);
+        self.word_vectors.waiting.clear();
         for (word, id) in self.words.iter().zip(0..) {
             if word.as_ref().is_some_and(|word| is_soft(&word.text, scripts)) {
-                self.soft.waiting.insert(id);
+                self.word_vectors.waiting.insert(id);
             }
         }
     }

@@ -149,7 +149,8 @@ impl Transaction {
         rows.filter_map(|(row, value)| Some((*row, value.as_deref()?)))
     }
 
-    /// The removals alone, if the user asked for them. Those of an edit must not happen without it.
+    /// Only the removals, for a store that is full. `None` unless the user asked for an erasure, because an edit's
+    /// removals must not happen without its writes.
     fn erasure(&self) -> Option<Vec<Write>> {
         if self.wipes {
             return Some(vec![everything()]);
@@ -191,7 +192,7 @@ impl Log {
             self.unwritten.put(&transaction.head, &mut writes);
             writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
             let outcome = self.port.commit(self.guarded(writes, transaction.erases)).await;
-            if outcome == Ok(true) || self.landed(transaction.head.revision, &commit).await {
+            if outcome == Ok(true) || self.was_committed(transaction.head.revision, &commit).await {
                 // The store took the batch but could not wipe the old bytes yet, so the caller must not hear "erased".
                 break outcome.err().filter(|error| {
                     transaction.erases && matches!(error.code, Code::StorageBusy | Code::StorageFull)
@@ -233,8 +234,9 @@ impl Log {
         Batch { guard: Guard { key: head::KEY.to_vec(), value: self.head_bytes.clone() }, writes, erases }
     }
 
-    /// A store may fail after it has committed, or refuse its own second try. The log knows.
-    async fn landed(&self, revision: u32, commit: &str) -> bool {
+    /// Whether the log has this commit. A store may report a failure after it has committed, or may retry and then fail
+    /// its own guard.
+    async fn was_committed(&self, revision: u32, commit: &str) -> bool {
         let Ok(mut rows) = self.port.rows(&[Row(Table::Log, revision)]).await else { return false };
         LogEntry::decode(rows.pop().flatten()).is_some_and(|entry| entry.commit == commit)
     }

@@ -25,7 +25,7 @@ pub struct Head {
     /// Nothing was written since the last deletion.
     pub deleted: bool,
     pub next_record: u32,
-    /// Numbers words, receipts, graphs and changes.
+    /// The counter that numbers word vectors, receipts, HNSW segments and changes.
     pub next_number: u32,
     /// The model that made every vector in the store.
     pub model: Option<Model>,

@@ -31,7 +31,8 @@ pub struct Log {
     /// Whether the running command lost a race, and whether it stored anything.
     pub stale: bool,
     pub changed: bool,
-    /// This handle removed rows that a full store had no room to name.
+    /// This handle removed rows while the store was too full to log that. Its next commit makes the other handles
+    /// reload.
     unlogged: bool,
     unwritten: Unwritten,
 }

@@ -11,7 +11,7 @@ use super::table::{Row, Table};
 /// Rows in a snapshot. Every writer must know which snapshot holds a row, so this is part of the format.
 const ROWS: u32 = 1_024;
 
-/// How many runs of a table's rows can get no new row.
+/// How many of a table's runs of `ROWS` rows are full, and so can have a snapshot.
 fn complete(table: Table, head: &Head) -> u32 {
     (if table == Table::Word { head.next_number } else { head.next_record }) / ROWS
 }

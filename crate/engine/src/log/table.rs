@@ -66,7 +66,7 @@ impl Row {
         Some((u32::from_be_bytes([a, b, c, d]), u16::from_be_bytes([e, f])))
     }
 
-    /// A key has no checksum, but damage mostly gives it a number that no head gives out.
+    /// Whether the row's number is within the limit. A key has no checksum, but a damaged one usually fails this.
     pub fn is_possible(self) -> bool {
         self.0 == Table::Log || self.1 as usize <= limits::NUMBERS.most
     }

@@ -20,7 +20,7 @@ impl Transaction {
 /// Tombstones for which a full store had no room. This handle honours them, and its next commit stores them.
 #[derive(Default)]
 pub struct Unwritten {
-    /// Of the store that they belong to. `clear` gives it another, and removes all tombstones.
+    /// The identity of the store that they belong to. `clear` changes it, which discards them.
     identity: String,
     rows: Vec<(Row, Vec<u8>)>,
 }

@@ -9,15 +9,15 @@ use crate::language;
 
 const MOST_NAMED: usize = 3;
 const LONGEST_TERM: usize = 60;
-/// A word this close to a stored one is another way to say it.
+/// A word that is this close to a stored word counts as its synonym, and so as mentioned.
 const SYNONYM: f32 = 0.55;
 
-/// The terms, as the question spells them.
+/// The question's specific terms that no visible record has, spelled as in the question.
 pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
-    let mut question = matches.question.gist.clone();
+    let mut question = matches.question.search_text.clone();
     let mut absent: Vec<String> = Vec::new();
-    for quantity in language::quantities(&matches.question.gist) {
-        let said = &matches.question.gist[quantity.span.clone()];
+    for quantity in language::quantities(&matches.question.search_text) {
+        let said = &matches.question.search_text[quantity.span.clone()];
         let is_new = said.len() <= LONGEST_TERM && !absent.iter().any(|known| known == said);
         if is_new && !quantity.spellings.iter().any(|spelling| is_stored(matches, spelling)) {
             absent.push(said.to_owned());
@@ -46,7 +46,7 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
                 _ if is_specific => {
                     !matches.visible.slots.iter().any(|slot| parts.iter().all(|part| part.is_in(*slot)))
                 }
-                [only] => found_nothing && only.uses == 0 && only.closest() < SYNONYM,
+                [only] => found_nothing && only.frequency == 0 && only.closest() < SYNONYM,
                 _ => false,
             };
             if is_absent && !absent.iter().any(|known| known.contains(&phrase)) {

@@ -1,6 +1,7 @@
 //! Confidence: whether the memory holds an answer at all.
 //!
-//! Ranking signals are relative, so the best of a bad lot looks good. These are absolute.
+//! Ranking's signals are relative to the best candidate, so even a poor best candidate scores well. The signals here
+//! are absolute.
 
 use super::matches::Matches;
 use super::meaning::usual_cosine;
@@ -8,15 +9,16 @@ use super::ranking::Ranked;
 use super::weights::Presence;
 use crate::language::is_unspaced;
 
-/// The results in which the answer would be.
+/// How many of the top results are checked for an answer.
 const LOOKED_AT: usize = 5;
-/// A detail hardly moves the vector of a long passage. If that alone has all of the question's words, it
-/// counts as this near.
+/// One detail hardly moves the vector of a long passage. So a passage that is the only one with all of the question's
+/// words counts as having at least this cosine.
 const COSINE_OF_A_DETAIL: f32 = 0.5;
 /// The weights were fitted on histories of up to about this many passages.
 const LARGEST_FITTED: usize = 1_200;
-/// In an unspaced script, stray characters and pairs dilute a passage's share of the question. This much more of
-/// it counts: an estimate from how far confidence fell short on the Chinese set's tuning half.
+/// In an unspaced script, many of a question's characters and pairs are not words, which lowers every passage's
+/// coverage. Coverage is raised by this fraction to make up for it. It was estimated from how far confidence fell short
+/// on the Chinese set's tuning half.
 const UNSPACED_GAIN: f32 = 0.35;
 
 pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
@@ -26,24 +28,25 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
     let words = &matches.question.words;
     let unspaced =
         words.iter().filter(|word| is_unspaced(&word.text)).count() as f32 / words.len().max(1) as f32;
-    let undiluted = |cover: f32| (cover * (1.0 + UNSPACED_GAIN * unspaced)).min(1.0);
-    // What happened on a day is answered by whatever is of that day.
+    let undiluted = |coverage: f32| (coverage * (1.0 + UNSPACED_GAIN * unspaced)).min(1.0);
+    // A question with only a date, such as "what happened on Friday?", is answered by any record of that day.
     let dated = best(&|Ranked { signals, .. }| signals.said_then.max(signals.about_then).min(1.0));
     let dated = if matches.question.has_topic() { 0.0 } else { dated };
     // With no vector, the cosine is guessed from the words.
     let cosine = |ranked: &Ranked| {
         let measured = matches.meaning.as_ref().and_then(|meaning| meaning.cosine(ranked.found.slot));
         let cosine =
-            measured.unwrap_or_else(|| usual_cosine(undiluted(terms.exact_cover(ranked.found.slot))));
+            measured.unwrap_or_else(|| usual_cosine(undiluted(terms.exact_coverage(ranked.found.slot))));
         cosine.max(COSINE_OF_A_DETAIL * ranked.signals.complete)
     };
     Presence {
         any_base: 1.0,
         any_cosine: best(&cosine).max(dated * COSINE_OF_A_DETAIL),
-        any_terms: undiluted(best(&|ranked| terms.cover(ranked.found.slot)) * terms.best_cover()).max(dated),
+        any_terms: undiluted(best(&|ranked| terms.coverage(ranked.found.slot)) * terms.best_coverage())
+            .max(dated),
         any_complete: best(&|ranked| ranked.signals.complete),
         // The more there is, the better the best match by chance alone.
         any_size: (matches.visible.slots.len().clamp(1, LARGEST_FITTED) as f32).ln(),
-        any_score: top.first().map_or(0.0, |first| first.odds),
+        any_score: top.first().map_or(0.0, |first| first.log_odds),
     }
 }

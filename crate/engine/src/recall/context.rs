@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use macro_rules_attribute::apply;
 
 use super::absence::unmentioned;
-use super::page::Page;
+use super::context_text::ContextText;
 use super::question::{Query, QueryVectors};
 use super::ranking::Ranking;
-use super::search::{Hit, Outlook, hits, outlook, recall, search_options};
-use super::selection::wishes;
+use super::search::{Hit, Outlook, outlook, rank, read_hits, search_options};
+use super::selection::passages_by_priority;
 use crate::error::{Error, Result};
 use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
@@ -56,27 +56,28 @@ pub async fn context(
         return Err(Error::invalid("tokens: it must be at least 1."));
     }
     let limit = check_limit(options.limit, (budget / SHORTEST_RECORD).clamp(1, 1_000))?;
-    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
+    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
     let ranking = &recall.ranking;
 
     let (mut text, unmentioned) = preamble(ranking, recall.view.now.day(&*replica.zone), budget);
-    let mut page = Page::new(budget - language::tokens(&text), &*replica.zone);
-    let wishes = if text.is_empty() { Vec::new() } else { wishes(ranking, limit) };
+    let mut body = ContextText::new(budget - language::tokens(&text), &*replica.zone);
+    let queue = if text.is_empty() { Vec::new() } else { passages_by_priority(ranking, limit) };
     let mut seen = BTreeSet::new();
-    let finalists = wishes.iter().map(|wish| wish.0).filter(|ranked| seen.insert(ranked.found.entry.seq));
-    for (ranked, hit) in hits(replica, &recall, &finalists.collect::<Vec<_>>()).await? {
+    let finalists =
+        queue.iter().map(|(ranked, _)| *ranked).filter(|ranked| seen.insert(ranked.found.entry.seq));
+    for (ranked, hit) in read_hits(replica, &recall, &finalists.collect::<Vec<_>>()).await? {
         let (view, entry) = (&recall.view, ranked.found.entry);
         let mut stated = view.facts_of(entry).into_iter().filter_map(|stated| stated.fact.as_deref());
-        page.offer(entry, hit, stated.any(|fact| view.has_ended(fact)));
+        body.offer(entry, hit, stated.any(|fact| view.has_ended(fact)));
     }
-    for (ranked, slot) in wishes {
+    for (ranked, slot) in queue {
         let entry = ranked.found.entry;
-        if options.limit.is_none() || page.shows(entry.seq) || page.records() < limit {
+        if options.limit.is_none() || body.shows(entry.seq) || body.records() < limit {
             let focus = |sentence: &str| ranking.matches.question.words_in(sentence);
-            page.show(entry.seq, (slot - entry.text.slots.start) as usize, &focus);
+            body.show(entry.seq, (slot - entry.text.slots.start) as usize, &focus);
         }
     }
-    let items = page.finish(&mut text);
+    let items = body.finish(&mut text);
     Ok(Context {
         tokens: language::tokens(&text),
         text,
@@ -93,7 +94,7 @@ fn preamble(ranking: &Ranking, today: Day, budget: usize) -> (String, Vec<String
         today.weekday()
     )];
     let mut absent = Vec::new();
-    // A request is not about the past, so there is nothing that the memory fails to know.
+    // A request for advice or a remark expects no stored answer, so it gets no "nothing is stored" line.
     if ranking.matches.question.seeks_a_memory() {
         let found_nothing = ranking.confidence() < 0.5;
         absent = unmentioned(&ranking.matches, found_nothing);

@@ -1,11 +1,11 @@
-//! All the ways in which a question meets the visible records, and the candidates that they propose.
+//! Candidate retrieval: matches a question with the visible records by words, meaning and dates.
 
 use foldhash::HashMap;
 use itertools::Itertools;
 use purrsist_scan::positions;
 
 use super::meaning::Meaning;
-use super::news::News;
+use super::novelty::Novelty;
 use super::periods::REACH;
 use super::question::Question;
 use super::terms::Terms;
@@ -17,16 +17,17 @@ use crate::language::Traits;
 use crate::record::Role;
 use crate::view::View;
 
-/// Passages that words and vectors each propose, unless more results are asked for.
+/// How many passages keyword search and vector search each retrieve, unless the limit is higher.
 const PROPOSALS: usize = 100;
-/// The best of those bring their neighbours.
+/// For this many of the best, the neighbouring messages become candidates too.
 const WITH_NEIGHBOURS: usize = 40;
-/// Records that are proposed for their date, or for stating a preference.
+/// How many more records are retrieved for their date, or for stating a preference.
 const SIDE_PROPOSALS: usize = 60;
-/// Of more passages than this, only those that words or vectors propose are weighed for that.
+/// When more passages than this have the date or a preference, only the latest and the best by words or vectors are
+/// scored.
 const MOST_WEIGHED: usize = 1_500;
-/// A passage that has all of the question's words is usually this many deviations near in meaning.
-const SURPRISE_OF_A_FULL_MATCH: f32 = 4.0;
+/// The usual z-score of a passage that has all of the question's words.
+const FULL_MATCH_Z_SCORE: f32 = 4.0;
 
 pub const PREFERENCES: [fn(Traits) -> bool; 2] = [|traits| traits.need, |traits| traits.taste];
 
@@ -35,7 +36,7 @@ pub struct Matches<'a> {
     pub visible: Visible<'a>,
     pub terms: Terms,
     pub meaning: Option<Meaning<'a>>,
-    pub news: News,
+    pub novelty: Novelty,
     /// The passages nearest in meaning, best first.
     nearest: Vec<(f32, Slot)>,
 }
@@ -56,26 +57,24 @@ impl<'a> Matches<'a> {
         let nearest = meaning.as_ref().map(|meaning| meaning.best(&visible.shown, limit.max(PROPOSALS)));
         let nearest = nearest.unwrap_or_default();
         let terms = Terms::new(&question, &visible, &nearest);
-        Self { news: News::new(&question, &visible), question, visible, terms, meaning, nearest }
+        Self { novelty: Novelty::new(&question, &visible), question, visible, terms, meaning, nearest }
     }
 
-    /// How near a passage is in meaning. Where its vector is missing, it is
-    /// taken to be as near in meaning as it is in words.
-    pub fn surprise(&self, slot: Slot) -> f32 {
-        let by_words = SURPRISE_OF_A_FULL_MATCH * self.terms.keywords(slot);
-        self.meaning.as_ref().and_then(|meaning| meaning.surprise(slot)).unwrap_or(by_words)
+    /// The z-score of a passage's cosine. If it has no vector yet, this is estimated from its BM25.
+    pub fn z_score(&self, slot: Slot) -> f32 {
+        let by_words = FULL_MATCH_Z_SCORE * self.terms.keywords(slot);
+        self.meaning.as_ref().and_then(|meaning| meaning.z_score(slot)).unwrap_or(by_words)
     }
 
-    /// A rough sum of the passage's own evidence, from 0 to about 1. It picks a record's best passage
-    /// and describes neighbours; the fitted weights do the ranking.
+    /// A quick score of one passage, from 0 to about 1. It chooses a record's best passage and rates its neighbours.
+    /// The fitted weights do the real ranking.
     pub fn strength(&self, slot: Slot) -> f32 {
-        ((self.surprise(slot) / SURPRISE_OF_A_FULL_MATCH
-            + self.terms.keywords(slot)
-            + self.terms.cover(slot))
+        ((self.z_score(slot) / FULL_MATCH_Z_SCORE + self.terms.keywords(slot) + self.terms.coverage(slot))
             / 3.0)
             .max(0.0)
     }
 
+    /// A record's match, by its strongest passage.
     pub fn of(&self, entry: &'a Entry) -> Match<'a> {
         let passages =
             entry.text.slots.clone().rev().map(|slot| Match { entry, slot, strength: self.strength(slot) });
@@ -106,7 +105,7 @@ impl<'a> Matches<'a> {
         let periods = &self.question.periods;
         let mut side = Vec::new();
         if !periods.is_empty() {
-            // In a large memory, the fringes of a period would crowd out its middle.
+            // In a large memory, records from the days around a period would crowd out those within it.
             let within = periods.within(if visible.is_large() { 0.5 } else { REACH });
             let mut mask = visible.shown.clone();
             for (may_fit, passage) in mask.iter_mut().zip(&visible.index.passages) {
@@ -120,7 +119,7 @@ impl<'a> Matches<'a> {
                 }
                 *may_fit &= fits;
             }
-            side = self.fitting(&mask, &|entry| periods.said_then(entry) + periods.about_then(entry));
+            side = self.best_fitting(&mask, &|entry| periods.said_then(entry) + periods.about_then(entry));
         }
         if self.question.intent.advice {
             let (mut needs, mut tastes) = (visible.shown.clone(), visible.shown.clone());
@@ -129,25 +128,27 @@ impl<'a> Matches<'a> {
                 tastes[slot] &= passage.traits.taste;
             }
             for (mask, wanted) in [needs, tastes].iter().zip(PREFERENCES) {
-                side.extend(self.fitting(mask, &|entry| f32::from(self.stating(entry, wanted).is_some())));
+                side.extend(self.best_fitting(mask, &|entry| {
+                    f32::from(self.preference_passage(entry, wanted).is_some())
+                }));
             }
         }
         entries
             .extend(side.iter().filter_map(|found| visible.owner(found.1)).map(|entry| (entry.seq, entry)));
-        // A filter that leaves only a few records has already said which are wanted.
+        // If the filter leaves no more records than the limit, all of them are candidates, however poorly they match.
         if filtered && visible.owners(&visible.slots).nth(limit).is_none() {
             entries.extend(visible.owners(&visible.slots).map(|entry| (entry.seq, entry)));
         }
         entries.into_iter().map(|(seq, entry)| (seq, self.of(entry))).collect()
     }
 
-    /// The best of the records that fit. The mask has some passage of each of those.
-    fn fitting(&self, mask: &[bool], fit: &dyn Fn(&Entry) -> f32) -> Vec<(f32, Slot)> {
+    /// The best records for which `fit` is above 0. The mask must include at least one passage of each.
+    fn best_fitting(&self, mask: &[bool], fit: &dyn Fn(&Entry) -> f32) -> Vec<(f32, Slot)> {
         let (visible, mut slots) = (&self.visible, positions(mask));
         if slots.len() > MOST_WEIGHED {
             let mut best = self.terms.best(visible, mask, PROPOSALS);
             best.extend(self.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
-            // With nothing else to go by, the latest.
+            // The latest passages are kept too, in case neither words nor vectors match.
             let record = |slot: &Slot| visible.index.passage(*slot).record;
             slots = slots
                 .into_iter()
@@ -166,7 +167,7 @@ impl<'a> Matches<'a> {
     }
 
     /// The passage in which the user states a taste or a need.
-    pub fn stating(&self, entry: &Entry, wanted: fn(Traits) -> bool) -> Option<Slot> {
+    pub fn preference_passage(&self, entry: &Entry, wanted: fn(Traits) -> bool) -> Option<Slot> {
         let states = |slot: &Slot| wanted(self.visible.index.passage(*slot).traits);
         entry.text.slots.clone().find(states).filter(|_| entry.role.is_none_or(|role| role == Role::User))
     }

@@ -1,19 +1,18 @@
 //! Recall: from a question to ranked records, and from those to text for a prompt. It calls no LLM.
 //!
-//! `question` reads the query. `matches` holds it against the `visible` records by `terms`, `meaning`,
-//! `periods` and `speakers`, which propose candidates. `signals` describes each, and `ranking` applies
-//! the `weights`. For a context, `selection` orders the passages and `page` fits them to the budget.
+//! `question` parses the query. `matches` compares it with the `visible` records by `terms`, `meaning`, `periods` and
+//! `speakers`, and so finds the candidates. `signals` computes each candidate's features, and `ranking` scores them
+//! with the `weights`. For a context, `selection` orders the passages and `context_text` fits them to the budget.
 
 mod absence;
 mod confidence;
 pub mod context;
-mod kin;
-mod links;
+mod context_text;
+mod entity_walk;
 mod matches;
 mod meaning;
 pub mod nearest;
-mod news;
-mod page;
+mod novelty;
 mod periods;
 pub mod question;
 pub mod quote;
@@ -24,6 +23,7 @@ mod selection;
 mod signals;
 mod speakers;
 mod succession;
+mod synonyms;
 mod term;
 mod terms;
 mod visible;

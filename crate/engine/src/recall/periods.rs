@@ -1,14 +1,16 @@
-//! Matching by time: the periods that a question names, against when a record was said and what it dates.
+//! Matching by time: compares the periods that a question names with when a record was said, and with the dates that it
+//! mentions.
 
 use crate::index::entry::Entry;
 use crate::language::dates::Mention;
 use crate::time::{Day, Days, Time, TimeZone};
 
 const DAY_MS: f32 = 86_400_000.0;
-/// People tell of things for some days after, and hardly before.
+/// People talk about an event for some days after it, and hardly before it. These set how fast a match decays on each
+/// side.
 const DAYS_AFTER: f32 = 5.0;
 const DAYS_BEFORE: f32 = 1.0;
-/// From this many times those days on, a record is not of the period at all.
+/// A record that is more than this many times those days outside a period does not match it at all.
 pub const REACH: f32 = 4.0;
 /// A date with no year may mean one of a few years before, but less likely.
 const EARLIER_YEARS: i32 = 3;
@@ -79,7 +81,8 @@ impl Periods {
         })
     }
 
-    /// 1 for a record that dates something within a period, and less the vaguer its date is.
+    /// 1 for a record that mentions a date within a period. It is less when the record's date is longer than the
+    /// period.
     pub fn about_then(&self, entry: &Entry) -> f32 {
         self.best(|period| {
             let overlapping = entry.text.dates.iter().filter(|days| days.overlaps(period.days));

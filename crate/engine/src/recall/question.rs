@@ -1,6 +1,6 @@
 //! The query, read into what ranking needs: its words, its vectors, and the messages that it is made of.
 
-use purrsist_scan::{Direction, Vector};
+use purrsist_scan::{Vector, VectorRef};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -19,18 +19,20 @@ use crate::record::input::{OwnFields, parse_messages};
 use crate::record::{Message, Role, content};
 use crate::view::{View, view_of};
 
-/// A message with fewer words of its own, such as "and the second one?", leans on the one before.
+/// A message with fewer words than this, such as "and the second one?", is searched together with the message before
+/// it.
 const SELF_CONTAINED_WORDS: f32 = 3.0;
 /// A word of an unspaced script gives about three terms.
 const UNSPACED_TERM: f32 = 0.35;
 const EARLIER_WEIGHT: f32 = 0.4;
 const DATE_WEIGHT: f32 = 0.3;
 const WEEKDAY_WEIGHT: f32 = 0.5;
-/// A date that is all a question has must outweigh the best of its stray words.
+/// When a question has only a date, the date must outweigh a chance match on its other words.
 const BARE_DATE_WEIGHT: f32 = 2.0;
 const FRAME_WEIGHT: f32 = 0.3;
 const NAME_WEIGHT: f32 = 0.1;
-/// A pasted page is no question. Its two ends say what it is about, and where the question is.
+/// Of a long pasted text, only the words at the start and the end are used. The subject and the question are usually
+/// there.
 const MOST_WORDS: usize = 96;
 const MOST_SOFT_WORDS: usize = 24;
 /// How far back the messages of a query are looked for.
@@ -52,7 +54,7 @@ pub struct QueryVectors<'a> {
     pub data: &'a [u8],
 }
 
-struct Said {
+struct QueryMessage {
     id: Option<String>,
     role: Role,
     text: String,
@@ -64,25 +66,27 @@ pub struct Question {
     pub vector: Option<Vector>,
     pub periods: Periods,
     pub speakers: Speakers,
-    /// The query, cut to what says most about it.
-    pub gist: String,
-    messages: Vec<Said>,
-    is_bare: bool,
+    /// The text that is searched for: the user's last message, or only its first and last passage if it is long.
+    pub search_text: String,
+    messages: Vec<QueryMessage>,
+    /// The query was one string, and not a message or a list.
+    is_string: bool,
 }
 
 impl Question {
+    /// Reads the words and the intent, which do not depend on the store.
     fn parse(Query(raw): &Query) -> Result<Self> {
-        let messages = parse_messages(raw, "query")?.into_iter().map(Said::new).collect::<Vec<_>>();
+        let messages = parse_messages(raw, "query")?.into_iter().map(QueryMessage::new).collect::<Vec<_>>();
         let spoken: Vec<_> =
             messages.iter().filter(|said| !said.role.instructs() && !said.text.is_empty()).collect();
         let asked = spoken.iter().rposition(|said| said.role == Role::User).or(spoken.len().checked_sub(1));
-        let is_bare = raw.get().starts_with('"');
-        if asked.is_none() && (is_bare || messages.is_empty()) {
+        let is_string = raw.get().starts_with('"');
+        if asked.is_none() && (is_string || messages.is_empty()) {
             return Err(Error::invalid("query: it is empty. To see everything, call `list`."));
         }
         let text = asked.map_or(String::new(), |asked| spoken[asked].text.clone());
-        let (mut words, mut gist) = (Vec::new(), ends(&text));
-        read_words(&gist, 1.0, &mut words);
+        let (mut words, mut search_text) = (Vec::new(), first_and_last_passage(&text));
+        read_words(&search_text, 1.0, &mut words);
         let own_words = words
             .iter()
             .map(|word| if language::is_unspaced(&word.text) { UNSPACED_TERM } else { 1.0 })
@@ -90,23 +94,23 @@ impl Question {
         if let (Some(asked @ 1..), true) = (asked, own_words < SELF_CONTAINED_WORDS) {
             let earlier = language::truncate(&spoken[asked - 1].text, 64);
             read_words(earlier, EARLIER_WEIGHT, &mut words);
-            gist = format!("{earlier}\n{gist}");
+            search_text = format!("{earlier}\n{search_text}");
         }
         if words.is_empty() {
-            language::words(&gist, |word| push_word(word, 1.0, &mut words));
+            language::words(&search_text, |word| push_word(word, 1.0, &mut words));
         }
         if words.len() > MOST_WORDS {
             words.drain(MOST_WORDS / 2..words.len() - MOST_WORDS / 2);
         }
         Ok(Self {
-            intent: Intent::of(&ends(&text)),
+            intent: Intent::of(&first_and_last_passage(&text)),
             words,
             vector: None,
             periods: Periods::default(),
             speakers: Speakers::default(),
-            gist,
+            search_text,
             messages,
-            is_bare,
+            is_string,
         })
     }
 
@@ -115,21 +119,23 @@ impl Question {
         let mut question = Self::parse(query)?;
         view.excluded.extend(question.own_records(view.index));
         let today = view.now.day(view.zone);
-        let mut mentions = crate::language::dates::mentions(&question.gist, || today);
-        // "On Monday" may be any Monday, so it stays a word, and dates nothing beside a real date.
+        let mut mentions = crate::language::dates::mentions(&question.search_text, || today);
+        // "On Monday" may be any Monday. So it is still matched as a word, and is ignored as a date when the question
+        // has a real one.
         let only_weekdays = mentions.iter().all(|mention| mention.weekless);
         mentions.retain(|mention| only_weekdays || !mention.weekless);
-        question.speakers = Speakers::named_in(&question.gist, view);
-        let (mut dating, mut undated) = (Vec::new(), question.gist.clone());
+        question.speakers = Speakers::named_in(&question.search_text, view);
+        let (mut dating, mut undated) = (Vec::new(), question.search_text.clone());
         for mention in mentions.iter().filter(|_| !only_weekdays) {
-            let date = &question.gist[mention.span.clone()];
+            let date = &question.search_text[mention.span.clone()];
             language::words(date, |word| dating.push(word.to_owned()));
             undated = undated.replace(date, " ");
         }
-        // In an unspaced script, the pieces of a date are also pieces of other dates and words.
+        // In an unspaced script, a date's characters would match other dates and words, so they are dropped.
         let undated = language::fold(&undated);
         question.words.retain(|word| !language::is_unspaced(&word.text) || undated.contains(&word.text));
-        // Few messages spell their own date or their own speaker, so those words say little. Nor does "mention".
+        // A message seldom spells out its own date or speaker, so those words get little weight. So do words such as
+        // "mention", which only frame the question.
         let frames = question.words.iter().filter(|word| Traits::of(&word.text).frame);
         let frames: Vec<_> = frames.map(|word| word.text.clone()).collect();
         for word in &mut question.words {
@@ -161,12 +167,12 @@ impl Question {
 
     /// `None` if the model cannot read the question.
     pub fn embedded_text(&self, scripts: Scripts) -> Option<String> {
-        scripts.readable(&self.speakers.in_first_person(&self.gist)).map(String::from)
+        scripts.readable(&self.speakers.in_first_person(&self.search_text)).map(String::from)
     }
 
     /// Whether an answer is expected from the past, as it is not for advice or for a remark in a chat.
     pub fn seeks_a_memory(&self) -> bool {
-        !self.intent.advice && (self.is_bare || language::is_question(&self.gist))
+        !self.intent.advice && (self.is_string || language::is_question(&self.search_text))
     }
 
     /// How many of the question's words a text has.
@@ -185,21 +191,21 @@ impl Question {
             .take(MOST_SOFT_WORDS)
     }
 
-    /// The stored copies of the query's own messages. A bare string counts only when it is a
-    /// question and the last thing said: searching for a stored sentence should find it.
+    /// The stored copies of the query's own messages. A string matches only the last stored message, and only if that
+    /// is a question. Otherwise a search for a stored sentence would not find it.
     fn own_records(&self, index: &Index) -> Vec<Seq> {
-        let recent = if self.is_bare { 1 } else { RECENT_RECORDS };
+        let recent = if self.is_string { 1 } else { RECENT_RECORDS };
         let mut latest: foldhash::HashMap<_, std::collections::VecDeque<Seq>> = foldhash::HashMap::default();
         for entry in index.entries().rev().filter(|entry| entry.role.is_some()).take(recent) {
-            if entry.text.is_question || !self.is_bare {
+            if entry.text.is_question || !self.is_string {
                 latest
                     .entry((entry.text.hash, entry.role.map(Role::as_str)))
                     .or_default()
                     .push_back(entry.seq);
             }
         }
-        // Words that the query has twice stand for the latest two records.
-        let find = |said: &Said| {
+        // If the query has the same text twice, the two latest records with that text are hidden.
+        let find = |said: &QueryMessage| {
             let by_id = said.id.as_ref().and_then(|id| Some(index.find(id)?.seq));
             by_id.or_else(|| {
                 latest.get_mut(&(hash(said.text.as_bytes()), Some(said.role.as_str())))?.pop_front()
@@ -209,20 +215,20 @@ impl Question {
     }
 }
 
-impl Said {
+impl QueryMessage {
     fn new((message, own): (Message, OwnFields)) -> Self {
         Self { id: own.id, role: message.role, text: content::text(&message).trim().to_owned() }
     }
 }
 
-fn ends(text: &str) -> String {
+fn first_and_last_passage(text: &str) -> String {
     match language::passages(text).as_slice() {
         [first, _, .., last] => format!("{}\n{}", &text[first.clone()], &text[last.clone()]),
         _ => text.to_owned(),
     }
 }
 
-/// What the host should embed for a query: its gist if the model can read it, and the words that have no vector yet.
+/// What the host should embed for a query: its text if the model can read it, and the words that have no vector yet.
 pub fn query_texts(
     replica: &Replica,
     embedder: &Embedding,
@@ -231,14 +237,15 @@ pub fn query_texts(
 ) -> Result<Vec<String>> {
     let options = options.unwrap_or_default();
     let mut question = Question::read(query, &mut view_of(replica, options.view())?)?;
-    let gist = question.embedded_text(embedder.scripts());
+    let search_text = question.embedded_text(embedder.scripts());
     let words = question
         .soft_words(embedder.scripts())
         .filter(|word| replica.index.vocabulary.vector(&word.text).is_none());
-    Ok(gist.into_iter().chain(words.map(|word| word.text.clone())).collect())
+    Ok(search_text.into_iter().chain(words.map(|word| word.text.clone())).collect())
 }
 
-pub fn give_vectors(
+/// Gives the question and its words the vectors that the host made for [`query_texts`].
+pub fn attach_vectors(
     replica: &Replica,
     embedder: &Embedding,
     question: &mut Question,
@@ -250,10 +257,11 @@ pub fn give_vectors(
     };
     let vectors = parse_vectors(data, embedded.len(), model)?;
     let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
-    // A write between the two commands can change the gist a little. The first text is it all the same.
+    // A write between `query_texts` and this command can change the text a little, so its vector is taken by
+    // position and not by its text.
     question.vector = question.embedded_text(embedder.scripts()).and(vectors.first().cloned());
     for word in question.soft_words(embedder.scripts()) {
-        let stored = replica.index.vocabulary.vector(&word.text).map(Direction::to_vector);
+        let stored = replica.index.vocabulary.vector(&word.text).map(VectorRef::to_vector);
         word.vector = stored.or_else(|| given(&word.text).cloned());
     }
     Ok(())

@@ -1,12 +1,12 @@
-//! Puts the candidates in order: each by its own signals, then in the light of the others.
+//! Ranks the candidates. Each is first scored by its own signals. Then repeated and outdated records are moved down.
 
 use foldhash::{HashMap, HashSet};
 
 use super::matches::{Match, Matches};
 use super::question::Question;
-use super::signals::Describer;
+use super::signals::SignalExtractor;
 use super::weights::{Presence, Relevance, Signals, Weights, logistic};
-use super::{confidence, links, succession};
+use super::{confidence, entity_walk, succession};
 use crate::ids::Seq;
 use crate::view::View;
 
@@ -14,13 +14,13 @@ pub struct Ranked<'a> {
     pub found: Match<'a>,
     pub signals: Relevance,
     /// The weighted sum of the signals: the log of the odds that the record is wanted.
-    pub odds: f32,
+    pub log_odds: f32,
 }
 
 impl Ranked<'_> {
-    /// From 0 to 1. The odds are halved, so that the scores of one search do not crowd near 0.
+    /// From 0 to 1. The log-odds are halved first, so that the scores of one search do not crowd near 0.
     pub fn score(&self) -> f32 {
-        logistic(self.odds / 2.0)
+        logistic(self.log_odds / 2.0)
     }
 }
 
@@ -36,14 +36,14 @@ impl<'a> Ranking<'a> {
     pub fn new(question: Question, view: &View<'a>, limit: usize, weights: Weights) -> Self {
         let matches = Matches::new(question, view, limit);
         let mut candidates = matches.candidates(limit, view.is_filtered());
-        let links = links::walk(&matches, &mut candidates);
-        let outdated = succession::successors(&matches, view, &mut candidates);
-        let describer = Describer::new(&matches, view, &candidates, &links);
+        let links = entity_walk::walk(&matches, &mut candidates);
+        let outdated = succession::find_outdated(&matches, view, &mut candidates);
+        let extractor = SignalExtractor::new(&matches, view, &candidates, &links);
         let describe =
-            |found: &Match<'a>| Ranked { found: *found, signals: describer.describe(*found), odds: 0.0 };
+            |found: &Match<'a>| Ranked { found: *found, signals: extractor.extract(*found), log_odds: 0.0 };
         let mut ranked: Vec<_> = candidates.values().map(describe).collect();
         weigh(&mut ranked, &weights);
-        mark_redundant(&mut ranked, view, matches.visible.thread_span());
+        mark_redundant(&mut ranked, view, matches.visible.thread_limit());
         weigh(&mut ranked, &weights);
         if !outdated.is_empty() {
             mark_succession(&mut ranked, &outdated);
@@ -63,11 +63,14 @@ impl<'a> Ranking<'a> {
 }
 
 fn weigh(ranked: &mut [Ranked], weights: &Weights) {
-    ranked.iter_mut().for_each(|ranked| ranked.odds = ranked.signals.weigh(&weights.relevance));
-    ranked.sort_by(|a, b| b.odds.total_cmp(&a.odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id)));
+    ranked.iter_mut().for_each(|ranked| ranked.log_odds = ranked.signals.weigh(&weights.relevance));
+    ranked.sort_by(|a, b| {
+        b.log_odds.total_cmp(&a.log_odds).then_with(|| b.found.entry.id.cmp(&a.found.entry.id))
+    });
 }
 
-/// A result adds less after others from its conversation, and little after its own fact or source.
+/// Sets the signals that diversify the results. `crowded` grows with the number of better results from the same
+/// conversation. `retold` marks a fact whose source ranks higher, or a message whose fact does.
 fn mark_redundant(ranked: &mut [Ranked], view: &View, threads: usize) {
     let (mut ahead, mut told) = (vec![0.0f32; threads], HashSet::default());
     for Ranked { found: Match { entry, .. }, signals, .. } in ranked {
@@ -77,26 +80,28 @@ fn mark_redundant(ranked: &mut [Ranked], view: &View, threads: usize) {
             .map(|fact| view.sources(fact))
             .filter(|sources| !sources.is_empty())
             .unwrap_or_else(|| vec![*entry]);
-        let is_news = said.iter().filter(|message| told.insert(message.seq)).count() > 0;
-        signals.retold = f32::from(!is_news);
+        let is_new = said.iter().filter(|message| told.insert(message.seq)).count() > 0;
+        signals.retold = f32::from(!is_new);
         if let Some(thread) = said[0].thread {
             signals.crowded = ahead[thread as usize].ln_1p();
-            ahead[thread as usize] += f32::from(is_news);
+            ahead[thread as usize] += f32::from(is_new);
         }
     }
 }
 
-/// An outdated record lends its odds to its heirs, the fact before its sources, and steps behind them.
+/// When a fact has been replaced, its replacement takes its score and ranks above it. So a question that matches "lives
+/// in Leeds" returns "lives in Porto" first. The replacement's source messages rise too, to just below it.
 fn mark_succession(ranked: &mut [Ranked], outdated: &[(Seq, Vec<Seq>)]) {
     let position: HashMap<_, _> =
         ranked.iter().enumerate().map(|(n, ranked)| (ranked.found.entry.seq, n)).collect();
-    for (seq, heirs) in outdated {
+    for (seq, successors) in outdated {
         ranked[position[seq]].signals.outdated = 1.0;
-        let best = heirs.iter().chain([seq]).map(|seq| ranked[position[seq]].odds).fold(f32::MIN, f32::max);
-        for (n, heir) in heirs.iter().enumerate() {
-            let heir = &mut ranked[position[heir]];
-            heir.signals.inherited =
-                heir.signals.inherited.max(best - heir.odds + if n == 0 { 0.1 } else { 0.0 });
+        let best =
+            successors.iter().chain([seq]).map(|seq| ranked[position[seq]].log_odds).fold(f32::MIN, f32::max);
+        for (n, successor) in successors.iter().enumerate() {
+            let successor = &mut ranked[position[successor]];
+            successor.signals.inherited =
+                successor.signals.inherited.max(best - successor.log_odds + if n == 0 { 0.1 } else { 0.0 });
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Query, QueryVectors, Question, give_vectors};
+use super::question::{Query, QueryVectors, Question, attach_vectors};
 use super::ranking::{Ranked, Ranking};
-use super::weights::{Explanation, Named, Signals, Weights};
+use super::weights::{Explanation, NamedWeights, Signals, Weights};
 use crate::error::Result;
 use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
@@ -23,16 +23,16 @@ macro_rules! search_options {
                 pub explain: Option<bool>,
                 /// Your own weights for some signals, by the names that `explain` gives.
                 #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, number>"))]
-                pub weights: Option<crate::recall::weights::Named>,
+                pub weights: Option<crate::recall::weights::NamedWeights>,
                 $($own)*
             }
         }
 
         impl $name {
-            pub fn asked<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::QueryVectors<'a>) -> super::search::Asked<'a> {
+            pub fn ranking_input<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::QueryVectors<'a>) -> super::search::RankingInput<'a> {
                 let super::question::QueryVectors { texts: embedded, data } = embedded;
                 let (weights, explain) = (self.weights.as_ref(), self.explain == Some(true));
-                super::search::Asked { query, embedded, data, view: self.view(), weights, explain }
+                super::search::RankingInput { query, embedded, data, view: self.view(), weights, explain }
             }
         }
     };
@@ -75,13 +75,13 @@ pub struct Outlook {
     pub explanation: Option<Explanation>,
 }
 
-/// All that a ranking is a function of, besides the records.
-pub struct Asked<'a> {
+/// Everything that a ranking depends on, besides the records.
+pub struct RankingInput<'a> {
     pub query: &'a Query,
     pub embedded: &'a [String],
     pub data: &'a [u8],
     pub view: ViewOptions<'a>,
-    pub weights: Option<&'a Named>,
+    pub weights: Option<&'a NamedWeights>,
     pub explain: bool,
 }
 
@@ -102,27 +102,27 @@ pub async fn search(
 ) -> Result<SearchResult> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
-    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
-    let hits = hits(replica, &recall, &recall.ranking.top(limit).iter().collect::<Vec<_>>()).await?;
+    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
+    let hits = read_hits(replica, &recall, &recall.ranking.top(limit).iter().collect::<Vec<_>>()).await?;
     Ok(SearchResult {
         results: hits.into_iter().map(|(_, hit)| hit).collect(),
         outlook: outlook(replica, embedder, &recall),
     })
 }
 
-pub fn recall<'a>(
+pub fn rank<'a>(
     replica: &'a Replica,
     embedder: &'a Embedding,
     backlog: &Backlog,
-    asked: Asked<'a>,
+    input: RankingInput<'a>,
     limit: usize,
 ) -> Result<Recall<'a>> {
-    let mut view = view_of(replica, asked.view)?;
-    let mut question = Question::read(asked.query, &mut view)?;
-    give_vectors(replica, embedder, &mut question, asked.embedded, asked.data)?;
-    let ranking = Ranking::new(question, &view, limit, Weights::with(asked.weights)?);
+    let mut view = view_of(replica, input.view)?;
+    let mut question = Question::read(input.query, &mut view)?;
+    attach_vectors(replica, embedder, &mut question, input.embedded, input.data)?;
+    let ranking = Ranking::new(question, &view, limit, Weights::with(input.weights)?);
     backlog.prioritize(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
-    Ok(Recall { view, ranking, explain: asked.explain })
+    Ok(Recall { view, ranking, explain: input.explain })
 }
 
 pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explain, .. }: &Recall) -> Outlook {
@@ -138,7 +138,7 @@ pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explai
 }
 
 /// Reads the finalists' text.
-pub async fn hits<'r, 'a>(
+pub async fn read_hits<'r, 'a>(
     replica: &Replica,
     recall: &Recall<'_>,
     finalists: &[&'r Ranked<'a>],

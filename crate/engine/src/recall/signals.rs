@@ -1,8 +1,8 @@
-//! Describing each candidate by the signals that ranking weighs.
+//! Computes each candidate's signals: the features that ranking weighs.
 
 use foldhash::{HashMap, HashSet};
 
-use super::links::Link;
+use super::entity_walk::Link;
 use super::matches::{Match, Matches};
 use super::weights::Relevance;
 use crate::ids::Seq;
@@ -12,13 +12,13 @@ use crate::record::Role;
 use crate::time::Time;
 use crate::view::View;
 
-/// Candidates at least this strong, next to the best, are rival statements: their dates say what is
-/// early and what is late.
+/// Candidates with at least this fraction of the best one's strength are rivals. The signal `recent` compares only
+/// their dates.
 const RIVAL: f32 = 0.6;
-/// A message further into its conversation than this is no nearer the opening than any other.
+/// The signal `opening` stops falling after this many messages of a conversation.
 const OPENING: usize = 8;
 
-pub struct Describer<'m, 'a> {
+pub struct SignalExtractor<'m, 'a> {
     matches: &'m Matches<'a>,
     view: &'m View<'a>,
     candidates: &'m HashMap<Seq, Match<'a>>,
@@ -30,12 +30,12 @@ pub struct Describer<'m, 'a> {
     complete: usize,
 }
 
-/// A fact stands in its conversation where its first source does.
-fn said<'a>(view: &View<'a>, entry: &'a Entry) -> &'a Entry {
+/// For a fact, its first source, which gives it a speaker and neighbours. For any other record, the record itself.
+fn source_message<'a>(view: &View<'a>, entry: &'a Entry) -> &'a Entry {
     entry.fact.as_ref().and_then(|fact| view.sources(fact).first().copied()).unwrap_or(entry)
 }
 
-impl<'m, 'a> Describer<'m, 'a> {
+impl<'m, 'a> SignalExtractor<'m, 'a> {
     pub fn new(
         matches: &'m Matches<'a>,
         view: &'m View<'a>,
@@ -45,7 +45,7 @@ impl<'m, 'a> Describer<'m, 'a> {
         let strongest = candidates.values().map(|found| found.strength).fold(0.1, f32::max);
         let mut thread_best = HashMap::default();
         for (thread, found) in
-            candidates.values().filter_map(|found| Some((said(view, found.entry).thread?, found)))
+            candidates.values().filter_map(|found| Some((source_message(view, found.entry).thread?, found)))
         {
             let best = thread_best.entry(thread).or_default();
             *best = found.strength.max(*best);
@@ -53,7 +53,8 @@ impl<'m, 'a> Describer<'m, 'a> {
         let rivals = candidates.values().filter(|found| found.strength > strongest * RIVAL);
         let rival_times = rivals.map(|found| found.entry.at).collect();
         let complete = candidates.values().filter(|found| matches.terms.all_in(found.slot));
-        let complete = complete.map(|found| said(view, found.entry).seq).collect::<HashSet<_>>().len();
+        let complete =
+            complete.map(|found| source_message(view, found.entry).seq).collect::<HashSet<_>>().len();
         Self { matches, view, candidates, links, strongest, thread_best, rival_times, complete }
     }
 
@@ -70,31 +71,31 @@ impl<'m, 'a> Describer<'m, 'a> {
         sides.sum::<i32>() as f32 / (self.rival_times.len().max(2) - 1) as f32
     }
 
-    pub fn describe(&self, found: Match<'a>) -> Relevance {
-        let Matches { question, visible, terms, news, .. } = self.matches;
-        let (entry, slot, intent) = (said(self.view, found.entry), found.slot, question.intent);
+    pub fn extract(&self, found: Match<'a>) -> Relevance {
+        let Matches { question, visible, terms, novelty, .. } = self.matches;
+        let (entry, slot, intent) = (source_message(self.view, found.entry), found.slot, question.intent);
         let (is_fact, link) = (found.entry.fact.is_some(), self.links.get(&found.entry.seq));
         let in_words = visible.get(entry.seq).map_or(found, |source| self.found(source));
         let passage = visible.index.passage(slot);
         let [before, after] =
             visible.neighbours(entry).map(|side| side.map(|near| near.map(|near| self.found(near))));
         let strength = |near: Option<Match>| near.map_or(0.0, |near| near.strength / self.strongest);
-        // A record in no conversation is its own.
+        // A record with no conversation counts as the best of its own.
         let own_best = found.strength / self.strongest;
-        let likeness = |near: &Match| visible.index.similarity(slot, near.slot);
-        let speaker = question.speakers.spoke(entry);
+        let similarity = |near: &Match| visible.index.similarity(slot, near.slot);
+        let speaker = question.speakers.speaker_signal(entry);
         let is_assistant =
             matches!(entry.role, Some(Role::Assistant | Role::Tool)) && question.speakers.is_empty();
         Relevance {
             base: 1.0,
-            meaning: self.matches.surprise(slot),
+            meaning: self.matches.z_score(slot),
             keywords: terms.keywords(slot),
-            exact: terms.exact_cover(slot),
+            exact: terms.exact_coverage(slot),
             complete: f32::from(terms.all_in(slot)) / self.complete.max(1) as f32,
             codes: terms.codes(slot),
-            stated: terms.stated_cover(slot),
-            related: news.related(slot),
-            window: terms.joint_cover(
+            stated: terms.stated_coverage(slot),
+            related: novelty.related(slot),
+            window: terms.joint_coverage(
                 &[Some(found), Some(in_words), link.and_then(|link| link.from), before[0], before[1]]
                     .map(|near| Some(near?.slot)),
             ),
@@ -102,16 +103,16 @@ impl<'m, 'a> Describer<'m, 'a> {
             follows: f32::from(intent.next) * strength(before[0]).powi(2),
             two_before: strength(before[1]),
             after: strength(after[0]),
-            repeats: before.iter().flatten().filter_map(likeness).fold(0.0, f32::max),
+            repeats: before.iter().flatten().filter_map(similarity).fold(0.0, f32::max),
             conversation_terms: entry
                 .thread
-                .map_or(terms.cover(slot) * terms.best_cover(), |thread| terms.thread_cover(thread)),
+                .map_or(terms.coverage(slot) * terms.best_coverage(), |thread| terms.thread_coverage(thread)),
             conversation_best: entry
                 .thread
                 .and_then(|thread| self.thread_best.get(&thread))
                 .map_or(own_best, |best| best / self.strongest),
             fact: f32::from(is_fact),
-            linked: link.map_or(0.0, |link| link.pull),
+            linked: link.map_or(0.0, |link| link.activation),
             speaker,
             assistant: f32::from(is_assistant && !intent.assistant),
             user_asked: f32::from(is_assistant && !intent.assistant && intent.asker),
@@ -127,12 +128,15 @@ impl<'m, 'a> Describer<'m, 'a> {
             counted: f32::from(intent.amount && passage.traits.number),
             preference: f32::from(
                 intent.advice
-                    && self.matches.stating(found.entry, |traits| traits.taste || traits.need).is_some(),
+                    && self
+                        .matches
+                        .preference_passage(found.entry, |traits| traits.taste || traits.need)
+                        .is_some(),
             ),
             personal: f32::from(passage.traits.own || is_fact),
             question: f32::from(found.entry.text.is_question),
             opening: 1.0 / (1 + visible.index.threads.before(entry).take(OPENING).count()) as f32,
-            first_uses: news.first_uses(in_words.slot),
+            first_uses: novelty.first_uses(in_words.slot),
             names: f32::from(passage.names.min(4)).ln_1p(),
             // The rest depend on the order, so ranking adds them.
             ..Relevance::default()

@@ -6,10 +6,10 @@ use crate::index::entry::Entry;
 use crate::language;
 use crate::view::View;
 
-/// The first one named is usually whom the question is about.
+/// The signal for any speaker but the first one named, who is usually whom the question is about.
 const LATER_NAMED: f32 = 0.6;
 
-struct Named {
+struct NamedSpeaker {
     speaker: Rc<str>,
     /// The terms of the name, and where the first of them stands among the question's.
     terms: Vec<String>,
@@ -18,7 +18,7 @@ struct Named {
 
 /// In the order of naming.
 #[derive(Default)]
-pub struct Speakers(Vec<Named>);
+pub struct Speakers(Vec<NamedSpeaker>);
 
 fn terms(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
@@ -46,7 +46,7 @@ impl Speakers {
             {
                 sought.remove(speaker);
                 let terms = terms(speaker);
-                named.extend(position(&terms).map(|position| Named {
+                named.extend(position(&terms).map(|position| NamedSpeaker {
                     speaker: speaker.clone(),
                     terms,
                     position,
@@ -68,12 +68,12 @@ impl Speakers {
     /// The question as the first-named speaker would put it, which is nearer to what they said: people
     /// say "I", and only others say their name.
     pub fn in_first_person(&self, question: &str) -> String {
-        let Some(Named { speaker, .. }) = self.0.first() else { return question.to_owned() };
+        let Some(NamedSpeaker { speaker, .. }) = self.0.first() else { return question.to_owned() };
         let names = std::iter::once(&**speaker).chain(speaker.split_whitespace());
         names.fold(question.to_owned(), |question, name| language::in_first_person(&question, name))
     }
 
-    pub fn spoke(&self, entry: &Entry) -> f32 {
+    pub fn speaker_signal(&self, entry: &Entry) -> f32 {
         match self.0.iter().find(|named| Some(&named.speaker) == entry.speaker.as_ref()) {
             Some(named) if named.position == self.0[0].position => 1.0,
             Some(_) => LATER_NAMED,

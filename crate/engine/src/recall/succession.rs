@@ -1,4 +1,4 @@
-//! Following changes: what the user no longer holds ranks below what took its place.
+//! Finds the candidates that a later fact has replaced, so that ranking can put the replacement first.
 
 use foldhash::{HashMap, HashSet};
 
@@ -7,8 +7,9 @@ use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::view::View;
 
-/// Each outdated candidate, with the visible records that say what holds now. Those join the candidates.
-pub fn successors<'a>(
+/// Each outdated candidate with its visible successors: the fact that is true now, then that fact's sources. The
+/// successors are added to the candidates. A question about the past gets none.
+pub fn find_outdated<'a>(
     matches: &Matches<'a>,
     view: &View<'a>,
     candidates: &mut HashMap<Seq, Match<'a>>,
@@ -39,19 +40,23 @@ pub fn successors<'a>(
     };
     let mut outdated = Vec::new();
     for found in candidates.values() {
-        // A message may state several things. It is outdated only in the one that is asked about.
+        // A message may state several facts. It is outdated only if the one that best matches the question was
+        // replaced.
         let stated = if found.entry.fact.is_some() { vec![found.entry] } else { view.facts_of(found.entry) };
         let asked = stated.into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b)));
         let Some(current) = asked.and_then(|fact| view.current_successor(fact)) else { continue };
         let sources = current.fact.iter().flat_map(|fact| view.sources(fact));
-        let heirs = std::iter::once(current).chain(sources).filter(|heir| heir.seq != found.entry.seq);
+        let successors =
+            std::iter::once(current).chain(sources).filter(|successor| successor.seq != found.entry.seq);
         outdated.push((
             found.entry.seq,
-            heirs.filter_map(|heir| Some(matches.visible.get(heir.seq)?.seq)).collect::<Vec<_>>(),
+            successors
+                .filter_map(|successor| Some(matches.visible.get(successor.seq)?.seq))
+                .collect::<Vec<_>>(),
         ));
     }
-    for heir in outdated.iter().flat_map(|outdated| &outdated.1).filter_map(|seq| index.get(*seq)) {
-        candidates.entry(heir.seq).or_insert_with(|| matches.of(heir));
+    for successor in outdated.iter().flat_map(|outdated| &outdated.1).filter_map(|seq| index.get(*seq)) {
+        candidates.entry(successor.seq).or_insert_with(|| matches.of(successor));
     }
     outdated
 }

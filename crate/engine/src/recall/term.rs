@@ -1,13 +1,13 @@
-//! One word of the question, held against every passage: exactly, by BM25, and softly, by which "instrument"
-//! finds "violin".
+//! Matches one word of the question with every passage: exactly, scored by BM25, and softly, by word vectors, so that
+//! "instrument" finds "violin".
 //!
 //! Frequencies are counted under the view, so a hidden record cannot move a score.
 
 use purrsist_scan::Posting;
 
-use super::kin::Relatives;
-use super::meaning::usual_cover;
+use super::meaning::usual_coverage;
 use super::related::each_related;
+use super::synonyms::Synonyms;
 use super::visible::Visible;
 use super::words::Word;
 use crate::index::Slot;
@@ -23,15 +23,17 @@ const LARGE_SOFT_FLOOR: f32 = 0.6;
 pub const EXACT: u8 = u8::MAX;
 
 pub struct Term {
-    pub rarity: f32,
+    /// Its inverse document frequency, times the word's weight in the question.
+    pub idf: f32,
     /// How many visible passages have the word.
-    pub uses: usize,
+    pub frequency: usize,
     pub is_topic: bool,
     pub is_code: bool,
-    /// For each passage, how close its closest word is, and its closest outside of questions.
+    /// For each passage, the closeness of its closest word, from 0 to `EXACT`.
     pub closeness: Vec<u8>,
+    /// The same, but ignoring the words that the passage has only in questions.
     pub stated: Vec<u8>,
-    /// The same for each conversation.
+    /// The highest closeness in each conversation.
     pub in_thread: Vec<u8>,
     pub closest: u8,
 }
@@ -40,11 +42,11 @@ pub struct Term {
 #[derive(Clone, Copy, Default)]
 pub struct Sums {
     pub keywords: f32,
-    pub cover: f32,
+    pub coverage: f32,
 }
 
-fn rarity(word: &Word, uses: usize, visible: &Visible) -> f32 {
-    word.weight * word.share() * ((visible.slots.len() as f32 + 1.0) / (uses as f32 + 0.5)).ln()
+fn idf(word: &Word, frequency: usize, visible: &Visible) -> f32 {
+    word.weight * word.share() * ((visible.slots.len() as f32 + 1.0) / (frequency as f32 + 0.5)).ln()
 }
 
 /// BM25's factor for a word that a passage has `count` times.
@@ -58,13 +60,13 @@ impl Term {
         let is_plain = |c: char| c.is_alphabetic() || matches!(c, '-' | '\'');
         let is_plain = crate::language::is_unspaced(&word.text) || word.text.chars().all(is_plain);
         Self {
-            rarity: 0.0,
-            uses: 0,
+            idf: 0.0,
+            frequency: 0,
             is_topic: word.is_topic,
             is_code: word.is_topic && !is_plain,
             closeness: vec![0; visible.shown.len()],
             stated: vec![0; visible.shown.len()],
-            in_thread: vec![0; visible.thread_span()],
+            in_thread: vec![0; visible.thread_limit()],
             closest: 0,
         }
     }
@@ -87,7 +89,7 @@ impl Term {
         sums: &mut [Sums],
     ) {
         let (mut postings, vocabulary) = (Vec::new(), &visible.index.vocabulary);
-        // Each form, and the languages in which it is one, unless it is in all.
+        // Each form of the word, with the languages in which it is one. `None` means any language.
         let mut forms: Vec<_> = vocabulary.forms(&word.stem).map(|form| (form, None)).collect();
         word.languages.each_form(&word.text, &mut |text, language| match forms
             .iter_mut()
@@ -100,41 +102,43 @@ impl Term {
         for (form, languages) in forms {
             form.postings.shown(&visible.shown, &mut postings);
             if let Some(languages) = languages {
-                postings.retain(|posting| visible.index.passage(posting.slot).languages.meets(languages));
+                postings
+                    .retain(|posting| visible.index.passage(posting.slot).languages.intersects(languages));
             }
             // `closeness` holds the counts until they are scored.
-            for &Posting { slot, count, asked } in &postings {
+            for &Posting { slot, count, only_in_questions } in &postings {
                 let uses = &mut self.closeness[slot as usize];
                 if *uses == 0 {
                     found.push(slot);
                 }
                 *uses = uses.saturating_add(count);
-                self.stated[slot as usize] |= if asked { 0 } else { EXACT };
+                self.stated[slot as usize] |= if only_in_questions { 0 } else { EXACT };
                 self.closest = EXACT;
             }
         }
-        self.uses = found.len();
-        self.rarity = rarity(word, found.len(), visible);
+        self.frequency = found.len();
+        self.idf = idf(word, found.len(), visible);
         for &slot in &*found {
             let count = f32::from(std::mem::replace(&mut self.closeness[slot as usize], EXACT));
-            sums[slot as usize].keywords += self.rarity * saturation(count, slot, visible);
+            sums[slot as usize].keywords += self.idf * saturation(count, slot, visible);
             self.in_thread[visible.index.passage(slot).thread as usize] = EXACT;
         }
     }
 
-    /// `found` gets each further passage that has a related word. With no vector to say so, keywords count it too.
-    pub fn match_relatives(
+    /// Adds to `found` the passages that have a synonym from the thesaurus. These also count towards BM25, because the
+    /// model has no vectors for such a language.
+    pub fn match_synonyms(
         &mut self,
         word: &Word,
-        relatives: &Relatives,
+        synonyms: &Synonyms,
         visible: &Visible,
         found: &mut Vec<Slot>,
         sums: &mut [Sums],
     ) {
-        for (close, postings) in relatives.uses.iter().filter(|uses| !uses.1.is_empty()) {
+        for (close, postings) in synonyms.postings.iter().filter(|list| !list.1.is_empty()) {
             let known = found.len();
             self.match_closely(*close, postings, visible, found);
-            let unit = rarity(word, found.len(), visible) * f32::from(*close) / f32::from(EXACT);
+            let unit = idf(word, found.len(), visible) * f32::from(*close) / f32::from(EXACT);
             for &slot in &found[known..] {
                 sums[slot as usize].keywords += unit * saturation(1.0, slot, visible);
             }
@@ -146,7 +150,7 @@ impl Term {
         let Some(vector) = &word.vector else { return };
         let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(EXACT - 1)) as u8;
         each_related(
-            vector.direction(),
+            vector.borrowed(),
             visible,
             LARGE_SOFT_FLOOR,
             &level,
@@ -155,9 +159,10 @@ impl Term {
         );
     }
 
-    /// Only English words have vectors. So with another language on either side, a passage is taken to be as close
-    /// in its words as it is in meaning. Two unspaced texts need none of that, as they share characters.
-    pub fn match_across(
+    /// Only English words have vectors. So when the question or the passage is in another language, the word's
+    /// closeness is estimated from the passage's cosine. Two unspaced texts are skipped, because they already match by
+    /// characters.
+    pub fn match_across_languages(
         &mut self,
         word: &Word,
         nearest: &[(f32, Slot)],
@@ -165,21 +170,26 @@ impl Term {
         found: &mut Vec<Slot>,
     ) {
         for &(cosine, slot) in nearest {
-            let close = (usual_cover(visible.index.calibrated(cosine)) * f32::from(EXACT - 1)) as u8;
+            let close = (usual_coverage(visible.index.calibrated(cosine)) * f32::from(EXACT - 1)) as u8;
             let sides = [word.languages, visible.index.passage(slot).languages];
             let is_apart = sides[0].is_unspaced() != sides[1].is_unspaced()
                 || !sides.iter().all(|side| side.may_have_english());
             if close > 0 && is_apart {
-                self.match_closely(close, &[Posting { slot, count: 1, asked: false }], visible, found);
+                self.match_closely(
+                    close,
+                    &[Posting { slot, count: 1, only_in_questions: false }],
+                    visible,
+                    found,
+                );
             }
         }
     }
 
-    /// The closest words come first, so what is set once stands.
+    /// Callers pass the closest words first, so a closeness that is already set is never overwritten.
     fn match_closely(&mut self, close: u8, postings: &[Posting], visible: &Visible, found: &mut Vec<Slot>) {
-        for &Posting { slot, asked, .. } in postings {
+        for &Posting { slot, only_in_questions, .. } in postings {
             let at = slot as usize;
-            if !asked && self.stated[at] == 0 {
+            if !only_in_questions && self.stated[at] == 0 {
                 self.stated[at] = close;
             }
             if self.closeness[at] == 0 {

@@ -10,7 +10,8 @@ use crate::view::View;
 /// Above this many visible passages, a search no longer follows every faintly related word.
 const LARGE: usize = 4_096;
 
-/// The passages that a view shows. Plain records are taken all at once, where no option can hide one.
+/// The passages that a view shows. If no option can hide a [plain](Entry::is_plain) record, those are copied from the
+/// index at once.
 pub struct Mask {
     pub shown: Vec<bool>,
     words: u64,
@@ -72,7 +73,7 @@ impl<'a> Visible<'a> {
     }
 
     /// One more than the highest [thread of a passage](crate::index::entry::Passage::thread).
-    pub fn thread_span(&self) -> usize {
+    pub fn thread_limit(&self) -> usize {
         self.index.threads.id_limit() + 1
     }
 

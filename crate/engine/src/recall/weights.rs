@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 const UNIT: f32 = 4_096.0;
 const HEAVIEST: f32 = 1_000.0;
 
-pub type Named = BTreeMap<String, f32>;
+pub type NamedWeights = BTreeMap<String, f32>;
 
 /// One signal's part in a score.
 #[apply(output)]
@@ -66,7 +66,7 @@ macro_rules! signals {
 }
 
 signals! {
-    /// What speaks for a record. `docs/recall.md` describes each.
+    /// The signals of a record's relevance. `docs/recall.md` describes each.
     Relevance {
         base,
         meaning,
@@ -109,7 +109,7 @@ signals! {
 }
 
 signals! {
-    /// What speaks for there being an answer at all.
+    /// The signals of confidence: whether the memory has an answer at all.
     Presence {
         any_base,
         any_cosine,
@@ -128,13 +128,13 @@ pub struct Weights {
 
 impl Weights {
     /// The fitted weights, with a caller's own laid over them.
-    pub fn with(own: Option<&Named>) -> Result<Self> {
+    pub fn with(own: Option<&NamedWeights>) -> Result<Self> {
         static FITTED: LazyLock<Result<Weights>> =
             LazyLock::new(|| Weights::default().set(&crate::json::parse(include_str!("weights.json"))?));
         own.into_iter().try_fold(FITTED.clone()?, Self::set)
     }
 
-    fn set(mut self, named: &Named) -> Result<Self> {
+    fn set(mut self, named: &NamedWeights) -> Result<Self> {
         for (name, value) in named {
             let mut fields = self.relevance.fields().chain(self.presence.fields());
             match fields.find(|field| field.0 == name) {

@@ -3,7 +3,7 @@
 use macro_rules_attribute::apply;
 
 use super::question::{Query, QueryVectors};
-use super::search::{SearchOptions, recall};
+use super::search::{SearchOptions, rank};
 use super::weights::{Explanation, Signals};
 use crate::error::Result;
 use crate::index::{Embedding, Replica};
@@ -64,7 +64,7 @@ pub fn why(
 ) -> Result<WhyResult> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
-    let recall = recall(replica, embedder, backlog, options.asked(query, embedded), limit)?;
+    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
     let Some(entry) = replica.index.find(id) else {
         return Ok(WhyResult::new(
             WhyReason::NotStored,

@@ -1,13 +1,13 @@
-//! The words of a question, and how much each says.
+//! The words of a question, and the weight of each.
 
 use purrsist_scan::Vector;
 
 use crate::index::Index;
 use crate::language;
-use crate::language::{LanguageSet, Votes};
+use crate::language::{LanguageSet, LanguageVotes};
 
-/// In an unspaced script, a word gives its characters and their pairs, and those share its say. Both shares
-/// are set by hand. No other values were measured.
+/// In an unspaced script, one word gives several terms: its characters and their pairs. So a single character counts
+/// for only this much. Both shares are set by hand, and no other values were measured.
 const CHARACTER_SHARE: f32 = 0.6;
 /// A pair with a function word in it is more often two words than one.
 const LOOSE_PAIR_SHARE: f32 = 0.4;
@@ -39,7 +39,7 @@ impl Word {
         self.text == word || language::is_unspaced(word) && word.contains(&self.text)
     }
 
-    /// How much of a word it is.
+    /// How much the term counts, where a whole word is 1.
     pub fn share(&self) -> f32 {
         match (language::is_unspaced(&self.text), self.is_pair()) {
             (true, false) => CHARACTER_SHARE,
@@ -51,7 +51,7 @@ impl Word {
 
 /// Adds the words of a text, less its function words.
 pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
-    let (mut votes, mut terms, first) = (Votes::default(), Vec::new(), words.len());
+    let (mut votes, mut terms, first) = (LanguageVotes::default(), Vec::new(), words.len());
     language::words(&language::without_question_phrases(&language::fold(text)), |term| {
         if !terms.iter().any(|known| known == term) {
             votes.add(LanguageSet::of_term(term));
@@ -59,7 +59,7 @@ pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
         }
     });
     let languages = votes.languages();
-    for term in terms.iter().filter(|term| !language::is_stop(term) && !languages.passes_over(term)) {
+    for term in terms.iter().filter(|term| !language::is_stop(term) && !languages.has_function_word(term)) {
         push_word(term, weight, words);
     }
     words[first..].iter_mut().for_each(|word| word.languages = languages);

@@ -54,6 +54,7 @@ pub struct Heading {
 }
 
 impl Fact {
+    /// The names and relations of its entities and triples that its text lacks. They are indexed with the text.
     pub fn graph_words(&self) -> String {
         let names = self.entities.iter().flat_map(|named| std::iter::once(&named.name).chain(&named.aliases));
         let parts =

@@ -81,7 +81,7 @@ pub struct Before {
 }
 
 impl Action {
-    /// The other record without which this event has no meaning.
+    /// The other record that the event refers to. Erasing that record removes the event.
     pub fn other(&self) -> Option<Seq> {
         match *self {
             Self::Merge { into: other } | Self::Confirm { by: other } => Some(other),

@@ -11,7 +11,7 @@ use super::is_default;
 use crate::error::{Code, Error};
 use crate::ids::Seq;
 
-/// What an [import lock](Receipt::is_import_lock) covers of each of its records.
+/// The range that an [import lock](Receipt::is_import_lock) covers in each of its records.
 pub const ALL_PASSAGES: Range<u32> = 0..u32::MAX;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

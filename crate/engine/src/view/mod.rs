@@ -197,7 +197,8 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The option by which a record does not exist at all for this read: scope, place or a clock.
+    /// The option, if any, that hides a record completely: `scope`, `upTo`, `asOf` or `knownAt`. Unlike a filter, these
+    /// also hide it as a successor or as a repeat's source.
     pub fn out_of_reach(&self, entry: &Entry) -> Option<&'static str> {
         let ViewOptions { scope, all_scopes, up_to, .. } = self.options;
         let beyond = |limit: &Place| {
@@ -246,7 +247,7 @@ impl<'a> View<'a> {
         facts.filter(|fact| self.out_of_reach(fact).is_none()).collect()
     }
 
-    /// The last of the facts that have taken this one's place in turn, by this read's clocks.
+    /// Follows a fact's chain of replacements to its end, as of this read's `asOf` and `knownAt`.
     pub fn current_successor(&self, fact: &'a Entry) -> Option<&'a Entry> {
         let next = |entry: &&'a Entry| {
             let end =
@@ -271,6 +272,7 @@ impl<'a> View<'a> {
     }
 }
 
+/// Tests a fact against a filter. It passes if it does so with any one of its sources.
 pub fn matches_through(filter: &Filter, fact: &Entry, sources: &[&Entry]) -> bool {
     match sources {
         [] => filter.matches(fact, fact),

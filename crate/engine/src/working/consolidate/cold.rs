@@ -12,7 +12,7 @@ use crate::time::Time;
 use crate::working::blocks::rewrite::{Writing, begin_fact, end_line};
 use crate::working::blocks::{PROFILE, Shelf, open_block, size};
 
-/// A block is full from this many tenths of its limit, and is brought down to that many.
+/// A block counts as full at `FULL` tenths of its limit, and is then cut down to `ROOMY` tenths.
 const FULL: usize = 9;
 const ROOMY: usize = 7;
 
@@ -24,8 +24,9 @@ pub fn was_moved(fact: &FactEntry) -> bool {
         && fact.history.first().is_some_and(|added| added.by == Actor::Engine)
 }
 
-/// When a line was written, or a message last had the rarest of its words that any has.
-fn warmth(index: &Index, line: &Record) -> Time {
+/// When a line last came up: the time of the latest message that has the line's rarest word. Words that no message has
+/// are ignored. It is never earlier than the line itself.
+fn last_used(index: &Index, line: &Record) -> Time {
     let uses = |stem: &String| {
         let postings = index.vocabulary.forms(stem).flat_map(|word| word.postings.iter());
         let (mut count, mut latest) = (0, line.at);
@@ -58,10 +59,12 @@ pub async fn move_cold_lines(
         let may_go = |n: &usize| {
             !texts[*n].trim().is_empty() && !replica.index.fact(shelf.lines[*n]).is_some_and(was_reverted)
         };
-        let mut coldest: Vec<_> =
-            (0..texts.len()).filter(may_go).map(|n| (warmth(&replica.index, &block.lines[n]), n)).collect();
+        let mut coldest: Vec<_> = (0..texts.len())
+            .filter(may_go)
+            .map(|n| (last_used(&replica.index, &block.lines[n]), n))
+            .collect();
         coldest.sort();
-        // The warmest line stays, however long it is.
+        // The line that came up last stays, however long it is.
         coldest.pop();
         for (_, n) in coldest {
             if left * 10 <= settings.limit * ROOMY {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Consolidated, MergedFact, was_reverted};
 use crate::error::Result;
-use crate::facts::support::gist;
+use crate::facts::support::duplicate_key;
 use crate::ids::Seq;
 use crate::index::Replica;
 use crate::record::history::Action;
@@ -38,8 +38,11 @@ pub async fn merge_duplicates(
 
     let (mut firsts, mut merged, mut confirmed) = (HashMap::<String, u32>::default(), Vec::new(), Vec::new());
     for n in 0..records.len() {
-        let key =
-            format!("{:?} {}", records[n].scope.as_deref().unwrap_or_default(), gist(&records[n].text()));
+        let key = format!(
+            "{:?} {}",
+            records[n].scope.as_deref().unwrap_or_default(),
+            duplicate_key(&records[n].text())
+        );
         let first = *firsts.entry(key).or_insert(n as u32) as usize;
         let stands_alone = replica.index.fact(seqs[n]).is_some_and(|fact| fact.state.repeats.is_empty());
         if first == n || !stands_alone || !can_stand_for(&records[first], &records[n]) {

@@ -16,8 +16,8 @@ use super::window;
 use super::window::summaries::{Chains, condense};
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::Replica;
 use crate::index::entry::FactEntry;
+use crate::index::{Index, Replica};
 use crate::record::history::{Action, Actor};
 
 #[apply(input)]
@@ -85,8 +85,9 @@ pub async fn consolidate(replica: &mut Replica, options: Option<ConsolidateOptio
 
 /// Consolidates if something was added since the last time, and nothing for `idle_ms`.
 pub async fn consolidate_if_idle(replica: &mut Replica, idle_ms: u32, closing: bool) -> Result<Due> {
-    // A memory that is opened only to be written to never sees the idle time pass, but it sees the gap.
-    if closing && had_pause(replica, idle_ms) {
+    // A memory that is opened only for a write is never open long enough to be idle. So on closing, a long gap between
+    // two writes counts instead.
+    if closing && had_pause(&replica.index, replica.log.head.consolidated, idle_ms) {
         consolidate(replica, None).await?;
     }
     let last = replica.index.entries().next_back().filter(|last| last.seq.0 >= replica.log.head.consolidated);
@@ -100,10 +101,9 @@ pub async fn consolidate_if_idle(replica: &mut Replica, idle_ms: u32, closing: b
     Ok(Due { ms })
 }
 
-/// Whether two of the records since the last consolidation were stored that far apart.
-fn had_pause(replica: &Replica, ms: u32) -> bool {
-    let latest_first =
-        || replica.index.entries().rev().take_while(|entry| entry.seq.0 >= replica.log.head.consolidated);
+/// Whether any two consecutive records, from `first_seq` on, were stored at least `ms` apart.
+fn had_pause(index: &Index, first_seq: u32, ms: u32) -> bool {
+    let latest_first = || index.entries().rev().take_while(|entry| entry.seq.0 >= first_seq);
     let mut pairs = latest_first().zip(latest_first().skip(1));
     pairs.any(|(later, earlier)| later.known_at.0 - earlier.known_at.0 >= i64::from(ms))
 }

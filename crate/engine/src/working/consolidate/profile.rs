@@ -80,7 +80,7 @@ pub async fn update_profiles(
         new.extend(chosen.iter().map(|chosen| chosen.1));
         for (n, line) in rewrite(replica, &block, &new, writing) {
             if let Some((fact, _)) = n.checked_sub(own).map(|n| chosen[n]) {
-                derive(line, fact, writing);
+                link_to_fact(line, fact, writing);
             }
         }
         for (lines, others, list) in [(&new, &old, &mut done.profiled), (&old, &new, &mut done.unprofiled)] {
@@ -97,7 +97,7 @@ pub async fn update_profiles(
 }
 
 /// Ties a line that is being written to its fact.
-fn derive(line: Seq, fact: Seq, Writing { transaction, .. }: &mut Writing) {
+fn link_to_fact(line: Seq, fact: Seq, Writing { transaction, .. }: &mut Writing) {
     let Some(mut record) = transaction.record(line) else { return };
     let number = transaction.head.take_number();
     if let Body::Fact(line) = &mut record.body {

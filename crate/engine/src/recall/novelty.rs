@@ -1,5 +1,6 @@
-//! What a passage brings beyond the question's own words: related words, and words that are new to
-//! the memory. A list question ("which instruments…") is answered by such words, not by its own.
+//! The signals `related` and `first_uses`: whether a passage has words that are near the question without being in it,
+//! and words that no earlier passage has. A question such as "which instruments do I play?" is answered by such words
+//! ("violin"), and not by its own.
 
 use super::question::Question;
 use super::related::each_related;
@@ -11,35 +12,28 @@ const RELATED_FLOOR: f32 = 0.2;
 /// In a large memory, less related words are not looked for.
 const LARGE_RELATED_FLOOR: f32 = 0.35;
 
-pub struct News {
+pub struct Novelty {
     related: Vec<u8>,
     first_uses: Vec<u8>,
 }
 
-impl News {
+impl Novelty {
     pub fn new(question: &Question, visible: &Visible) -> Self {
         let (index, slots) = (visible.index, visible.shown.len());
-        let mut news = Self { related: vec![0; slots], first_uses: vec![0; slots] };
-        let Some(query) = &question.vector else { return news };
-        index.vocabulary.count_first_uses(&visible.shown, index, &mut news.first_uses);
+        let mut novelty = Self { related: vec![0; slots], first_uses: vec![0; slots] };
+        let Some(query) = &question.vector else { return novelty };
+        index.vocabulary.count_first_uses(&visible.shown, index, &mut novelty.first_uses);
         let own: Vec<_> = question.words.iter().flat_map(|word| word.forms(index)).collect();
         let level = |cosine: f32| ((cosine - RELATED_FLOOR) * 255.0) as u8;
-        each_related(
-            query.direction(),
-            visible,
-            LARGE_RELATED_FLOOR,
-            &level,
-            &own,
-            &mut |level, postings| {
-                for posting in postings {
-                    let related = &mut news.related[posting.slot as usize];
-                    if *related == 0 {
-                        *related = level;
-                    }
+        each_related(query.borrowed(), visible, LARGE_RELATED_FLOOR, &level, &own, &mut |level, postings| {
+            for posting in postings {
+                let related = &mut novelty.related[posting.slot as usize];
+                if *related == 0 {
+                    *related = level;
                 }
-            },
-        );
-        news
+            }
+        });
+        novelty
     }
 
     pub fn related(&self, slot: Slot) -> f32 {

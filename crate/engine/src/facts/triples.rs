@@ -1,4 +1,4 @@
-//! The entities and triples that come with a fact, as far as the fact and its sources name them.
+//! Reads a fact's entities and triples from the model's reply. It keeps only those that the fact or its sources name.
 
 use purrsist_text::languages::facts::{NEGATION, USER_ALIASES};
 use serde_json::Value;
@@ -7,7 +7,7 @@ use super::support::{share, stems};
 use super::wording::{Wording, phrases};
 use crate::record::fact::{Named, Triple};
 
-/// Of entities in a fact, aliases of an entity, and triples in a fact.
+/// The most entities in a fact, aliases of an entity, and triples in a fact.
 const MOST: usize = 8;
 const LONGEST_BYTES: usize = 100;
 
@@ -21,14 +21,14 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-pub struct Links<'a> {
+pub struct TripleReader<'a> {
     /// The sorted stems of the fact and its sources.
     pub words: &'a [String],
     /// What the user is called in the graph.
     pub user: &'a str,
 }
 
-impl Links<'_> {
+impl TripleReader<'_> {
     fn name(&self, value: &Value) -> Option<String> {
         let name = label(value)?;
         if phrases(&USER_ALIASES).any(|user| user.eq_ignore_ascii_case(name)) {

@@ -31,7 +31,7 @@ struct Quoted<'a> {
     cost: usize,
 }
 
-pub struct Page<'a> {
+pub struct ContextText<'a> {
     zone: &'a dyn TimeZone,
     room: usize,
     quoted: BTreeMap<Seq, Quoted<'a>>,
@@ -70,7 +70,7 @@ impl<'a> Section<'a> {
     }
 }
 
-impl<'a> Page<'a> {
+impl<'a> ContextText<'a> {
     pub fn new(room: usize, zone: &'a dyn TimeZone) -> Self {
         Self { zone, room, quoted: BTreeMap::new(), headings: BTreeSet::new() }
     }
@@ -100,8 +100,8 @@ impl<'a> Page<'a> {
         self.quoted.get(&seq).is_some_and(|quoted| quoted.cost > 0)
     }
 
-    /// Adds a passage if there is room. The first of all is cut to fit rather than left out: `focus`
-    /// then says how well each of its sentences matches.
+    /// Adds a passage if there is room. The very first passage is cut to fit rather than left out, and `focus` then
+    /// scores its sentences to choose where to start.
     pub fn show(&mut self, seq: Seq, passage: usize, focus: &dyn Fn(&str) -> usize) {
         let Some(section) = self.quoted.get(&seq).map(|quoted| Section::of(quoted.entry, self.zone)) else {
             return;
@@ -136,7 +136,7 @@ impl<'a> Page<'a> {
             Section::Document(_) => (1, entry.places[0].position as i64),
             Section::Conversation(..) => (2, entry.at.0),
         });
-        // Each section stands where its first record does.
+        // Sections are ordered by their first records.
         let mut starts = BTreeMap::new();
         shown.iter().enumerate().for_each(|(n, (section, _))| _ = starts.entry(*section).or_insert(n));
         shown.sort_by_key(|(section, _)| starts[section]);
@@ -176,7 +176,7 @@ impl Quoted<'_> {
         quote(&self.label(zone), excerpt.trim())
     }
 
-    /// Narrows a passage to what fits from its best sentence on.
+    /// Cuts a passage down to its best sentence and as much after it as fits.
     fn cut(
         &mut self,
         passage: usize,
