@@ -65,7 +65,7 @@ impl Terms {
         for slot in &touched {
             let sums = &mut sums[*slot as usize];
             sums.coverage /= total_idf;
-            // `f32::max` is a call in a build for size.
+            // Unlike `f32::max`, a plain comparison needs no check for NaN.
             best.keywords = if sums.keywords > best.keywords { sums.keywords } else { best.keywords };
             best.coverage = if sums.coverage > best.coverage { sums.coverage } else { best.coverage };
         }
