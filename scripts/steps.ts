@@ -2,6 +2,7 @@
 import { readFileSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { build as bundle } from "esbuild";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen, wasmTools } from "./toolchain.ts";
@@ -52,6 +53,13 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
   };
 }
 
+/** Puts the library that pkg/src/bytes.ts names into the compiled file, with its licence. */
+async function inlineLibrary(file: string): Promise<void> {
+  const licence = readFileSync(join(root, "node_modules/@exodus/bytes/LICENSE"), "utf8");
+  const banner = { js: `/*! @exodus/bytes\n\n${licence}*/` };
+  await bundle({ entryPoints: [file], outfile: file, allowOverwrite: true, bundle: true, platform: "neutral", banner });
+}
+
 function typeScript(quick: boolean): Step {
   return {
     name: "ts",
@@ -61,6 +69,7 @@ function typeScript(quick: boolean): Step {
     async make(staging) {
       const args = ["-p", "tsconfig.build.json", "--outDir", staging];
       await runPackage("typescript/bin/tsc", quick ? [...args, "--noCheck"] : args);
+      await inlineLibrary(join(staging, "bytes.js"));
     },
   };
 }

@@ -3,6 +3,7 @@
 // `JSON.stringify` drops or changes what it cannot express, and a dropped filter erases too much. This
 // encoder refuses such values instead. The bytes and URLs that a message may hold are tagged.
 
+import { toBase64 } from "./bytes.js";
 import { MemoryError } from "./error.js";
 
 const TAG = "$purrsist";
@@ -63,8 +64,10 @@ export function encodeArguments(args: Record<string, unknown>, { keepUndefined =
     }
     if (region === "content") {
       if (kind === "URL") return tagged(kind, quote(String(value)));
-      if (kind === "Uint8Array") return tagged(kind, `"${toBase64(value as Uint8Array)}"`);
-      if (kind === "ArrayBuffer") return tagged(kind, `"${toBase64(new Uint8Array(value as ArrayBuffer))}"`);
+      if (kind === "Uint8Array" || kind === "ArrayBuffer") {
+        // The library refuses the arrays of another realm, so each is made anew in this one.
+        return tagged(kind, `"${toBase64(new Uint8Array(value as ArrayBuffer))}"`);
+      }
     }
     if (kind !== "Uint8Array" && "toJSON" in value && typeof value.toJSON === "function") {
       return encode(value.toJSON(), region);
@@ -112,10 +115,4 @@ function untag(value: unknown, region: Region): unknown {
       untag(field, regionAt(region, key)),
     ]),
   );
-}
-
-function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let i = 0; i < bytes.length; i += 8192) binary += String.fromCharCode(...bytes.subarray(i, i + 8192));
-  return btoa(binary);
 }

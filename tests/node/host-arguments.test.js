@@ -16,6 +16,11 @@ test("bytes and URLs in content come back as they went in, and so does data that
   assert.deepEqual(roundTrip({ items: [{ content, metadata }] }), { items: [{ content, metadata }] });
 });
 
+test("bytes from another realm are stored as base64 too", () => {
+  const json = encodeArguments({ content: runInNewContext("[Uint8Array.of(251, 255), Uint8Array.of(1).buffer]") });
+  assert.equal(json, '{"content":[{"$purrsist":["Uint8Array","+/8="]},{"$purrsist":["ArrayBuffer","AQ=="]}]}');
+});
+
 test("a value that JSON would lose is refused, by its path", () => {
   const cycle = {};
   cycle.self = cycle;

@@ -1,4 +1,5 @@
 // Makes the library's record of a new file: its id, title, author and cover.
+import { toHex } from "@exodus/bytes/hex.js";
 import type { Contributor, EPUB, Localized } from "foliate-js/epub.js";
 import { books as words } from "../languages/words.ts";
 import type { Book } from "./book.ts";
@@ -36,7 +37,7 @@ async function coverOf(epub: EPUB): Promise<Blob | undefined> {
 
 async function idOf(file: Blob): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await file.arrayBuffer()));
-  return Array.from(digest.subarray(0, 10), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(digest.subarray(0, 10));
 }
 
 export async function describe(file: File): Promise<Book> {

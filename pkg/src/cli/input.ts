@@ -1,5 +1,6 @@
 // Text from the command line, or from stdin when that is `-`.
 
+import { getBOMEncoding } from "../bytes.js";
 import { MemoryError } from "../error.js";
 import { UsageError } from "./command.js";
 
@@ -26,7 +27,7 @@ async function readStdin(): Promise<string> {
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replaceAll("\r\n", "\n").replace(/\n$/, "");
   } catch (cause) {

@@ -3,6 +3,8 @@
 // An id is the user's name in base64url, a dot and the record's id. Older clients put it in a path unescaped,
 // so a record's id with other characters than a UUID's follows a tilde instead, in base64url too.
 
+import { fromBase64url, toBase64url } from "../bytes.js";
+
 export interface Owned {
   user: string;
   id: string;
@@ -24,12 +26,5 @@ export function parseId(given: unknown): Owned | undefined {
   }
 }
 
-function encode(text: string): string {
-  const binary = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
-  return btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-}
-
-function decode(text: string): string {
-  const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Uint8Array.from(binary, (byte) => byte.charCodeAt(0)));
-}
+const encode = (text: string) => toBase64url(new TextEncoder().encode(text));
+const decode = (text: string) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(fromBase64url(text));

@@ -1,6 +1,7 @@
 // Checks a model's file against its pinned hashes. No byte reaches the encoder or a cache before it has passed.
 
 import { sha256 } from "../../wasm/encoder.js";
+import { toHex } from "../bytes.js";
 import { MemoryError } from "../error.js";
 import { BLOCK, type ModelFile } from "./minilm.js";
 
@@ -42,8 +43,7 @@ function isHtml(bytes: Uint8Array): boolean {
 }
 
 async function digest(block: Block): Promise<string> {
-  // A page served over plain HTTP has no `subtle`.
+  // A page served over plain HTTP has no `subtle`. Using the wasm hash everywhere would make loading about 50% slower.
   const subtle = globalThis.crypto?.subtle as SubtleCrypto | undefined;
-  const hash = subtle ? new Uint8Array(await subtle.digest("SHA-256", block)) : sha256(block);
-  return Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(subtle ? new Uint8Array(await subtle.digest("SHA-256", block)) : sha256(block));
 }

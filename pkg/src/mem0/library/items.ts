@@ -1,5 +1,6 @@
 // purrsist's records and history in the shapes that Mem0's library returns.
 
+import { toHex } from "../../bytes.js";
 import type { HistoryEntry, Hit, Item } from "../../generated/types.js";
 import { publicId } from "../ids.js";
 import { toHistory } from "../records.js";
@@ -34,7 +35,7 @@ export async function toItem({ user, userId }: Owner, item: Item | Hit, history:
 /** As long as Mem0's MD5, which WebCrypto lacks. */
 async function hash(text: string): Promise<string> {
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Array.from(new Uint8Array(digest, 0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(new Uint8Array(digest, 0, 16));
 }
 
 export function toEvent(user: string, { id, text }: Item, event: "ADD" | "DELETE"): MemoryItem {

@@ -1,0 +1,7 @@
+// Hex, base64 and byte order marks, from a library.
+//
+// The build bundles the library into this file, because a page with no bundler cannot resolve a bare import.
+
+export { fromBase64url, toBase64, toBase64url } from "@exodus/bytes/base64.js";
+export { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+export { toHex } from "@exodus/bytes/hex.js";
