@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { needs } from "../support/browser.js";
+import { OLDER_ENCODINGS } from "../support/encodings.js";
 import { epub, epubFiles, paragraphs, xhtml, zip } from "../support/epub.js";
 import { PHONE, useReader } from "../support/reader.js";
 import { root } from "../support/setup.js";
@@ -244,6 +245,15 @@ test("a dropped text file is read in UTF-8, UTF-16 or GB18030, and its markup st
     await page.getByRole("heading", { name, level: 1 }).waitFor();
     await page.locator(".reader-chapter", { hasText: "第一章 中文" }).waitFor();
     assert.deepEqual(await visible(page), ["你好世界 <b>&amp;</b>"], name);
+    await toLibrary(page);
+  }
+});
+
+test("a text file in an encoding from before Unicode shows its text", async (t) => {
+  const page = await reader.open(t);
+  for (const [name, { text, bytes }] of Object.entries(OLDER_ENCODINGS)) {
+    await read(page, `${name}.txt`, bytes);
+    assert.deepEqual(await visible(page), [text.replace(/[.。]$/, "")], name);
     await toLibrary(page);
   }
 });
