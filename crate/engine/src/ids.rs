@@ -1,6 +1,7 @@
 //! Identifiers: the public ones that are unique across devices, and the store's own numbers.
 
 use serde::{Deserialize, Serialize};
+use uuid::Builder;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::time::Time;
@@ -39,19 +40,30 @@ impl Ids {
     /// fall the same way when the same history is added again.
     pub fn uuid(&mut self, now: Time) -> String {
         let random = self.draw();
-        let (millis, count) = (now.0.unsigned_abs(), self.count);
-        format!(
-            "{:08x}-{:04x}-7{:03x}-{:04x}-{:012x}",
-            (millis >> 16) & 0xffff_ffff,
-            millis & 0xffff,
-            (count >> 14) & 0xfff,
-            0x8000 | (count & 0x3fff),
-            random >> 16
-        )
+        // The count takes the 12 bits after the UUID's version and the 14 after its variant.
+        let (high, low) = ((self.count >> 14) as u16, (self.count & 0x3fff) as u16);
+        let rest = u128::from(high) << 64 | u128::from(low) << 48 | u128::from(random >> 16);
+        let [_, _, _, _, _, _, rest @ ..] = rest.to_be_bytes();
+        Builder::from_unix_timestamp_millis(now.0.unsigned_abs(), &rest).into_uuid().to_string()
     }
 
     fn draw(&mut self) -> u64 {
         self.count += 1;
         xxh64(&self.seed, self.count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_of_one_millisecond_are_version_7_uuids_in_the_order_of_their_making() {
+        let mut ids = Ids::new([7; 16]);
+        // Enough for the count to carry past the variant's bits.
+        let made: Vec<_> = (0..70_000).map(|_| ids.uuid(Time(0x0123_4567_89ab))).collect();
+        assert!(made.is_sorted_by(|a, b| a < b));
+        assert!(made[0].starts_with("01234567-89ab-7000-8001-"));
+        assert!(made[0x4000].starts_with("01234567-89ab-7001-8001-"));
     }
 }

@@ -1,5 +1,6 @@
 //! Which LLM the app chose, and where it is.
 
+use oxiri::IriRef;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -53,8 +54,8 @@ impl Endpoint {
                 "llm.extraBody cannot set \"{field}\", which each call fills in. Remove it."
             ));
         }
-        match self.host() {
-            Some(host) if host.contains('@') => {
+        match self.authority() {
+            Some(authority) if authority.contains('@') => {
                 refuse("llm.baseUrl must not hold a user name or a password. Give the secret as llm.apiKey.")
             }
             Some(_) if !self.base().contains(|c: char| c.is_whitespace() || c.is_control() || c == '#') => {
@@ -82,31 +83,41 @@ impl Endpoint {
     /// Where calls go. A query, such as Azure's API version, is kept.
     pub(super) fn url(&self) -> String {
         let base = self.base();
-        let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-        let path = path.trim_end_matches('/');
+        let origin =
+            format!("{}://{}", base.scheme().unwrap_or_default(), base.authority().unwrap_or_default());
+        let path = base.path().trim_end_matches('/');
+        let query = base.query().map(|query| format!("?{query}")).unwrap_or_default();
         if self.provider == Provider::Anthropic {
             let root = path.strip_suffix("/v1/messages").or_else(|| path.strip_suffix("/v1")).unwrap_or(path);
-            format!("{root}/v1/messages{query}")
+            format!("{origin}{root}/v1/messages{query}")
         } else {
-            format!("{}/chat/completions{query}", path.strip_suffix("/chat/completions").unwrap_or(path))
+            format!(
+                "{origin}{}/chat/completions{query}",
+                path.strip_suffix("/chat/completions").unwrap_or(path)
+            )
         }
     }
 
     /// Whether the server is OpenAI's own, or Azure's copy of it.
     pub(super) fn is_openai_itself(&self) -> bool {
-        self.host().is_some_and(|host| host.ends_with(".openai.com") || host.ends_with(".openai.azure.com"))
+        self.authority()
+            .is_some_and(|host| host.ends_with(".openai.com") || host.ends_with(".openai.azure.com"))
     }
 
-    fn base(&self) -> &str {
-        self.base_url.as_deref().unwrap_or(match self.provider {
+    /// Split but not validated, because `fetch` takes characters that RFC 3987 forbids, such as `[` in a query.
+    fn base(&self) -> IriRef<&str> {
+        IriRef::parse_unchecked(self.base_url.as_deref().unwrap_or(match self.provider {
             Provider::Anthropic => "https://api.anthropic.com",
             _ => "https://api.openai.com/v1",
-        })
+        }))
     }
 
-    fn host(&self) -> Option<&str> {
-        let (scheme, rest) = self.base().split_once("://")?;
-        let is_http = scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
-        rest.split(['/', '?']).next().filter(|host| is_http && !host.is_empty() && !host.starts_with(':'))
+    /// The user, host and port, if this is an http or https URL that names a host.
+    fn authority(&self) -> Option<String> {
+        let base = self.base();
+        let is_http = matches!(base.scheme()?.to_ascii_lowercase().as_str(), "http" | "https");
+        base.authority()
+            .filter(|host| is_http && !host.is_empty() && !host.starts_with(':'))
+            .map(str::to_owned)
     }
 }

@@ -48,6 +48,7 @@ fn base_urls_work_as_their_providers_write_them() {
     for base in ["http://h", "http://h/", "http://h/v1", "http://h/v1/", "http://h/v1/messages"] {
         assert_eq!(url(Provider::Anthropic, base), "http://h/v1/messages");
     }
+    assert_eq!(url(Provider::OpenAi, "http://[::1]:8/模?a[]=/"), "http://[::1]:8/模/chat/completions?a[]=/");
     assert_eq!(url(Provider::OpenAi, "http://h"), "http://h/chat/completions");
     assert_eq!(url(Provider::OpenAi, "http://h/api/v4/?v=1"), "http://h/api/v4/chat/completions?v=1");
     assert_eq!(url(Provider::OpenAi, "http://h/v1/chat/completions"), "http://h/v1/chat/completions");

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use chrono::{Datelike, Months, NaiveDate};
+use jiff::civil::Date;
+use jiff::{SignedDuration, Span};
 use serde::{Deserialize, Serialize};
 
-use super::instant::{DAY_MS, Time, TimeZone};
+use super::instant::{DAY_MS, EPOCH, Time, TimeZone};
 
 /// Local days since 1 January 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,7 +28,8 @@ impl Day {
 
     /// The day of that date, if there is one.
     pub fn from_date(year: i32, month: u32, day: u32) -> Option<Day> {
-        NaiveDate::from_ymd_opt(year, month, day).filter(|_| (1..=9999).contains(&year)).map(Day::of)
+        let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+        (year >= 1).then(|| Day::of(date))
     }
 
     /// The day's first instant.
@@ -41,7 +43,7 @@ impl Day {
     }
 
     pub fn days_since_monday(self) -> i32 {
-        (self.0.rem_euclid(7) + 3) % 7
+        self.date().weekday().to_monday_zero_offset().into()
     }
 
     pub fn monday(self) -> Day {
@@ -49,15 +51,15 @@ impl Day {
     }
 
     pub fn year(self) -> i32 {
-        self.date().year()
+        self.date().year().into()
     }
 
     pub fn first_of_month(self) -> Day {
-        self.plus(-(self.date().day0() as i32))
+        Day::of(self.date().first_of_month())
     }
 
     fn last_of_month(self) -> Day {
-        self.first_of_month().plus(i32::from(self.date().num_days_in_month()) - 1)
+        Day::of(self.date().last_of_month())
     }
 
     pub fn plus(self, days: i32) -> Day {
@@ -65,27 +67,23 @@ impl Day {
     }
 
     pub fn plus_months(self, months: i32) -> Day {
-        let (date, distance) = (self.date(), Months::new(months.unsigned_abs()));
-        if months < 0 {
-            date.checked_sub_months(distance).map_or(Day::MIN, Day::of)
-        } else {
-            date.checked_add_months(distance).map_or(Day::MAX, Day::of)
-        }
+        let date = Span::new().try_months(months).and_then(|span| self.date().checked_add(span));
+        date.map_or(if months < 0 { Day::MIN } else { Day::MAX }, Day::of)
     }
 
-    fn of(date: NaiveDate) -> Day {
-        Day::MIN.plus(date.num_days_from_ce() - 1)
+    fn of(date: Date) -> Day {
+        Day(0).plus((date.duration_since(EPOCH.date()).as_hours() / 24) as i32)
     }
 
-    fn date(self) -> NaiveDate {
-        NaiveDate::from_num_days_from_ce_opt(self.plus(0).0 - Day::MIN.0 + 1).unwrap_or_default()
+    fn date(self) -> Date {
+        let day = self.clamp(Day::MIN, Day::MAX);
+        EPOCH.date().saturating_add(SignedDuration::from_hours(i64::from(day.0) * 24))
     }
 }
 
 impl fmt::Display for Day {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let date = self.date();
-        write!(formatter, "{:04}-{:02}-{:02}", date.year(), date.month(), date.day())
+        self.date().fmt(formatter)
     }
 }
 

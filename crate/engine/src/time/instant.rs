@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use jiff::SignedDuration;
+use jiff::civil::{self, DateTime};
+use jiff::fmt::temporal::Pieces;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Day;
 
+pub(super) const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 pub(super) const DAY_MS: i64 = 86_400_000;
 const EARLIEST: i64 = Day::MIN.0 as i64 * DAY_MS;
 const LATEST: i64 = (Day::MAX.0 as i64 + 1) * DAY_MS - 1;
@@ -40,14 +44,12 @@ impl From<i64> for Time {
 impl Time {
     /// Days since the epoch, in UTC.
     pub fn utc_day(self) -> i32 {
-        self.0.div_euclid(86_400_000) as i32
+        self.0.div_euclid(DAY_MS) as i32
     }
 
     /// As JavaScript's `toISOString` writes it.
     pub fn iso(self) -> String {
-        let time = self.0.clamp(EARLIEST, LATEST);
-        let (day, ms) = (Day(time.div_euclid(DAY_MS) as i32), time.rem_euclid(DAY_MS));
-        format!("{day}T{:02}:{:02}:{:02}.{:03}Z", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
+        format!("{:.3}Z", EPOCH.saturating_add(SignedDuration::from_millis(self.0.clamp(EARLIEST, LATEST))))
     }
 
     /// The day on the user's calendar.
@@ -67,13 +69,13 @@ impl Time {
 
     /// Reads ISO 8601 text. Without an offset it is the user's local time.
     pub fn parse_text(text: &str, zone: &dyn TimeZone) -> Result<Time, String> {
-        Time::checked(Reader(text.trim().as_bytes()).instant(zone))
+        Time::checked(parse_iso(text.trim(), zone))
     }
 
     /// The user's day, if the value is a date with no time.
     pub fn whole_day(value: &Value, zone: &dyn TimeZone) -> Option<Range<Time>> {
-        let mut reader = Reader(value.as_str()?.trim().as_bytes());
-        let day = reader.day().filter(|_| reader.0.is_empty())?;
+        let pieces = Pieces::parse(value.as_str()?.trim()).ok().filter(|pieces| pieces.time().is_none())?;
+        let day = day_of(&pieces)?;
         Some(day.start(zone)..day.plus(1).start(zone))
     }
 
@@ -94,74 +96,25 @@ fn offset_ms(zone: &dyn TimeZone, epoch_ms: i64) -> i64 {
     i64::from(zone.offset_seconds(epoch_ms)) * 1000
 }
 
-/// What is left of an ISO 8601 text.
-struct Reader<'a>(&'a [u8]);
-
-impl Reader<'_> {
-    fn day(&mut self) -> Option<Day> {
-        let year = self.number(4, 9999)?;
-        self.skip(b"-")?;
-        let month = self.number(2, 12)?;
-        self.skip(b"-")?;
-        Day::from_date(year as i32, month as u32, self.number(2, 31)? as u32)
+fn parse_iso(text: &str, zone: &dyn TimeZone) -> Option<i64> {
+    // ISO 8601 and JavaScript let a day end at 24:00. jiff does not, so that is read as 00:00 a day later.
+    let ends_day = text.get(11..16) == Some("24:00");
+    let text = if ends_day { &text.replacen("24:00", "00:00", 1) } else { text };
+    let pieces = Pieces::parse(text).ok()?;
+    let time = pieces.time().unwrap_or_default().duration_since(civil::Time::midnight()).as_millis() as i64;
+    if ends_day && time > 0 {
+        return None;
     }
+    let local = (i64::from(day_of(&pieces)?.0) + i64::from(ends_day)) * DAY_MS + time;
+    Some(match pieces.offset() {
+        Some(offset) => local - i64::from(offset.to_numeric_offset().seconds()) * 1000,
+        None => Time::from_local(local, zone).0,
+    })
+}
 
-    fn instant(&mut self, zone: &dyn TimeZone) -> Option<i64> {
-        let day = self.day()?;
-        if self.0.is_empty() {
-            return Some(day.start(zone).0);
-        }
-        self.skip(b"Tt ")?;
-        let local = i64::from(day.0) * DAY_MS + self.time_of_day()?;
-        if self.0.is_empty() {
-            return Some(Time::from_local(local, zone).0);
-        }
-        let offset = self.offset()?;
-        self.0.is_empty().then_some(local - offset)
-    }
-
-    fn time_of_day(&mut self) -> Option<i64> {
-        let mut ms = self.number(2, 24)? * 3_600_000;
-        self.skip(b":")?;
-        ms += self.number(2, 59)? * 60_000;
-        if self.skip(b":").is_some() {
-            ms += self.number(2, 59)? * 1000;
-            if self.skip(b".,").is_some() {
-                ms += self.number(1, 9)? * 100;
-                let mut weight = 10;
-                while let Some(digit) = self.number(1, 9) {
-                    ms += digit * weight;
-                    weight /= 10;
-                }
-            }
-        }
-        (ms <= DAY_MS).then_some(ms)
-    }
-
-    fn offset(&mut self) -> Option<i64> {
-        let sign = match self.skip(b"Zz+-")? {
-            b'+' => 1,
-            b'-' => -1,
-            _ => return Some(0),
-        };
-        let mut minutes = self.number(2, 23)? * 60;
-        if self.skip(b":").is_some() || !self.0.is_empty() {
-            minutes += self.number(2, 59)?;
-        }
-        Some(sign * minutes * 60_000)
-    }
-
-    fn skip(&mut self, one_of: &[u8]) -> Option<u8> {
-        let (&byte, rest) = self.0.split_first().filter(|(byte, _)| one_of.contains(byte))?;
-        self.0 = rest;
-        Some(byte)
-    }
-
-    fn number(&mut self, digits: usize, max: i64) -> Option<i64> {
-        let (number, rest) = self.0.split_at_checked(digits)?;
-        let push = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
-        let number = number.iter().try_fold(0, push).filter(|&number| number <= max)?;
-        self.0 = rest;
-        Some(number)
-    }
+/// `None` for text that names a zone, as in `[Asia/Tokyo]`, because the engine knows only the user's.
+fn day_of(pieces: &Pieces) -> Option<Day> {
+    let date = pieces.date();
+    Day::from_date(date.year().into(), date.month() as u32, date.day() as u32)
+        .filter(|_| pieces.time_zone_annotation().is_none())
 }

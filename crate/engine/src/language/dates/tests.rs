@@ -36,6 +36,11 @@ fn times_are_read_in_every_iso_form_and_written_as_javascript_does() {
         (json!("2026-03-04T10:00:05.5-0330"), "2026-03-04T13:30:05.500Z"),
         (json!("0001-01-01T00:00:00+00"), "0001-01-01T00:00:00.000Z"),
         (json!("9999-12-31T23:59:59.999+00:00"), "9999-12-31T23:59:59.999Z"),
+        (json!("2026-03-04T24:00"), "2026-03-04T16:00:00.000Z"),
+        (json!("2026-03-04t10:00:05,25z"), "2026-03-04T10:00:05.250Z"),
+        (json!("20260304T100005Z"), "2026-03-04T10:00:05.000Z"),
+        (json!("2016-12-31T23:59:60Z"), "2016-12-31T23:59:59.000Z"),
+        (json!("1969-12-31T23:59:59.9999Z"), "1969-12-31T23:59:59.999Z"),
         (json!(-1), "1969-12-31T23:59:59.999Z"),
         (json!(1500.7), "1970-01-01T00:00:01.500Z"),
     ] {
@@ -45,8 +50,19 @@ fn times_are_read_in_every_iso_form_and_written_as_javascript_does() {
 
 #[test]
 fn what_is_not_a_time_is_refused_with_what_is_wanted() {
-    let texts =
-        ["", "soon", "2026-02-30", "0000-01-01", "2026-03-04T24:01", "2026-03-04T10:00Zx", "２０２６-03-04"];
+    let texts = [
+        "",
+        "soon",
+        "2026-02-30",
+        "0000-01-01",
+        "2026-03-04T24:01",
+        "2026-03-04T10:00Zx",
+        "2026-03-04T24:00:01",
+        "2026-03-04T10:00[Asia/Tokyo]",
+        "1772618400",
+        "26-03-04",
+        "２０２６-03-04",
+    ];
     for value in texts.map(|text| json!(text)).into_iter().chain([json!(1e300), json!(null), json!(true)]) {
         assert!(Time::parse(&value, &UTC).unwrap_err().contains("ISO 8601"), "{value}");
     }
@@ -60,7 +76,7 @@ fn days_follow_the_zone_across_a_change_of_clocks() {
     assert_eq!(day("2018-11-04").start(&zone), change);
     assert_eq!(Time(change.0 - 1).day(&zone).to_string(), "2018-11-03");
     assert_eq!(day("2018-11-05").start(&zone).iso(), "2018-11-05T02:00:00.000Z");
-    assert_eq!((Day(0).weekday(), Day(-4).weekday(), day("2026-03-04").weekday()), ("Thu", "Sun", "Wed"));
+    assert_eq!([Day(0), Day(-4), day("2026-03-04")].map(Day::weekday), ["Thu", "Sun", "Wed"]);
 }
 
 #[test]
