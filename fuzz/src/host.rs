@@ -79,7 +79,7 @@ impl Host {
 
     /// `search`, `context` or `why`, with the vectors of its query.
     pub fn recall(&mut self, op: &str, mut args: Value) {
-        let texts = self.call("queryTexts", json!({ "query": args["query"] }));
+        let texts = self.call(op, args.clone())["need"]["texts"].take();
         let data = embed(&texts);
         args["embedded"] = if texts.is_array() { texts } else { json!([]) };
         self.call_with(op, &args, data).ok();

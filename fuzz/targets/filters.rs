@@ -35,7 +35,7 @@ fn run(text: &str) {
             continue;
         }
         let given: Value = serde_json::from_str(args).unwrap_or_default();
-        let data = embed(&if op == "nearest" { json!([given["text"]]) } else { given["embedded"].clone() });
+        let data = embed(&given["embedded"]);
         let changes_handle = ["useEmbedder", "focus", "nextJob"].contains(&op);
         changed |= host.run(op, args, data).is_ok_and(|output| output.changed || changes_handle);
     }

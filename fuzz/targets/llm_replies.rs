@@ -67,7 +67,7 @@ fn run(data: &[u8]) {
     let mut host = Host::configured(MemoryStore::clone(store), 1, config, |_| 0).unwrap();
     if *call == b'c' {
         let mut args = json!({ "conversation": "c", "options": { "tokens": 500 }, "embedded": [] });
-        let ticket = host.must("window", args.clone())["ask"]["ticket"].take();
+        let ticket = host.must("window", args.clone())["need"]["ticket"].take();
         assert!(ticket.is_string());
         args["answer"] = json!({ "ticket": ticket, "reply": replies.first() });
         host.call("window", args);

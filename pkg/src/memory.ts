@@ -6,7 +6,7 @@ import { decodeResult, encodeArguments } from "./arguments.js";
 import { fields, invalid, refuseExtra } from "./checks.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
-import { COMMANDS, METHODS } from "./generated/commands.js";
+import { METHODS } from "./generated/commands.js";
 import type * as T from "./generated/types.js";
 import type { ImportOptions, ImportReport, ImportSource } from "./import/types.js";
 import { exportStream } from "./transfer.js";
@@ -51,8 +51,7 @@ export class Memory {
     for (const name of Object.getOwnPropertyNames(methods).filter((key) => key !== "constructor")) {
       methods[name] = refusingExtra(name, methods[name]!.length, methods[name]!);
     }
-    for (const op of METHODS) {
-      const [, ...names] = COMMANDS[op];
+    for (const [op, , ...names] of METHODS) {
       methods[op] = refusingExtra(op, names.length, async function (...args) {
         return (await this.#call(op, Object.fromEntries(names.map((name, n) => [name, args[n]])))) ?? undefined;
       });

@@ -165,7 +165,7 @@ test("the host's own ops and fields cannot be reached", async () => {
     "exists",
     "open",
     "useEmbedder",
-    "queryTexts",
+    "changedElsewhere",
     "nextJob",
     "finishJob",
     "dropJob",

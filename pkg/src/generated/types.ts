@@ -245,11 +245,6 @@ ended?: boolean,
  */
 before?: number, after?: number, };
 
-/**
- * A call for the host to make. It then runs the command again with the answer.
- */
-export type Ask = { ticket: string, call: LlmCall, };
-
 export type Block = { name: string, scope?: string, description: string, text: string,
 /**
  * In characters.
@@ -1035,6 +1030,8 @@ ended?: boolean,
  */
 limit?: number, };
 
+export type Need = { "type": "model", required: boolean, } | { "type": "vectors", texts: Array<string>, required: boolean, } | { "type": "reply", ticket: string, call: LlmCall, };
+
 export type Neighbour = { id: string,
 /**
  * Between the text's vector and that of the record's nearest passage.
@@ -1341,8 +1338,3 @@ recall?: ContextOptions,
  * For the formats "anthropic" and "ai-sdk". By default, "5m".
  */
 cache?: WindowCache, };
-
-/**
- * The window, or what the host has to get before it runs the command again.
- */
-export type WindowStep = { window?: ContextWindow, embed?: Array<string>, ask?: Ask, };

@@ -2,7 +2,7 @@
 
 import { encodeArguments } from "../arguments.js";
 import type { Notice } from "../events.js";
-import type { WindowStep } from "../generated/types.js";
+import type { Need } from "../generated/types.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background, type BackgroundParts } from "../jobs/background.js";
 import { Embedding, type Surroundings } from "../jobs/embedding.js";
@@ -26,8 +26,8 @@ interface Parts {
   schedule?: (parts: BackgroundParts) => Schedule;
 }
 
-/** How a step that holds the window begins. Cutting it out spares reading and writing a long text again. */
-const WINDOW = '{"window":';
+/** How a command's answer begins when it is no result yet. */
+const NEED = '{"need":';
 /** A server's dialect, and the room that its model needs for thought, are found in fewer tries. */
 const MOST_CALLS = 10;
 
@@ -81,7 +81,7 @@ export class LocalConnection implements Connection {
       // To close a memory during `idle` or `flush` is to cancel their work.
       return JSON.stringify(this.#waiters > 0 ? "finished" : await this.#background.finish());
     }
-    const call = this.#begin(op, args);
+    const call = op === "stats" ? this.#stats() : this.#answer(op, args);
     this.#calls.add(call);
     return call.finally(() => this.#calls.delete(call));
   }
@@ -106,11 +106,29 @@ export class LocalConnection implements Connection {
     await this.#engine.close();
   }
 
-  #begin(op: string, args: string): Promise<string> {
-    if (op === "search" || op === "context" || op === "why") return this.#recall(op, args);
-    if (op === "window") return this.#window(args);
-    if (op === "nearest") return this.#nearest(args);
-    return op === "stats" ? this.#stats() : this.#run(op, args);
+  /** Runs a command again and again, each time with what it says it needs, until it has a result. */
+  async #answer(op: string, args: string): Promise<string> {
+    const given: { embedded?: string[]; answer?: object } = {};
+    let [json, calls] = [await this.#run(op, args), 0];
+    let vectors: Uint8Array | undefined;
+    while (json.startsWith(NEED)) {
+      const { need } = JSON.parse(json) as { need: Need };
+      const embedding = this.#embedding!;
+      if (need.type === "reply") {
+        const reply = calls++ < MOST_CALLS ? await keepingAlive(this.#app.callLlm(need.call)) : undefined;
+        given.answer = JSON.parse(encodeArguments({ ticket: need.ticket, reply })) as object;
+      } else if (need.type === "vectors") {
+        vectors = (await embedding.readySoon()) ? await embedding.embedQuery(need.texts) : undefined;
+        if (!vectors && need.required) throw embedding.failure;
+        given.embedded = vectors ? need.texts : [];
+      } else if (need.required) {
+        await keepingAlive(embedding.loaded());
+      } else if (!(await embedding.readySoon())) {
+        given.embedded = [];
+      }
+      json = await this.#run(op, JSON.stringify({ ...JSON.parse(args), ...given }), vectors);
+    }
+    return json;
   }
 
   async #run(op: string, args: string, data?: Uint8Array): Promise<string> {
@@ -121,46 +139,6 @@ export class LocalConnection implements Connection {
       this.#tell({ type: "change", event: { origin: "call", method: op } });
     }
     return json;
-  }
-
-  async #recall(op: string, args: string): Promise<string> {
-    if (!(await this.#embedding?.readySoon())) return this.#run(op, args);
-    const parsed = JSON.parse(args) as { query: unknown; options?: unknown };
-    const { query, options } = parsed;
-    // If the query is at fault, the search itself says so. If the embedder is, keywords still work.
-    const embedded = await this.#engine.ask<string[]>("queryTexts", { query, options }).catch(() => []);
-    const vectors = embedded.length > 0 ? await this.#embedding!.embedQuery(embedded) : undefined;
-    return vectors ? this.#run(op, JSON.stringify({ ...parsed, embedded }), vectors) : this.#run(op, args);
-  }
-
-  /** It has no keywords to fall back on, so it waits for the model. */
-  async #nearest(args: string): Promise<string> {
-    const { text } = JSON.parse(args) as { text?: unknown };
-    if (!this.#embedding || typeof text !== "string" || !text.trim()) return this.#run("nearest", args);
-    await keepingAlive(this.#embedding.loaded());
-    const vector = await this.#embedding.embedQuery([text]);
-    if (!vector) throw this.#embedding.failure;
-    return this.#run("nearest", args, vector);
-  }
-
-  /** The engine says what it needs, vectors or a summary, and the command runs again with that. */
-  async #window(args: string): Promise<string> {
-    const asked = { ...(JSON.parse(args) as object), embedded: (await this.#embedding?.readySoon()) ? undefined : [] };
-    const given: { embedded?: string[] | undefined; answer?: object } = asked;
-    let vectors: Uint8Array | undefined;
-    for (let calls = 0; ;) {
-      const json = await this.#run("window", JSON.stringify(given), vectors);
-      const { embed, ask } = json.startsWith(WINDOW) ? ({} as WindowStep) : (JSON.parse(json) as WindowStep);
-      if (embed) {
-        vectors = await this.#embedding!.embedQuery(embed);
-        given.embedded = vectors ? embed : [];
-      } else if (ask) {
-        const reply = calls++ < MOST_CALLS ? await keepingAlive(this.#app.callLlm(ask.call)) : undefined;
-        given.answer = JSON.parse(encodeArguments({ ticket: ask.ticket, reply })) as object;
-      } else {
-        return json.slice(WINDOW.length, -1);
-      }
-    }
   }
 
   async #stats(): Promise<string> {

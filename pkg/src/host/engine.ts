@@ -44,7 +44,9 @@ export class Engine {
   run(op: string, args = "{}", data: Uint8Array = NO_DATA): Promise<Output> {
     const work = () => this.#drive(op, args, data);
     // A read need not wait for another tab's write.
-    const result = this.#queue.then(() => (this.#peers && !READS.has(op) ? this.#peers.exclusively(work) : work()));
+    const result = this.#queue.then(() =>
+      this.#peers && !READS.includes(op) ? this.#peers.exclusively(work) : work(),
+    );
     this.#queue = result.catch(() => {});
     return result;
   }

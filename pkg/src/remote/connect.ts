@@ -35,7 +35,7 @@ export async function connectMemory(options: ConnectOptions): Promise<Memory> {
   let writes: Promise<unknown> | undefined, calls: typeof writes;
 
   function call(op: string, args: string): Promise<string> {
-    const [effect] = ROUTES[op as keyof typeof ROUTES];
+    const [effect] = ROUTES[op]!;
     const result = Promise.resolve(effect === "write" ? calls : writes).then(async () => {
       const json = await post(`${base}${PREFIX}/${op}${query}`, args);
       if (effect === "write") listeners.tell({ type: "change", event: { origin: "call", method: op } });

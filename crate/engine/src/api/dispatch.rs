@@ -15,7 +15,7 @@ macro_rules! commands {
         pub async fn dispatch(
             engine: &mut super::engine::Engine,
             command: &super::engine::Command,
-        ) -> crate::error::Result<(String, Vec<u8>)> {
+        ) -> Result<(String, Vec<u8>), crate::recall::need::Stop> {
             let super::engine::Engine { replica: $replica, embedder: $embedder, llm, jobs: $jobs } = engine;
             let ($llm, $data, mut bytes) = (llm.as_ref(), &*command.data, Vec::new());
             let $made = &mut bytes;
@@ -39,7 +39,7 @@ macro_rules! commands {
                 })+
                 op => {
                     let cause = format!("There is no command {op:?}.");
-                    return Err(crate::error::Error::new(crate::error::Code::Unsupported, cause));
+                    return Err(crate::error::Error::new(crate::error::Code::Unsupported, cause).into());
                 }
             };
             Ok((json, bytes))

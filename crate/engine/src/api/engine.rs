@@ -1,6 +1,7 @@
 //! The engine: the parts of one handle on one user's memory, and running a command on them.
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::run::Run;
 use super::table::dispatch;
@@ -10,8 +11,9 @@ use crate::ids::Ids;
 use crate::index::hnsw::SEGMENT_SIZE;
 use crate::index::{Embedding, Replica};
 use crate::jobs::Jobs;
-use crate::json::parse;
+use crate::json::{parse, to_json};
 use crate::limits;
+use crate::recall::need::Stop;
 use crate::store::port::Port;
 use crate::time::{Time, TimeZone};
 
@@ -34,7 +36,7 @@ pub struct Command {
 /// A command's result.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
-    /// What the method of the JavaScript API resolves to.
+    /// What the method of the JavaScript API resolves to, or `{ "need": … }`. The crate's README describes that.
     pub json: String,
     /// The input of [`build_graph`](crate::build_graph), when a job asks for that. Otherwise empty.
     pub data: Vec<u8>,
@@ -86,11 +88,12 @@ impl Engine {
                 let result = dispatch(self, &command).await;
                 attempts += 1;
                 if !self.replica.log.stale || attempts == MOST_ATTEMPTS {
-                    return result.map(|(json, data)| Output {
-                        json,
-                        data,
-                        changed: self.replica.log.changed,
-                    });
+                    let (json, data) = match result {
+                        Ok(done) => done,
+                        Err(Stop::Needs(need)) => (to_json(&json!({ "need": need })), Vec::new()),
+                        Err(Stop::Failed(error)) => return Err(error),
+                    };
+                    return Ok(Output { json, data, changed: self.replica.log.changed });
                 }
             }
         })

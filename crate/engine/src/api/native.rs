@@ -89,19 +89,15 @@ impl<S: Store> Memory<S> {
         if !args.is_object() {
             return Err(Error::invalid("args: it must be an object of the parameters by name."));
         }
-        let mut vectors = Vec::new();
-        match op {
-            "search" | "context" | "why" if self.embedder.is_some() => {
-                // If the query is at fault, the command itself says so.
-                let asked = json!({ "query": args["query"], "options": args["options"] });
-                let texts = self.ask("queryTexts", &asked, Vec::new()).unwrap_or_default();
-                vectors = self.embed_query(texts, &mut args);
-            }
-            "nearest" if args["text"].is_string() => vectors = self.embed(&json!([args["text"]]))?,
-            "window" => return self.window(args),
-            _ => {}
+        let mut result = self.ask(op, &args, Vec::new())?;
+        // This host's model is always loaded and it has no LLM, so vectors are all that a command can need.
+        if let Some(need) = result.get_mut("need") {
+            let vectors = self.embed(&need["texts"]);
+            args["embedded"] = if vectors.is_ok() { need["texts"].take() } else { json!([]) };
+            let vectors = if need["required"] == true { vectors? } else { vectors.unwrap_or_default() };
+            result = self.ask(op, &args, vectors)?;
         }
-        self.ask(op, &args, vectors)
+        Ok(result)
     }
 
     /// Makes the vectors, graphs and snapshots that are missing. Nothing does so in the background.
@@ -142,24 +138,6 @@ impl<S: Store> Memory<S> {
             };
             self.run("finishJob", lane, made)?;
         }
-    }
-
-    /// The engine may first say which texts to embed.
-    fn window(&mut self, mut args: Value) -> Result<Value> {
-        args["embedded"] = if self.embedder.is_some() { Value::Null } else { json!([]) };
-        let mut step = self.ask("window", &args, Vec::new())?;
-        if step["embed"].is_array() {
-            let vectors = self.embed_query(step["embed"].take(), &mut args);
-            step = self.ask("window", &args, vectors)?;
-        }
-        Ok(step["window"].take())
-    }
-
-    /// Names in `args` the texts whose vectors it returns. If the embedder fails, keywords still work.
-    fn embed_query(&mut self, texts: Value, args: &mut Value) -> Vec<u8> {
-        let vectors = self.embed(&texts).unwrap_or_default();
-        args["embedded"] = if vectors.is_empty() { json!([]) } else { texts };
-        vectors
     }
 
     fn embed(&mut self, texts: &Value) -> Result<Vec<u8>> {

@@ -35,7 +35,8 @@ use crate::llm::LlmReply;
 use crate::log::head::Model;
 use crate::recall::context::{Context, ContextOptions, context};
 use crate::recall::nearest::{NearestOptions, Neighbour, nearest};
-use crate::recall::question::{Query, QueryVectors, query_texts};
+use crate::recall::need::{QueryVectors, Texts};
+use crate::recall::question::Query;
 use crate::recall::search::{SearchOptions, SearchResult, search};
 use crate::recall::why::{WhyResult, why};
 use crate::record::Place;
@@ -47,7 +48,7 @@ use crate::working::blocks::edit::{ActorOptions, BlockEdit, edit_block};
 use crate::working::blocks::history::{BlockChange, BlockHistoryOptions, block_history};
 use crate::working::blocks::{Block, BlocksOptions, blocks};
 use crate::working::consolidate::{ConsolidateOptions, Consolidated, Due, consolidate, consolidate_if_idle};
-use crate::working::window::{Answer, Given, WindowOptions, WindowStep, window};
+use crate::working::window::{Answer, ContextWindow, Given, WindowOptions, window};
 
 commands! {
     // `data` is the command's bytes, and `made` those of its result.
@@ -72,20 +73,20 @@ commands! {
         => remember(replica, text, options).await?;
 
     /// Finds the messages and facts that best answer the query.
-    search(query: Query, options: Option<SearchOptions>; embedded: Vec<String>) -> SearchResult, Method, Read
-        => search(replica, embedder, &jobs.backlog, &query, options, QueryVectors { texts: &embedded, data }).await?;
+    search(query: Query, options: Option<SearchOptions>; embedded: Texts) -> SearchResult, Method, Read
+        => search(replica, embedder, &jobs.backlog, &query, options, QueryVectors::new(&embedded, data)).await?;
 
     /// Like `search`, as dated text for a prompt that fits a budget of tokens.
-    context(query: Query, options: Option<ContextOptions>; embedded: Vec<String>) -> Context, Method, Read
-        => context(replica, embedder, &jobs.backlog, &query, options, QueryVectors { texts: &embedded, data }).await?;
+    context(query: Query, options: Option<ContextOptions>; embedded: Texts) -> Context, Method, Read
+        => context(replica, embedder, &jobs.backlog, &query, options, QueryVectors::new(&embedded, data)).await?;
 
     /// Says why a search with these options does or does not return the record.
-    why(query: Query, id: String, options: Option<SearchOptions>; embedded: Vec<String>) -> WhyResult, Method, Read
-        => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors { texts: &embedded, data })?;
+    why(query: Query, id: String, options: Option<SearchOptions>; embedded: Texts) -> WhyResult, Method, Read
+        => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors::new(&embedded, data))?;
 
     /// Plain vector search: the ids of the records that are nearest in meaning, with no other ranking.
-    nearest(text: String, options: Option<NearestOptions>) -> Vec<Neighbour>, Method, Read
-        => nearest(replica, embedder, text, options, data)?;
+    nearest(text: String, options: Option<NearestOptions>; embedded: Texts) -> Vec<Neighbour>, Method, Read
+        => nearest(replica, embedder, text, options, QueryVectors::new(&embedded, data))?;
 
     /// One record with its original `content`, or `undefined` when there is none.
     get(id: String) -> Option<Item>, Method, Read => get(replica, id).await?;
@@ -125,14 +126,16 @@ commands! {
     blockHistory(name: String, options: Option<BlockHistoryOptions>) -> Vec<BlockChange>, Method, Read
         => block_history(replica, name, options).await?;
 
-    /// The messages to send next, or what the host must get first: vectors, or a model's summary.
+    /// The messages to send next, within a budget of tokens.
     window(
         conversation: String,
         options: Option<WindowOptions>;
-        embedded: Option<Vec<String>>,
+        embedded: Texts,
         answer: Option<Answer>
-    ) -> WindowStep, Route, Write
-        => window(replica, embedder, llm, &jobs.backlog, conversation, options, Given { embedded, data, answer }).await?;
+    ) -> ContextWindow, Route, Write => {
+        let given = Given { embedded: QueryVectors::new(&embedded, data), answer };
+        window(replica, embedder, llm, &jobs.backlog, conversation, options, given).await?
+    };
 
     /// Merges duplicate facts, condenses summaries, updates the profile and makes room in full blocks.
     consolidate(options: Option<ConsolidateOptions>) -> Consolidated, Method, Write
@@ -201,10 +204,6 @@ commands! {
     /// Names the host's embedder, once that has loaded.
     useEmbedder(id: String, dimensions: usize, scripts: Option<Vec<String>>, baseline: Option<f64>)
         -> (), Host, Read, unloaded => use_embedder(embedder, Model { id, dimensions, scripts, baseline })?;
-
-    /// The texts to embed for a query.
-    queryTexts(query: Query, options: Option<ContextOptions>) -> Vec<String>, Host, Read
-        => query_texts(replica, embedder, &query, options)?;
 
     /// Consolidates if that is due, and says when to ask again.
     consolidateIfIdle(idle_ms: u32; closing: bool) -> Due, Host, Write

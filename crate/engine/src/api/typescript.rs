@@ -9,6 +9,7 @@ use super::commands::documents::Section;
 use super::commands::import_records::ImportRecord;
 use super::commands::revert::RevertOptions;
 use crate::facts::settings::LlmSettings;
+use crate::recall::need::Need;
 use crate::record::input::AnyMessage;
 
 const HEADER: &str = "// Generated from crate/engine. To refresh: npm run generate\n";
@@ -79,10 +80,10 @@ impl Signature {
         format!("  /**{doc} */\n  {name}({}): Promise<{result}>;", params.format(", "))
     }
 
-    fn route(&self) -> String {
+    fn row(&self) -> String {
         let effect = if self.effect == Effect::Read { "read" } else { "write" };
-        let cells = [effect].into_iter().chain(self.params.iter().map(|param| param.0));
-        format!("  {}: [{}],", self.name, cells.map(|cell| format!("{cell:?}")).format(", "))
+        let cells = [self.name, effect].into_iter().chain(self.params.iter().map(|param| param.0));
+        format!("  [{}],", cells.map(|cell| format!("{cell:?}")).format(", "))
     }
 }
 
@@ -91,7 +92,7 @@ pub fn generated_files() -> [(&'static str, String); 2] {
     let mut types = Types { config: Config::new().with_large_int("number"), found: BTreeMap::new() };
     let commands = super::table::describe(&mut types);
     // The table names these only in text, or not at all.
-    types.visit::<(AnyMessage, Section, ImportRecord, RevertOptions, LlmSettings)>();
+    types.visit::<(AnyMessage, Section, ImportRecord, RevertOptions, LlmSettings, Need)>();
 
     let methods = || commands.iter().filter(|command| command.reach == Reach::Method);
     let interface = format!(
@@ -102,18 +103,18 @@ pub fn generated_files() -> [(&'static str, String); 2] {
     let parts = parts.into_iter().chain(types.found.values().map(String::as_str));
     let declarations = parts.flat_map(|part| part.lines().chain([""])).map(str::trim_end).join("\n");
 
-    let names = |commands: Vec<&Signature>| {
-        commands.iter().map(|command| format!("  {:?},", command.name)).join("\n")
-    };
+    let rows =
+        |reach| commands.iter().filter(move |command| command.reach == reach).map(Signature::row).join("\n");
+    let reads = commands.iter().filter(|command| command.effect == Effect::Read);
     let table = format!(
-        "{HEADER}\n/** The commands that an app can call, each with its effect and its parameters. */\n\
-         export const COMMANDS = {{\n{}\n}} as const;\n\n\
-         /** The commands that `Methods` declares. */\nexport const METHODS = [\n{}\n] as const;\n\n\
+        "{HEADER}\n/** The commands that `Methods` declares, each with its effect and its parameters. */\n\
+         export const METHODS = [\n{}\n] as const;\n\n\
+         /** The other commands that an app can reach. */\nexport const OTHER_ROUTES = [\n{}\n] as const;\n\n\
          /** The commands that write nothing, the host's own among them. */\n\
-         export const READS: ReadonlySet<string> = new Set([\n{}\n]);\n",
-        commands.iter().filter(|command| command.reach != Reach::Host).map(Signature::route).format("\n"),
-        names(methods().collect()),
-        names(commands.iter().filter(|command| command.effect == Effect::Read).collect()),
+         export const READS: readonly string[] = [\n{}\n];\n",
+        rows(Reach::Method),
+        rows(Reach::Route),
+        reads.map(|command| format!("  {:?},", command.name)).join("\n"),
     );
     [("types.ts", declarations), ("commands.ts", table)]
 }

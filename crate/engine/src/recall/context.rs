@@ -6,7 +6,8 @@ use macro_rules_attribute::apply;
 
 use super::absence::unmentioned;
 use super::context_text::ContextText;
-use super::question::{Query, QueryVectors};
+use super::need::{QueryVectors, Stop};
+use super::question::Query;
 use super::ranking::Ranking;
 use super::search::{Hit, Outlook, outlook, rank, read_hits, search_options};
 use super::selection::passages_by_priority;
@@ -49,11 +50,11 @@ pub async fn context(
     query: &Query,
     options: Option<ContextOptions>,
     embedded: QueryVectors<'_>,
-) -> Result<Context> {
+) -> Result<Context, Stop> {
     let options = options.unwrap_or_default();
     let budget = options.tokens.unwrap_or(1_500);
     if budget == 0 {
-        return Err(Error::invalid("tokens: it must be at least 1."));
+        return Err(Error::invalid("tokens: it must be at least 1.").into());
     }
     let limit = check_limit(options.limit, (budget / SHORTEST_RECORD).clamp(1, 1_000))?;
     let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;

@@ -12,6 +12,7 @@ mod entity_walk;
 mod matches;
 mod meaning;
 pub mod nearest;
+pub mod need;
 mod novelty;
 mod periods;
 pub mod question;

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use macro_rules_attribute::apply;
 
+use super::need::{QueryVectors, Stop};
 use super::visible::Mask;
 use crate::error::{Code, Error, Result};
 use crate::index::{Embedding, Replica};
@@ -30,17 +31,19 @@ pub fn nearest(
     embedder: &Embedding,
     text: String,
     options: Option<NearestOptions>,
-    data: &[u8],
-) -> Result<Vec<Neighbour>> {
+    embedded: QueryVectors,
+) -> Result<Vec<Neighbour>, Stop> {
     let options = options.unwrap_or_default();
     let (limit, view) = (check_limit(options.limit, 10)?, view_of(replica, options.view())?);
     if text.trim().is_empty() {
-        return Err(Error::invalid("text: it is empty."));
+        return Err(Error::invalid("text: it is empty.").into());
     }
+    // It has no keywords to fall back on.
+    embedded.ask(embedder, vec![text], true)?;
     let Some(model) = &embedder.model else {
-        return Err(Error::new(Code::ModelUnavailable, "`nearest` needs an embedder. Use `search`."));
+        return Err(Error::new(Code::ModelUnavailable, "`nearest` needs an embedder. Use `search`.").into());
     };
-    let query = parse_vectors(data, 1, model)?.remove(0);
+    let query = parse_vectors(embedded.data, 1, model)?.remove(0);
     if !has_own_vectors(replica, embedder) {
         return Ok(Vec::new());
     }

@@ -4,7 +4,7 @@ use purrsist_scan::{Vector, VectorRef};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::context::ContextOptions;
+use super::need::{QueryVectors, Stop};
 use super::periods::Periods;
 use super::speakers::Speakers;
 use super::words::{Word, push_word, read_words};
@@ -17,7 +17,7 @@ use crate::language;
 use crate::language::{Intent, Scripts, Traits};
 use crate::record::input::{OwnFields, parse_messages};
 use crate::record::{Message, Role, content};
-use crate::view::{View, view_of};
+use crate::view::View;
 
 /// A message with fewer words than this, such as "and the second one?", is searched together with the message before
 /// it.
@@ -46,13 +46,6 @@ const RECENT_RECORDS: usize = 2_000;
     ts(type = "string | AnyMessage | readonly (string | AnyMessage)[]")
 )]
 pub struct Query(Box<RawValue>);
-
-/// The vectors that the host made for a query: their texts, and their little-endian floats.
-#[derive(Clone, Copy)]
-pub struct QueryVectors<'a> {
-    pub texts: &'a [String],
-    pub data: &'a [u8],
-}
 
 struct QueryMessage {
     id: Option<String>,
@@ -228,30 +221,31 @@ fn first_and_last_passage(text: &str) -> String {
     }
 }
 
-/// What the host should embed for a query: its text if the model can read it, and the words that have no vector yet.
-pub fn query_texts(
-    replica: &Replica,
+/// Stops the command if the host has yet to embed the question: its text, and the words that have no vector.
+pub fn ask_for_vectors(
+    index: &Index,
     embedder: &Embedding,
-    query: &Query,
-    options: Option<ContextOptions>,
-) -> Result<Vec<String>> {
-    let options = options.unwrap_or_default();
-    let mut question = Question::read(query, &mut view_of(replica, options.view())?)?;
+    question: &mut Question,
+    embedded: QueryVectors,
+) -> Result<(), Stop> {
     let search_text = question.embedded_text(embedder.scripts());
-    let words = question
-        .soft_words(embedder.scripts())
-        .filter(|word| replica.index.vocabulary.vector(&word.text).is_none());
-    Ok(search_text.into_iter().chain(words.map(|word| word.text.clone())).collect())
+    let words =
+        question.soft_words(embedder.scripts()).filter(|word| index.vocabulary.vector(&word.text).is_none());
+    embedded.ask(
+        embedder,
+        search_text.into_iter().chain(words.map(|word| word.text.clone())).collect(),
+        false,
+    )
 }
 
-/// Gives the question and its words the vectors that the host made for [`query_texts`].
+/// Gives the question and its words the vectors that the host made for [`ask_for_vectors`].
 pub fn attach_vectors(
     replica: &Replica,
     embedder: &Embedding,
     question: &mut Question,
-    embedded: &[String],
-    data: &[u8],
+    QueryVectors { texts, data }: QueryVectors,
 ) -> Result<()> {
+    let embedded = texts.unwrap_or_default();
     let Some(model) = embedder.model.as_ref().filter(|_| has_own_vectors(replica, embedder)) else {
         return Ok(());
     };

@@ -2,7 +2,8 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Query, QueryVectors, Question, attach_vectors};
+use super::need::{QueryVectors, Stop};
+use super::question::{Query, Question, ask_for_vectors, attach_vectors};
 use super::ranking::{Ranked, Ranking};
 use super::weights::{Explanation, NamedWeights, Signals, Weights};
 use crate::error::Result;
@@ -29,10 +30,9 @@ macro_rules! search_options {
         }
 
         impl $name {
-            pub fn ranking_input<'a>(&'a self, query: &'a super::question::Query, embedded: super::question::QueryVectors<'a>) -> super::search::RankingInput<'a> {
-                let super::question::QueryVectors { texts: embedded, data } = embedded;
+            pub fn ranking_input<'a>(&'a self, query: &'a super::question::Query, embedded: super::need::QueryVectors<'a>) -> super::search::RankingInput<'a> {
                 let (weights, explain) = (self.weights.as_ref(), self.explain == Some(true));
-                super::search::RankingInput { query, embedded, data, view: self.view(), weights, explain }
+                super::search::RankingInput { query, embedded, view: self.view(), weights, explain }
             }
         }
     };
@@ -78,8 +78,7 @@ pub struct Outlook {
 /// Everything that a ranking depends on, besides the records.
 pub struct RankingInput<'a> {
     pub query: &'a Query,
-    pub embedded: &'a [String],
-    pub data: &'a [u8],
+    pub embedded: QueryVectors<'a>,
     pub view: ViewOptions<'a>,
     pub weights: Option<&'a NamedWeights>,
     pub explain: bool,
@@ -99,7 +98,7 @@ pub async fn search(
     query: &Query,
     options: Option<SearchOptions>,
     embedded: QueryVectors<'_>,
-) -> Result<SearchResult> {
+) -> Result<SearchResult, Stop> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
     let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
@@ -116,10 +115,11 @@ pub fn rank<'a>(
     backlog: &Backlog,
     input: RankingInput<'a>,
     limit: usize,
-) -> Result<Recall<'a>> {
+) -> Result<Recall<'a>, Stop> {
     let mut view = view_of(replica, input.view)?;
     let mut question = Question::read(input.query, &mut view)?;
-    attach_vectors(replica, embedder, &mut question, input.embedded, input.data)?;
+    ask_for_vectors(&replica.index, embedder, &mut question, input.embedded)?;
+    attach_vectors(replica, embedder, &mut question, input.embedded)?;
     let ranking = Ranking::new(question, &view, limit, Weights::with(input.weights)?);
     backlog.prioritize(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
     Ok(Recall { view, ranking, explain: input.explain })

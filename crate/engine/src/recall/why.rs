@@ -2,7 +2,8 @@
 
 use macro_rules_attribute::apply;
 
-use super::question::{Query, QueryVectors};
+use super::need::{QueryVectors, Stop};
+use super::question::Query;
 use super::search::{SearchOptions, rank};
 use super::weights::{Explanation, Signals};
 use crate::error::Result;
@@ -61,7 +62,7 @@ pub fn why(
     id: &str,
     options: Option<SearchOptions>,
     embedded: QueryVectors<'_>,
-) -> Result<WhyResult> {
+) -> Result<WhyResult, Stop> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
     let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;

@@ -89,7 +89,8 @@ impl Host {
     }
 
     pub fn search(&mut self, query: &str, options: Value) -> Value {
-        let texts = self.ok("queryTexts", json!({ "query": query, "options": options }));
+        let mut first = self.ok("search", json!({ "query": query, "options": options }));
+        let Some(texts) = first.get_mut("need").map(|need| need["texts"].take()) else { return first };
         self.call("search", json!({ "query": query, "options": options, "embedded": texts }), embed(&texts))
             .unwrap()
     }

@@ -3,7 +3,6 @@
 //! An LLM is asked when there is one. If it fails, is capped or strays from the text, sentences are picked
 //! instead, so a window never depends on it.
 
-use macro_rules_attribute::apply;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -33,7 +32,6 @@ const PROMPT_TOKENS: usize = 400;
 const GROUNDED: f32 = 0.5;
 
 /// A call for the host to make. It then runs the command again with the answer.
-#[apply(output)]
 pub struct Ask {
     pub ticket: String,
     pub call: LlmCall,

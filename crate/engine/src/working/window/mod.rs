@@ -37,9 +37,11 @@ use crate::json::parse;
 use crate::limits::check_name;
 use crate::log::head::LastWindow;
 use crate::recall::context::{ContextOptions, context};
-use crate::recall::question::{QueryVectors, query_texts};
+use crate::recall::need::{Need, QueryVectors, Stop};
+use crate::recall::question::{Question, ask_for_vectors};
 use crate::recall::search::Hit;
 use crate::time::TimeInput;
+use crate::view::view_of;
 use crate::{language, limits};
 
 const FEWEST_TOKENS: usize = 500;
@@ -82,9 +84,7 @@ pub struct WindowOptions {
 
 /// What the host has got for the window so far, each time at the engine's request.
 pub struct Given<'a> {
-    /// The texts whose vectors `data` holds. Absent until the host has been told which.
-    pub embedded: Option<Vec<String>>,
-    pub data: &'a [u8],
+    pub embedded: QueryVectors<'a>,
     pub answer: Option<Answer>,
 }
 
@@ -104,15 +104,6 @@ pub struct ContextWindow {
     pub recalled: Vec<Hit>,
 }
 
-/// The window, or what the host has to get before it runs the command again.
-#[apply(output)]
-#[derive(Default)]
-pub struct WindowStep {
-    pub window: Option<ContextWindow>,
-    pub embed: Option<Vec<String>>,
-    pub ask: Option<Ask>,
-}
-
 /// What compacting came to.
 enum Compacted {
     Stored,
@@ -127,15 +118,15 @@ pub async fn window(
     backlog: &Backlog,
     conversation: String,
     options: Option<WindowOptions>,
-    Given { embedded, data, answer }: Given<'_>,
-) -> Result<WindowStep> {
+    Given { embedded, answer }: Given<'_>,
+) -> Result<ContextWindow, Stop> {
     let WindowOptions { tokens, scope, format, recall, cache } = options.unwrap_or_default();
     let (mut shares, format) = (Shares::of(tokens.unwrap_or(8_000)), format.unwrap_or(WindowFormat::OpenAi));
     check_name(Some(&conversation), "conversation")?;
     check_name(scope.as_deref(), "scope")?;
     limits::WINDOW.check(shares.all).map_err(|error| error.at("tokens"))?;
     if shares.all < FEWEST_TOKENS {
-        return Err(Error::invalid(format!("tokens: it must be at least {FEWEST_TOKENS}.")));
+        return Err(Error::invalid(format!("tokens: it must be at least {FEWEST_TOKENS}.")).into());
     }
     let mut recall = recall.unwrap_or_default();
     shares.recall = recall.tokens.unwrap_or(shares.recall);
@@ -147,14 +138,15 @@ pub async fn window(
     if let Some(last) = &read.last {
         recall.known_at.get_or_insert(TimeInput(last.at.0.into()));
     }
-    if let (Some(query), None) = (read.query().filter(|_| shares.recall > 0), &embedded) {
-        let texts = query_texts(replica, embedder, &parse(&query)?, Some(recall))?;
-        return Ok(WindowStep { embed: Some(texts), ..WindowStep::default() });
+    // Asked for now, so that the command does not stop again once it has compacted.
+    if let Some(query) = read.query().filter(|_| shares.recall > 0 && embedded.texts.is_none()) {
+        let mut question = Question::read(&parse(&query)?, &mut view_of(replica, recall.view())?)?;
+        ask_for_vectors(&replica.index, embedder, &mut question, embedded)?;
     }
     let compaction = compact_if_due(replica, llm, &source, &read, shares, answer.as_ref()).await?;
     let compacted = compaction.is_some();
     match compaction {
-        Some(Compacted::Ask(ask)) => return Ok(WindowStep { ask: Some(ask), ..WindowStep::default() }),
+        Some(Compacted::Ask(Ask { ticket, call })) => return Err(Need::Reply { ticket, call }.into()),
         Some(Compacted::Stored) => read = read_conversation(replica, &source, shares, None).await?,
         Some(Compacted::Unstored(made)) => {
             read = read_conversation(replica, &source, shares, Some(made)).await?
@@ -176,7 +168,7 @@ pub async fn window(
     let (mut note, mut recalled) = (read.prefix.changes.clone(), Vec::new());
     if let Some(query) = query.filter(|_| recall_room > 0) {
         let options = Some(ContextOptions { tokens: Some(recall_room), ..recall });
-        let embedded = QueryVectors { texts: embedded.as_deref().unwrap_or_default(), data };
+        let embedded = QueryVectors { texts: embedded.texts.or(Some(&[])), ..embedded };
         let context = context(replica, embedder, backlog, &parse(&query)?, options, embedded).await?;
         note += if context.items.is_empty() { "" } else { &context.text };
         recalled = context.items;
@@ -197,7 +189,7 @@ pub async fn window(
         stable -= 1;
     }
     let window = ContextWindow { system, messages, stable, tokens, compacted, recalled };
-    Ok(WindowStep { window: Some(window), ..WindowStep::default() })
+    Ok(window)
 }
 
 async fn compact_if_due(
