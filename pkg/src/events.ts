@@ -42,6 +42,14 @@ export type Notice =
   | { type: "progress"; event: Progress }
   | { type: "error"; event: PlainError };
 
+/** An app knows the commands of the middleware and the tools by the method that does the same. */
+const METHOD_OF: Record<string, string> = { storeExchange: "add", editFile: "editBlock" };
+
+export const changeBy = (op: string): Notice => ({
+  type: "change",
+  event: { origin: "call", method: METHOD_OF[op] ?? op },
+});
+
 export class Listeners {
   readonly #sets = new Map(["change", "progress", "error"].map((type) => [type, new Set<Listener<never>>()]));
 

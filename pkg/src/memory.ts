@@ -4,6 +4,7 @@
 
 import { decodeResult, encodeArguments } from "./arguments.js";
 import { fields, invalid, refuseExtra } from "./checks.js";
+import { RUN_COMMAND, type RunCommand } from "./command.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents } from "./events.js";
 import { METHODS } from "./generated/commands.js";
@@ -45,6 +46,8 @@ export class Memory {
   readonly #connection: Connection;
   readonly #listeners: Listeners;
   #closed = false;
+  /** @internal */
+  readonly [RUN_COMMAND]: RunCommand = (op, args) => this.#call(op, args);
 
   static {
     const methods = this.prototype as unknown as Record<string, Method>;

@@ -28,10 +28,27 @@ const OTHERWISE: Record<string, Partial<Signature>> = {
   window: { fields: "conversation: string; options?: WindowOptions", result: "ContextWindow" },
 };
 
-const IMPORT_RECORDS: Signature = {
-  summary: "Stores messages and facts whose ids are new here, and lists those that it skipped.",
-  fields: "records: ImportRecord[]",
-  result: "SkippedRecord[]",
+const WITHOUT_METHOD: Record<string, Signature> = {
+  importRecords: {
+    summary: "Stores messages and facts whose ids are new here, and lists those that it skipped.",
+    fields: "records: ImportRecord[]",
+    result: "SkippedRecord[]",
+  },
+  storeExchange: {
+    summary: "Stores those messages of a model's call that are neither stored nor erased, and then the model's reply.",
+    fields: "messages: AnyMessage[]; reply?: AnyMessage; options?: ExchangeOptions",
+    result: "StoredExchange",
+  },
+  viewFile: {
+    summary: "The `view` command of Anthropic's memory tool.",
+    fields: "input: FileInput; scope?: string",
+    result: "string",
+  },
+  editFile: {
+    summary: "The other commands of Anthropic's memory tool.",
+    fields: "command: FileEdit; input: FileInput; scope?: string",
+    result: "string",
+  },
 };
 
 export const FOR_BACK_ENDS: Record<string, Signature> = {
@@ -56,7 +73,7 @@ export function memorySignatures(): Record<string, Signature> {
     });
   return Object.fromEntries(
     Object.keys(ROUTES).map((op) => {
-      if (op === "importRecords") return [op, IMPORT_RECORDS];
+      if (WITHOUT_METHOD[op]) return [op, WITHOUT_METHOD[op]];
       const method = methods.find(({ name }) => name.getText() === op);
       if (!method?.type) throw new TaskFailed(`The route ${op} has no method in Memory that declares its result.`);
       const comments = ts.getJSDocCommentsAndTags(method).map(({ comment }) => ts.getTextOfJSDocComment(comment));

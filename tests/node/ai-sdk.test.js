@@ -1,32 +1,14 @@
 // The middleware, under the real AI SDK and one of its providers.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { generateText, jsonSchema, stepCountIs, streamText, tool, wrapLanguageModel } from "ai";
+import { generateText, jsonSchema, stepCountIs, streamText, tool } from "ai";
 import { connectMemory } from "purrsist";
 import { memoryMiddleware } from "purrsist/ai-sdk";
 import { memoryTools } from "purrsist/tools";
 import { FORMS } from "../support/agent.js";
 import { listed, open } from "../support/memory.js";
-import { scriptedChat } from "../support/providers.js";
+import { assistant, fail, start, user } from "../support/middleware.js";
 import { temporaryFolder } from "../support/setup.js";
-
-async function start(t, options = {}, given) {
-  const [chat, memory, errors] = [await scriptedChat(), given ?? (await open(t, { embedder: false })), []];
-  t.after(chat.close);
-  const plain = createOpenAICompatible({ name: "scripted", baseURL: chat.baseURL })("m");
-  const middleware = memoryMiddleware(memory, { onError: (error) => errors.push(error), ...options });
-  return { chat, memory, errors, plain, model: wrapLanguageModel({ model: plain, middleware }) };
-}
-
-const user = (content) => ({ role: "user", content });
-
-const assistant = (content) => ({ role: "assistant", content });
-
-async function fail({ chat, model }, call) {
-  chat.replies.push({ status: 400 });
-  await assert.rejects(generateText({ model, ...call }), /Not now/);
-}
 
 const ways = {
   generateText: async (call) => (await generateText(call)).responseMessages,

@@ -1,6 +1,7 @@
 // The tools with which a model manages its memory, and Anthropic's memory tool.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { MemoryStore } from "purrsist";
 import { memoryFiles, memoryTools } from "purrsist/tools";
 import { listed, open, refused } from "../support/memory.js";
 
@@ -229,4 +230,45 @@ test("no path leaves /memories, and no command overwrites by accident", async (t
   await refused(files.insert({ path: b, insert_line: 2, insert_text: "x" }), "invalid_argument", /0 to 1/);
   await refused(files.create({ path: b, file_text: "x".repeat(50_001) }), "block_full");
   assert.deepEqual(await memory.blocks(), before);
+});
+
+test("a folder is renamed or deleted whole or not at all, and each file can be brought back", async (t) => {
+  const memory = await plain(t);
+  const files = memoryFiles(memory);
+  const names = async () => (await memory.blocks({ pinned: false })).map(({ name }) => name);
+  for (const name of ["a", "b", "c"]) await files.create({ path: `/memories/old/${name}`, file_text: name });
+  const before = await names();
+  const move = { old_path: "/memories/old", new_path: "/memories/new" };
+
+  // The last file's new path is a block that no model may unpin.
+  await memory.editBlock("/memories/new/c", { text: "Pinned" });
+  await refused(files.rename(move), "forbidden");
+  assert.deepEqual(await names(), before);
+  await memory.editBlock("/memories/new/c", { drop: true });
+
+  const { revision } = await memory.stats();
+  await files.rename(move);
+  await files.delete({ path: "/memories/new" });
+  assert.deepEqual([await names(), (await memory.stats()).revision], [[], revision + 2]);
+  await memory.revert({ change: (await memory.blockHistory("/memories/new/b")).at(-1).change });
+  assert.deepEqual(await names(), ["/memories/new/b"]);
+});
+
+test("of two objects that make a file and a folder with one path at once, one is refused", async (t) => {
+  const storage = new MemoryStore();
+  const both = [memoryFiles(await plain(t, { storage })), memoryFiles(await plain(t, { storage }))];
+  const made = ["/memories/a", "/memories/a/b"].map((path, n) => both[n].create({ path, file_text: "x" }));
+  assert.deepEqual((await Promise.allSettled(made)).map(({ status }) => status).toSorted(), ["fulfilled", "rejected"]);
+});
+
+test("a long file or folder is shown in part, and says how to see the rest", async (t) => {
+  const files = memoryFiles(await plain(t));
+  const path = "/memories/long";
+  await files.create({ path, file_text: `${"熊".repeat(999)}\n`.repeat(20) });
+  assert.match(await files.view({ path }), /\n +15\t熊+\n\[Use view_range for lines 16 to 20\.\]$/);
+  for (const view_range of [[0, 1], [21, -1], [2, 1], [1], [1.5, 2], "1-2"]) {
+    await refused(files.view({ path, view_range }), "invalid_argument", /view_range/);
+  }
+  for (let n = 0; n < 20; n++) await files.create({ path: `/memories/${"x".repeat(900)}${n}`, file_text: "" });
+  assert.match(await files.view({ path: "/memories" }), /\n20000\t\/memories\/long\n[^]*\n\[21 files in all\.\]$/);
 });

@@ -108,6 +108,13 @@ export const SAMPLES = {
   import: { text: exported },
   doctor: { options: { repair: true } },
   importRecords: { records: [{ message: { id: "brought", content: "An old chat", at } }, { text: " " }] },
+  storeExchange: {
+    messages: [{ role: "user", content: "And my visa?" }],
+    reply: { role: "assistant", content: "Beside it" },
+    options: { conversation: "home", after: "earlier", history: [{ role: "assistant", content: "Noted" }] },
+  },
+  viewFile: { input: { path: "/memories" } },
+  editFile: { command: "create", input: { path: "/memories/packing.md", file_text: "Passport" } },
   stats: {},
 };
 

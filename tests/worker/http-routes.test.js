@@ -39,7 +39,7 @@ async function described() {
 test("every method of Memory has a route, but those that need no engine", () => {
   const local = ["constructor", "on", "off", "close"];
   const methods = Object.getOwnPropertyNames(Memory.prototype).filter((name) => !local.includes(name));
-  assert.deepEqual(ops.toSorted(), [...methods, "importRecords"].toSorted());
+  assert.deepEqual(ops.toSorted(), [...methods, "importRecords", "storeExchange", "viewFile", "editFile"].toSorted());
 });
 
 test("the OpenAPI description is what its generator writes today. If not, run: npm run generate", async () => {

@@ -3,6 +3,7 @@
 // Its types are structural, so the package does not depend on `ai`.
 
 import { fields, invalid } from "../checks.js";
+import { commandsOf } from "../command.js";
 import { MemoryError, toMemoryError } from "../error.js";
 import type { ContextOptions } from "../generated/types.js";
 import { LONGEST_TIMER_MS } from "../jobs/waiting.js";
@@ -54,6 +55,7 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
   if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) invalid("timeoutMs must be a number above 0.");
   if (typeof onError !== "function") invalid("onError must be a function.");
   const where = { conversation, scope };
+  const run = commandsOf(memory);
 
   /** Never rejects, and never takes longer than the timeout. */
   async function guarded<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
@@ -100,7 +102,7 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     // What the user said is kept even if the call fails. The model does not wait for it.
     let storing: Awaited<ReturnType<typeof exchange>> | undefined;
     const asked = guarded("Storing", async () => {
-      storing = await exchange(memory, where, history, fresh);
+      storing = await exchange(run, where, history, fresh);
       await storing.ask();
     });
 

@@ -40,6 +40,9 @@ export const OTHER_ROUTES = [
   ["export", "read", "options", "cursor"],
   ["import", "write", "text", "cursor", "last"],
   ["importRecords", "write", "records"],
+  ["storeExchange", "write", "messages", "reply", "options"],
+  ["viewFile", "read", "input", "scope"],
+  ["editFile", "write", "command", "input", "scope"],
   ["stats", "read"],
 ] as const;
 

@@ -590,6 +590,16 @@ export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "i
 
 export type ErrorSource = "embedder" | "llm" | "storage";
 
+export type ExchangeOptions = { conversation?: string, scope?: string,
+/**
+ * A hash of all that came before the messages. Absent when nothing did.
+ */
+after?: string,
+/**
+ * The last messages of that history, up to the model's last reply. They are not stored.
+ */
+history?: AnyMessage[], };
+
 export type ExportFormat = "jsonl" | "markdown";
 
 export type ExportOptions = {
@@ -618,6 +628,13 @@ code: ErrorCode,
  * Names the cause and the cure.
  */
 message: string, };
+
+export type FileEdit = "create" | "str_replace" | "insert" | "delete" | "rename";
+
+/**
+ * The input of a tool call, as the model wrote it. Fields that the command does not take are ignored.
+ */
+export type FileInput = { [field: string]: unknown };
 
 export type Graph = {
 /**
@@ -1284,6 +1301,12 @@ failed: number, llm: LlmUsage, errors: Array<CurrentError>, };
 export type StorePart = "head" | "records" | "vectors" | "indexes" | "receipts" | "tombstones";
 
 export type StoreProblem = { what: StorePart, count: number, repaired: boolean, message: string, };
+
+export type StoredExchange = {
+/**
+ * To store the reply alone, give this as `after`.
+ */
+after: string, };
 
 /**
  * A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.

@@ -1,7 +1,7 @@
 // An open memory in the engine's thread. Most ops go straight to the engine; the few here need the host too.
 
 import { encodeArguments } from "../arguments.js";
-import type { Notice } from "../events.js";
+import { changeBy, type Notice } from "../events.js";
 import type { Need } from "../generated/types.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background, type BackgroundParts } from "../jobs/background.js";
@@ -136,7 +136,7 @@ export class LocalConnection implements Connection {
     if (changed) {
       this.#engine.announce("records");
       this.#background.wake();
-      this.#tell({ type: "change", event: { origin: "call", method: op } });
+      this.#tell(changeBy(op));
     }
     return json;
   }

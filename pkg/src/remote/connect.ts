@@ -1,7 +1,7 @@
 // A `Memory` whose engine is in a Cloudflare Worker. It loads no WebAssembly and no model.
 
 import { fields, invalid, refuseUndefined } from "../checks.js";
-import { Listeners } from "../events.js";
+import { changeBy, Listeners } from "../events.js";
 import { Memory } from "../memory.js";
 import { parseUser } from "../options.js";
 import { poster, type AccessToken } from "./request.js";
@@ -38,7 +38,7 @@ export async function connectMemory(options: ConnectOptions): Promise<Memory> {
     const [effect] = ROUTES[op]!;
     const result = Promise.resolve(effect === "write" ? calls : writes).then(async () => {
       const json = await post(`${base}${PREFIX}/${op}${query}`, args);
-      if (effect === "write") listeners.tell({ type: "change", event: { origin: "call", method: op } });
+      if (effect === "write") listeners.tell(changeBy(op));
       return json;
     });
     if (effect !== "wait") calls = Promise.allSettled([calls, result]).then(() => {});

@@ -3,7 +3,7 @@
 //! A row is `name(parameters; the host's own parameters) -> result, reach, effect => call;`. The reach is one of:
 //!
 //! - `Method`: a method of `Memory`, and a route of the HTTP API.
-//! - `Route`: a route. Its method needs more than a call, so `pkg/src/memory.ts` has it.
+//! - `Route`: a route. It has no method, or one that needs more than a call and is in `pkg/src/memory.ts`.
 //! - `Host`: only for the code that drives the engine.
 //!
 //! A `Write` may change records. `unloaded` skips reading the index first. After a change, run `npm run generate`.
@@ -17,6 +17,7 @@ use super::commands::derive_again::{FailedJob, Retried, failed, rebuild_facts, r
 use super::commands::doctor::{Diagnosis, DoctorOptions, doctor};
 use super::commands::documents::{DocumentOptions, DocumentResult, add_document, focus};
 use super::commands::erasure::Erased;
+use super::commands::exchange::{ExchangeOptions, StoredExchange, store_exchange};
 use super::commands::history::{HistoryEntry, history};
 use super::commands::import_records::{SkippedRecord, import_records};
 use super::commands::read::{AroundOptions, ListOptions, Page, around, get, list};
@@ -48,6 +49,7 @@ use crate::working::blocks::edit::{ActorOptions, BlockEdit, edit_block};
 use crate::working::blocks::history::{BlockChange, BlockHistoryOptions, block_history};
 use crate::working::blocks::{Block, BlocksOptions, blocks};
 use crate::working::consolidate::{ConsolidateOptions, Consolidated, Due, consolidate, consolidate_if_idle};
+use crate::working::files::{FileEdit, FileInput, edit_file, view_file};
 use crate::working::window::{Answer, ContextWindow, Given, WindowOptions, window};
 
 commands! {
@@ -185,6 +187,20 @@ commands! {
     /// Stores what the importer has read from another product's file.
     importRecords(records: Vec<Box<RawValue>> as "ImportRecord[]") -> Vec<SkippedRecord>, Route, Write
         => import_records(replica, records).await?;
+
+    /// Stores those messages of a model's call that are neither stored nor erased, and then the model's reply.
+    storeExchange(
+        messages: Vec<Box<RawValue>> as "AnyMessage[]",
+        reply: Option<Box<RawValue>> as "AnyMessage | undefined",
+        options: Option<ExchangeOptions>
+    ) -> StoredExchange, Route, Write => store_exchange(replica, messages, reply, options).await?;
+
+    /// The `view` command of Anthropic's memory tool.
+    viewFile(input: FileInput, scope: Option<String>) -> String, Route, Read => view_file(replica, input, scope).await?;
+
+    /// The other commands of Anthropic's memory tool.
+    editFile(command: FileEdit, input: FileInput, scope: Option<String>) -> String, Route, Write
+        => edit_file(replica, command, input, scope).await?;
 
     /// What is stored, what waits, and what went wrong.
     stats() -> Stats, Route, Read => stats(replica, embedder, llm);

@@ -29,14 +29,15 @@ impl Replica {
         if self.loaded && bytes == self.log.head_bytes {
             return Ok(());
         }
-        // The log does not list new tombstones, so they are loaded again when they are next needed.
-        self.index.tombstones = None;
         self.noticed.eviction |= bytes.is_none() && self.log.head_bytes.is_some();
         let rows = if self.loaded { self.log.changed_rows(&head).await? } else { None };
         self.noticed.records |=
             rows.as_ref().map_or(self.loaded, |rows| rows.iter().any(|row| row.0 == Table::Record));
         match rows {
-            Some(rows) => self.read_again(&rows).await?,
+            Some(rows) => {
+                self.read_again(&rows).await?;
+                self.read_new_tombstones(&rows, &head).await?;
+            }
             None => self.load(&head).await?,
         }
         // The head is lost or damaged if records lie beyond it, and the next commit would write over them.
@@ -57,6 +58,21 @@ impl Replica {
                     None => self.index.remove(*row),
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// The log does not name tombstones. A new one has the number of a record that is gone, or one that is new.
+    async fn read_new_tombstones(&mut self, changed: &[Row], head: &Head) -> Result<()> {
+        if self.index.tombstones.is_none() {
+            return Ok(());
+        }
+        let (old, new) = (self.log.head.next_record, head.next_record);
+        let records = changed.iter().filter(|row| row.0 == Table::Record && row.1 < old).map(|row| row.1);
+        let unused = records.chain(old..new).filter(|number| self.index.get(Seq(*number)).is_none());
+        let rows: Vec<_> = unused.map(|number| Row(Table::Tombstone, number)).collect();
+        for (row, framed) in rows.iter().zip(self.log.port.rows(&rows).await?) {
+            self.index.put(*row, framed.as_deref().and_then(unframe), &*self.zone);
         }
         Ok(())
     }

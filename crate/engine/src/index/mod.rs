@@ -76,8 +76,8 @@ pub struct Index {
     pub snapshots: BTreeSet<Row>,
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
-    /// The hashes of erased ids, once an import has asked for them.
-    pub tombstones: Option<HashSet<u64>>,
+    /// The hashes of erased ids with their rows' numbers, once a command has asked for them.
+    pub tombstones: Option<BTreeSet<(u64, Seq)>>,
     stamp: Option<Stamp>,
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
@@ -130,7 +130,17 @@ impl Index {
     }
 
     pub fn was_erased(&self, id_hash: u64) -> bool {
-        self.tombstones.as_ref().is_some_and(|known| known.contains(&id_hash))
+        self.tombstones_of(id_hash).next().is_some()
+    }
+
+    /// The number that the record with this id had when it was last erased.
+    pub fn erased_at(&self, id: &str) -> Option<Seq> {
+        self.tombstones_of(crate::ids::hash(id.as_bytes())).last()
+    }
+
+    pub fn tombstones_of(&self, hash: u64) -> impl Iterator<Item = Seq> {
+        let rows = (hash, Seq(0))..=(hash, Seq(u32::MAX));
+        self.tombstones.iter().flat_map(move |known| known.range(rows.clone())).map(|(_, seq)| *seq)
     }
 
     /// Mirrors a row. `value` is `None` when the row is there but damaged.
@@ -154,7 +164,7 @@ impl Index {
             Table::Tombstone => {
                 if let (Some(known), Some(hash)) = (&mut self.tombstones, value.and_then(tombstones::decode))
                 {
-                    known.insert(hash);
+                    known.insert((hash, Seq(number)));
                 }
             }
             Table::Log => {}

@@ -1,6 +1,6 @@
-//! Tombstones: the hashes of erased ids, which keep an import from bringing those records back.
+//! Tombstones: the hashes of erased ids, which keep an import or the middleware from bringing those records back.
 //!
-//! Only an import needs them, so they reach the index when one begins, and stay while no other handle writes.
+//! A tombstone has its record's number, or a new one. They reach the index when a command first needs them.
 
 use std::ops::Range;
 
@@ -47,10 +47,13 @@ pub fn decode(row: &[u8]) -> Option<u64> {
 }
 
 impl Log {
-    pub async fn tombstones_in(&self, rows: Range<u32>) -> Result<Vec<u64>> {
+    /// Each one's hash and number.
+    pub async fn tombstones_in(&self, rows: Range<u32>) -> Result<Vec<(u64, Seq)>> {
         let unwritten = self.unwritten.rows(&self.head).iter().filter(|(row, _)| rows.contains(&row.1));
-        let mut hashes: Vec<_> = unwritten.filter_map(|(_, value)| decode(value)).collect();
-        let mut visit = |_, framed: &[u8]| hashes.extend(unframe(framed).and_then(decode));
+        let mut hashes: Vec<_> =
+            unwritten.filter_map(|(row, value)| Some((decode(value)?, Seq(row.1)))).collect();
+        let mut visit =
+            |seq, framed: &[u8]| hashes.extend(unframe(framed).and_then(decode).zip(Some(Seq(seq))));
         self.port.each_row(Table::Tombstone, rows, &mut visit).await?;
         Ok(hashes)
     }

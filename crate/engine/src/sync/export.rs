@@ -135,7 +135,7 @@ async fn journal_page(replica: &mut Replica, position: &mut Position, lines: &mu
         } else if *next_erased < records_end {
             let rows = *next_erased..next_erased.saturating_add(ROWS);
             *next_erased = rows.end;
-            for hash in replica.log.tombstones_in(rows).await? {
+            for (hash, _) in replica.log.tombstones_in(rows).await? {
                 *lines += &format!("{{\"type\":\"erased\",\"hash\":\"{hash:016x}\"}}\n");
             }
         } else {

@@ -1,5 +1,6 @@
-//! An agent's working memory: text that is always in view, the messages to send next, and tidying.
+//! An agent's working memory: text that is always in view, files, the messages to send next, and tidying.
 
 pub mod blocks;
 pub mod consolidate;
+pub mod files;
 pub mod window;

@@ -16,7 +16,16 @@ import { type ObjectSettings, readSettings } from "./settings.js";
 export type Outcome<Value> = { value: Value } | { error: PlainError };
 
 /** The ops that can create a user, and with `update`, those that a full memory refuses. */
-const ADDS = new Set(["add", "addDocument", "remember", "import", "importRecords", "editBlock"]);
+const ADDS = new Set([
+  "add",
+  "addDocument",
+  "remember",
+  "import",
+  "importRecords",
+  "editBlock",
+  "storeExchange",
+  "editFile",
+]);
 const ERASES = new Set(["delete", "forget", "rewind", "clear"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
@@ -41,7 +50,7 @@ export class PurrsistMemory extends DurableObject<Env> {
     const grows = ADDS.has(op) || op === "update";
     return outcome(() =>
       this.#use("callers", grows ? args.length * GROWTH : 0, async (memory) => {
-        if (grows && !(op === "editBlock" && onlyRemoves(args))) await this.#refuseIfFull(memory);
+        if (grows && !onlyRemoves(op, args)) await this.#refuseIfFull(memory);
         if (ADDS.has(op)) await this.#enlist(user);
         const result = await memory.connection.call(op, args);
         memory.erased ||= ERASES.has(op);
@@ -177,9 +186,11 @@ export class PurrsistMemory extends DurableObject<Env> {
   }
 }
 
-/** Whether an `editBlock` adds no line. */
-function onlyRemoves(args: string): boolean {
-  const { edit } = JSON.parse(args) as { edit?: unknown };
+/** Whether a call edits a block or a file, and adds no line. */
+function onlyRemoves(op: string, args: string): boolean {
+  if (op !== "editBlock" && op !== "editFile") return false;
+  const { edit, command } = JSON.parse(args) as { edit?: unknown; command?: unknown };
+  if (op === "editFile") return command === "delete";
   return Object.keys(edit ?? {}).every((field) => field === "remove" || field === "drop");
 }
 

@@ -151,7 +151,7 @@ async fn without_repeats(replica: &mut Replica, records: Vec<Record>) -> Result<
     Ok(known.split_off(stored.len()))
 }
 
-fn put_messages(index: &Index, records: Vec<Record>, transaction: &mut Transaction) {
+pub fn put_messages(index: &Index, records: Vec<Record>, transaction: &mut Transaction) {
     let mut exchange = records.first().and_then(|first| open_exchange(index, first));
     for mut record in records {
         let seq = transaction.take_seq();

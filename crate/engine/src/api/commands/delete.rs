@@ -6,6 +6,7 @@ use macro_rules_attribute::apply;
 
 use super::damaged::{Damaged, damaged_records};
 use super::erasure::{Erased, Erasure, erase};
+use super::exchange::traces::leave_traces;
 use crate::error::{Error, Result};
 use crate::index::Replica;
 use crate::index::entry::Entry;
@@ -61,7 +62,7 @@ pub async fn rewind(replica: &mut Replica, id: String) -> Result<Erased> {
             && (other.at, other.seq) > (entry.at, entry.seq)
     };
     let damaged = damaged_records(replica, follows).await?;
-    erase_chosen(replica, Erasure { chosen, ..Erasure::default() }, damaged).await
+    erase_chosen(replica, Erasure { chosen, rewinds: true, ..Erasure::default() }, damaged).await
 }
 
 /// Reaches every scope, unless the filter names one.
@@ -91,6 +92,7 @@ async fn erase_chosen(replica: &mut Replica, mut erasure: Erasure, damaged: Vec<
         return Ok(Erased::default());
     }
     let mut transaction = replica.transaction();
+    leave_traces(&replica.index, &erasure.chosen, erasure.rewinds, &mut transaction);
     let erased = erase(replica, erasure, &mut transaction).await?;
     for Damaged { seq, id_hash } in damaged {
         transaction.remove(Row(Table::Record, seq.0));

@@ -46,6 +46,8 @@ pub struct Erasure {
     pub keep_facts: bool,
     /// Messages that lose their words, while the facts that they stated stay.
     pub emptied: BTreeSet<Seq>,
+    /// The conversation goes on from before the chosen messages.
+    pub rewinds: bool,
 }
 
 impl Erasure {

@@ -8,6 +8,7 @@ pub mod derive_again;
 pub mod doctor;
 pub mod documents;
 pub mod erasure;
+pub mod exchange;
 pub mod history;
 pub mod import_records;
 mod keep_facts;

@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::index::Replica;
 use crate::limits;
 use crate::limits::check_name;
+use crate::log::Transaction;
 use crate::recall::quote::{inline, quote_lines};
 use crate::record::fact::Heading;
 use crate::record::history::Actor;
@@ -152,10 +153,28 @@ pub async fn edit_block(
 ) -> Result<Block> {
     let ActorOptions { scope, by } = options.unwrap_or_default();
     let (scope, by) = (scope.as_deref(), Actor::of_call(by)?);
-    check_name(Some(&name), "name")?;
     check_name(scope, "scope")?;
+    let (shelf, mut transaction) = (Shelf::named(&replica.index, &name, scope), replica.transaction());
+    stage_edit(replica, shelf, &edit, by, &mut transaction).await?;
+    if !transaction.is_empty() {
+        replica.commit(transaction).await?;
+    }
+    // The change is stored, so a failure to read it back must not have the command run again.
+    let written = open_block(replica, Shelf::named(&replica.index, &name, scope)).await;
+    replica.log.stale = false;
+    Ok(written?.describe())
+}
+
+/// Checks an edit and puts it into the transaction, as one change.
+pub async fn stage_edit(
+    replica: &mut Replica,
+    shelf: Shelf,
+    edit: &BlockEdit,
+    by: Actor,
+    transaction: &mut Transaction,
+) -> Result<()> {
+    check_name(Some(&shelf.name), "name")?;
     edit.check()?;
-    let shelf = Shelf::named(&replica.index, &name, scope);
     if by != Actor::User {
         edit.check_rights(&shelf)?;
     }
@@ -167,19 +186,20 @@ pub async fn edit_block(
         pinned: edit.pinned.unwrap_or(old.pinned),
     };
     let block = open_block(replica, shelf).await?;
+    let (name, scope) = (&block.shelf.name, block.shelf.scope.as_deref());
     let text = match edit.rollback {
         // The lines would come back as the app's own, and outlive the facts that they tell of.
         Some(_) if name == PROFILE => {
             return Err(Error::invalid("rollback: the profile follows the facts. Use `revert` instead."));
         }
-        Some(change) => block_after(replica, &name, scope, change).await?,
+        Some(change) => block_after(replica, name, scope, change).await?,
         None => edit.apply(&block)?,
     };
     let lines: Vec<_> = text.split('\n').filter(|_| !text.is_empty()).collect();
     // A revert can leave a block over its limit. It may then shrink a step at a time.
     let (had, needs, limit) = (size(&block.texts()), size(&lines), settings.limit);
     if needs > limit && (needs > had || limit < old.limit) {
-        let (name, room) = (inline(&name), limit.saturating_sub(had));
+        let (name, room) = (inline(name), limit.saturating_sub(had));
         return Err(Error::new(
             Code::BlockFull,
             format!(
@@ -191,9 +211,8 @@ pub async fn edit_block(
     }
     limits::BLOCK_LINES.check(lines.len())?;
 
-    let mut transaction = replica.transaction();
     let change = transaction.head.take_number();
-    let writing = &mut Writing { transaction: &mut transaction, change, by };
+    let writing = &mut Writing { transaction, change, by };
     rewrite(replica, &block, &lines, writing);
     let (shelf, drops) = (&block.shelf, edit.drop == Some(true));
     let description = edit.description.as_ref().unwrap_or(&block.description);
@@ -206,11 +225,5 @@ pub async fn edit_block(
             begin_line(replica, shelf, description, Vec::new(), Some(settings), writing);
         }
     }
-    if !transaction.is_empty() {
-        replica.commit(transaction).await?;
-    }
-    // The change is stored, so a failure to read it back must not have the command run again.
-    let written = open_block(replica, Shelf::named(&replica.index, &name, scope)).await;
-    replica.log.stale = false;
-    Ok(written?.describe())
+    Ok(())
 }

@@ -1,0 +1,16 @@
+// How the middleware and the tools reach the engine's commands that are no methods of `Memory`.
+
+import { invalid } from "./checks.js";
+import type { OTHER_ROUTES } from "./generated/commands.js";
+
+export type RunCommand = <Result>(op: (typeof OTHER_ROUTES)[number][0], args: object) => Promise<Result>;
+
+/** A memory has its `RunCommand` under this key. Unlike a private field, that can be read through a proxy. */
+export const RUN_COMMAND: unique symbol = Symbol.for("purrsist.runCommand");
+
+export function commandsOf(memory: object): RunCommand {
+  const run = (memory as { [RUN_COMMAND]?: RunCommand })[RUN_COMMAND];
+  return (
+    run ?? invalid("Give the memory from openMemory or connectMemory, or a Proxy of it, not a copy of its methods.")
+  );
+}
