@@ -354,6 +354,13 @@ test("a Russian Kindle's headings begin with an en dash", async (t) => {
   assert.deepEqual([at, metadata.type, place.position], ["2026-03-03T13:14:05.000Z", "highlight", 77]);
 });
 
+test("UTF-16 is read with two byte order marks, and with half of an emoji", async (t) => {
+  const file = Buffer.from('\ufeff\ufeff[{"role":"user","content":"a\ud83c b\udf05 🌅"}]', "utf16le");
+  for (const source of [file, Buffer.from(file).swap16(), inPieces(file, 1)]) {
+    assert.deepEqual((await imported(t, source)).texts, ["a\ufffd b\ufffd 🌅"]);
+  }
+});
+
 test("encodings, line ends and kinds of source make no difference", async (t) => {
   const clean = CLIPPINGS.replaceAll(/[\r\ufeff]/g, "");
   for (const text of [json([TREE], null, 1), clean, lines(user("早 🌅"), reply("Morning"))]) {

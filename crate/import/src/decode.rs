@@ -1,20 +1,16 @@
 //! UTF-8 or UTF-16 to text, a piece at a time, with every line ending as `\n`.
 
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::Error;
 
 /// Enough to hold some ASCII in every format, whose zero bytes give UTF-16 away.
 const SAMPLE_BYTES: usize = 1024;
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
 #[derive(Default)]
 pub struct Decoder {
-    encoding: Option<Encoding>,
-    /// The sample, and later the start of a character.
+    decoder: Option<encoding_rs::Decoder>,
+    /// The bytes that are not decoded yet.
     held: Vec<u8>,
     after_return: bool,
     /// Line breaks so far.
@@ -25,18 +21,23 @@ impl Decoder {
     /// The text up to the first byte that is none, and then the error.
     pub fn push(&mut self, bytes: &[u8], last: bool) -> (String, Option<Error>) {
         self.held.extend(bytes);
-        if self.encoding.is_none() && self.held.len() < SAMPLE_BYTES && !last {
+        if self.decoder.is_none() && self.held.len() < SAMPLE_BYTES && !last {
             return (String::new(), None);
         }
-        let (text, used, is_valid) = match *self.encoding.get_or_insert_with(|| detect(&self.held)) {
-            Encoding::Utf8 => utf8(&self.held),
-            Encoding::Utf16(unit) => {
-                let mut units: Vec<_> = self.held.as_chunks().0.iter().copied().map(unit).collect();
-                units.pop_if(|unit| (0xd800..0xdc00).contains(unit));
-                (String::from_utf16_lossy(&units), units.len() * 2, true)
-            }
-        };
-        self.held.drain(..used);
+        let bytes = std::mem::take(&mut self.held);
+        // The decoder follows a byte order mark, if there is one, and removes it.
+        let decoder = self.decoder.get_or_insert_with(|| unmarked(&bytes).new_decoder());
+        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        // It is never told of the end. A file that is cut inside a character is read as far as it goes.
+        let (result, read) = decoder.decode_to_string_without_replacement(&bytes, &mut text, false);
+        let mut is_valid = result == DecoderResult::InputEmpty;
+        if !is_valid && decoder.encoding() != UTF_8 {
+            // The only fault that UTF-16 can have is half of an emoji, which is no reason to stop.
+            text.push(char::REPLACEMENT_CHARACTER);
+            text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+            _ = decoder.decode_to_string(&bytes[read..], &mut text, false);
+            is_valid = true;
+        }
         let text = self.with_line_feeds(text);
         self.lines += text.matches('\n').count();
         let fault = (!is_valid).then(|| {
@@ -58,22 +59,12 @@ impl Decoder {
     }
 }
 
-fn detect(bytes: &[u8]) -> Encoding {
+/// The encoding of a text with no byte order mark. `encoding_rs` does not guess, and `chardetng` never guesses UTF-16.
+fn unmarked(bytes: &[u8]) -> &'static Encoding {
     let pairs = || bytes.as_chunks::<2>().0.iter().take(SAMPLE_BYTES / 2);
-    let zeros = |side: usize| pairs().filter(|pair| pair[side] == 0).count();
-    match bytes {
-        [0xff, 0xfe, ..] => Encoding::Utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => Encoding::Utf16(u16::from_be_bytes),
-        _ if zeros(1) > zeros(0) * 2 + 1 => Encoding::Utf16(u16::from_le_bytes),
-        _ if zeros(0) > zeros(1) * 2 + 1 => Encoding::Utf16(u16::from_be_bytes),
-        _ => Encoding::Utf8,
+    match [0, 1].map(|side| pairs().filter(|pair| pair[side] == 0).count()) {
+        [first, second] if second > first * 2 + 1 => UTF_16LE,
+        [first, second] if first > second * 2 + 1 => UTF_16BE,
+        _ => UTF_8,
     }
-}
-
-/// The whole characters, their length, and whether what follows may still become one.
-fn utf8(bytes: &[u8]) -> (String, usize, bool) {
-    let error = str::from_utf8(bytes).err();
-    let used = error.map_or(bytes.len(), |error| error.valid_up_to());
-    let text = str::from_utf8(&bytes[..used]).unwrap_or_default();
-    (text.to_owned(), used, error.is_none_or(|error| error.error_len().is_none()))
 }

@@ -62,6 +62,7 @@ impl File {
     fn begin(&mut self, last: bool, sink: &mut Sink) -> Result<()> {
         let Reader::Unknown(start) = &mut self.reader else { return Ok(()) };
         let start = std::mem::take(start);
+        // The decoder removes one mark. A file that had one before it was converted, as by iconv, has two.
         let start = start.trim_start_matches('\u{feff}');
         self.reader = detect(start, sink)?;
         self.read(start, last, sink)

@@ -1,5 +1,6 @@
 //! Times as exports spell them. One that could mean two days is not guessed.
 
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use serde_json::Value;
 
 /// A month's names in the languages of Kindle's menus, and in short English.
@@ -24,8 +25,8 @@ const MORNING: [&str; 7] = ["am", "a.m", "a. m", "上午", "凌晨", "午前", "
 pub struct Time {
     /// Epoch milliseconds. For a local time, as if its zone were UTC.
     pub ms: i64,
-    /// ISO 8601 text with no offset, which the engine reads in the user's zone.
-    local: Option<String>,
+    /// It had no offset, so the engine reads it in the user's zone.
+    local: Option<NaiveDateTime>,
     /// It is a day, with no time of day.
     is_day: bool,
 }
@@ -47,7 +48,7 @@ impl Time {
             let date = Self::of(item, &["date"])?;
             let time = match Self::given(item, fields) {
                 Some(Value::String(clock)) => {
-                    date.and_then(|date| written(&format!("{} {clock}", &date.local?[..10])))
+                    date.and_then(|date| written(&format!("{} {clock}", date.local?.date())))
                 }
                 _ => date,
             };
@@ -62,16 +63,26 @@ impl Time {
 
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
+        if let Ok(time) = DateTime::parse_from_rfc3339(text) {
+            return Some(Self { ms: time.timestamp_millis(), local: None, is_day: false });
+        }
         if !text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') || text.matches('.').count() > 1 {
             return written(text);
         }
         match (text.len(), text.split_once('.').map_or(text, |parts| parts.0).len()) {
-            (8, 8) => compact(text),
+            (8, 8) => Some(Self::local(NaiveDate::parse_from_str(text, "%Y%m%d").ok()?.into(), true)),
             // As epoch milliseconds, these would lie in 1976 or after 2600.
-            (12, 12) | (14, 14) if text.starts_with("20") => compact(text),
+            (12, 12) | (14, 14) if text.starts_with("20") => {
+                let format = if text.len() == 12 { "%Y%m%d%H%M" } else { "%Y%m%d%H%M%S" };
+                Some(Self::local(NaiveDateTime::parse_from_str(text, format).ok()?, false))
+            }
             (_, 9..) => Self::epoch(serde_json::from_str(text).ok()?),
             _ => None,
         }
+    }
+
+    fn local(time: NaiveDateTime, is_day: bool) -> Self {
+        Self { ms: time.and_utc().timestamp_millis(), local: Some(time), is_day }
     }
 
     /// Seconds, or a smaller unit if as seconds it would lie past the year 5000.
@@ -85,13 +96,13 @@ impl Time {
     }
 
     pub fn json(&self) -> Value {
-        self.local.as_deref().map_or(self.ms.into(), Value::from)
+        self.local.map_or(self.ms.into(), |local| local.format("%FT%T%.3f").to_string().into())
     }
 
     /// Like `json`, but a day stands for its last moment.
     pub fn end_json(&self) -> Value {
         match &self.local {
-            Some(local) if self.is_day => format!("{}T23:59:59.999", &local[..10]).into(),
+            Some(local) if self.is_day => format!("{}T23:59:59.999", local.date()).into(),
             _ => self.json(),
         }
     }
@@ -101,14 +112,7 @@ impl Time {
     }
 }
 
-/// Digits alone, from the year down to the day, minute or second.
-fn compact(digits: &str) -> Option<Time> {
-    let pair = |at: usize| digits.get(at..at + 2).unwrap_or("00");
-    let time =
-        written(&format!("{}-{}-{} {}:{}:{}", &digits[..4], pair(4), pair(6), pair(8), pair(10), pair(12)))?;
-    Some(Time { is_day: digits.len() == 8, ..time })
-}
-
+/// A date as people and logs write it, in words or in figures.
 fn written(text: &str) -> Option<Time> {
     if text.len() > 200 {
         return None;
@@ -120,8 +124,8 @@ fn written(text: &str) -> Option<Time> {
         clock = &clock[..dot];
         fraction
     });
-    let ms: i64 = fraction.chars().chain("000".chars()).take(3).collect::<String>().parse().ok()?;
-    let mut parts = numbers(clock).map(|part| part.parse::<u8>().ok().map(i64::from));
+    let ms: u32 = fraction.chars().chain("000".chars()).take(3).collect::<String>().parse().ok()?;
+    let mut parts = numbers(clock).map(|part| part.parse::<u8>().ok().map(u32::from));
     let mut part = || parts.next().unwrap_or(Some(0));
     let (mut hour, minute, second) = (part()?, part()?, part()?);
 
@@ -139,16 +143,14 @@ fn written(text: &str) -> Option<Time> {
     }
     // Some put the year last: "Tue Mar 3 21:14:05 2026".
     let (year, month, day) = calendar(&format!("{date} {after}"))?;
-    let length = days(year + month / 12, month % 12 + 1, 1) - days(year, month, 1);
-    if !(1..=12).contains(&month) || !(1..=length).contains(&day) || hour > 23 || minute > 59 || second > 59 {
-        return None;
-    }
-    let minutes = (days(year, month, day) * 24 + hour) * 60 + minute - offset.unwrap_or(0);
-    let local = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{ms:03}");
-    Some(Time {
-        ms: (minutes * 60 + second) * 1000 + ms,
-        local: offset.is_none().then_some(local),
-        is_day: clock.is_empty(),
+    let date = NaiveDate::from_ymd_opt(year.try_into().ok()?, month, day)?;
+    let time = Time::local(
+        date.and_time(NaiveTime::from_hms_milli_opt(hour, minute, second, ms)?),
+        clock.is_empty(),
+    );
+    Some(match offset {
+        Some(minutes) => Time { ms: time.ms - minutes * 60_000, local: None, ..time },
+        None => time,
     })
 }
 
@@ -185,13 +187,13 @@ fn zone(text: &str) -> Option<(Option<i64>, &str)> {
 }
 
 /// The month that lowercase text names, from 1.
-pub fn named_month(text: &str) -> Option<i64> {
+pub fn named_month(text: &str) -> Option<u32> {
     let named = |word| MONTHS.iter().position(|names| names.split(' ').any(|name| name == word));
     // The last, because a short weekday can look like a month.
-    text.split(|c: char| !c.is_alphabetic()).rev().find_map(named).map(|month| month as i64 + 1)
+    text.split(|c: char| !c.is_alphabetic()).rev().find_map(named).map(|month| month as u32 + 1)
 }
 
-fn calendar(text: &str) -> Option<(i64, i64, i64)> {
+fn calendar(text: &str) -> Option<(u32, u32, u32)> {
     let month = named_month(text);
     let parts: Vec<_> = numbers(text)
         .map(|digits| Some((digits.len(), digits.parse::<u16>().ok()?.into())))
@@ -209,10 +211,4 @@ fn calendar(text: &str) -> Option<(i64, i64, i64)> {
         }
         _ => None,
     }
-}
-
-/// Days since 1970, counted in years that begin in March so that the leap day comes last.
-fn days(year: i64, month: i64, day: i64) -> i64 {
-    let (year, month) = if month <= 2 { (year - 1, month + 9) } else { (year, month - 3) };
-    year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469
 }

@@ -1,8 +1,9 @@
 //! Reads a zip from front to back, by its local headers, and opens only its lists of conversations and the zips
 //! that may hold some.
 //!
-//! Zip libraries start from the directory at the end, which a stream reaches last. Inflating happens here, not
-//! in the host, because only the inflater knows where an entry of no stated size ends.
+//! No library reads every layout from pushed bytes. `zip` pulls from a blocking reader, `rc-zip` needs an entry's size
+//! before its data, and `async_zip` refuses a stored entry with a data descriptor, as a zip inside a zip may be.
+//! Inflating happens here, not in the host, because only the inflater knows where an entry of no stated size ends.
 
 use crc32fast::Hasher;
 use miniz_oxide::inflate::stream::{InflateState, inflate};

@@ -20,6 +20,7 @@ const LOCATION: [&str; 8] = ["loc", "posi", "emplacement", "ubicaci", "мест"
 /// What stands in for the text once a publisher allows no more of a book to be copied.
 const LIMIT: [&str; 6] = ["limit", "límite", "grenze", "上限", "限制", "制限"];
 
+/// A Kindle writes a byte order mark before each clipping, not only at the start of the file.
 fn trim(line: &str) -> &str {
     line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
