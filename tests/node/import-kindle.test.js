@@ -31,8 +31,8 @@ test("a date is read however a Kindle's language and firmware write it", async (
   assert.deepEqual(why(report), { unreadable_time: 1 });
 });
 
-const mark = (where, text, { book = "Tides", kind = "Highlight" } = {}) =>
-  clipping(book, `Your ${kind} on ${where} | Added on Monday, March 2, 2026 1:00:00 PM`, text);
+const mark = (where, text, { book = "Tides", kind = "Highlight", when = "March 2, 2026 1:00:00 PM" } = {}) =>
+  clipping(book, `Your ${kind} on ${where} | Added on ${when}`, text);
 
 const SHORT = mark("Location 1024-25", "The sea keeps no diary.");
 const LONG = mark("Location 1024-27", "The sea keeps no diary. It has tides instead.");
@@ -64,6 +64,26 @@ test("neighbours, notes and the same words in another place or book are no sizes
     mark("Location 1024", "The sea", { book: "Waves" }),
   ];
   assert.equal((await imported(t, SHORT + others.join(""))).texts.length, 5);
+});
+
+test("a highlight loses words only to a correction that follows at once and keeps an edge", async (t) => {
+  const whole = "The sea keeps no diary. It has tides instead.";
+  const [soon, later] = ["March 2, 2026 1:02:00 PM", "March 2, 2032 1:00:00 PM"];
+  for (const [text, when, isResize] of [
+    ["tides", later, false],
+    ["tides", soon, false],
+    ["The", soon, false],
+    ["no diary. It has tides", soon, false],
+    ["The sea keeps no diary.", later, false],
+    ["It has tides instead. They are enough.", later, false],
+    ["It has tides instead.", soon, true],
+    [`So. ${whole} Yes.`, soon, true],
+    [`${whole} They are enough.`, later, true],
+  ]) {
+    const { memory } = await imported(t, LONG);
+    await memory.import(LONG + mark("Location 1025", text, { when }));
+    assert.deepEqual(await listed(memory), isResize ? [text] : [whole, text], `${text} ${when}`);
+  }
 });
 
 test("resizing neither brings back a highlight that was erased nor undoes an edit", async (t) => {

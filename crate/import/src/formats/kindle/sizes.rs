@@ -6,6 +6,8 @@ use super::Clipping;
 
 /// How many of a book's highlights, from the latest back, a new one is compared with.
 const COMPARED: usize = 2_000;
+/// A reader corrects a highlight while the page is still open.
+const SOON_MS: u64 = 10 * 60_000;
 
 #[derive(Default)]
 pub struct Sizes {
@@ -38,15 +40,25 @@ impl Sizes {
     }
 }
 
-/// A location is some 150 bytes long, so two highlights may share one. They must share their words too.
+/// A resize erases the earlier size, so in doubt these are two highlights. A location is some 150 bytes long, and
+/// two highlights may share one.
 fn resizes(new: &Clipping, old: &Clipping) -> bool {
-    let meets = new.span.zip(old.span).is_some_and(|(new, old)| new.0 <= old.1 && old.0 <= new.1);
+    if !new.span.zip(old.span).is_some_and(|(new, old)| new.0 <= old.1 && old.0 <= new.1) {
+        return false;
+    }
+    let is_soon = new.at.ms.abs_diff(old.at.ms) <= SOON_MS;
     let (new, old) = (new.words.as_str(), old.words.as_str());
-    meets && (new.contains(old) || old.contains(new) || runs_into(old, new) || runs_into(new, old))
+    // No word is lost if it has grown, so that may be done at any time.
+    let is_extended = new.starts_with(old) || new.ends_with(old);
+    // A word or two at the edge of a long highlight are a highlight of their own.
+    let least = (old.len().div_ceil(4)).max(new.len().min(old.len()).div_ceil(3));
+    let is_cut = || new.len() >= least && (old.starts_with(new) || old.ends_with(new));
+    let is_moved = || runs_into(old, new, least) || runs_into(new, old, least);
+    is_extended || is_soon && (new.contains(old) || is_cut() || is_moved())
 }
 
-/// Whether `second` begins with the end of `first`, for at least a third of the shorter. Then both ends were moved.
-fn runs_into(first: &str, second: &str) -> bool {
-    let start = &second[..second.ceil_char_boundary(first.len().min(second.len()).div_ceil(3))];
-    first.match_indices(start).any(|(at, _)| second.starts_with(&first[at..]))
+/// Whether `second` begins with the end of `first`, for at least this many bytes.
+fn runs_into(first: &str, second: &str, least: usize) -> bool {
+    let start = &second[..second.ceil_char_boundary(least)];
+    start.len() >= least && first.match_indices(start).any(|(at, _)| second.starts_with(&first[at..]))
 }
