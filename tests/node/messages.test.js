@@ -301,6 +301,76 @@ test("an edit that would leave a message's old text is refused", async (t) => {
   assert.deepEqual((await memory.update(id, { text: "Other" })).content, [{ text: "Other" }]);
 });
 
+test("an edit drops the reasoning that went with the old text, wherever it stood", async (t) => {
+  const old = "The PIN is 4711";
+  const thinking = { type: "thinking", thinking: old, signature: "c2ln" };
+  for (const [format, fields] of [
+    ["openai", { content: old, reasoning_content: old }],
+    ["openai", { content: "", thinking: old }],
+    ["openai", { content: old, thinking_blocks: [thinking], provider_specific_fields: { reasoning: old } }],
+    ["anthropic", { content: [thinking, { type: "text", text: old }] }],
+    ["ai-sdk", { parts: [{ type: "reasoning", text: old }, block] }],
+    ["gemini", { parts: [{ text: old, thought: true }, { text: old }] }],
+  ]) {
+    const memory = await open(t, options);
+    const { ids } = await memory.add([question, assistant(fields)], { conversation });
+    assert.match(JSON.stringify(await memory.update(ids[1], { metadata: { seen: true } })), /4711/);
+    const edited = await memory.update(ids[1], { text: "Noted" });
+    assert.equal(edited.text, "Noted");
+    assert.doesNotMatch(JSON.stringify([edited, await memory.window(conversation, { format })]), /4711/);
+  }
+});
+
+test("a message that has its text in both content and parts says it once, and can be edited", async (t) => {
+  const call = { state: "result", toolCallId: "a", toolName: "find", args: {}, result: "Two nests" };
+  const steps = [block, { type: "tool-invocation", toolInvocation: call }, { type: "text", text: "That is all." }];
+  for (const fields of [
+    { content: SAID, parts: [block] },
+    { content: `${SAID}That is all.`, parts: steps, toolInvocations: [call] },
+  ]) {
+    const memory = await open(t, options);
+    const { ids } = await memory.add([question, assistant(fields)], { conversation });
+    const { text } = await memory.get(ids[1]);
+    assert.deepEqual(
+      [text.match(/heron/g).length, text.match(/Two nests/g)?.length],
+      [1, fields.toolInvocations?.length],
+    );
+    const edited = await memory.update(ids[1], { text: "Other" });
+    assert.doesNotMatch(JSON.stringify([edited, await memory.window(conversation)]), /heron/);
+  }
+});
+
+test("a field that is null counts as absent, as Python's SDKs mean it", async (t) => {
+  const unset = (names) => Object.fromEntries(names.split(" ").map((name) => [name, null]));
+  const ofPart = unset(
+    "inline_data file_data functionCall function_call function_response text reasoningContent url data state input type",
+  );
+  const ofMessage = unset("parts role tool_call_id isError audio refusal stop_reason status scope contents");
+  const padded = (message) => {
+    const full = { ...ofMessage, ...message };
+    for (const field of ["content", "parts"].filter((name) => Array.isArray(message[name])))
+      full[field] = message[field].map((part) => ({ ...ofPart, ...part }));
+    return full;
+  };
+  const python = [
+    { role: "model", parts: [{ function_call: { name: "find", args: { bird: null } } }] },
+    { role: "user", parts: [{ function_response: { name: "find", response: { said: SAID } } }] },
+  ];
+  const loops = Object.values(LOOPS).map(([, calls, results]) => [...calls, ...results(SAID)]);
+  for (const messages of [python, ...loops, ...Object.values(GIVEN).map(([message]) => [message])]) {
+    const seen = [];
+    for (const given of [messages, messages.map(padded)]) {
+      const memory = await open(t, options);
+      await memory.add([question, ...given], { conversation });
+      const windows = [];
+      for (const format of ["openai", "anthropic", "ai-sdk", "responses", "gemini"])
+        windows.push((await memory.window(conversation, { format, ...quiet })).messages);
+      seen.push([(await memory.list()).items.map(({ role, text }) => [role, text]), windows]);
+    }
+    assert.deepEqual(seen[1], seen[0]);
+  }
+});
+
 const ESCAPED = String.raw`{"inn": "\u6a31\u82b1"}`;
 
 test("escaped text in a tool's result or a call's arguments is found by what it means", async (t) => {

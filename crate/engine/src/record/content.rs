@@ -10,9 +10,9 @@ pub mod tools;
 
 use std::borrow::Cow;
 
-use reading::Reader;
+use reading::{Reader, names_reasoning};
 pub use reading::{is_attachment, is_reasoning};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Message, Role};
 use crate::error::{Error, Result};
@@ -65,9 +65,10 @@ pub fn check(Message { content, extras, .. }: &Message) -> Result<()> {
     }
 }
 
-/// The message's content with other text. Parts that hold no prose, such as images and tool calls, stay.
+/// The message's content with other text. Images and tool calls stay. Reasoning goes, since it repeats the old text.
 pub fn with_text(message: &Message, text: &str) -> Result<Value> {
-    if Reader::has_text_beside_content(message) {
+    let is_all_reasoning = message.content == text && self::text(message) != said(message);
+    if Reader::has_text_beside_content(message) || is_all_reasoning {
         return Err(Error::invalid(
             "text: this message has text outside its `content`, which an edit would leave. Delete it instead.",
         ));
@@ -75,13 +76,23 @@ pub fn with_text(message: &Message, text: &str) -> Result<Value> {
     replace_text(&message.content, text)
 }
 
+/// Removes the reasoning that stands beside a message's content, such as `reasoning_content`, at any depth.
+pub fn drop_reasoning(extras: &mut Map<String, Value>) {
+    extras.retain(|name, _| !names_reasoning(name));
+    let others = extras.iter_mut().filter(|(name, _)| !tools::CALL_FIELDS.contains(&name.as_str()));
+    others.filter_map(|(_, value)| value.as_object_mut()).for_each(drop_reasoning);
+}
+
 fn replace_text(content: &Value, text: &str) -> Result<Value> {
     let Value::Array(parts) = content else { return Ok(text.into()) };
+    // Gemini's and Bedrock's parts have no type.
+    let is_typed = parts.is_empty() || parts.iter().any(|part| part.is_string() || part["type"].is_string());
+    let parts: Vec<_> = parts.iter().filter(|part| !is_reasoning(part)).cloned().collect();
     let is_result = |part: &Value| tools::result_id(part).is_some();
     if parts.len() == 1 && is_result(&parts[0]) {
         let mut result = parts[0].clone();
         let inner = if result["output"]["type"] == "content" { "/output/value" } else { "/content" };
-        match result.pointer_mut(inner) {
+        match result.pointer_mut(inner).filter(|inner| !inner.is_null()) {
             Some(inner) => *inner = replace_text(inner, text)?,
             None => tools::set_output(&mut result, text),
         }
@@ -92,12 +103,9 @@ fn replace_text(content: &Value, text: &str) -> Result<Value> {
             "text: a tool's result can be edited only if it is the message's one part. Delete it instead.",
         ));
     }
-    let is_prose = |part: &Value| {
-        part.is_string() || part["type"] == "resource" || part.get("text").is_some() && !is_reasoning(part)
-    };
+    let is_prose =
+        |part: &Value| part.is_string() || part["type"] == "resource" || tools::has(part, &["text"]);
     let first = parts.iter().position(is_prose);
-    // Gemini's and Bedrock's parts have no type.
-    let is_typed = parts.is_empty() || parts.iter().any(|part| part.is_string() || part["type"].is_string());
     let kind = first.and_then(|first| parts[first]["type"].as_str()).filter(|kind| kind.ends_with("text"));
     let prose = if is_typed {
         json!({ "type": kind.unwrap_or("text"), "text": text })

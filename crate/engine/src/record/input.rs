@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::content::tools;
+use super::content::tools::{self, has_field};
 use super::{Message, Metadata, Place, Role, content};
 use crate::error::{Error, Result};
 use crate::json::{parse, to_json};
@@ -79,7 +79,7 @@ impl AnyMessage {
                     id.as_str().filter(|id| !id.is_empty()).map(Value::from)
                 }
                 // The AI SDK leaves the id of a reply empty unless it is told how to make one.
-                ("id", Some(id)) if id == "" && extras.contains_key("parts") => {
+                ("id", Some(id)) if id == "" && has_field(&extras, &["parts"]) => {
                     extras.shift_remove(field).and(None)
                 }
                 _ => extras.shift_remove(field),
@@ -88,11 +88,11 @@ impl AnyMessage {
         }
         let mut own: OwnFields = parse(&to_json(&own))?;
 
-        // Version 4 of the AI SDK gives both fields, and may leave `content` empty.
         let mut content = extras.shift_remove("content").unwrap_or_default();
-        let has_parts = (content.is_null() || content == "") && extras.contains_key("parts");
+        let has_parts = extras.get("parts").is_some_and(|parts| stand_for(parts, &content));
         if has_parts {
             content = extras.shift_remove("parts").unwrap_or_default();
+            drop_copies(&mut extras, tools::list(&content));
         } else if content.is_null() && is_item && kind.as_deref().is_some_and(tools::is_result_item) {
             content = extras.shift_remove("output").unwrap_or_default();
         }
@@ -100,7 +100,7 @@ impl AnyMessage {
             role: own.role.or(role).unwrap_or(Role::User),
             speaker: own.speaker.take().or(own.name.take()),
             in_parts: has_parts
-                && tools::list(&content).iter().any(|part| part.is_object() && part.get("type").is_none()),
+                && tools::list(&content).iter().any(|part| part.is_object() && part["type"].is_null()),
             content,
             extras,
             exchange: None,
@@ -118,9 +118,26 @@ impl AnyMessage {
     }
 }
 
+/// Whether `parts` say all that `content` does. Version 4 of the AI SDK gives both, and joins the texts in `content`.
+fn stand_for(parts: &Value, content: &Value) -> bool {
+    let texts = tools::list(parts).iter().filter(|part| tools::kind(part) == "text");
+    let words: String =
+        texts.filter_map(|part| part["text"].as_str()).flat_map(str::split_whitespace).collect();
+    let is_repeated = |text: &str| words.contains(&text.split_whitespace().collect::<String>());
+    !parts.is_null() && (content.is_null() || content.as_str().is_some_and(is_repeated))
+}
+
+/// That version repeats its calls beside the parts too.
+fn drop_copies(extras: &mut Map<String, Value>, parts: &[Value]) {
+    let calls = parts.iter().map(|part| &part["toolInvocation"]).filter(|call| !call.is_null());
+    if extras.get("toolInvocations").is_some_and(|copies| tools::list(copies).iter().eq(calls)) {
+        extras.shift_remove("toolInvocations");
+    }
+}
+
 /// The role of a message that names none.
 fn implied_role(fields: &Map<String, Value>) -> Role {
-    let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(*name));
+    let has = |names: &[&str]| has_field(fields, names);
     let kind = fields.get("type").and_then(Value::as_str).unwrap_or_default();
     // LangChain writes a message as its class's path and its constructor's arguments.
     let class = fields.get("id").and_then(|path| path.as_array()?.last()?.as_str());
@@ -149,7 +166,9 @@ fn inner_role(value: &Value) -> Option<Role> {
 
 /// Any field may be a provider's, except one that looks like a slip for one of ours.
 fn check_spelling(fields: &Map<String, Value>) -> Result<()> {
-    for (name, value) in fields.iter().filter(|(name, _)| !FIELDS.contains(&name.as_str())) {
+    for (name, value) in
+        fields.iter().filter(|(name, value)| !value.is_null() && !FIELDS.contains(&name.as_str()))
+    {
         let lower = name.to_ascii_lowercase();
         if OPTIONS.contains(&lower.as_str()) {
             let cause = format!("`{name}` is no field of a message. Give `{lower}` in the call's options.");
@@ -162,7 +181,7 @@ fn check_spelling(fields: &Map<String, Value>) -> Result<()> {
         let is_meant = |own: &&str| match own.len() {
             _ if lower.len().abs_diff(own.len()) > 2 => false,
             ..=2 => lower.trim_end_matches('s') == *own,
-            7.. if !fields.contains_key(*own) => strsim::osa_distance(&lower, own) <= 2,
+            7.. if !has_field(fields, &[own]) => strsim::osa_distance(&lower, own) <= 2,
             _ => strsim::osa_distance(&lower, own) <= 1,
         };
         if let Some(own) = FIELDS.into_iter().find(is_meant) {

@@ -56,6 +56,12 @@ pub async fn update(
         (_, text) => text.map(Into::into),
     };
 
+    if let (Body::Message(message), Some(new)) = (&mut record.body, &content)
+        && *new != message.content
+    {
+        content::drop_reasoning(&mut message.extras);
+    }
+
     let mut transaction = replica.transaction();
     let mut erasure = Erasure { keep_facts, ..Erasure::default() };
     let change = transaction.head.take_number();

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::escapes::{decode, is_blob};
 use super::quotes::{LOOK_UPS, STUB, is_quote};
-use super::tools::{self, CALL_FIELDS, Call, kind, list};
+use super::tools::{self, CALL_FIELDS, Call, has, kind, list};
 use crate::record::Message;
 
 /// Fields that hold text, even if it is one word.
@@ -28,41 +28,47 @@ pub struct Reader {
     wants_phrases: bool,
 }
 
-fn names_reasoning(name: &str) -> bool {
+pub fn names_reasoning(name: &str) -> bool {
     ["reasoning", "thinking", "thought"].iter().any(|word| name.contains(word))
 }
 
 pub fn is_reasoning(part: &Value) -> bool {
-    names_reasoning(kind(part)) || part["thought"] == true || part.get("reasoningContent").is_some()
+    names_reasoning(kind(part)) || part["thought"] == true || has(part, &["reasoningContent"])
 }
 
 /// A picture, a sound or a file, and no text.
 pub fn is_attachment(part: &Value) -> bool {
-    let has = |fields: &[&str]| fields.iter().any(|field| part.get(field).is_some());
     let media = ["image", "file", "document", "audio", "video", "media", "screenshot"];
     match kind(part) {
         "" => {
-            has(&["inlineData", "inline_data", "fileData", "file_data"])
-                || media.iter().any(|name| part[name].get("source").is_some())
+            has(part, &["inlineData", "inline_data", "fileData", "file_data"])
+                || media.iter().any(|name| has(&part[name], &["source"]))
         }
-        "resource" => part["resource"].get("blob").is_some(),
+        "resource" => has(&part["resource"], &["blob"]),
         kind => {
             kind.split(['_', '-']).any(|word| media.contains(&word))
-                && has(&[
-                    "image",
-                    "image_url",
-                    "file",
-                    "file_id",
-                    "file_data",
-                    "file_url",
-                    "data",
-                    "source",
-                    "input_audio",
-                    "url",
-                ])
+                && has(
+                    part,
+                    &[
+                        "image",
+                        "image_url",
+                        "file",
+                        "file_id",
+                        "file_data",
+                        "file_url",
+                        "data",
+                        "source",
+                        "input_audio",
+                        "url",
+                    ],
+                )
                 && !matches!(tools::kind(&part["source"]), "text" | "content")
         }
     }
+}
+
+fn set_fields(fields: &Map<String, Value>) -> impl Iterator<Item = &str> {
+    fields.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name.as_str())
 }
 
 fn is_for_machines(field: &str) -> bool {
@@ -128,13 +134,11 @@ impl Reader {
             self.part(&part["errorText"]);
         } else if is_reasoning(part) {
             self.reasoning(fields);
-        } else if kind(part).ends_with("text") && fields.contains_key("text") {
+        } else if kind(part).ends_with("text") && has(part, &["text"]) {
             self.part(&part["text"]);
         } else if part["source"]["type"] == "text" {
             self.part(&part["source"]["data"]);
-        } else if part["name"].is_string()
-            && ["arguments", "input"].iter().any(|field| fields.contains_key(*field))
-        {
+        } else if part["name"].is_string() && has(part, &["arguments", "input"]) {
             // A call of another kind. If its provider ran it, the output is beside it.
             self.call(&tools::listed_call(part));
             self.fields(fields, &["name", "arguments", "input", "parsed_arguments"]);
@@ -164,7 +168,7 @@ impl Reader {
                     kind(part),
                     "text" | "input_text" | "resource" | "resource_link" | "document" | "search_result"
                 )
-                || part.as_object().is_some_and(|fields| fields.len() == 1 && fields.contains_key("text"))
+                || part.as_object().is_some_and(|fields| set_fields(fields).eq(["text"]))
         };
         let has_blocks = |value: &Value| value.as_array().is_some_and(|parts| parts.iter().any(is_block));
         if has_blocks(output) || has_blocks(&output["content"]) || kind(output) == "computer_screenshot" {

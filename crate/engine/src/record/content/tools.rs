@@ -1,6 +1,6 @@
 //! Tool calls and results, in the forms of OpenAI, Anthropic, the AI SDK, Gemini, Bedrock and Ollama.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::record::{Message, Role};
 
@@ -17,9 +17,19 @@ pub struct Call<'a> {
     pub input: &'a Value,
 }
 
-/// The first of these fields that it has.
+/// Whether any of these fields is set. Python's SDKs write each field that a part lacks as null, so that is no value.
+pub fn has(value: &Value, fields: &[&str]) -> bool {
+    !first(value, fields).is_null()
+}
+
+/// The same, for a message's own fields.
+pub fn has_field(message: &Map<String, Value>, fields: &[&str]) -> bool {
+    fields.iter().filter_map(|field| message.get(*field)).any(|value| !value.is_null())
+}
+
+/// The first of these fields that is set.
 pub fn first<'a>(value: &'a Value, fields: &[&str]) -> &'a Value {
-    fields.iter().find_map(|field| value.get(field)).unwrap_or(&Value::Null)
+    fields.iter().map(|field| &value[field]).find(|found| !found.is_null()).unwrap_or(&Value::Null)
 }
 
 pub fn kind(part: &Value) -> &str {
@@ -41,7 +51,7 @@ fn named<'a>(call: &'a Value, id: &'a Value) -> Call<'a> {
 
 /// An entry of one of the [`CALL_FIELDS`]. Ollama's have no `type`, and its results need not name them.
 pub fn listed_call(entry: &Value) -> Call<'_> {
-    let call = ["function", "custom"].iter().find_map(|field| entry.get(field)).unwrap_or(entry);
+    let call = Some(first(entry, &["function", "custom"])).filter(|call| !call.is_null()).unwrap_or(entry);
     named(call, if entry["type"].is_string() { &entry["id"] } else { &Value::Null })
 }
 
@@ -112,7 +122,7 @@ pub fn is_result_item(kind: &str) -> bool {
 /// Whether the whole content is a tool's output, and no list of results.
 pub fn is_output(message: &Message) -> bool {
     let is_part = |part: &Value| result_id(part).is_some() || kind(part) == "tool-approval-response";
-    (message.role == Role::Tool || message.extras.contains_key("tool_call_id"))
+    (message.role == Role::Tool || has_field(&message.extras, &["tool_call_id"]))
         && !list(&message.content).iter().any(is_part)
 }
 

@@ -61,7 +61,7 @@ fn is_bound(part: &Value) -> bool {
     let options = part["providerOptions"].as_object().into_iter().flat_map(|options| options.values());
     is_reasoning(part)
         && (tools::kind(part) == "redacted_thinking"
-            || part.get("reasoningContent").is_some()
+            || tools::has(part, &["reasoningContent"])
             || part["format"].as_str().is_some_and(|format| format.starts_with("anthropic"))
             || options.chain([part]).any(is_signed))
 }

@@ -6,7 +6,7 @@
 use serde_json::{Map, Value, json};
 
 use super::WindowFormat;
-use crate::record::content::tools::{kind, list};
+use crate::record::content::tools::{has, has_field, kind, list};
 use crate::record::content::{is_reasoning, tools};
 use crate::record::{Message, Role, content};
 
@@ -47,13 +47,14 @@ pub fn send(message: &Message, format: WindowFormat) -> Option<Vec<Value>> {
     if message.in_parts && message.content.is_array() {
         let own = if message.role == Role::Assistant { "model" } else { "user" };
         let own = message.extras.get("role").and_then(Value::as_str).unwrap_or(own);
+        let parts: Vec<_> = parts.iter().map(without_nulls).collect();
         return Some(vec![json!({ "role": own, "parts": parts })]);
     }
     if parts.iter().any(is_ui_part) {
         return (format == WindowFormat::AiSdk).then(|| from_ui(message.role, parts));
     }
     let has_calls = !tools::calls_and_results(message)[0].is_empty();
-    let is_reply = has_calls || ["refusal", "audio"].iter().any(|field| message.extras.contains_key(*field));
+    let is_reply = has_calls || has_field(&message.extras, &["refusal", "audio"]);
     if format == WindowFormat::Gemini || message.content.is_null() && !is_reply && message.role != Role::Tool
     {
         return None;
@@ -64,6 +65,7 @@ pub fn send(message: &Message, format: WindowFormat) -> Option<Vec<Value>> {
     let mut sent = json!({ "role": role.as_str(), "content": sent_content(message, format) });
     for (name, value) in message.extras.iter().filter(|(name, _)| is_sent(name, message, format)) {
         match (name.as_str(), value) {
+            (_, Value::Null) => {}
             (_, Value::Array(items)) if items.is_empty() => {}
             ("audio", Value::Object(audio)) => sent[name] = json!({ "id": audio.get("id") }),
             _ => sent[name] = value.clone(),
@@ -85,7 +87,7 @@ fn is_sent(field: &str, message: &Message, format: WindowFormat) -> bool {
         "tool_call_id" | "refusal" | "providerOptions" => true,
         "role" => message.extras["role"] == "function",
         // A whole reply of Anthropic's says much about itself, and a request may have none of it.
-        _ if message.extras.contains_key("stop_reason") => false,
+        _ if has_field(&message.extras, &["stop_reason"]) => false,
         _ if matches!(format, WindowFormat::Anthropic | WindowFormat::AiSdk) => false,
         "type" | "id" | "status" => is_responses,
         _ => !REPLY_ONLY.contains(&field),
@@ -94,12 +96,21 @@ fn is_sent(field: &str, message: &Message, format: WindowFormat) -> bool {
 
 fn item(message: &Message) -> Value {
     let mut sent = message.extras.clone();
-    sent.retain(|name, _| !REPLY_ONLY.contains(&name.as_str()));
+    sent.retain(|name, value| !value.is_null() && !REPLY_ONLY.contains(&name.as_str()));
     if !message.content.is_null() {
         let field = if message.item_type().is_some_and(tools::is_result_item) { "output" } else { "content" };
         sent.insert(field.into(), message.content.clone());
     }
     sent.into()
+}
+
+/// A null field is one that the part does not have. Nulls further in may be a tool's data, and stay.
+fn without_nulls(part: &Value) -> Value {
+    let mut part = part.clone();
+    if let Some(fields) = part.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    part
 }
 
 fn sent_content(message: &Message, format: WindowFormat) -> Value {
@@ -117,7 +128,7 @@ fn sent_content(message: &Message, format: WindowFormat) -> Value {
 /// A part with MCP's blocks in the provider's form. What the provider has no form for is named.
 fn from_mcp(part: &Value, role: Role, format: WindowFormat) -> Value {
     let text = |text: String| json!({ "type": "text", "text": text });
-    let mut part = part.clone();
+    let mut part = without_nulls(part);
     match (kind(&part), part["mimeType"].as_str().zip(part["data"].as_str())) {
         ("image", Some((media, data))) if format == WindowFormat::Anthropic => {
             json!({ "type": "image", "source": { "type": "base64", "media_type": media, "data": data } })
@@ -135,13 +146,7 @@ fn from_mcp(part: &Value, role: Role, format: WindowFormat) -> Value {
             }
             said => text(said),
         },
-        ("text", _)
-            if part.get("annotations").is_some()
-                || part.get("_meta").is_some()
-                || part.get("state").is_some() =>
-        {
-            text(content::text_of(&part))
-        }
+        ("text", _) if has(&part, &["annotations", "_meta", "state"]) => text(content::text_of(&part)),
         ("tool_result", _) => {
             for block in part.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten() {
                 *block = from_mcp(block, Role::Tool, format);
@@ -157,8 +162,8 @@ fn is_ui_part(part: &Value) -> bool {
     tools::ui_call(part).is_some()
         || matches!(kind(part), "step-start" | "source-url" | "source-document" | "tool-invocation")
         || kind(part).starts_with("data-")
-        || kind(part) == "file" && part.get("url").is_some()
-        || is_reasoning(part) && (part.get("state").is_some() || part.get("providerMetadata").is_some())
+        || kind(part) == "file" && has(part, &["url"])
+        || is_reasoning(part) && has(part, &["state", "providerMetadata", "details"])
 }
 
 /// A UI message holds several steps of the model. Each becomes a message, followed by one with its tools' results.
@@ -185,13 +190,16 @@ fn from_ui(role: Role, parts: &[Value]) -> Vec<Value> {
             }
             let fields: &[[&str; 2]] = match kind(part) {
                 "text" if is_blank(&part["text"]) => continue,
+                "reasoning" if !has(part, &["text"]) => continue,
                 "text" | "reasoning" => &[["type"; 2], ["text"; 2]],
                 "file" => &[["type"; 2], ["mediaType"; 2], ["filename"; 2], ["url", "data"]],
                 _ => continue,
             };
             let kept: Map<_, _> = fields
                 .iter()
-                .filter_map(|[from, to]| Some(((*to).to_owned(), part.get(from)?.clone())))
+                .filter_map(|[from, to]| {
+                    Some(((*to).to_owned(), part.get(from).filter(|value| !value.is_null())?.clone()))
+                })
                 .collect();
             said.push(with_options(kept.into(), &part["providerMetadata"]));
         }
