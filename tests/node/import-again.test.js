@@ -113,6 +113,84 @@ test("what was erased stays out of a copy that goes another way, and the app's o
   assert.deepEqual(await chats(memory), ["Hi Lisbon Later Bye", "Hi Porto"]);
 });
 
+const SUPPORT = ["Hi", "Hello! How can I help?", "Cancel my order 17", "Done.", "Thanks", "You're welcome!"];
+
+test("chats that share their stock lines stay apart and whole, in one file or in several", async (t) => {
+  const weather = ["Hi", "Hello!", "Weather in Oslo?", "Snow.", "Thanks", "You're welcome!", "Bye"];
+  for (const said of [
+    [SUPPORT, SUPPORT.with(2, "Delete my account"), SUPPORT.with(2, "Cancel my order 18")],
+    [SUPPORT.slice(2), SUPPORT.slice(2).with(0, "Delete my account")],
+    [weather, weather.with(2, "Capital of Peru?").with(3, "Lima."), weather.with(2, "Weather in Riga?")],
+  ]) {
+    const lists = said.map((texts) => turns(...texts));
+    for (const files of [lists.map((list) => json(list)), [lines(...lists)]]) {
+      const memory = await fresh(t);
+      for (const file of [...files, ...files]) await memory.import(file);
+      assert.deepEqual(await chats(memory), said.map((texts) => texts.join(" ")).toSorted());
+    }
+  }
+});
+
+test("two chats of one file are two, however little they differ", async (t) => {
+  const filler = Array.from({ length: 600 }, (_, n) => user(`Line ${n}`));
+  const { memory } = await imported(t, lines(chat("Tom Done Thanks"), filler, chat("Tim Done Thanks")));
+  assert.equal((await memory.conversations()).length, 3);
+});
+
+test("a typo that is fixed anywhere adds one message beside the old wording, and the file may change again", async (t) => {
+  for (const [good, typo] of [
+    [["My dog is Rex", "Nice name", "He is a beagle", "Lovely", "He is four", "Great"], (text, x) => text + x],
+    [["我家的狗叫小白", "这个名字真好", "它今年刚满周岁", "真是可爱极了"], (text, x) => x + text.slice(1)],
+  ]) {
+    for (const at of good.keys()) {
+      const system = { role: "system", content: "Brief." };
+      const file = (texts) => lines([system, ...chat("Other chat")], [system, ...turns(...texts)]);
+      const [first, second] = ["x", "y"].map((letter) => good.with(at, typo(good[at], letter)));
+      const { memory } = await imported(t, file(first));
+      const counts = [];
+      for (const texts of [second, good, good, first, [...good, "Bye"]])
+        counts.push((await memory.import(file(texts))).imported);
+      assert.deepEqual(counts, [1, 1, 0, 0, 1], good[at]);
+      const whole = ["Brief.", ...first, second[at], good[at], "Bye"].join(" ");
+      assert.deepEqual(await chats(memory), ["Brief. Other chat", whole].toSorted());
+    }
+  }
+});
+
+test("fixing the first message brings back nothing that was erased", async (t) => {
+  const file = (first) => json(turns(first, "Nice name", "My PIN is 4821", "Noted"));
+  const { memory, items } = await imported(t, file("My dgo is Rex"));
+  await memory.delete(items[2].id);
+  assert.deepEqual(why(await memory.import(file("My dog is Rex"))), { already_here: 2, erased: 1 });
+  await memory.delete(items[0].id);
+  assert.equal((await memory.import(file("My dog is Rex"))).imported, 0);
+  assert.deepEqual(await chats(memory), ["Nice name Noted My dog is Rex"]);
+});
+
+test("the same words on another day are another conversation", async (t) => {
+  const memory = await fresh(t);
+  for (const date of ["2024-01-01", "2024-01-02"]) await memory.import(json({ date, messages: chat("Walked Good") }));
+  assert.deepEqual(await chats(memory), ["Walked Good", "Walked Good"]);
+});
+
+test("a typo that is fixed in what the first release imported adds one message, and none that was erased", async (t) => {
+  for (const [n, from, to] of [
+    [0, "Hi", "Hi!"],
+    [0, "Hello", "Hallo"],
+    [0, "Noted", "Notes"],
+    [1, "Hello", "Hallo"],
+    [5, '"Timed"', '"Times"'],
+    [4, '"Dated"', '"Dates"'],
+  ]) {
+    const memory = await fresh(t);
+    await memory.import(readFileSync(new URL("../formats/1/imported.jsonl", import.meta.url)));
+    const count = (await memory.conversations()).length;
+    const bring = async () => (await memory.import(FILES[n].replace(from, to))).imported;
+    assert.deepEqual([await bring(), await bring(), (await memory.conversations()).length], [1, 0, count], to);
+    assert.doesNotMatch((await listed(memory)).join(), /secret/);
+  }
+});
+
 test("what the first release imported is not imported again, and what was erased from it stays erased", async (t) => {
   const memory = await fresh(t);
   await memory.import(readFileSync(new URL("../formats/1/imported.jsonl", import.meta.url)));

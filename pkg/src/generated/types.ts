@@ -769,11 +769,7 @@ export type ImportOpening = { messages: Array<ImportOpeningMessage>,
 /**
  * The conversation that holds the messages if they are stored under their `formerly`.
  */
-formerly: string,
-/**
- * Another conversation of the same file opens alike, so a difference between them is no correction.
- */
-hasTwin: boolean, };
+formerly: string, };
 
 export type ImportOpeningMessage = { key: string,
 /**
@@ -783,7 +779,19 @@ id?: string, formerly?: string,
 /**
  * Its key includes a time of day, so no other conversation has it by chance.
  */
-timed: boolean, };
+timed: boolean,
+/**
+ * Its own time in epoch seconds, as `formerly` was made of it.
+ */
+second?: string,
+/**
+ * An earlier conversation of the same file has it too, so sharing it is no sign of a correction.
+ */
+recurs: boolean,
+/**
+ * Left out if the opening would grow too large.
+ */
+message?: AnyMessage, };
 
 /**
  * A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.

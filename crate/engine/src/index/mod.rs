@@ -43,10 +43,15 @@ use crate::time::TimeZone;
 /// A passage's position in this handle's index. It differs between handles, so it is never stored.
 pub type Slot = u32;
 
+/// How the name begins that an import gives to a conversation which has none.
+pub const UNNAMED: &str = "chat:";
+
 #[derive(Default)]
 pub struct Index {
     entries: Vec<Option<Box<Entry>>>,
     ids: HashMap<Rc<str>, Seq>,
+    /// The messages of [unnamed](UNNAMED) conversations, by the hash of their text.
+    unnamed: BTreeSet<(u64, Seq)>,
     /// Facts, and the lines of blocks.
     pub facts: BTreeSet<Seq>,
     /// Each message with each fact that it is a source of.
@@ -98,6 +103,11 @@ impl Index {
     }
 
     /// Every record, in the order of writing.
+    pub fn unnamed_with_text(&self, text: &str) -> impl Iterator<Item = &Entry> + use<'_> {
+        let hash = crate::ids::hash(text.trim().as_bytes());
+        self.unnamed.range((hash, Seq(0))..=(hash, Seq(u32::MAX))).filter_map(|(_, seq)| self.get(*seq))
+    }
+
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().flatten().map(|entry| &**entry)
     }

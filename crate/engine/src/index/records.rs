@@ -92,6 +92,11 @@ impl Index {
         }
         self.receipts.enqueue(&entry);
         self.ids.insert(entry.id.clone(), seq);
+        if entry.role.is_some()
+            && entry.conversation.as_ref().is_some_and(|name| name.starts_with(super::UNNAMED))
+        {
+            self.unnamed.insert((entry.text.hash, seq));
+        }
         if self.entries.len() <= seq.index() {
             self.entries.resize_with(seq.index() + 1, || None);
         }
@@ -156,6 +161,7 @@ impl Index {
         if self.ids.get(&entry.id) == Some(&seq) {
             self.ids.remove(&entry.id);
         }
+        self.unnamed.remove(&(entry.text.hash, seq));
         for slot in entry.text.slots.clone() {
             if std::mem::take(&mut self.plain[slot as usize]) {
                 self.plain_words -= u64::from(self.passage(slot).words);

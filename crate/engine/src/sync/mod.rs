@@ -3,11 +3,13 @@
 //! An export is a journal: records, receipts and events in the order in which they were written, each naming only
 //! what came before it, by id. So it can be replayed in pieces, and any beginning of it is a state that makes sense.
 
+mod corrections;
 mod events;
 pub mod export;
 mod fields;
 pub mod import;
 mod markdown;
+pub mod opening;
 mod replay;
 pub mod unnamed;
 

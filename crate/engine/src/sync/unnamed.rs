@@ -6,44 +6,27 @@
 //!
 //! For example, `[Hi, Lisbon]` is named after "Hi". `[Hi, Lisbon, Thanks]` finds it, and only adds to it.
 //! `[Hi, Porto]` finds it too, but goes another way, so it is named after "Porto".
+//! If the message that gave the name was corrected, the conversation is found by the text of the next ones.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
-use macro_rules_attribute::apply;
-use xxhash_rust::xxh64::xxh64;
 
-use crate::error::{Error, Result};
+use super::corrections::Alignment;
+use super::opening::{ImportOpening, ImportOpeningMessage, Listed, MOST_KEYS, digest};
+use crate::error::Result;
 use crate::ids::hash;
-use crate::index::Index;
 use crate::index::entry::Entry;
-use crate::record::Record;
+use crate::index::{Index, Replica, UNNAMED};
+use crate::record::{Record, content};
 
-/// The importer sends this many keys at most.
-const MOST_KEYS: usize = 200;
 /// How many stored messages are compared. Fewer than the keys, because some of those may never have been stored.
 const COMPARED: usize = MOST_KEYS / 2;
-
-/// How a conversation with no name begins.
-#[apply(input)]
-pub struct ImportOpening {
-    pub messages: Vec<ImportOpeningMessage>,
-    /// The conversation that holds the messages if they are stored under their `formerly`.
-    pub formerly: String,
-    /// Another conversation of the same file opens alike, so a difference between them is no correction.
-    pub has_twin: bool,
-}
-
-#[apply(input)]
-pub struct ImportOpeningMessage {
-    pub key: String,
-    /// The file's own id for it.
-    pub id: Option<String>,
-    pub formerly: Option<String>,
-    /// Its key includes a time of day, so no other conversation has it by chance.
-    pub timed: bool,
-}
+/// How many of a list's messages are looked up by their text.
+const LOOKED_UP: usize = 8;
+/// A text that more messages have is a stock line, and leads nowhere.
+const MOST_HOLDERS: usize = 8;
 
 /// Where the messages of a list go.
 pub struct Home {
@@ -52,16 +35,17 @@ pub struct Home {
     pub alike: Vec<String>,
     /// It is the opening's `formerly`.
     pub is_former: bool,
+    /// By key: further ids under which a message may be stored in that conversation, or was erased from any.
+    pub aliases: Vec<(String, String)>,
 }
 
 /// Stored ids are made by this, so it must never change.
 pub fn message_id(conversation: &str, key: &str) -> String {
-    let half = |seed| xxh64(key.as_bytes(), xxh64(conversation.as_bytes(), seed));
-    format!("messages:{:016x}{:016x}", half(1), half(2))
+    format!("messages:{}", digest(&[conversation, key]))
 }
 
 fn named_after(key: &str) -> String {
-    format!("chat:{key}")
+    format!("{UNNAMED}{key}")
 }
 
 /// The stored records, with those that the present batch has added.
@@ -103,11 +87,13 @@ impl Holdings {
         stored.filter(is_imported).map(|entry| &*entry.id).chain(added).take(COMPARED).collect()
     }
 
-    pub fn home(&self, index: &Index, opening: &ImportOpening, scope: Option<&str>) -> Result<Home> {
-        let messages = &opening.messages;
-        if !(1..=MOST_KEYS).contains(&messages.len()) {
-            return Err(Error::invalid(format!("opening.messages: give 1 to {MOST_KEYS}.")));
-        }
+    pub async fn home(
+        &self,
+        replica: &Replica,
+        opening: &ImportOpening,
+        scope: Option<&str>,
+    ) -> Result<Home> {
+        let (index, messages, list) = (&replica.index, &opening.messages, opening.list());
         let is_taken = |message: &ImportOpeningMessage| {
             let name = named_after(&message.key);
             let id = message_id(&name, &message.key);
@@ -118,28 +104,48 @@ impl Holdings {
         let (taken, free): (Vec<_>, Vec<_>) = messages.iter().partition(|message| is_taken(message));
         let by_own_id = messages.iter().filter_map(|it| self.conversation_of(index, it.id.as_ref()?));
         let mut names = BTreeSet::new();
-        names.extend([opening.formerly.clone(), opening.whole_name()]);
+        names.extend([opening.formerly.clone(), whole_name(opening)]);
         names.extend(taken.iter().map(|message| named_after(&message.key)));
         names.extend(by_own_id.map(str::to_owned));
+        let by_text = &by_text(index, &list) - &names;
 
         let mut overlaps: Vec<_> = names.into_iter().map(|name| self.overlap(index, opening, name)).collect();
         overlaps.retain(|overlap| !overlap.here.is_empty() || !overlap.erased.is_empty());
+        let mut alike: Vec<_> = overlaps.iter().map(|overlap| overlap.conversation.clone()).collect();
         let erased: HashSet<_> = overlaps.iter().flat_map(|overlap| overlap.erased.iter().copied()).collect();
-        let closeness = |overlap: &Overlap| {
-            let likeness = self.likeness(index, opening, overlap, &erased, scope)?;
-            Some((overlap.here.len(), overlap.erased.len(), likeness, Reverse(overlap.reach)))
-        };
-        let copies = overlaps.iter().filter_map(|overlap| Some((closeness(overlap)?, &overlap.conversation)));
-        let conversation = match copies.max() {
-            Some((_, conversation)) => conversation.clone(),
+        overlaps.extend(by_text.into_iter().map(|name| self.overlap(index, opening, name)));
+
+        let (mut copies, mut aliases) = (Vec::new(), Vec::new());
+        for (n, overlap) in overlaps.iter().enumerate() {
+            let known: HashSet<_> = overlap.here.iter().map(|(_, position)| *position).collect();
+            let brings_nothing =
+                (0..messages.len()).all(|n| known.contains(&n) || erased.contains(&*messages[n].key));
+            // One that only has some of the same words is not taken for a copy so lightly.
+            let (likeness, ids) = if brings_nothing && n < alike.len() {
+                (Some(Likeness::Copy), Vec::new())
+            } else {
+                self.likeness(replica, &list, overlap, scope).await?
+            };
+            let Overlap { conversation, here, erased, reach } = overlap;
+            aliases.extend(ids.iter().filter(|(_, id)| self.has_erased(index, id)).cloned());
+            let closeness = likeness.map(|likeness| (here.len(), erased.len(), likeness, Reverse(reach)));
+            copies.extend(closeness.map(|closeness| (closeness, conversation.clone(), ids)));
+        }
+        let conversation = match copies.into_iter().max() {
+            Some((_, conversation, ids)) => {
+                aliases.extend(ids);
+                conversation
+            }
             None => match free.iter().find(|message| !erased.contains(message.key.as_str())) {
                 Some(message) => named_after(&message.key),
                 // Each of its messages already names a conversation.
-                None => opening.whole_name(),
+                None => whole_name(opening),
             },
         };
-        let alike = overlaps.into_iter().map(|overlap| overlap.conversation).collect();
-        Ok(Home { is_former: conversation == opening.formerly, conversation, alike })
+        alike.push(conversation.clone());
+        let aliases =
+            aliases.into_iter().map(|(position, id)| (messages[position].key.clone(), id)).collect();
+        Ok(Home { is_former: conversation == opening.formerly, conversation, alike, aliases })
     }
 
     fn overlap<'a>(&self, index: &Index, opening: &'a ImportOpening, conversation: String) -> Overlap<'a> {
@@ -149,7 +155,7 @@ impl Holdings {
             let former = message.formerly.clone().filter(|_| conversation == opening.formerly);
             let ids: Vec<_> = [id].into_iter().chain(former).collect();
             if let Some(id) = ids.iter().find(|id| self.conversation_of(index, id) == Some(&conversation)) {
-                here.push((id.clone(), message));
+                here.push((id.clone(), n));
                 reach = n;
             } else if ids.iter().any(|id| self.has_erased(index, id)) {
                 erased.push(message.key.as_str());
@@ -158,42 +164,63 @@ impl Holdings {
         Overlap { conversation, here, erased, reach }
     }
 
-    /// Gives `None` if the list is another conversation than the stored one.
-    fn likeness(
+    /// Gives `None` if the list is another conversation than the stored one. Beside that are the aliases of the
+    /// list's messages, by their positions.
+    async fn likeness(
         &self,
-        index: &Index,
-        opening: &ImportOpening,
-        Overlap { conversation, here, .. }: &Overlap,
-        erased: &HashSet<&str>,
+        replica: &Replica,
+        list: &[Listed<'_>],
+        Overlap { conversation, here, erased, .. }: &Overlap<'_>,
         scope: Option<&str>,
-    ) -> Option<Likeness> {
-        let keys: HashSet<_> = here.iter().map(|(_, message)| message.key.as_str()).collect();
-        let brings_nothing =
-            opening.messages.iter().all(|it| keys.contains(&*it.key) || erased.contains(&*it.key));
-        if brings_nothing {
-            return Some(Likeness::Copy);
-        }
+    ) -> Result<(Option<Likeness>, Vec<(usize, String)>)> {
+        let index = &replica.index;
         let stored = here.iter().find_map(|(id, _)| index.find(id));
         let scope = stored.map_or(scope, |entry| entry.scope.as_deref());
-        let shared: HashSet<_> = here.iter().map(|(id, _)| id.as_str()).collect();
+        let shared: HashMap<_, _> = here.iter().map(|(id, position)| (id.as_str(), *position)).collect();
         let members = self.first_members(index, scope, conversation);
-        let Some(parting) = members.iter().position(|id| !shared.contains(id)) else {
-            return Some(Likeness::Copy);
+        if members.iter().all(|id| shared.contains_key(id)) {
+            return Ok(((here.len() + erased.len() > 0).then_some(Likeness::Copy), Vec::new()));
+        }
+        if list.iter().all(|listed| listed.given.recurs) {
+            return Ok((None, Vec::new()));
+        }
+        let signs = || shared.values().map(|position| list[*position].given).filter(|given| !given.recurs);
+        let is_certain = signs().any(|given| given.timed || given.id.is_some());
+        let alignment = Alignment::of(replica, &members, &shared, list, is_certain).await?;
+        let aliases = alignment.former_ids(list);
+        let has_sign = signs().next().is_some()
+            || aliases.iter().any(|(position, id)| !list[*position].given.recurs && self.has(index, id));
+        // The stored one may go on after the list, or hold a second chat that version 0.1.0 merged into it.
+        let is_known = |n: usize| {
+            let has_alias = |(position, id): &(usize, String)| {
+                *position == n && (self.has(index, id) || self.has_erased(index, id))
+            };
+            alignment.has_counterpart(n)
+                || erased.contains(&&*list[n].given.key)
+                || aliases.iter().any(has_alias)
         };
-        // Two conversations stay apart once they differ. A corrected one goes on as it did before.
-        let (same, different): (Vec<&str>, Vec<&str>) =
-            members[parting..].iter().partition(|id| shared.contains(*id));
-        let is_corrected = same.len() > different.len() || here.iter().any(|(_, message)| message.timed);
-        (is_corrected && !opening.has_twin).then_some(Likeness::Corrected)
+        let is_corrected = is_certain || has_sign && (alignment.is_complete || (0..list.len()).all(is_known));
+        Ok((is_corrected.then_some(Likeness::Corrected), aliases))
     }
 }
 
-impl ImportOpening {
-    /// A name that is made of all of its keys.
-    fn whole_name(&self) -> String {
-        let keys: String = self.messages.iter().map(|message| message.key.as_str()).collect();
-        named_after(&format!("{:016x}", hash(keys.as_bytes())))
+/// The conversations with no name of their own that have the text of one of the list's first messages.
+fn by_text(index: &Index, list: &[Listed]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for message in list.iter().filter(|it| !it.given.recurs).take(LOOKED_UP).filter_map(Listed::message) {
+        let holders: Vec<_> =
+            index.unnamed_with_text(&content::text(message)).take(MOST_HOLDERS + 1).collect();
+        if holders.len() <= MOST_HOLDERS {
+            names.extend(holders.iter().filter_map(|entry| Some(entry.conversation.as_deref()?.to_owned())));
+        }
     }
+    names
+}
+
+/// A name that is made of all of a list's keys.
+fn whole_name(opening: &ImportOpening) -> String {
+    let keys: String = opening.messages.iter().map(|message| message.key.as_str()).collect();
+    named_after(&format!("{:016x}", hash(keys.as_bytes())))
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -206,8 +233,8 @@ enum Likeness {
 /// What a stored conversation has of a list.
 struct Overlap<'a> {
     conversation: String,
-    /// The messages that it holds, with their ids.
-    here: Vec<(String, &'a ImportOpeningMessage)>,
+    /// The ids of the messages that it holds, with their positions in the list.
+    here: Vec<(String, usize)>,
     /// The keys of those that were erased from it.
     erased: Vec<&'a str>,
     /// Where in the list the last that it holds is. The earlier, the fewer it lacks in between.

@@ -28,6 +28,8 @@ const ITEM_FIELDS: [&str; 7] = ["call_id", "content", "output", "summary", "argu
 const UNIQUE_ID_BYTES: usize = 16;
 /// The most keys that the engine takes in an opening.
 const OPENING: usize = 200;
+/// How much of their messages goes with them, for the engine to tell a correction by. Each batch repeats it.
+const OPENING_BYTES: usize = 256 << 10;
 /// The engine's limit on the text of a message.
 const TEXT_BYTES: usize = 1 << 20;
 
@@ -42,8 +44,8 @@ pub struct Messages {
     owners: HashMap<u64, u64>,
     /// For each named conversation, the digests of its first two messages after the instructions.
     starts: HashMap<u64, Vec<String>>,
-    /// The first message of each conversation with no name.
-    openers: HashSet<u64>,
+    /// The keys in the openings so far.
+    opened: HashSet<u64>,
     /// For each chain, the stated or former id of its latest message with a role and content. An item with less may
     /// never have been stored for the user to erase, so it shares that message's fate.
     spoken: HashMap<u64, String>,
@@ -61,8 +63,8 @@ struct Current {
     waiting: Vec<Value>,
     waiting_bytes: usize,
     is_open: bool,
-    /// The name of their chain, and whether an earlier conversation of the file opened alike.
-    chain: Option<(String, bool)>,
+    /// The name of their chain.
+    chain: Option<String>,
 }
 
 /// A message that is ready for the engine, but for its conversation.
@@ -70,6 +72,8 @@ struct Ready {
     record: Value,
     key: String,
     timed: bool,
+    /// Its own time, as its chain has it.
+    second: Option<String>,
     label: String,
 }
 
@@ -104,7 +108,7 @@ impl Messages {
     pub fn message(&mut self, message: &Value, sink: &mut Sink) {
         if let Some(name) = name(message, &CONVERSATIONS).map(fitting).or_else(|| self.current.name.clone()) {
             self.store_named(message, &name, sink);
-        } else if let Some((chain, _)) = self.current.chain.clone().filter(|_| self.current.is_open) {
+        } else if let Some(chain) = self.current.chain.clone().filter(|_| self.current.is_open) {
             if let Some(ready) = self.ready(message, &chain, sink) {
                 ready.store_unnamed(sink);
             }
@@ -129,7 +133,7 @@ impl Messages {
         if starts.len() < 2 && !is_instruction(given) && ready.fits() {
             starts.push(digest(&[&said(given)]));
         }
-        let Ready { mut record, key, timed, label } = ready;
+        let Ready { mut record, key, timed, label, .. } = ready;
         if record["id"].is_null() {
             // With no times, only its start tells a file that continues a conversation from a copy of an earlier one.
             let starts = if timed || is_instruction(given) { &[] } else { &starts[..] };
@@ -151,17 +155,18 @@ impl Messages {
             return;
         }
         let Current { chain, began, .. } = &mut self.current;
-        let name =
-            || (self.chains.open(&waiting, began.as_ref()), !self.openers.insert(hash(&said(&waiting[0]))));
-        let (chain, has_twin) = chain.get_or_insert_with(name).clone();
+        let chain = chain.get_or_insert_with(|| self.chains.open(&waiting, began.as_ref())).clone();
         let ready: Vec<_> =
             waiting.into_iter().filter_map(|message| self.ready(&message, &chain, sink)).collect();
-        let mut messages: Vec<_> = ready.iter().filter(|ready| ready.fits()).map(Ready::in_opening).collect();
-        if messages.is_empty() {
-            messages.extend(ready.first().map(Ready::in_opening));
+        let mut told: Vec<_> = ready.iter().filter(|ready| ready.fits()).collect();
+        if told.is_empty() {
+            told.extend(ready.first());
         }
+        let mut room = OPENING_BYTES;
+        let tell = |ready: &Ready| ready.in_opening(!self.opened.insert(hash(&ready.key)), &mut room);
+        let messages: Vec<_> = told.into_iter().map(tell).collect();
         (self.current.is_open, self.current.waiting_bytes) = (!messages.is_empty(), 0);
-        sink.open(json!({ "messages": messages, "formerly": chain, "hasTwin": has_twin }));
+        sink.open(json!({ "messages": messages, "formerly": chain }));
         ready.into_iter().for_each(|ready| ready.store_unnamed(sink));
     }
 
@@ -216,7 +221,8 @@ impl Messages {
         };
         // Many conversations may share their instructions, time and all.
         let timed = time.is_some_and(Time::has_time_of_day) && !is_instruction(given);
-        Some(Ready { record, key, timed, label: label(title, words) })
+        let second = own_time.map(|time| (time.ms / 1000).to_string());
+        Some(Ready { record, key, timed, second, label: label(title, words) })
     }
 }
 
@@ -226,9 +232,20 @@ impl Ready {
         text(&self.record["message"]["content"]).len() <= TEXT_BYTES
     }
 
-    fn in_opening(&self) -> Value {
-        let Self { record, key, timed, .. } = self;
-        json!({ "key": key, "id": record["id"], "formerly": record["formerly"][0], "timed": timed })
+    /// The message itself goes along if there is `room` for it.
+    fn in_opening(&self, recurs: bool, room: &mut usize) -> Value {
+        let Self { record, key, timed, second, .. } = self;
+        let left = room.checked_sub(record["message"].to_string().len());
+        *room = left.unwrap_or(*room);
+        json!({
+            "key": key,
+            "id": record["id"],
+            "formerly": record["formerly"][0],
+            "timed": timed,
+            "second": second,
+            "recurs": recurs,
+            "message": left.map(|_| &record["message"]),
+        })
     }
 
     fn store_unnamed(mut self, sink: &mut Sink) {

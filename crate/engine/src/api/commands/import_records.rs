@@ -15,7 +15,8 @@ use crate::limits;
 use crate::log::Transaction;
 use crate::record::input::AnyMessage;
 use crate::record::{Body, Record};
-use crate::sync::unnamed::{Holdings, Home, ImportOpening, message_id};
+use crate::sync::opening::ImportOpening;
+use crate::sync::unnamed::{Holdings, Home, message_id};
 
 /// A `message` with the `options` of `add`, or a `text` with the options of `remember` as `fact`.
 #[apply(input)]
@@ -80,7 +81,14 @@ pub async fn import_records(
     };
     let mut skipped = Vec::new();
     for (index, raw) in records.iter().enumerate() {
-        let (reason, message) = match arrival(replica, raw.get(), &mut import) {
+        let given = parse::<ImportRecord>(raw.get())
+            .and_then(|given| given.opening.as_ref().map_or(Ok(()), ImportOpening::check).map(|()| given));
+        // This reads the store, whose failure is no fault of the record.
+        if let Ok(ImportRecord { opening: Some(opening), options, .. }) = &given {
+            let scope = options.as_ref().and_then(|options| options.scope.as_deref());
+            import.home = Some(import.holdings.home(replica, opening, scope).await?);
+        }
+        let (reason, message) = match given.and_then(|given| arrival(replica, given, &mut import)) {
             Err(error) if error.code == Code::LimitExceeded => ("too_large", Some(error.message.clone())),
             Err(error) => ("invalid", Some(error.message.clone())),
             Ok(arrival) => match import.take(arrival, &replica.index) {
@@ -100,17 +108,12 @@ pub async fn import_records(
     Ok(skipped)
 }
 
-fn arrival(replica: &mut Replica, json: &str, import: &mut Import) -> Result<Arrival> {
-    let ImportRecord { message, options, text, fact, id, mut formerly, replaces, part_of, key, opening } =
-        parse(json)?;
+fn arrival(replica: &mut Replica, given: ImportRecord, import: &mut Import) -> Result<Arrival> {
+    let ImportRecord { message, options, text, fact, id, mut formerly, replaces, part_of, key, .. } = given;
     let mut part_of = part_of.unwrap_or_default();
     let record = match (message, text) {
         (Some(message), None) => {
             let mut options = options.unwrap_or_default();
-            if let Some(opening) = opening {
-                import.home =
-                    Some(import.holdings.home(&replica.index, &opening, options.scope.as_deref())?);
-            }
             let (message, mut own) = parse(message.get())
                 .and_then(AnyMessage::read_foreign)
                 .map_err(|error| error.at("message"))?;
@@ -125,6 +128,8 @@ fn arrival(replica: &mut Replica, json: &str, import: &mut Import) -> Result<Arr
                 if !home.is_former {
                     part_of.extend(formerly.take().into_iter().flatten());
                 }
+                let aliases = home.aliases.iter().filter(|(of, _)| *of == key).map(|(_, id)| id.clone());
+                formerly.get_or_insert_default().extend(aliases);
             }
             let at = check_add_options(replica, &options)?;
             message_record(replica, (message, own), &options, at, import.transaction.head.revision)?
