@@ -31,3 +31,10 @@ export const FILES = [
     { id: "b", memory: "Has a secret" },
   ]),
 ];
+
+/** The same for `1/imported-with-skips.jsonl`. */
+export const WITH_SKIPS = json([
+  ...turns("Morning", "Sunny", "").map((message, n) => ({ ...message, at: `2024-02-01T10:0${n}Z` })),
+  reply("Unclear", { at: "03/04/2024" }),
+  ...turns("A secret", "Goodbye"),
+]);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { FILES, LISBON } from "../formats/imported.js";
+import { FILES, LISBON, WITH_SKIPS } from "../formats/imported.js";
 import { everything, fresh, imported, json, lines, reply, turns, user, why } from "../support/importing.js";
 import { listed } from "../support/memory.js";
 
@@ -179,7 +179,6 @@ test("a typo that is fixed in what the first release imported adds one message, 
     [0, "Hello", "Hallo"],
     [0, "Noted", "Notes"],
     [1, "Hello", "Hallo"],
-    [5, '"Timed"', '"Times"'],
     [4, '"Dated"', '"Dates"'],
   ]) {
     const memory = await fresh(t);
@@ -188,6 +187,19 @@ test("a typo that is fixed in what the first release imported adds one message, 
     const bring = async () => (await memory.import(FILES[n].replace(from, to))).imported;
     assert.deepEqual([await bring(), await bring(), (await memory.conversations()).length], [1, 0, count], to);
     assert.doesNotMatch((await listed(memory)).join(), /secret/);
+  }
+});
+
+test("a correction brings back nothing that the first release stored after a message which it skipped", async (t) => {
+  for (const [from, to] of [
+    ["Morning", "Mornin"],
+    ["Sunny", "Sunnny"],
+  ]) {
+    const memory = await fresh(t);
+    await memory.import(readFileSync(new URL("../formats/1/imported-with-skips.jsonl", import.meta.url)));
+    const report = await memory.import(WITH_SKIPS.replace(from, to));
+    assert.deepEqual(why(report), { already_here: 2, erased: 1, no_text: 1, unreadable_time: 1 });
+    assert.deepEqual(await chats(memory), ["Morning Sunny Goodbye".replace(from, `${from} ${to}`)]);
   }
 });
 

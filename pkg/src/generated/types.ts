@@ -781,9 +781,13 @@ id?: string, formerly?: string,
  */
 timed: boolean,
 /**
- * Its own time in epoch seconds, as `formerly` was made of it.
+ * Its own time in epoch seconds, or empty, as `formerly` was made of it. An item with no role has none.
  */
 second?: string,
+/**
+ * The role, content and time of each message that was skipped just before it. `formerly` was made of those too.
+ */
+skipped: Array<Array<string>>,
 /**
  * An earlier conversation of the same file has it too, so sharing it is no sign of a correction.
  */

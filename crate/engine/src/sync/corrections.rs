@@ -86,16 +86,16 @@ impl Alignment {
             .collect();
         let mut before: Option<String> = None;
         for (position, listed) in list.iter().enumerate() {
-            let link = before.as_ref().and_then(|id| id.strip_prefix("messages:")).zip(listed.message());
-            let id = link.map(|(before, message)| {
-                let time = listed.given.second.as_deref().unwrap_or_default();
-                format!(
-                    "messages:{}",
-                    digest(&[before, message.role.as_str(), &message.content.to_string(), time])
-                )
+            let Some(second) = &listed.given.second else { continue };
+            let id = before.zip(listed.message()).map(|(before, message)| {
+                let own = vec![message.role.as_str().into(), message.content.to_string(), second.clone()];
+                listed.given.skipped.iter().chain([&own]).fold(before, |before, parts| {
+                    digest(&[&before].into_iter().chain(parts).map(String::as_str).collect::<Vec<_>>())
+                })
             });
-            ids.extend(id.clone().map(|id| (position, id)));
-            before = self.ids.get(&position).cloned().or(id);
+            ids.extend(id.as_ref().map(|id| (position, format!("messages:{id}"))));
+            let stored = self.ids.get(&position).and_then(|id| id.strip_prefix("messages:"));
+            before = stored.map(str::to_owned).or(id);
         }
         ids
     }

@@ -30,8 +30,10 @@ pub struct ImportOpeningMessage {
     pub formerly: Option<String>,
     /// Its key includes a time of day, so no other conversation has it by chance.
     pub timed: bool,
-    /// Its own time in epoch seconds, as `formerly` was made of it.
+    /// Its own time in epoch seconds, or empty, as `formerly` was made of it. An item with no role has none.
     pub second: Option<String>,
+    /// The role, content and time of each message that was skipped just before it. `formerly` was made of those too.
+    pub skipped: Vec<Vec<String>>,
     /// An earlier conversation of the same file has it too, so sharing it is no sign of a correction.
     pub recurs: bool,
     /// Left out if the opening would grow too large.

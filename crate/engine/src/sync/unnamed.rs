@@ -188,16 +188,13 @@ impl Holdings {
         let is_certain = signs().any(|given| given.timed || given.id.is_some());
         let alignment = Alignment::of(replica, &members, &shared, list, is_certain).await?;
         let aliases = alignment.former_ids(list);
-        let has_sign = signs().next().is_some()
-            || aliases.iter().any(|(position, id)| !list[*position].given.recurs && self.has(index, id));
+        let is_stored = |(_, id): &&(usize, String)| self.has(index, id) || self.has_erased(index, id);
+        let aliased: HashSet<_> = aliases.iter().filter(is_stored).map(|(position, _)| *position).collect();
+        let has_sign =
+            signs().next().is_some() || aliased.iter().any(|position| !list[*position].given.recurs);
         // The stored one may go on after the list, or hold a second chat that version 0.1.0 merged into it.
         let is_known = |n: usize| {
-            let has_alias = |(position, id): &(usize, String)| {
-                *position == n && (self.has(index, id) || self.has_erased(index, id))
-            };
-            alignment.has_counterpart(n)
-                || erased.contains(&&*list[n].given.key)
-                || aliases.iter().any(has_alias)
+            alignment.has_counterpart(n) || aliased.contains(&n) || erased.contains(&&*list[n].given.key)
         };
         let is_corrected = is_certain || has_sign && (alignment.is_complete || (0..list.len()).all(is_known));
         Ok((is_corrected.then_some(Likeness::Corrected), aliases))

@@ -76,8 +76,14 @@ impl Chains {
     }
 }
 
-/// The digest of what came before and this message. The spelling of its time plays no part.
+/// The digest of what came before and this message.
 pub fn link(before: &str, message: &Value) -> String {
-    let time = time(message).ok().flatten().map(|time| (time.ms / 1000).to_string());
-    digest(&[before, &role(message), &content(message).to_string(), &time.unwrap_or_default()])
+    let [role, content, second] = link_parts(message);
+    digest(&[before, &role, &content, &second])
+}
+
+/// Its role, content and time. The spelling of its time plays no part.
+pub fn link_parts(message: &Value) -> [String; 3] {
+    let second = time(message).ok().flatten().map(|time| (time.ms / 1000).to_string());
+    [role(message), content(message).to_string(), second.unwrap_or_default()]
 }

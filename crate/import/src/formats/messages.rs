@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
-use super::chain::{Chains, link};
+use super::chain::{Chains, link, link_parts};
 use super::{fitting, list, metadata, name, text, title};
 use crate::batch::{Sink, digest, label};
 use crate::split::ITEM_BYTES;
@@ -74,6 +74,8 @@ struct Ready {
     timed: bool,
     /// Its own time, as its chain has it.
     second: Option<String>,
+    /// The links of its chain that no opening tells of, since the message before.
+    skipped: Vec<[String; 3]>,
     label: String,
 }
 
@@ -156,8 +158,15 @@ impl Messages {
         }
         let Current { chain, began, .. } = &mut self.current;
         let chain = chain.get_or_insert_with(|| self.chains.open(&waiting, began.as_ref())).clone();
-        let ready: Vec<_> =
-            waiting.into_iter().filter_map(|message| self.ready(&message, &chain, sink)).collect();
+        let (mut ready, mut skipped) = (Vec::new(), Vec::new());
+        for message in waiting {
+            let mut one = self.ready(&message, &chain, sink);
+            match one.as_mut().filter(|one| one.fits() && one.second.is_some()) {
+                Some(one) => one.skipped = std::mem::take(&mut skipped),
+                None => skipped.extend(message["role"].is_string().then(|| link_parts(&message))),
+            }
+            ready.extend(one);
+        }
         let mut told: Vec<_> = ready.iter().filter(|ready| ready.fits()).collect();
         if told.is_empty() {
             told.extend(ready.first());
@@ -221,8 +230,8 @@ impl Messages {
         };
         // Many conversations may share their instructions, time and all.
         let timed = time.is_some_and(Time::has_time_of_day) && !is_instruction(given);
-        let second = own_time.map(|time| (time.ms / 1000).to_string());
-        Some(Ready { record, key, timed, second, label: label(title, words) })
+        let second = has_role.then(|| own_time.map(|time| (time.ms / 1000).to_string()).unwrap_or_default());
+        Some(Ready { record, key, timed, second, skipped: Vec::new(), label: label(title, words) })
     }
 }
 
@@ -234,8 +243,8 @@ impl Ready {
 
     /// The message itself goes along if there is `room` for it.
     fn in_opening(&self, recurs: bool, room: &mut usize) -> Value {
-        let Self { record, key, timed, second, .. } = self;
-        let left = room.checked_sub(record["message"].to_string().len());
+        let Self { record, key, timed, second, skipped, .. } = self;
+        let left = room.checked_sub(record["message"].to_string().len() + json!(skipped).to_string().len());
         *room = left.unwrap_or(*room);
         json!({
             "key": key,
@@ -243,6 +252,7 @@ impl Ready {
             "formerly": record["formerly"][0],
             "timed": timed,
             "second": second,
+            "skipped": left.map_or(&[][..], |_| skipped),
             "recurs": recurs,
             "message": left.map(|_| &record["message"]),
         })
