@@ -166,7 +166,7 @@ test("keepOpen serves many users at once within its bound, and mixes none", asyn
   await refused(memories.use("user 0", listed), "closed");
 });
 
-test("keepOpen leaves no more than its bound to finish a call, and aborts them when asked", async (t) => {
+test("keepOpen leaves no more than its bound to finish a call, and aborts them when asked", async () => {
   const [storage, signals] = [{ path: temporaryFolder() }, []];
   const llm = { complete: ({ signal }) => (signals.push(signal), new Promise(() => {})), quietMs: 0 };
   const memories = keepOpen((user) => openMemory({ user, storage, embedder: false, llm }), { max: 2 });
