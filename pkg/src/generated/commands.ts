@@ -64,6 +64,7 @@ export const READS: readonly string[] = [
   "history",
   "failed",
   "export",
+  "viewFile",
   "stats",
   "open",
   "exists",
