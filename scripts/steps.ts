@@ -25,7 +25,7 @@ async function optimise(module: string, level: string[]): Promise<void> {
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
-  const level = twin ? KERNELS_APART : ["-O3"];
+  const level = twin ? KERNELS_APART : [name === "engine" ? "-Oz" : "-O3"];
   const profile = quick ? "quick" : "release";
   return {
     name,

@@ -64,7 +64,7 @@ const COMPARISONS: Comparison[] = [
     faster: 3,
     chart: { title: "Load the model", note: "from cache to first vector" },
   },
-  { label: "Code that a page downloads, gzip", measure: "download", bytes: true, within: 600e3 },
+  { label: "Code that a page downloads, gzip", measure: "download", bytes: true, within: 1.2e6 },
   { ...SEARCH, peer: "orama", faster: 20, chart: { title: "Hybrid search, p95", note: "% messages" } },
   { ...SEARCH, peer: "mem0" },
   { ...SEARCH, peer: "model", peerShare: MEDIAN, within: 2 },

@@ -122,5 +122,5 @@ pub fn to_json(value: &impl Serialize) -> String {
 
 /// For a stored row or a server's answer, where the reason why it cannot be read is of no use.
 pub fn decode<'de, T: Deserialize<'de>>(bytes: &'de [u8]) -> Option<T> {
-    serde_json::from_slice(bytes).ok()
+    serde_json::from_str(str::from_utf8(bytes).ok()?).ok()
 }

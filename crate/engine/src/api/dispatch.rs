@@ -1,5 +1,12 @@
 //! What the table of commands becomes: the function that runs one, and a description of each for TypeScript.
 
+use std::pin::Pin;
+
+use crate::recall::need::Stop;
+
+/// A command under way. Its result is JSON.
+pub type Running<'a> = Pin<Box<dyn Future<Output = Result<String, Stop>> + 'a>>;
+
 macro_rules! commands {
     (
         |$replica:ident, $embedder:ident, $llm:ident, $jobs:ident, $data:ident, $made:ident|
@@ -20,8 +27,9 @@ macro_rules! commands {
             let ($llm, $data, mut bytes) = (llm.as_ref(), &*command.data, Vec::new());
             let $made = &mut bytes;
             let args = if command.args.is_empty() { "{}" } else { &command.args };
-            let json = match command.op.as_str() {
-                $(stringify!($name) => {
+            // Each is boxed. Otherwise all would be compiled into one huge function, which a browser is slow to optimise.
+            let run: super::dispatch::Running = match command.op.as_str() {
+                $(stringify!($name) => Box::pin(async {
                     #[derive(serde::Deserialize)]
                     #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
                     struct Args {
@@ -35,13 +43,14 @@ macro_rules! commands {
                     }
                     let Args { $($param,)* $($($own,)+)? } = crate::json::parse(args)?;
                     let result: $result = $call;
-                    crate::json::to_json(&result)
-                })+
+                    Ok(crate::json::to_json(&result))
+                }),)+
                 op => {
                     let cause = format!("There is no command {op:?}.");
                     return Err(crate::error::Error::new(crate::error::Code::Unsupported, cause).into());
                 }
             };
+            let json = run.await?;
             Ok((json, bytes))
         }
 

@@ -87,8 +87,8 @@ commands! {
         => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors::new(&embedded, data))?;
 
     /// Plain vector search: the ids of the records that are nearest in meaning, with no other ranking.
-    nearest(text: String, options: Option<NearestOptions>; embedded: Texts) -> Vec<Neighbour>, Method, Read
-        => nearest(replica, embedder, text, options, QueryVectors::new(&embedded, data))?;
+    nearest(text: String, options: Option<NearestOptions>; embedded: Texts) -> Vec<Neighbour>, Method, Read, unloaded
+        => nearest(replica, embedder, text, options, QueryVectors::new(&embedded, data)).await?;
 
     /// One record with its original `content`, or `undefined` when there is none.
     get(id: String) -> Option<Item>, Method, Read => get(replica, id).await?;

@@ -25,21 +25,23 @@ pub struct Neighbour {
     pub cosine: f32,
 }
 
-/// `data` is the text's vector.
-pub fn nearest(
-    replica: &Replica,
+/// It asks for the text's vector before it reads the store, which it then needs to do only once.
+pub async fn nearest(
+    replica: &mut Replica,
     embedder: &Embedding,
     text: String,
     options: Option<NearestOptions>,
-    embedded: QueryVectors,
+    embedded: QueryVectors<'_>,
 ) -> Result<Vec<Neighbour>, Stop> {
     let options = options.unwrap_or_default();
-    let (limit, view) = (check_limit(options.limit, 10)?, view_of(replica, options.view())?);
+    let limit = check_limit(options.limit, 10)?;
     if text.trim().is_empty() {
         return Err(Error::invalid("text: it is empty.").into());
     }
     // It has no keywords to fall back on.
     embedded.ask(embedder, vec![text], true)?;
+    replica.catch_up().await?;
+    let view = view_of(replica, options.view())?;
     let Some(model) = &embedder.model else {
         return Err(Error::new(Code::ModelUnavailable, "`nearest` needs an embedder. Use `search`.").into());
     };
