@@ -73,7 +73,7 @@ fn erasing_takes_the_segment_that_held_the_record_and_it_is_built_again() {
 }
 
 #[test]
-fn an_import_knows_every_erasure_and_reads_tombstones_again_only_after_another_handle_wrote() {
+fn an_import_knows_every_erasure_and_reads_all_tombstones_only_once_for_each_store() {
     let mut host = Host::new();
     let import = |host: &mut Host, id: &str| {
         let (args, mut scanned) = (json!({ "records": [{ "message": { "id": id, "content": id } }] }), false);
@@ -90,7 +90,7 @@ fn an_import_knows_every_erasure_and_reads_tombstones_again_only_after_another_h
     host.ok("delete", json!({ "id": "a" }));
     assert_eq!(import(&mut host, "a"), (true, false));
     host.another().ok("delete", json!({ "id": "b" }));
-    assert_eq!(import(&mut host, "b"), (true, true));
+    assert_eq!(import(&mut host, "b"), (true, false));
     host.ok("clear", json!({}));
     assert_eq!(import(&mut host, "a"), (false, true));
 }
