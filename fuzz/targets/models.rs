@@ -7,9 +7,9 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
+use purrsist_encoder::shards::{Reader, Shape, Splitting};
 use purrsist_encoder::{Encoder, Error, OnnxReader, Settings, WordPiece};
 use purrsist_fuzz::plant;
-use purrsist_encoder::shards::{Reader, Shape, Splitting};
 
 #[path = "../../crate/encoder/tests/tiny/mod.rs"]
 mod tiny;
