@@ -3,7 +3,6 @@
 // `JSON.stringify` drops or changes what it cannot express, and a dropped filter erases too much. This
 // encoder refuses such values instead. The bytes and URLs that a message may hold are tagged.
 
-import { toBase64 } from "./bytes.js";
 import { MemoryError } from "./error.js";
 
 const TAG = "$purrsist";
@@ -65,7 +64,6 @@ export function encodeArguments(args: Record<string, unknown>, { keepUndefined =
     if (region === "content") {
       if (kind === "URL") return tagged(kind, quote(String(value)));
       if (kind === "Uint8Array" || kind === "ArrayBuffer") {
-        // The library refuses the arrays of another realm, so each is made anew in this one.
         return tagged(kind, `"${toBase64(new Uint8Array(value as ArrayBuffer))}"`);
       }
     }
@@ -115,4 +113,11 @@ function untag(value: unknown, region: Region): unknown {
       untag(field, regionAt(region, key)),
     ]),
   );
+}
+
+/** The platform's encoder, because the library in `bytes.ts` would add a third to `purrsist/remote`. */
+function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  for (let i = 0; i < bytes.length; i += 8192) binary += String.fromCharCode(...bytes.subarray(i, i + 8192));
+  return btoa(binary);
 }

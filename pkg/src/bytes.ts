@@ -2,6 +2,6 @@
 //
 // The build bundles the library into this file, because a page with no bundler cannot resolve a bare import.
 
-export { fromBase64url, toBase64, toBase64url } from "@exodus/bytes/base64.js";
+export { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 export { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 export { toHex } from "@exodus/bytes/hex.js";
