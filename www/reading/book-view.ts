@@ -96,7 +96,13 @@ export class BookView {
     return this.#waiting > 0;
   }
 
+  /** Before the renderer is in the page, and once it has left, it has no width and its pages mean nothing. */
+  get #laidOut(): boolean {
+    return this.#renderer.clientWidth > 0;
+  }
+
   #fitColumns(): void {
+    if (!this.#laidOut) return;
     const count = this.#renderer.clientWidth < TWO_COLUMNS_PX ? "1" : "2";
     if (this.#renderer.getAttribute("max-column-count") !== count)
       this.#renderer.setAttribute("max-column-count", count);
@@ -118,7 +124,7 @@ export class BookView {
   }
 
   #announce(): void {
-    if (this.#closed || !this.#relocation) return;
+    if (this.#closed || !this.#laidOut || !this.#relocation) return;
     const { index, range, fraction = 0, size = 1 } = this.#relocation;
     const frame = this.frames.find((shown) => shown.index === index);
     if (!frame || (range && range.startContainer.ownerDocument !== frame.doc)) return;
@@ -165,6 +171,7 @@ export class BookView {
   show(target?: Target): Promise<void> {
     const first = this.#epub.sections.findIndex(({ linear }) => linear !== "no");
     const index = target?.index ?? Math.max(0, first);
+    this.#fitColumns();
     return this.#move(() => this.#renderer.goTo({ index, anchor: (doc) => openingOf(anchorIn(doc, target)) }));
   }
 

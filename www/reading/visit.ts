@@ -78,13 +78,14 @@ export class Visit {
       frame: (frame) => this.#listenTo(frame, view, epub, host),
       page: (page) => this.#arrive(book, page),
     });
-    if (left.aborted) return;
-    this.view = view;
-    host.append(view.element);
-    this.#onLeave(() => {
+    const close = () => {
       view.close();
       epub.destroy();
-    });
+    };
+    if (left.aborted) return close();
+    this.view = view;
+    host.append(view.element);
+    this.#onLeave(close);
     watchTouches(host, this.commands, { across: (x) => across(host, x), selecting: () => false });
     this.#onLeave(effect(() => view.restyle()));
     this.#onLeave(effect(() => view.setMarks(marks.value.map(({ cfi }) => cfi))));
