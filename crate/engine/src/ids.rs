@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Builder;
 use xxhash_rust::xxh64::xxh64;
 
+use crate::json::to_json;
 use crate::time::Time;
 
 /// A record's number in its store. Numbers rise in the order of writing and are never used again.
@@ -18,6 +19,11 @@ impl Seq {
 
 pub fn hash(bytes: &[u8]) -> u64 {
     xxh64(bytes, 0)
+}
+
+/// The hash of a value's JSON, in hex.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    format!("{:x}", hash(to_json(value).as_bytes()))
 }
 
 /// Makes ids from the randomness that the host gave this handle.

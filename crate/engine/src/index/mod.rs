@@ -102,12 +102,13 @@ impl Index {
         self.get(*self.ids.get(id)?)
     }
 
-    /// Every record, in the order of writing.
+    /// The messages of [unnamed](UNNAMED) conversations that have this text.
     pub fn unnamed_with_text(&self, text: &str) -> impl Iterator<Item = &Entry> + use<'_> {
         let hash = crate::ids::hash(text.trim().as_bytes());
         self.unnamed.range((hash, Seq(0))..=(hash, Seq(u32::MAX))).filter_map(|(_, seq)| self.get(*seq))
     }
 
+    /// Every record, in the order of writing.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().flatten().map(|entry| &**entry)
     }

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Code, Error};
-use crate::ids::hash;
-use crate::json::to_json;
+use crate::ids::fingerprint;
 
 /// Fields of a request that the conversation with the model depends on.
 const RESERVED_FIELDS: [&str; 4] = ["model", "messages", "system", "stream"];
@@ -70,9 +69,7 @@ impl Endpoint {
 
     /// Changes with any setting that decides how calls fare, except the key, which the engine never sees.
     pub fn fingerprint(&self) -> String {
-        let settings =
-            to_json(&(self.provider, &self.base_url, &self.model, self.timeout_ms, &self.extra_body));
-        format!("{:x}", hash(settings.as_bytes()))
+        fingerprint(&(self.provider, &self.base_url, &self.model, self.timeout_ms, &self.extra_body))
     }
 
     /// Whether the app has fixed the length of replies itself.

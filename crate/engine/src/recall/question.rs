@@ -251,8 +251,8 @@ pub fn attach_vectors(
     };
     let vectors = parse_vectors(data, embedded.len(), model)?;
     let given = |text: &str| embedded.iter().position(|embedded| embedded == text).map(|n| &vectors[n]);
-    // A write between `query_texts` and this command can change the text a little, so its vector is taken by
-    // position and not by its text.
+    // A write while the host was embedding can change the text a little, so its vector is taken by position and not
+    // by its text.
     question.vector = question.embedded_text(embedder.scripts()).and(vectors.first().cloned());
     for word in question.soft_words(embedder.scripts()) {
         let stored = replica.index.vocabulary.vector(&word.text).map(VectorRef::to_vector);

@@ -218,6 +218,11 @@ impl Record {
         json::decode(bytes)
     }
 
+    /// Marks the text as changed. The version never returns to 0, which is that of a record that was never edited.
+    pub fn raise_version(&mut self) {
+        self.version = self.version.checked_add(1).unwrap_or(1);
+    }
+
     pub fn kind(&self) -> Kind {
         match self.body {
             Body::Message(_) => Kind::Message,

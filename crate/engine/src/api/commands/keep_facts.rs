@@ -70,7 +70,7 @@ pub async fn empty_messages(
             Body::Summary(_) | Body::Document(_) => false,
         };
         if is_reworded {
-            record.version = record.version.checked_add(1).unwrap_or(1);
+            record.raise_version();
             reworded.push(seq);
         }
         transaction.put_record(seq, &record);

@@ -30,7 +30,7 @@ pub async fn erase_quotes(
     for seq in &quoting {
         let mut record = replica.record_in(transaction, *seq).await?;
         quotes::remove_all(&mut record);
-        record.version = record.version.checked_add(1).unwrap_or(1);
+        record.raise_version();
         transaction.put_record(*seq, &record);
         transaction.goes_if_full.push(Row(Table::Record, seq.0));
     }

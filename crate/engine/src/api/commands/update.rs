@@ -117,7 +117,7 @@ pub fn edit(
         return false;
     }
     if before.content.is_some() {
-        record.version = record.version.checked_add(1).unwrap_or(1);
+        record.raise_version();
         erasure.rewritten.insert(seq);
     }
     record.history.push(replica.event(change, Actor::User, Action::Edit(Box::new(before))));

@@ -4,15 +4,13 @@
 //! note, folding and summaries change that from turn to turn, so the thinking of earlier turns is never sent. Within a
 //! turn a window only grows if it can. The head keeps a hash of the last one, by which the next knows if it has.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::WindowFormat;
 use super::forms::is_blank;
 use crate::error::{Code, Result};
-use crate::ids::hash;
+use crate::ids::fingerprint;
 use crate::index::Replica;
-use crate::json::to_json;
 use crate::log::head::LastWindow;
 use crate::record::content::{is_reasoning, tools};
 
@@ -20,10 +18,6 @@ use crate::record::content::{is_reasoning, tools};
 const CONVERSATIONS: usize = 16;
 /// Where gateways put Claude's blocks in OpenAI's form.
 const THINKING_FIELDS: [&str; 2] = ["thinking_blocks", "reasoning_details"];
-
-pub fn fingerprint(value: &impl Serialize) -> String {
-    format!("{:x}", hash(to_json(value).as_bytes()))
-}
 
 impl LastWindow {
     pub fn begins(&self, messages: &[Value]) -> bool {

@@ -1,6 +1,6 @@
 //! Reading what a window is made of: as much of a conversation as the read may see.
 
-use super::binding::{fingerprint, last_window};
+use super::binding::last_window;
 use super::layout::NOTE;
 use super::parts::{MESSAGE_TOKENS, cost};
 use super::plan::Shares;
@@ -9,7 +9,7 @@ use super::step::{self, Step};
 use super::summaries::{self, Chains};
 use super::{WindowFormat, forms};
 use crate::error::Result;
-use crate::ids::Seq;
+use crate::ids::{Seq, fingerprint};
 use crate::index::Replica;
 use crate::json::to_json;
 use crate::language;

@@ -16,7 +16,7 @@ mod sentences;
 mod step;
 pub mod summaries;
 
-use binding::{fingerprint, keep_window};
+use binding::keep_window;
 pub use compaction::{Answer, cost};
 use compaction::{Ask, Compaction, compact};
 use conversation::{Conversation, Source, Unstored, moment, read_conversation, source};
@@ -31,6 +31,7 @@ use summaries::unstored_summaries;
 
 use crate::error::{Code, Error, Result};
 use crate::facts::settings::Settings;
+use crate::ids::fingerprint;
 use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
 use crate::json::parse;
@@ -188,8 +189,7 @@ pub async fn window(
         messages.remove(0);
         stable -= 1;
     }
-    let window = ContextWindow { system, messages, stable, tokens, compacted, recalled };
-    Ok(window)
+    Ok(ContextWindow { system, messages, stable, tokens, compacted, recalled })
 }
 
 async fn compact_if_due(

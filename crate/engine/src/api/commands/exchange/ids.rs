@@ -8,7 +8,6 @@ use crate::index::Index;
 use crate::json::to_json;
 use crate::time::Time;
 
-const DAY_MS: i64 = 86_400_000;
 const BYTES: usize = 16;
 
 /// The conversation of a call.
@@ -23,13 +22,9 @@ fn digest(values: &impl Serialize) -> String {
     hex::encode(&Sha256::digest(to_json(values))[..BYTES])
 }
 
-pub fn day(time: Time) -> i64 {
-    time.0.div_euclid(DAY_MS)
-}
-
 /// Stands in for the history's hash. With no history, the same words on another day are another message.
 pub fn without_history(chat: Chat, now: Time) -> String {
-    digest(&(chat, day(now)))
+    digest(&(chat, now.utc_day()))
 }
 
 pub fn following(before: Option<&str>, message: &impl Serialize) -> String {

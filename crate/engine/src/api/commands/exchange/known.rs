@@ -159,9 +159,9 @@ impl<'a> Position<'a> {
         let mut copies = self.tried.remove(&sent.words).unwrap_or_default();
         if copies.is_empty() && occurrence == 0 && self.call.history.is_none() {
             // Other calls may have been answered since this one failed.
-            let today = ids::day(self.replica.now);
+            let today = self.replica.now.utc_day();
             let same = self.stored.iter().copied().rfind(|entry| Words::of(entry) == Some(sent.words));
-            copies.extend(same.filter(|entry| ids::is_ours(&entry.id) && ids::day(entry.at) == today));
+            copies.extend(same.filter(|entry| ids::is_ours(&entry.id) && entry.at.utc_day() == today));
         }
         if let Some(latest) = copies.last()
             && self.is_settled(latest).await?
