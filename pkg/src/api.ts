@@ -60,8 +60,8 @@ export function createApi(host: () => Host | Promise<Host>): Api {
 }
 
 /**
- * Closes a connection, after the background work that is due if its store `isKept`. Work that outlasts the wait goes on
- * behind the caller's back, and a later call with `abort` ends it.
+ * Makes a connection's `close`. If the store outlives the memory (`isKept`), it first waits briefly for the background
+ * work that is due. Slower work goes on after `close` resolves, until it ends or `close` is called with `abort`.
  */
 function closer(connection: Connection, isKept: boolean, release: () => Promise<void>): Connection["close"] {
   let finishing: Promise<boolean> | undefined;

@@ -105,15 +105,16 @@ export function Transfer() {
         )}
         <span role="status">{busy ? words.transfer.working : error ? "" : told}</span>
       </div>
-      {!busy && !error && typeof outcome !== "string" && outcome.skipped > 0 && <Reasons reasons={outcome.reasons} />}
-      {!busy &&
-        !error &&
-        typeof outcome !== "string" &&
-        outcome.notes?.map((note) => (
-          <p key={note} class="memory-aside" lang="en">
-            {note}
-          </p>
-        ))}
+      {!busy && !error && typeof outcome !== "string" && (
+        <>
+          {outcome.skipped > 0 && <Reasons reasons={outcome.reasons} />}
+          {outcome.notes?.map((note) => (
+            <p key={note} class="memory-aside" lang="en">
+              {note}
+            </p>
+          ))}
+        </>
+      )}
       <Problem error={error} />
     </section>
   );

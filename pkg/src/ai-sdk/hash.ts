@@ -1,8 +1,5 @@
 // A hash of plain values, for ids and stamps.
 
-import { toHex } from "../bytes.js";
+import { shortHash } from "../short-hash.js";
 
-export async function hash(...values: unknown[]): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(values)));
-  return toHex(new Uint8Array(digest, 0, 16));
-}
+export const hash = (...values: unknown[]): Promise<string> => shortHash(JSON.stringify(values));

@@ -1,9 +1,9 @@
 // Reads and hashes an app's own model files. Their bytes are not known in advance, so unlike the built-in
 // model they are not checked, and the HTTP cache keeps them.
 
-import { toHex } from "../bytes.js";
 import { MemoryError, messageOf } from "../error.js";
 import { chunksOf, shown } from "../model/download.js";
+import { shortHash } from "../short-hash.js";
 import { addressOf, type OrtFile, type OrtOptions } from "./options.js";
 
 const STALL_MS = 30_000;
@@ -56,6 +56,5 @@ export async function read(
 
 /** 128 bits of the SHA-256 of each part, in hex. */
 export async function identify(...parts: Uint8Array<ArrayBuffer>[]): Promise<string> {
-  const hashes = await Promise.all(parts.map((part) => crypto.subtle.digest("SHA-256", part)));
-  return hashes.map((hash) => toHex(new Uint8Array(hash, 0, 16))).join("");
+  return (await Promise.all(parts.map(shortHash))).join("");
 }

@@ -1,7 +1,7 @@
 // purrsist's records and history in the shapes that Mem0's library returns.
 
-import { toHex } from "../../bytes.js";
 import type { HistoryEntry, Hit, Item } from "../../generated/types.js";
+import { shortHash } from "../../short-hash.js";
 import { publicId } from "../ids.js";
 import { toHistory } from "../records.js";
 import { UPDATED_AT, VERBATIM } from "./options.js";
@@ -20,7 +20,8 @@ export async function toItem({ user, userId }: Owner, item: Item | Hit, history:
   return {
     id: publicId({ user, id: item.id }),
     memory: item.text,
-    hash: await hash(item.text),
+    // As long as Mem0's MD5, which WebCrypto lacks.
+    hash: await shortHash(item.text),
     createdAt: item.at,
     updatedAt: history.findLast(({ action }) => action === "edit")?.at ?? updatedAt,
     ...("score" in item && { score: item.score, ...(item.explanation && { score_details: item.explanation }) }),
@@ -30,12 +31,6 @@ export async function toItem({ user, userId }: Owner, item: Item | Hit, history:
     ...(item.conversation && { run_id: item.conversation }),
     ...(isFact && { attributedTo: "user" }),
   };
-}
-
-/** As long as Mem0's MD5, which WebCrypto lacks. */
-async function hash(text: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return toHex(new Uint8Array(digest, 0, 16));
 }
 
 export function toEvent(user: string, { id, text }: Item, event: "ADD" | "DELETE"): MemoryItem {
