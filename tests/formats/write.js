@@ -1,16 +1,14 @@
 // node tests/formats/write.js FOLDER: writes a store, its export and what both must read as.
-// It is run once for each format version. A folder that a release wrote never changes.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// It is run once for each format version, against a release, as writing.js says.
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { openMemory } from "purrsist";
 import { BEES, LEEDS, PORTO, say, story } from "../support/facts.js";
 import { scriptedFunction } from "../support/llm.js";
 import { temporaryFolder } from "../support/setup.js";
 import { contents, OPTIONS } from "./contents.js";
+import { exported, keep } from "./writing.js";
 
-const [folder] = process.argv.slice(2);
-mkdirSync(folder);
 const storage = { path: temporaryFolder() };
 const SISTER = {
   said: "My sister Margo works at the observatory.",
@@ -63,9 +61,8 @@ await memory.window("log", { tokens: 1_000 });
 await memory.consolidate();
 await memory.flush();
 
-const keep = (name, bytes) => writeFileSync(join(folder, `${name}.gz`), gzipSync(bytes, { level: 9 }));
 keep("contents.json", JSON.stringify(await contents(memory)));
-keep("export.jsonl", await new Response(memory.export()).text());
+keep("export.jsonl", await exported(memory));
 await memory.close();
 const file = readdirSync(storage.path).find((name) => name.endsWith(".sqlite"));
 keep(file, readFileSync(join(storage.path, file)));
