@@ -16,11 +16,11 @@ const INSTRUCTIONS =
 export function createMcpServer(target: ToolTarget): McpServer {
   const server = new McpServer(SERVER, { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } });
   for (const tool of TOOLS) {
-    const { name, description, input, readOnly } = tool;
+    const { name, description, input, readOnly, onlyAdds } = tool;
     // To MCP, a tool that is not destructive only adds. The others can be undone, but they end or replace something.
     const annotations = {
       readOnlyHint: readOnly,
-      destructiveHint: !readOnly && name !== "remember",
+      destructiveHint: !readOnly && !onlyAdds,
       openWorldHint: false,
     };
     server.registerTool(name, { description, inputSchema: advertised(input), annotations }, (given) =>

@@ -18,6 +18,8 @@ export interface Tool {
   description: string;
   input: InputSchema;
   readOnly: boolean;
+  /** It writes, but ends and replaces nothing. */
+  onlyAdds?: true;
   /** Takes the model's input unchecked. A `MemoryError` says, in words for the model, what to do instead. */
   run(target: ToolTarget, input: unknown): Promise<Record<string, unknown>>;
 }

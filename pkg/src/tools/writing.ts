@@ -11,6 +11,7 @@ export const remember = tool<{ text: string }>(
       "Stores one lasting fact about the user, for later conversations. " +
       "If it replaces a stored fact, also retire that one.",
     readOnly: false,
+    onlyAdds: true,
     input: schema({
       text: { type: "string", description: "One sentence that is clear by itself, with names and dates in full." },
     }),
