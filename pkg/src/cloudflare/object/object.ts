@@ -2,6 +2,7 @@
 
 import { DurableObject } from "cloudflare:workers";
 import { MemoryError, type PlainError, toMemoryError } from "../../error.js";
+import type { METHODS, OTHER_ROUTES } from "../../generated/commands.js";
 import type { Stats } from "../../generated/types.js";
 import { directoryOf } from "../directory.js";
 import type { Env } from "../env.js";
@@ -15,8 +16,11 @@ import { type ObjectSettings, readSettings } from "./settings.js";
 /** RPC keeps only the message of what is thrown, so failures are returned. */
 export type Outcome<Value> = { value: Value } | { error: PlainError };
 
+/** The engine's table does not say how an op writes, so the sets below do. This holds them to its names. */
+type Write = Extract<(typeof METHODS | typeof OTHER_ROUTES)[number], { 1: "write" }>[0];
+
 /** The ops that can create a user, and with `update`, those that a full memory refuses. */
-const ADDS = new Set([
+const ADDS: ReadonlySet<string> = new Set<Write>([
   "add",
   "addDocument",
   "remember",
@@ -26,7 +30,7 @@ const ADDS = new Set([
   "storeExchange",
   "editFile",
 ]);
-const ERASES = new Set(["delete", "forget", "rewind", "clear"]);
+const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind", "clear"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
 /** The stored size is brought up to date in steps, to spare a row on most writes. */
