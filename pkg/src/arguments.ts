@@ -100,7 +100,7 @@ function untag(value: unknown, region: Region): unknown {
     const [kind, text] = value[TAG] as [string, string];
     try {
       if (kind === "URL") return new URL(text);
-      const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+      const bytes = fromBase64(text);
       return kind === "ArrayBuffer" ? bytes.buffer : bytes;
     } catch {
       // An HTTP caller or an imported file wrote this tag. It must not make the record unreadable.
@@ -120,4 +120,12 @@ function toBase64(bytes: Uint8Array): string {
   let binary = "";
   for (let i = 0; i < bytes.length; i += 8192) binary += String.fromCharCode(...bytes.subarray(i, i + 8192));
   return btoa(binary);
+}
+
+/** `Uint8Array.from` would first make an array of all the characters, which takes many times a photo's size. */
+function fromBase64(text: string): Uint8Array {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
 }

@@ -193,7 +193,7 @@ test("a file saved with a byte order mark, as UTF-16, or with CRLF and blank lin
 test("a damaged line is named, with what was kept, and a newer file is refused", async (t) => {
   const text = await exported(await lived(t));
   const memory = await empty(t);
-  await refused(memory.import('{"purrsist":2}'), "format_too_new");
+  await refused(memory.import('{"purrsist":3}'), "format_too_new");
   await refused(
     memory.import(text.replace('"role":"user"', '"role":"usr"')),
     "invalid_argument",
@@ -225,7 +225,9 @@ test("a damaged record is left out of an export, which says so and restores the 
 test("the manual names every field of the format, and its example imports and exports unchanged", async (t) => {
   const manual = readFileSync(new URL("../../docs/export.md", import.meta.url), "utf8");
   const lines = (await exported(await seeded(t, 1, 40))).trimEnd().split("\n");
-  for (const name of new Set(lines.slice(1).flatMap((line) => Object.keys(JSON.parse(line))))) {
+  const fields = (line) =>
+    [line, line.payload, line.action].flatMap((part) => Object.keys({ ...(part?.length ? {} : part) }));
+  for (const name of new Set(lines.slice(1).flatMap((line) => fields(JSON.parse(line))))) {
     assert.ok(manual.includes(`\`${name}\``), name);
   }
   const [, example] = manual.match(/```jsonl\n(.*?)```/s);

@@ -154,14 +154,16 @@ export async function told(memory) {
 
 export const exported = (memory, options) => new Response(memory.export(options)).text();
 
-/** An export's lines, to compare between stores. */
+/** An export's lines, to compare between stores. An import keeps only the tombstones of its erasures. */
 export async function journal(memory) {
   const lines = (await exported(memory))
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
-  const receipts = lines.filter((line) => line.type === "receipt").map((line) => line.number);
-  return ranked(
-    lines.map((line) => ({ ...line, number: receipts.indexOf(line.number), receipt: receipts.indexOf(line.receipt) })),
-  );
+  const tombstones = lines.flatMap(({ records = [], marks = [] }) => [
+    ...records.map((it) => it.split("@")[0]),
+    ...marks,
+  ]);
+  const erasures = tombstones.toSorted().map((key) => ({ type: "erasure", key }));
+  return ranked([...lines.filter((line) => line.type !== "erasure"), ...erasures]);
 }

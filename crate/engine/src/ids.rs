@@ -1,19 +1,90 @@
-//! Identifiers: the public ones that are unique across devices, and the store's own numbers.
+//! Identifiers: those of records and operations, which are the same on every device, and one store's own numbers.
 
-use serde::{Deserialize, Serialize};
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use serde::Serialize;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 use uuid::Builder;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::json::to_json;
 use crate::time::Time;
 
-/// A record's number in its store. Numbers rise in the order of writing and are never used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A record's number in one store. Numbers rise in the order of arrival and are never used again. No operation has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Seq(pub u32);
 
 impl Seq {
+    /// Stands for a record that is named, but is not here.
+    pub const MISSING: Self = Self(u32::MAX);
+
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// An operation's id, which also orders it among all others. It is written as 32 hexadecimal digits.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr,
+)]
+pub struct OpId {
+    /// A hybrid logical clock: the writer's time, raised past every operation that its store had.
+    pub clock: u64,
+    /// Drawn when a handle opens, and never stored apart from its operations. So a copied store repeats no id.
+    pub writer: u64,
+}
+
+impl OpId {
+    /// The clock's reading at a time. It has 65,536 steps to the millisecond.
+    pub fn clock_at(time: Time) -> u64 {
+        Time::from(time.0).0.max(0).cast_unsigned() << 16
+    }
+}
+
+impl Display for OpId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", Key(self.clock), Key(self.writer))
+    }
+}
+
+impl FromStr for OpId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let halves = text.split_at_checked(16).and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+        let (Key(clock), Key(writer)) = halves.ok_or("it must be 32 hexadecimal digits")?;
+        Ok(Self { clock, writer })
+    }
+}
+
+/// The hash of a record's id, which stands for the id in operations and tombstones.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr,
+)]
+pub struct Key(pub u64);
+
+impl Key {
+    pub fn of(id: &str) -> Self {
+        Self(hash(id.as_bytes()))
+    }
+}
+
+impl Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut digits = [0; 16];
+        hex::encode_to_slice(self.0.to_be_bytes(), &mut digits).map_err(|_| fmt::Error)?;
+        f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl FromStr for Key {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut bytes = [0; 8];
+        hex::decode_to_slice(text, &mut bytes).map_err(|_| "it must be 16 hexadecimal digits")?;
+        Ok(Self(u64::from_be_bytes(bytes)))
     }
 }
 
@@ -53,7 +124,7 @@ impl Ids {
         Builder::from_unix_timestamp_millis(now.0.unsigned_abs(), &rest).into_uuid().to_string()
     }
 
-    fn draw(&mut self) -> u64 {
+    pub fn draw(&mut self) -> u64 {
         self.count += 1;
         xxh64(&self.seed, self.count)
     }

@@ -1009,6 +1009,12 @@ maxCallsPerDay?: number, maxTokensPerDay?: number, };
  */
 export type LlmUsage = { calls: number, inputTokens: number, outputTokens: number, };
 
+export type Merged = {
+/**
+ * The lines that rest on an operation which has not come yet. Give them again with later ones.
+ */
+waiting: string, };
+
 export type MergedFact = { id: string, into: string, text: string, };
 
 export type MovedLine = { block: string, scope?: string, text: string, };

@@ -85,10 +85,14 @@ function parsing<Result>(work: () => Result): Result {
   }
 }
 
-/** Names the record that a line of our own export holds, or whose earlier text it holds. */
+/** Names what a line of our own export holds: a record, or an edit. */
 function labelOf(line: string): string | undefined {
   try {
-    const { id, record } = JSON.parse(line) as Record<string, unknown>;
+    const {
+      payload,
+      id = payload?.id,
+      record,
+    } = JSON.parse(line) as { payload?: { id?: unknown } } & Record<string, unknown>;
     return typeof id === "string" ? id : typeof record === "string" ? `An edit of ${record}` : undefined;
   } catch {
     return undefined;

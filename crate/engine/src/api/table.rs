@@ -20,6 +20,7 @@ use super::commands::erasure::Erased;
 use super::commands::exchange::{ExchangeOptions, StoredExchange, store_exchange};
 use super::commands::history::{HistoryEntry, history};
 use super::commands::import_records::{SkippedRecord, import_records};
+use super::commands::merge::{Merged, merge};
 use super::commands::read::{AroundOptions, ListOptions, Page, around, get, list};
 use super::commands::remember::{RememberOptions, remember, retire};
 use super::commands::revert::{RevertOptions, Reverted, revert};
@@ -205,8 +206,11 @@ commands! {
     /// What is stored, what waits, and what went wrong.
     stats() -> Stats, Route, Read => stats(replica, embedder, llm);
 
-    /// Reads the index. The result goes into the config of a handle that replaces this one.
-    open() -> Option<u32>, Host, Read => replica.deletions;
+    /// Reads the index, and upgrades a store of an earlier format. The result goes into the config of a handle that replaces this one.
+    open() -> Option<u32>, Host, Read => replica.upgrade().await.map(|()| replica.deletions)?;
+
+    /// Takes operations of another device, as the lines of an export after its first.
+    merge(text: String, last: Option<bool>) -> Merged, Host, Write => merge(replica, &text, last == Some(true)).await?;
 
     /// Whether the store holds a memory, even one that cannot be opened.
     exists() -> bool, Host, Read, unloaded => exists(replica).await?;

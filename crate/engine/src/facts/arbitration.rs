@@ -9,10 +9,10 @@ use super::settings::Settings;
 use super::support;
 use crate::error::Result;
 use crate::ids::Seq;
+use crate::index::Transaction;
 use crate::index::{Index, Replica};
 use crate::language;
 use crate::llm::Prompt;
-use crate::log::Transaction;
 use crate::record::history::{Actor, Ending, Status};
 
 const INSTRUCTIONS: &str = include_str!("arbitration.txt");

@@ -12,7 +12,8 @@ use super::settings::{Safeguards, Settings};
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Replica;
-use crate::log::Transaction;
+use crate::index::Transaction;
+use crate::log::operation::Effect;
 use crate::record::history::{Action, Actor, Ending, FactState, Status};
 use crate::record::{Body, Record};
 
@@ -44,7 +45,7 @@ impl RecordCache {
 
     /// The two facts, with the one that was said first in front.
     fn in_order(&self, candidate: Seq, target: Seq) -> (Seq, Seq) {
-        if self.records[&candidate].at < self.records[&target].at {
+        if self.records[&candidate].sorts_at < self.records[&target].sorts_at {
             (candidate, target)
         } else {
             (target, candidate)
@@ -76,7 +77,8 @@ pub async fn decide(
     transaction: &mut Transaction,
 ) -> Result<()> {
     load_records(replica, cache, &[candidate]).await?;
-    let (mut events, mut repeated) = (Vec::new(), None);
+    let valid_from = |cache: &RecordCache| cache.records[&candidate].fact().map(|fact| fact.valid_from);
+    let (mut events, mut repeated, extracted_from) = (Vec::new(), None, valid_from(cache));
     for verdict in verdicts {
         let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
         let Some(target) = fact_in_force(replica, cache, named, candidate).await? else { continue };
@@ -97,11 +99,15 @@ pub async fn decide(
         }
         None => events.insert(0, (candidate, Action::Add)),
     }
-    let change = transaction.head.take_number();
+    if let Some(valid_from) = valid_from(cache).filter(|time| Some(*time) != extracted_from) {
+        transaction.amend(&replica.index, candidate, Effect::Begin { valid_from });
+    }
+    let change = transaction.change();
     for (seq, action) in events {
         let Some(record) = cache.records.get_mut(&seq) else { continue };
-        record.history.push(replica.event(change, by, action));
-        transaction.put_record(seq, record);
+        let event = replica.event(change, by, action);
+        transaction.add_event(&replica.index, seq, &event);
+        record.history.push(event);
     }
     Ok(())
 }

@@ -10,9 +10,9 @@ use super::support;
 use super::triples::{TripleReader, label};
 use crate::error::{Error, Result};
 use crate::index::Replica;
+use crate::index::Transaction;
 use crate::language;
 use crate::llm::Prompt;
-use crate::log::Transaction;
 use crate::record::fact::Fact;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record};
@@ -138,7 +138,7 @@ pub async fn apply_extraction(
     let numbered: Vec<_> = (0..records.len()).filter(|n| batch.lines[*n].covers.is_some()).collect();
     let categories = llm.map_or(&[][..], |settings| &settings.categories);
     let places = Place::furthest(records.iter().flat_map(|record| &record.places));
-    let number = transaction.head.take_number();
+    let op = transaction.next_op();
 
     for proposed in facts.iter().take(MOST_FACTS) {
         let Some(claim) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else {
@@ -167,7 +167,7 @@ pub async fn apply_extraction(
         });
         let fact = Fact {
             sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
-            receipt: Some(number),
+            receipt: Some(op),
             valid_from: since.map_or(first.at, |day| day.start(&*replica.zone)),
             category,
             topic: label(&proposed["topic"]).map(String::from),
@@ -180,19 +180,13 @@ pub async fn apply_extraction(
             conversation: first.conversation.clone(),
             scope: first.scope.clone(),
             places: places.clone(),
-            ..Record::new(
-                replica.ids.uuid(replica.now),
-                first.at,
-                replica.now,
-                transaction.head.revision,
-                Body::Fact(fact),
-            )
+            sorts_at: first.sorts_at,
+            ..Record::new(replica.ids.uuid(replica.now), first.at, replica.now, Body::Fact(fact))
         };
-        let seq = transaction.take_seq();
-        transaction.put_record(seq, &record);
+        transaction.add(&replica.index, record);
     }
     let shown = batch.lines.iter().filter(|line| line.covers.is_none()).map(|line| line.seq).collect();
     let receipt = Receipt { covers: batch.covers().collect(), shown, ..Receipt::default() };
-    transaction.put_receipt(number, &receipt);
+    transaction.put_receipt(&replica.index, op, receipt);
     Ok(())
 }

@@ -32,7 +32,7 @@ fn is_comparable(candidate: &Entry, other: &Entry, fact: &FactEntry) -> bool {
             Status::Added => {
                 fact.state.end.is_none_or(|end| other.at <= candidate.at && candidate.at < end.at)
             }
-            Status::Candidate => (other.at, other.seq) < (candidate.at, candidate.seq),
+            Status::Candidate => other.moment() < candidate.moment(),
             Status::Merged(_) | Status::Withdrawn => false,
         }
 }

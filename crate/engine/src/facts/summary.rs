@@ -9,12 +9,11 @@ use super::batch::{LINE_TOKENS, is_context};
 use super::prompt;
 use crate::error::Result;
 use crate::ids::Seq;
+use crate::index::Transaction;
 use crate::index::entry::Entry;
 use crate::index::{Index, Replica};
 use crate::language;
 use crate::llm::Prompt;
-use crate::log::Transaction;
-use crate::record::history::Event;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record, Summary};
 
@@ -34,7 +33,7 @@ pub struct SummaryInputs(Vec<(Seq, u32)>);
 pub fn before<'a>(index: &'a Index, message: &Entry) -> Option<&'a Entry> {
     let earlier = index.summaries.iter().filter_map(|(seq, through)| {
         let last = index.get(*through).filter(|last| last.thread == message.thread)?;
-        Some(((last.at, last.seq), index.get(*seq)?)).filter(|(key, _)| *key < (message.at, message.seq))
+        Some((last.moment(), index.get(*seq)?)).filter(|(key, _)| *key < message.moment())
     });
     earlier.max_by_key(|(key, _)| *key).map(|(_, summary)| summary)
 }
@@ -115,30 +114,31 @@ pub fn apply_summary(
     let inputs = inputs.seqs();
     let Some(&through) = inputs.last() else { return };
     let text = language::truncate(summary.trim(), SUMMARY_TOKENS).to_owned();
-    put_summary(replica, text, (None, through), inputs, Vec::new(), transaction);
+    if let Some(record) = summary_record(replica, text, (None, through), inputs, transaction) {
+        transaction.add(&replica.index, record);
+    }
 }
 
-/// Stores a summary of the messages `from` and `through`, with the receipt that names its `inputs`.
-pub fn put_summary(
+/// A summary of the messages `from` and `through`. The transaction gets the receipt that names its `inputs`.
+pub fn summary_record(
     replica: &mut Replica,
     text: String,
     (from, through): (Option<Seq>, Seq),
     inputs: Vec<Seq>,
-    history: Vec<Event>,
     transaction: &mut Transaction,
-) {
+) -> Option<Record> {
     let index = &replica.index;
-    let Some(last) = index.get(through) else { return };
-    let receipt = transaction.head.take_number();
+    let (last, receipt) = (index.get(through)?, transaction.next_op());
     let body = Body::Summary(Summary { text, receipt, from, through });
-    let mut record =
-        Record::new(replica.ids.uuid(replica.now), last.at, replica.now, transaction.head.revision, body);
-    record.conversation = last.conversation.as_deref().map(str::to_owned);
-    record.scope = last.scope.as_deref().map(str::to_owned);
-    record.places =
-        Place::furthest(inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places));
-    record.history = history;
-    let seq = transaction.take_seq();
-    transaction.put_record(seq, &record);
-    transaction.put_receipt(receipt, &Receipt { shown: inputs, ..Receipt::default() });
+    let record = Record {
+        conversation: last.conversation.as_deref().map(str::to_owned),
+        scope: last.scope.as_deref().map(str::to_owned),
+        places: Place::furthest(
+            inputs.iter().filter_map(|seq| index.get(*seq)).flat_map(|input| &input.places),
+        ),
+        sorts_at: last.sorts_at,
+        ..Record::new(replica.ids.uuid(replica.now), last.at, replica.now, body)
+    };
+    transaction.put_receipt(index, receipt, Receipt { shown: inputs, ..Receipt::default() });
+    Some(record)
 }

@@ -34,10 +34,7 @@ impl Replica {
         self.noticed.records |=
             rows.as_ref().map_or(self.loaded, |rows| rows.iter().any(|row| row.0 == Table::Record));
         match rows {
-            Some(rows) => {
-                self.read_again(&rows).await?;
-                self.read_new_tombstones(&rows, &head).await?;
-            }
+            Some(rows) => self.read_again(&rows).await?,
             None => self.load(&head).await?,
         }
         // The head is lost or damaged if records lie beyond it, and the next commit would write over them.
@@ -45,7 +42,7 @@ impl Replica {
             self.loaded = false;
             return Err(Head::unreadable());
         }
-        self.index.prune_vocabulary();
+        self.index.settle(&*self.zone);
         (self.log.head, self.log.head_bytes, self.loaded) = (head, bytes, true);
         Ok(())
     }
@@ -62,24 +59,10 @@ impl Replica {
         Ok(())
     }
 
-    /// The log does not name tombstones. A new one has the number of a record that is gone, or one that is new.
-    async fn read_new_tombstones(&mut self, changed: &[Row], head: &Head) -> Result<()> {
-        if self.index.tombstones.is_none() {
-            return Ok(());
-        }
-        let (old, new) = (self.log.head.next_record, head.next_record);
-        let records = changed.iter().filter(|row| row.0 == Table::Record && row.1 < old).map(|row| row.1);
-        let unused = records.chain(old..new).filter(|number| self.index.get(Seq(*number)).is_none());
-        let rows: Vec<_> = unused.map(|number| Row(Table::Tombstone, number)).collect();
-        for (row, framed) in rows.iter().zip(self.log.port.rows(&rows).await?) {
-            self.index.put(*row, framed.as_deref().and_then(unframe), &*self.zone);
-        }
-        Ok(())
-    }
-
     async fn load(&mut self, head: &Head) -> Result<()> {
         self.loaded = false;
         self.index = Index::for_model(head.model.as_ref());
+        self.index.upgrade = head.upgrade.unwrap_or_default();
         for table in Table::INDEXED {
             // Everything before this row has been loaded.
             let mut next = 0;
@@ -106,16 +89,22 @@ impl Replica {
         self.log.port.each_row(table, numbers, &mut put).await
     }
 
-    /// Reads records again that the index has and the store did not return. A snapshot may have hidden their damage.
+    /// Reads records again that the index has and the store did not return. A snapshot may have hidden their damage,
+    /// or it may be in a part.
     pub async fn verify(&mut self, seqs: &[Seq]) -> Result<()> {
         let rows: Vec<_> = seqs.iter().map(|seq| Row(Table::Record, seq.0)).collect();
         for (row, framed) in rows.iter().zip(self.log.port.rows(&rows).await?) {
-            self.index.put(*row, framed.as_deref().and_then(unframe), &*self.zone);
+            let (seq, value) = (Seq(row.1), framed.as_deref().and_then(unframe));
+            let is_whole = match value.and_then(|value| self.index.record_row(seq, value)) {
+                Some(row) => self.has_parts(seq, row).await?,
+                None => false,
+            };
+            self.index.put(*row, value.filter(|_| is_whole), &*self.zone);
             if let Some(outdated) = covering(*row, &self.log.head) {
                 self.index.remove(outdated);
             }
         }
-        self.index.prune_vocabulary();
+        self.index.settle(&*self.zone);
         Ok(())
     }
 }

@@ -3,23 +3,29 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Slot;
 use super::threads::ThreadId;
-use crate::ids::Seq;
+use crate::ids::{Key, OpId, Seq};
 use crate::language::{LanguageSet, Traits};
+use crate::log::operation::Ref;
+use crate::log::record_row::Numbers;
 use crate::record::fact::Fact;
-use crate::record::history::{Action, Event, FactState};
-use crate::record::{Kind, Metadata, Place, Role};
+use crate::record::history::{Event, FactState};
+use crate::record::{Kind, Metadata, Moment, Place, Role};
 use crate::time::{Days, Time};
 
 pub struct Entry {
     pub seq: Seq,
     pub id: Rc<str>,
+    pub op: OpId,
     pub kind: Kind,
     pub version: u32,
     /// The revision that last changed it.
     pub revision: u32,
     pub at: Time,
+    pub sorts_at: Time,
     pub known_at: Time,
     pub role: Option<Role>,
     pub speaker: Option<Rc<str>>,
@@ -29,20 +35,59 @@ pub struct Entry {
     pub places: Box<[Place]>,
     pub metadata: Option<Rc<Metadata>>,
     pub withheld: bool,
-    pub receipt: Option<u32>,
-    /// The number and the revision of each event in its history.
-    pub changes: Box<[(u32, u32)]>,
+    pub rare: Option<Box<Rare>>,
     /// The size of its row.
     pub bytes: u32,
     pub text: Indexed,
     pub fact: Option<Box<FactEntry>>,
 }
 
+/// What an ordinary message does not have.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rare {
+    pub receipt: Option<OpId>,
+    pub edit: Option<OpId>,
+    /// The additions of its id after the first.
+    pub twins: Box<[OpId]>,
+    /// Those of its events, one by one or a page at a time.
+    pub numbers: Box<[Numbers]>,
+    /// The size of its row's parts.
+    pub bytes_apart: u32,
+}
+
 impl Entry {
-    /// Identifies the record's current text. Its vectors are stored with this number, so that outdated ones are
-    /// noticed.
-    pub fn text_stamp(&self) -> u32 {
-        self.version ^ u32::from(self.text.is_reread) << 31
+    pub fn name(&self) -> Ref {
+        Ref { key: Key::of(&self.id), added: self.op }
+    }
+
+    pub fn moment(&self) -> Moment {
+        (self.sorts_at, self.op)
+    }
+
+    pub fn additions(&self) -> impl Iterator<Item = OpId> + use<'_> {
+        [self.op].into_iter().chain(self.rare.iter().flat_map(|rare| rare.twins.iter().copied()))
+    }
+
+    pub fn receipt(&self) -> Option<OpId> {
+        self.rare.as_ref()?.receipt
+    }
+
+    /// The edit that gave it its text.
+    pub fn edit(&self) -> Option<OpId> {
+        self.rare.as_ref()?.edit
+    }
+
+    pub fn numbers(&self) -> &[Numbers] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.numbers)
+    }
+
+    /// Whether its history has any event.
+    pub fn has_history(&self) -> bool {
+        self.numbers().iter().any(|numbers| numbers.changes[1] > 0)
+    }
+
+    pub fn bytes_apart(&self) -> u32 {
+        self.rare.as_ref().map_or(0, |rare| rare.bytes_apart)
     }
 
     /// Whether it is an ordinary message: unscoped, unedited and no system message. Every read without options sees
@@ -58,8 +103,6 @@ pub struct Indexed {
     pub slots: Range<Slot>,
     pub hash: u64,
     pub is_question: bool,
-    /// Version 0.1.0 extracted a different text from this message, so the vectors that it made do not apply.
-    pub is_reread: bool,
     /// It has a result of one of the memory's own tools. That may quote other records, so an erasure must empty it.
     pub quotes_memory: bool,
     /// The days that the text speaks of, such as "yesterday".
@@ -102,19 +145,17 @@ pub struct Span {
 pub struct FactEntry {
     /// The stored fact, less its text.
     pub stored: Fact,
-    /// The history, less the edits, which hold text.
+    /// The history, less the edits.
     pub history: Vec<Event>,
     pub state: FactState,
 }
 
 impl FactEntry {
     pub fn new(fact: &Fact, history: &[Event]) -> Self {
-        let history: Vec<_> =
-            history.iter().filter(|event| !matches!(event.action, Action::Edit(_))).cloned().collect();
         Self {
             stored: Fact { text: String::new(), ..fact.clone() },
-            state: FactState::of(&history, None),
-            history,
+            state: FactState::of(history, None),
+            history: history.to_vec(),
         }
     }
 

@@ -36,6 +36,13 @@ impl Index {
         (self.vectors.get(slot).is_some() && !self.passage(slot).sealed).then_some(slot)
     }
 
+    /// The numbers of the segments that hold a passage of this record.
+    pub fn segments_with(&self, seq: Seq) -> impl Iterator<Item = u32> {
+        let holds =
+            move |segment: &Segment| segment.slots.iter().any(|slot| self.passage(*slot).record == Some(seq));
+        self.segments.iter().filter(move |(_, segment)| holds(segment)).map(|(number, _)| *number)
+    }
+
     pub(super) fn put_segment(&mut self, number: u32, row: Option<&[u8]>) {
         self.remove_segment(number);
         match row.and_then(|row| self.read_segment(row)) {

@@ -3,17 +3,22 @@
 //! Rows reach it only through [`Index::put`] and [`Index::remove`], whether this handle wrote them, another did, or the
 //! store is being opened. So the index is a function of the store's contents.
 
+mod apply;
 mod catch_up;
+mod decode;
 mod embedding;
 pub mod entry;
 pub mod hnsw;
 mod nearest;
+mod reading;
 pub mod receipts;
 mod record_snapshot;
 mod records;
 mod replica;
 pub mod snapshot;
 pub mod threads;
+mod transaction;
+mod upgrade;
 pub mod vector_rows;
 pub mod vocabulary;
 mod word_vectors;
@@ -27,18 +32,21 @@ use entry::{Entry, FactEntry, Passage, Span};
 use foldhash::{HashMap, HashSet};
 use hnsw::Segment;
 use purrsist_scan::Vectors;
+pub use reading::Attached;
 use receipts::Receipts;
 pub use replica::Replica;
 use threads::Threads;
+pub use transaction::{Transaction, receipt_op};
 use vector_rows::Stamp;
 use vocabulary::Vocabulary;
 
-use crate::ids::Seq;
+use crate::ids::{Key, OpId, Seq};
+use crate::log::erasures::{self, Erasures};
+use crate::log::format1::Upgrade;
+use crate::log::operation::Ref;
 use crate::log::table::{Row, Table};
-use crate::log::tombstones;
-use crate::record::Record;
 use crate::record::history::Status;
-use crate::time::TimeZone;
+use crate::time::{Time, TimeZone};
 
 /// A passage's position in this handle's index. It differs between handles, so it is never stored.
 pub type Slot = u32;
@@ -49,11 +57,21 @@ pub const UNNAMED: &str = "chat:";
 #[derive(Default)]
 pub struct Index {
     entries: Vec<Option<Box<Entry>>>,
-    ids: HashMap<Rc<str>, Seq>,
+    keys: HashMap<Key, Seq>,
+    /// The rows that name a record which had not been put yet. They are put again when the batch has ended.
+    early: BTreeMap<Seq, Vec<u8>>,
+    /// What is named, and was not here even then.
+    missing: HashSet<Ref>,
+    /// The latest time at which a record sorts that was given no time.
+    latest: Time,
+    /// For reading rows that are not upgraded yet.
+    upgrade: Upgrade,
     /// The messages of [unnamed](UNNAMED) conversations, by the hash of their text.
     unnamed: BTreeSet<(u64, Seq)>,
     /// Facts, and the lines of blocks.
     pub facts: BTreeSet<Seq>,
+    /// The messages that [quote the memory](entry::Indexed::quotes_memory).
+    pub quoting: BTreeSet<Seq>,
     /// Each message with each fact that it is a source of.
     stated: BTreeSet<(Seq, Seq)>,
     /// Each summary that serves extraction, with the last message that it covers.
@@ -81,8 +99,8 @@ pub struct Index {
     pub snapshots: BTreeSet<Row>,
     /// The records whose rows could not be read.
     pub damaged: BTreeSet<Seq>,
-    /// The hashes of erased ids with their rows' numbers, once a command has asked for them.
-    pub tombstones: Option<BTreeSet<(u64, Seq)>>,
+    /// What has been erased, once a command has asked for that.
+    pub erasures: Option<Erasures>,
     stamp: Option<Stamp>,
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
@@ -94,12 +112,21 @@ pub struct Index {
 }
 
 impl Index {
+    /// An empty index that reads rows as this one does.
+    pub fn blank(&self) -> Self {
+        Self { upgrade: self.upgrade, ..Self::default() }
+    }
+
     pub fn get(&self, seq: Seq) -> Option<&Entry> {
         self.entries.get(seq.index())?.as_deref()
     }
 
     pub fn find(&self, id: &str) -> Option<&Entry> {
-        self.get(*self.ids.get(id)?)
+        self.with_key(Key::of(id)).filter(|entry| *entry.id == *id)
+    }
+
+    pub fn with_key(&self, key: Key) -> Option<&Entry> {
+        self.get(*self.keys.get(&key)?)
     }
 
     /// The messages of [unnamed](UNNAMED) conversations that have this text.
@@ -108,7 +135,7 @@ impl Index {
         self.unnamed.range((hash, Seq(0))..=(hash, Seq(u32::MAX))).filter_map(|(_, seq)| self.get(*seq))
     }
 
-    /// Every record, in the order of writing.
+    /// Every record, in the order of arrival.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().flatten().map(|entry| &**entry)
     }
@@ -140,45 +167,53 @@ impl Index {
         &self.passages[slot as usize]
     }
 
-    pub fn was_erased(&self, id_hash: u64) -> bool {
-        self.tombstones_of(id_hash).next().is_some()
+    pub fn was_erased(&self, key: Key) -> bool {
+        self.tombstones(key).next().is_some()
     }
 
-    /// The number that the record with this id had when it was last erased.
-    pub fn erased_at(&self, id: &str) -> Option<Seq> {
-        self.tombstones_of(crate::ids::hash(id.as_bytes())).last()
+    /// The addition of the record with this id that was last erased.
+    pub fn erased_at(&self, id: &str) -> Option<OpId> {
+        self.tombstones(Key::of(id)).last()
     }
 
-    pub fn tombstones_of(&self, hash: u64) -> impl Iterator<Item = Seq> {
-        let rows = (hash, Seq(0))..=(hash, Seq(u32::MAX));
-        self.tombstones.iter().flat_map(move |known| known.range(rows.clone())).map(|(_, seq)| *seq)
+    pub fn tombstones(&self, key: Key) -> impl Iterator<Item = OpId> {
+        self.erasures.iter().flat_map(move |erasures| erasures.tombstones(key))
+    }
+
+    pub fn is_void(&self, op: OpId) -> bool {
+        self.erasures.as_ref().is_some_and(|erasures| erasures.is_void(op))
     }
 
     /// Mirrors a row. `value` is `None` when the row is there but damaged.
     pub fn put(&mut self, Row(table, number): Row, value: Option<&[u8]>, zone: &dyn TimeZone) {
         let value = value.filter(|_| Row(table, number).is_possible());
         match table {
-            Table::Record => match value.and_then(|bytes| Some((Record::decode(bytes)?, bytes.len()))) {
-                Some((record, bytes)) => self.put_record(Seq(number), record, bytes, zone),
-                None => {
-                    self.remove_record(Seq(number));
-                    self.damaged.insert(Seq(number));
-                }
-            },
+            Table::Record => {
+                let absent = self.put_record(Seq(number), value, zone);
+                self.early
+                    .extend(value.filter(|_| !absent.is_empty()).map(|value| (Seq(number), value.to_vec())));
+            }
             Table::Vectors => self.put_vectors(Seq(number), value),
             Table::Word => self.put_word(number, value),
             Table::Hnsw => self.put_segment(number, value),
-            Table::Receipt => self.receipts.put(number, value),
+            Table::Receipt => {
+                self.receipts.remove(number);
+                // A damaged row counts as missing, so its work is done again.
+                if let Some(op) = value.and_then(|value| self.receipt_row(number, value)) {
+                    let absent: Vec<_> = op.inputs().filter(|name| self.resolve(*name).is_none()).collect();
+                    self.missing.extend(absent);
+                    self.receipts.put(number, (op.op, op.revised), self.receipt_of(op));
+                }
+            }
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.insert(Row(table, number));
             }
-            Table::Tombstone => {
-                if let (Some(known), Some(hash)) = (&mut self.tombstones, value.and_then(tombstones::decode))
-                {
-                    known.insert((hash, Seq(number)));
+            Table::Erasure => {
+                if let Some((known, row)) = self.erasures.as_mut().zip(value.and_then(erasures::decode)) {
+                    row.iter().for_each(|erasure| known.add(erasure));
                 }
             }
-            Table::Log => {}
+            Table::OldTombstone | Table::Log => {}
         }
     }
 
@@ -192,13 +227,22 @@ impl Index {
             Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
                 self.snapshots.remove(&Row(table, number));
             }
-            Table::Tombstone => self.tombstones = None,
-            Table::Log => {}
+            Table::Erasure => self.erasures = None,
+            Table::OldTombstone | Table::Log => {}
         }
     }
 
-    /// Drops the words that no passage has any more. Call it after each batch of `put` and `remove`.
-    pub fn prune_vocabulary(&mut self) {
+    /// Call it after each batch of `put` and `remove`.
+    pub fn settle(&mut self, zone: &dyn TimeZone) {
+        for (seq, row) in std::mem::take(&mut self.early) {
+            let absent = self.put_record(seq, Some(&row), zone);
+            self.missing.extend(absent);
+        }
+        self.prune_vocabulary();
+    }
+
+    /// Drops the words that no passage has any more.
+    fn prune_vocabulary(&mut self) {
         if self.unpruned == 0 {
             return;
         }

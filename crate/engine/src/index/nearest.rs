@@ -88,7 +88,7 @@ impl Index {
     /// The `count` passages with the highest scores, best first. Ties go to the later record.
     pub fn best(&self, mut scored: Vec<(f32, Slot)>, count: usize) -> Vec<(f32, Slot)> {
         let order = |a: &(f32, Slot), b: &(f32, Slot)| {
-            let record = |slot| self.passage(slot).record;
+            let record = |slot| Some(self.get(self.passage(slot).record?)?.op);
             b.0.total_cmp(&a.0).then_with(|| record(b.1).cmp(&record(a.1))).then(a.1.cmp(&b.1))
         };
         shortlist(&mut scored, count);

@@ -6,14 +6,21 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::entry::Entry;
-use crate::ids::Seq;
-use crate::json;
+use crate::ids::{OpId, Seq};
 use crate::record::Role;
 use crate::record::receipt::Receipt;
 
+struct Held {
+    op: OpId,
+    revised: Option<OpId>,
+    receipt: Receipt,
+}
+
 #[derive(Default)]
 pub struct Receipts {
-    rows: BTreeMap<u32, Receipt>,
+    /// A receipt arrives after its inputs, so in the order of these numbers none was shown what a later one wrote.
+    rows: BTreeMap<u32, Held>,
+    numbers: HashMap<OpId, u32>,
     covered: HashMap<Seq, Vec<Range<u32>>>,
     /// The messages that facts are extracted from, each with its number of passages: those that still wait, and those
     /// that are done.
@@ -22,12 +29,26 @@ pub struct Receipts {
 }
 
 impl Receipts {
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &Receipt)> {
-        self.rows.iter().map(|(number, receipt)| (*number, receipt))
+    pub fn iter(&self) -> impl Iterator<Item = (OpId, &Receipt)> {
+        self.rows.values().map(|held| (held.op, &held.receipt))
     }
 
-    pub fn from(&self, first: u32) -> impl Iterator<Item = (u32, &Receipt)> {
-        self.rows.range(first..).map(|(number, receipt)| (*number, receipt))
+    /// With the numbers of their rows, from this one on.
+    pub fn from(&self, first: u32) -> impl Iterator<Item = (u32, OpId, &Receipt)> {
+        self.rows.range(first..).map(|(number, held)| (*number, held.op, &held.receipt))
+    }
+
+    pub fn get(&self, op: OpId) -> Option<&Receipt> {
+        Some(&self.rows.get(&self.row_of(op)?)?.receipt)
+    }
+
+    pub fn row_of(&self, op: OpId) -> Option<u32> {
+        self.numbers.get(&op).copied()
+    }
+
+    /// The `revised` of the receipt in a row, if there is one.
+    pub fn revised(&self, row: u32) -> Option<Option<OpId>> {
+        self.rows.get(&row).map(|held| held.revised)
     }
 
     /// The runs of a message's passages that receipts cover.
@@ -75,21 +96,22 @@ impl Receipts {
         };
     }
 
-    /// A damaged row counts as missing, so its work is done again.
-    pub(super) fn put(&mut self, number: u32, row: Option<&[u8]>) {
-        self.remove(number);
-        let Some(receipt) = row.and_then(json::decode::<Receipt>) else {
-            return;
-        };
+    pub(super) fn put(&mut self, number: u32, (op, revised): (OpId, Option<OpId>), receipt: Receipt) {
         for (seq, range) in &receipt.covers {
             self.change_cover(*seq, |covered| covered.push(range.clone()));
         }
-        self.rows.insert(number, receipt);
+        self.numbers.insert(op, number);
+        self.rows.insert(number, Held { op, revised, receipt });
     }
 
     pub(super) fn remove(&mut self, number: u32) {
-        for (seq, range) in self.rows.remove(&number).into_iter().flat_map(|receipt| receipt.covers) {
-            self.change_cover(seq, |covered| covered.retain(|other| *other != range));
+        let Some(Held { op, receipt, .. }) = self.rows.remove(&number) else { return };
+        self.numbers.remove(&op);
+        for (seq, range) in receipt.covers {
+            // Two devices may have read the same passages, and then the other's receipt still covers them.
+            self.change_cover(seq, |covered| {
+                covered.iter().position(|other| *other == range).map(|found| covered.remove(found));
+            });
         }
     }
 

@@ -9,7 +9,7 @@ use purrsist_scan::{Packer, Unpacker};
 
 use super::entry::{Entry, Indexed, Passage};
 use super::{Index, Slot};
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
 use crate::json::to_json;
 use crate::language::LanguageSet;
 use crate::log::table::{Row, Table};
@@ -19,7 +19,7 @@ use crate::{json, language};
 
 /// A snapshot has the words, stems and dates that this release reads in a text. Raise the last number when that reading
 /// changes between releases.
-const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
+const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
 
 impl Index {
@@ -56,26 +56,25 @@ impl Index {
     }
 
     fn pack_entry(&self, entry: &Entry, before: Option<&Entry>, zone: &dyn TimeZone, packer: &mut Packer) {
-        let Entry { seq, version, revision, bytes, text, places, changes, .. } = entry;
+        let Entry { seq, version, revision, bytes, text, places, op, .. } = entry;
         let role = ROLES.iter().position(|role| entry.role == Some(*role)).unwrap_or(ROLES.len()) as u32;
-        let exchange = self.threads.exchange(entry).map_or(0, |first| first.0.wrapping_add(1));
-        let [withheld, is_question, is_document] =
-            [entry.withheld, text.is_question, entry.kind == Kind::Document].map(u32::from);
-        packer.numbers(&[
-            seq.0,
-            *version,
-            *revision,
-            *bytes,
-            role,
-            exchange,
-            withheld,
-            is_question,
-            is_document,
-        ]);
-        packer.numbers(&[text.is_reread, text.quotes_memory].map(u32::from));
-        for wide in [entry.at.0.cast_unsigned(), entry.known_at.0.cast_unsigned(), text.hash] {
+        let exchange = self.threads.exchange(entry);
+        let flags = [entry.withheld, text.is_question, entry.kind == Kind::Document, text.quotes_memory];
+        packer.numbers(&[seq.0, *version, *revision, *bytes, role, exchange.is_some().into()]);
+        packer.numbers(&flags.map(u32::from));
+        // Each is stored as its difference from one that is usually near, which makes it short.
+        let (earlier, exchange) =
+            (before.map(|before| before.op).unwrap_or_default(), exchange.unwrap_or(*op));
+        let [at, sorts_at, known_at] =
+            [entry.at, entry.sorts_at, entry.known_at].map(|time| time.0.cast_unsigned());
+        for wide in [at, sorts_at ^ at, known_at ^ at, text.hash] {
             packer.number(wide);
         }
+        for (own, near) in [(*op, earlier), (exchange, *op)] {
+            packer.number(own.clock ^ near.clock);
+            packer.number(own.writer ^ near.writer);
+        }
+        packer.text(&entry.rare.as_ref().map(to_json).unwrap_or_default());
         packer.text(&entry.id);
         for name in [&entry.speaker, &entry.conversation, &entry.scope] {
             packer.number(name.is_some().into());
@@ -84,14 +83,11 @@ impl Index {
         let is_repeat = before.is_some_and(|before| before.metadata == entry.metadata);
         packer.text(&if is_repeat { String::new() } else { to_json(&entry.metadata.as_deref()) });
 
-        packer.numbers(
-            &[places.len(), changes.len(), text.dates.len(), text.slots.len()].map(|count| count as u32),
-        );
+        packer.numbers(&[places.len(), text.dates.len(), text.slots.len()].map(|count| count as u32));
         for Place { document, position } in places {
             packer.text(document);
             packer.number(position.to_bits());
         }
-        changes.iter().for_each(|(change, revision)| packer.numbers(&[*change, *revision]));
         for Days { first, last } in &text.dates {
             // "Yesterday" was counted from a day that depends on the time zone.
             packer.numbers(&[*first, *last, entry.at.day(zone)].map(|day| day.0.cast_unsigned()));
@@ -164,11 +160,20 @@ fn unpack_entry(
     before: Option<&Entry>,
     zone: &dyn TimeZone,
     passages: &mut Vec<Passage>,
-) -> Option<(Box<Entry>, Option<Seq>)> {
-    let [seq, version, revision, bytes, role, exchange, withheld, is_question, is_document] = from.numbers();
-    let [is_reread, quotes_memory] = from.numbers().map(|flag: u32| flag == 1);
-    let (at, known_at, hash) =
-        (Time::from(from.number().cast_signed()), Time::from(from.number().cast_signed()), from.number());
+) -> Option<(Box<Entry>, Option<OpId>)> {
+    let [seq, version, revision, bytes, role, has_exchange] = from.numbers();
+    let [withheld, is_question, is_document, quotes_memory] = from.numbers().map(|flag: u32| flag == 1);
+    let [at, sorts_at, known_at, hash] = [(); 4].map(|()| from.number());
+    let [at, sorts_at, known_at] =
+        [at, sorts_at ^ at, known_at ^ at].map(|time| Time::from(time.cast_signed()));
+    let mut op_near =
+        |near: OpId| OpId { clock: from.number() ^ near.clock, writer: from.number() ^ near.writer };
+    let op = op_near(before.map(|before| before.op).unwrap_or_default());
+    let exchange = op_near(op);
+    let rare = match from.bytes() {
+        [] => None,
+        text => Some(json::decode(text)?),
+    };
     let id = from.text().into();
     let [speaker, conversation, scope] =
         [(); 3].map(|()| (from.number() == 1).then(|| Rc::from(from.text())));
@@ -176,15 +181,14 @@ fn unpack_entry(
         [] => before?.metadata.clone(),
         text => json::decode::<Option<_>>(text)?.map(Rc::new),
     };
-    let (mut places, mut changes, mut dates) = (Vec::new(), Vec::new(), Vec::new());
-    let (first, counts) = (passages.len() as Slot, from.numbers::<4>());
+    let (mut places, mut dates) = (Vec::new(), Vec::new());
+    let (first, counts) = (passages.len() as Slot, from.numbers::<3>());
     for (list, count) in counts.into_iter().enumerate() {
         for _ in 0..count {
             match list {
                 0 => places
                     .push(Place { document: from.text().into(), position: f64::from_bits(from.number()) }),
-                1 => changes.push(from.numbers::<2>().into()),
-                2 => {
+                1 => {
                     let [first, last, today] = from.numbers().map(|day: u32| Day(day.cast_signed()));
                     dates.push((today == at.day(zone)).then_some(Days { first, last })?);
                 }
@@ -203,14 +207,16 @@ fn unpack_entry(
     let entry = Entry {
         seq: Seq(seq),
         id,
+        op,
         kind: match (role, is_document) {
             (Some(_), _) => Kind::Message,
-            (None, 1) => Kind::Document,
+            (None, true) => Kind::Document,
             (None, _) => Kind::Fact,
         },
         version,
         revision,
         at,
+        sorts_at,
         known_at,
         role,
         speaker,
@@ -219,19 +225,17 @@ fn unpack_entry(
         thread: None,
         places: places.into(),
         metadata,
-        withheld: withheld == 1,
-        receipt: None,
-        changes: changes.into(),
+        withheld,
+        rare,
         bytes,
         text: Indexed {
             slots: first..passages.len() as Slot,
             hash,
-            is_question: is_question == 1,
-            is_reread,
+            is_question,
             quotes_memory,
             dates: dates.into(),
         },
         fact: None,
     };
-    from.is_intact().then(|| (Box::new(entry), exchange.checked_sub(1).map(Seq)))
+    from.is_intact().then(|| (Box::new(entry), (has_exchange == 1).then_some(exchange)))
 }

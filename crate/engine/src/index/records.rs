@@ -2,26 +2,73 @@
 
 use std::rc::Rc;
 
-use super::entry::{Entry, FactEntry, Indexed, Passage, Span};
+use super::entry::{Entry, FactEntry, Indexed, Passage, Rare, Span};
 use super::{Index, Slot};
-use crate::ids::{Seq, hash};
+use crate::ids::{Key, OpId, Seq, hash};
 use crate::language;
-use crate::record::content::{format1, quotes};
+use crate::log::operation::Ref;
+use crate::log::record_row::RecordRow;
+use crate::record::content::quotes;
 use crate::record::history::FactState;
 use crate::record::{Body, Record, Summary};
-use crate::time::TimeZone;
+use crate::time::{Time, TimeZone};
 
 impl Index {
-    pub(super) fn put_record(&mut self, seq: Seq, mut record: Record, bytes: usize, zone: &dyn TimeZone) {
-        let same_text =
-            self.get(seq).is_some_and(|old| old.version == record.version && *old.id == record.id);
+    /// Where a new record goes in the order of saying. One that was given no time follows all earlier ones that were
+    /// given none, even if the clock has stepped back. One that has a time follows any such message of its conversation
+    /// that is not dated later.
+    pub fn sorts_at(&self, record: &Record) -> Time {
+        if record.at == record.known_at {
+            return record.sorts_at.max(self.latest);
+        }
+        let last =
+            record.conversation.as_deref().filter(|_| record.at < self.latest && record.message().is_some());
+        let last = last.and_then(|name| self.get(self.threads.last(record.scope.as_deref(), name)?));
+        last.filter(|last| last.at <= record.at).map_or(record.sorts_at, |last| last.sorts_at.max(record.at))
+    }
+
+    /// `value` is `None` for a damaged row. Returns the records that it names and that are not here.
+    pub(super) fn put_record(&mut self, seq: Seq, value: Option<&[u8]>, zone: &dyn TimeZone) -> Vec<Ref> {
+        let read = value.and_then(|value| {
+            let row = self.record_row(seq, value)?;
+            let absent: Vec<_> = row.named().filter(|name| self.resolve(*name).is_none()).collect();
+            let (rare, quoted) =
+                (rare_of(&row), row.edited.as_ref().is_some_and(|edited| edited.quotes_memory));
+            Some((self.record_of(row)?, rare, quoted, value.len(), absent))
+        });
+        let Some((record, rare, quoted, bytes, absent)) = read else {
+            self.remove_record(seq);
+            self.damaged.insert(seq);
+            return Vec::new();
+        };
+        self.put_entry(seq, record, rare, quoted, bytes, zone);
+        absent
+    }
+
+    /// `quoted` says that an earlier version of its text quotes the memory.
+    fn put_entry(
+        &mut self,
+        seq: Seq,
+        mut record: Record,
+        mut rare: Rare,
+        quoted: bool,
+        bytes: usize,
+        zone: &dyn TimeZone,
+    ) {
+        let same_text = self.get(seq).is_some_and(|old| {
+            (old.version, old.edit()) == (record.version, record.edit) && *old.id == record.id
+        });
         let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
-        let text = kept.unwrap_or_else(|| {
+        let mut text = kept.unwrap_or_else(|| {
             self.remove_record(seq);
             let text = self.index_text(&record, zone);
             self.await_vectors(seq, &text);
             text
         });
+        text.quotes_memory |= quoted;
+        (rare.receipt, rare.edit) = (record.receipt(), record.edit);
+        let is_rare =
+            rare.receipt.is_some() || rare.bytes_apart > 0 || rare.twins.len() + rare.numbers.len() > 0;
         let metadata = std::mem::take(&mut record.metadata);
         let message = record.message();
         let entry = Entry {
@@ -29,8 +76,10 @@ impl Index {
             id: record.id.as_str().into(),
             kind: record.kind(),
             version: record.version,
-            revision: record.history.last().map_or(record.revision, |event| event.revision),
+            op: record.op,
+            revision: rare.numbers.iter().map(|numbers| numbers.revisions[1]).fold(record.revision, u32::max),
             at: record.at,
+            sorts_at: record.sorts_at,
             known_at: record.known_at,
             role: message.map(|message| message.role),
             speaker: message.and_then(|message| message.speaker.as_deref()).map(Rc::from),
@@ -40,8 +89,7 @@ impl Index {
             places: record.places.as_slice().into(),
             metadata: (!metadata.is_empty()).then(|| Rc::new(metadata)),
             withheld: message.is_some_and(|message| message.withheld),
-            receipt: record.receipt(),
-            changes: record.history.iter().map(|event| (event.change, event.revision)).collect(),
+            rare: is_rare.then(|| Box::new(rare)),
             bytes: bytes as u32,
             text,
             fact: record.fact().map(|fact| Box::new(FactEntry::new(fact, &record.history))),
@@ -58,7 +106,7 @@ impl Index {
             }
             Body::Summary(summary) => drop(self.summaries.insert(seq, summary.through)),
             Body::Message(message) => exchange = message.exchange,
-            Body::Document(excerpt) => exchange = Some(excerpt.section),
+            Body::Document(excerpt) => exchange = excerpt.section,
         }
         self.link(Box::new(entry), exchange);
     }
@@ -70,7 +118,7 @@ impl Index {
     }
 
     /// Adds a record whose passages are already indexed. The inverse of [`Self::unlink`].
-    pub(super) fn link(&mut self, mut entry: Box<Entry>, exchange: Option<Seq>) {
+    pub(super) fn link(&mut self, mut entry: Box<Entry>, exchange: Option<OpId>) {
         let seq = entry.seq;
         self.intern_names(&mut entry);
         entry.thread = self.threads.join(&entry, exchange);
@@ -90,8 +138,12 @@ impl Index {
         if !entry.is_plain() {
             self.others.insert(seq);
         }
+        self.quoting.extend(entry.text.quotes_memory.then_some(seq));
         self.receipts.enqueue(&entry);
-        self.ids.insert(entry.id.clone(), seq);
+        self.keys.insert(Key::of(&entry.id), seq);
+        if entry.at == entry.known_at {
+            self.latest = self.latest.max(entry.sorts_at);
+        }
         if entry.role.is_some()
             && entry.conversation.as_ref().is_some_and(|name| name.starts_with(super::UNNAMED))
         {
@@ -121,8 +173,7 @@ impl Index {
             slots: first..self.passages.len() as Slot,
             hash: hash(text.trim().as_bytes()),
             is_question: language::is_question(&text),
-            is_reread: record.message().is_some_and(|message| format1::reads_otherwise(message, &text)),
-            quotes_memory: quotes::holds_any(record),
+            quotes_memory: record.message().is_some_and(quotes::holds_any),
             dates: crate::language::dates::mentions(&text, || record.at.day(zone))
                 .iter()
                 .map(|mention| mention.days)
@@ -157,9 +208,11 @@ impl Index {
     /// Takes a record out of everything but the passages.
     fn unlink(&mut self, seq: Seq) -> Option<Box<Entry>> {
         self.damaged.remove(&seq);
+        self.early.remove(&seq);
         let entry = self.entries.get_mut(seq.index())?.take()?;
-        if self.ids.get(&entry.id) == Some(&seq) {
-            self.ids.remove(&entry.id);
+        let key = Key::of(&entry.id);
+        if self.keys.get(&key) == Some(&seq) {
+            self.keys.remove(&key);
         }
         self.unnamed.remove(&(entry.text.hash, seq));
         for slot in entry.text.slots.clone() {
@@ -168,6 +221,7 @@ impl Index {
             }
         }
         self.others.remove(&seq);
+        self.quoting.remove(&seq);
         self.facts.remove(&seq);
         self.summaries.remove(&seq);
         self.spans.remove(&seq);
@@ -185,5 +239,14 @@ impl Index {
         let Some(entry) = self.unlink(seq) else { return };
         self.unpruned += entry.text.slots.len();
         entry.text.slots.for_each(|slot| self.passages[slot as usize].record = None);
+    }
+}
+
+fn rare_of(row: &RecordRow) -> Rare {
+    Rare {
+        twins: row.additions[1..].iter().map(|twin| twin.op.op).collect(),
+        numbers: row.numbers().collect(),
+        bytes_apart: row.bytes_apart(),
+        ..Rare::default()
     }
 }

@@ -3,14 +3,13 @@
 //! A command that reads takes a `&Replica`, or only its index. One that writes takes a `&mut Replica`, and commits a
 //! transaction through it.
 
-use super::Index;
 use super::entry::Entry;
+use super::{Index, Transaction};
 use crate::error::{Code, Error, Result};
-use crate::ids::{Ids, Seq};
-use crate::log::table::{Row, Table, unframe};
-use crate::log::{Committed, Log, Transaction};
-use crate::record::Record;
-use crate::record::history::{Action, Actor, Event};
+use crate::ids::Ids;
+use crate::log::erasures::Erasures;
+use crate::log::{Committed, Log};
+use crate::record::history::{Action, Actor, Change, Event};
 use crate::time::{Time, TimeZone};
 
 pub struct Replica {
@@ -23,6 +22,8 @@ pub struct Replica {
     pub noticed: Noticed,
     /// Tells this handle from the others, in leases.
     pub name: String,
+    /// The same, in the ids of its operations.
+    writer: u64,
     pub ids: Ids,
     pub zone: Box<dyn TimeZone>,
     /// The time of the running command.
@@ -48,6 +49,7 @@ impl Replica {
             deletions,
             noticed: Noticed::default(),
             name: ids.token(),
+            writer: ids.draw(),
             ids,
             zone,
             now: Time::default(),
@@ -55,17 +57,20 @@ impl Replica {
     }
 
     pub fn transaction(&self) -> Transaction {
-        self.log.transaction()
+        Transaction::new(self.log.writes(), self.writer, self.now)
     }
 
     /// Rows reach the index only once they are stored.
     pub async fn commit(&mut self, transaction: Transaction) -> Result<()> {
+        let writes = self.apply(transaction).await?;
+        let reloads = writes.reloads;
         let Committed::Whole { rows, wipes, changes_model, leftovers } =
-            self.log.commit(transaction, &mut self.ids).await?
+            self.log.commit(writes, &mut self.ids).await?
         else {
             self.loaded = false;
             return Ok(());
         };
+        self.loaded &= !reloads;
         if wipes {
             self.index = Index::default();
         } else if changes_model {
@@ -77,19 +82,21 @@ impl Replica {
                 None => self.index.remove(row),
             }
         }
-        self.index.prune_vocabulary();
+        self.index.settle(&*self.zone);
         leftovers.map_or(Ok(()), Err)
     }
 
     /// An event of the commit that is being prepared.
-    pub fn event(&self, change: u32, by: Actor, action: Action) -> Event {
+    pub fn event(&self, change: Change, by: Actor, action: Action) -> Event {
         Event { change, revision: self.log.head.revision + 1, at: self.now, by, action }
     }
 
-    /// Must come before [`Index::was_erased`](crate::index::Index::was_erased).
-    pub async fn load_tombstones(&mut self) -> Result<()> {
-        if self.index.tombstones.is_none() {
-            self.index.tombstones = Some(self.log.tombstones_in(0..u32::MAX).await?.into_iter().collect());
+    /// Must come before any use of [`Index::erasures`].
+    pub async fn load_erasures(&mut self) -> Result<()> {
+        if self.index.erasures.is_none() {
+            let mut erasures = Erasures::default();
+            self.log.erasures().await?.iter().for_each(|(_, erasure)| erasures.add(erasure));
+            self.index.erasures = Some(erasures);
         }
         Ok(())
     }
@@ -102,41 +109,5 @@ impl Replica {
                 format!("There is no record with the id {id:?}. It may have been erased."),
             )
         })
-    }
-
-    /// Reads records. One that another handle has just erased or rewritten is left out.
-    pub async fn records(&self, seqs: &[Seq]) -> Result<Vec<(&Entry, Record)>> {
-        let rows: Vec<_> = seqs.iter().map(|seq| Row(Table::Record, seq.0)).collect();
-        let found = seqs.iter().zip(self.log.port.rows(&rows).await?).filter_map(|(seq, framed)| {
-            let (entry, record) = (self.index.get(*seq)?, Record::decode(unframe(&framed?)?)?);
-            (*entry.id == record.id && entry.version == record.version).then_some((entry, record))
-        });
-        Ok(found.collect())
-    }
-
-    /// Reads records that the command cannot do without. If one is missing, either this handle is stale or the row is
-    /// damaged. In both cases the index is corrected and the command runs again.
-    pub async fn required_records(&mut self, seqs: &[Seq]) -> Result<Vec<Record>> {
-        let found: Vec<_> = self.records(seqs).await?.into_iter().map(|(_, record)| record).collect();
-        if found.len() == seqs.len() {
-            return Ok(found);
-        }
-        if self.log.read_head().await?.1 == self.log.head_bytes {
-            self.verify(seqs).await?;
-        }
-        self.log.stale = true;
-        Err(Error::new(Code::StorageDamaged, "The store does not return a record that it holds."))
-    }
-
-    pub async fn required_record(&mut self, seq: Seq) -> Result<Record> {
-        Ok(self.required_records(&[seq]).await?.remove(0))
-    }
-
-    /// A record with the changes that a transaction has made to it so far.
-    pub async fn record_in(&mut self, transaction: &Transaction, seq: Seq) -> Result<Record> {
-        match transaction.record(seq) {
-            Some(record) => Ok(record),
-            None => self.required_record(seq).await,
-        }
     }
 }

@@ -89,7 +89,7 @@ impl Index {
         let Some(entry) = self.get(seq) else { return };
         let slots = entry.text.slots.clone();
         let mut vectors = self.stamp.zip(row).and_then(|(stamp, row)| {
-            let values = row.strip_prefix(&stamp.mark)?.strip_prefix(&entry.text_stamp().to_le_bytes())?;
+            let values = row.strip_prefix(&stamp.mark)?.strip_prefix(&entry.version.to_le_bytes())?;
             let whole = values.is_empty() || values.len() == slots.len().checked_mul(stamp.dimensions)?;
             whole.then(|| values.chunks(stamp.dimensions.max(1)))
         });

@@ -113,7 +113,7 @@ pub async fn next_embed_job(
     refused.records.retain(|seq| index.unembedded.contains(seq));
     let mut job = EmbedJob::default();
     for entry in backlog.first(PASSAGES, &refused.records, index, focus.as_ref(), replica.now) {
-        job.records.push((entry.seq, entry.text_stamp(), entry.text.slots.len()));
+        job.records.push((entry.seq, entry.version, entry.text.slots.len()));
     }
     if job.records.len() + refused.records.len() == index.unembedded.len() {
         let words = index.vocabulary.unembedded().filter(|word| !refused.words.contains(*word));
@@ -170,7 +170,7 @@ pub async fn finish_embed_job(
         }
         if is_whole
             && replica.index.unembedded.contains(&seq)
-            && replica.index.get(seq).is_some_and(|now| now.text_stamp() == version)
+            && replica.index.get(seq).is_some_and(|now| now.version == version)
         {
             transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, &own));
         }

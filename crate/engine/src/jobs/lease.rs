@@ -7,7 +7,7 @@ use macro_rules_attribute::apply;
 
 use crate::error::Result;
 use crate::index::Replica;
-use crate::log::Transaction;
+use crate::index::Transaction;
 use crate::log::head::Lease;
 use crate::time::Time;
 

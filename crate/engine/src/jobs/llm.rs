@@ -108,7 +108,7 @@ impl Pace {
 fn open_candidates(index: &Index) -> Vec<Seq> {
     let failed: BTreeSet<&Seq> = index.receipts.iter().flat_map(|(_, call)| &call.candidates).collect();
     let mut open: Vec<_> = index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
-    open.sort_by_key(|entry| (entry.at, entry.seq));
+    open.sort_by_key(|entry| entry.moment());
     open.into_iter().map(|entry| entry.seq).collect()
 }
 

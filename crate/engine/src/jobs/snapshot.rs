@@ -13,7 +13,9 @@ const MOST_BYTES: u64 = 8 << 20;
 
 /// Returns whether there was one to make.
 pub async fn snapshot(replica: &mut Replica, jobs: &mut Jobs) -> Result<bool> {
-    let Some((table, row)) = missing_snapshot(replica).filter(|_| !jobs.store_is_full) else {
+    // A store whose upgrade has stopped is full too.
+    let has_room = !jobs.store_is_full && replica.log.head.upgrade.is_none();
+    let Some((table, row)) = missing_snapshot(replica).filter(|_| has_room) else {
         return Ok(false);
     };
     let mut rows = Vec::new();

@@ -1,19 +1,18 @@
-//! Writing: a transaction becomes one guarded batch.
+//! Writing: rows become one guarded batch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::erasures::Unwritten;
 use super::head::{self, FORMAT, Head};
-use super::table::{Row, Table, unframe};
-use super::tombstones::Unwritten;
+use super::operation::ErasureOp;
+use super::table::{Part, Row, Table, unframe};
 use super::{Log, snapshot};
 use crate::error::{Code, Error, Result};
-use crate::ids::{Ids, Seq};
-use crate::json;
-use crate::json::to_json;
-use crate::record::receipt::Receipt;
-use crate::record::{Record, is_default};
+use crate::ids::Ids;
+use crate::json::{self, to_json};
+use crate::record::is_default;
 use crate::store::{Batch, Guard, Write};
 
 /// Commits that the log remembers. A handle further behind loads the store again.
@@ -24,7 +23,7 @@ pub const LOG_LENGTH: u32 = 4_096;
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,
-    /// More was removed than `rows`, as by a change of model.
+    /// More has changed than `rows` tells, as with a change of model.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sweeps: bool,
     /// How many revisions before this one were made by the same commit, as an import does, and have no entry.
@@ -38,14 +37,20 @@ impl LogEntry {
     }
 }
 
-/// Changes that are not stored yet. Its `head` is the next one.
-pub struct Transaction {
+/// Rows that are not stored yet. Its `head` is the next one.
+pub struct Writes {
     pub head: Head,
     rows: BTreeMap<Row, Option<Vec<u8>>>,
+    pub parts: BTreeMap<Part, Option<Vec<u8>>>,
+    /// The records that lose all their parts.
+    pub parts_of: BTreeSet<u32>,
+    pub erasures: Vec<ErasureOp>,
     wipes: bool,
     pub erases: bool,
-    /// Rows that are rewritten without erased text. If the store has no room for that, they are removed.
-    pub goes_if_full: Vec<Row>,
+    /// Records that are rewritten without erased text. If the store has no room for that, they are removed.
+    pub goes_if_full: Vec<u32>,
+    /// Every handle must load its index anew.
+    pub reloads: bool,
 }
 
 /// What a commit did to the store.
@@ -62,7 +67,7 @@ pub enum Committed {
     RemovalsAlone,
 }
 
-impl Transaction {
+impl Writes {
     pub fn put(&mut self, row: Row, value: Vec<u8>) {
         self.rows.insert(row, Some(value));
     }
@@ -72,30 +77,14 @@ impl Transaction {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
-    }
-
-    pub fn put_record(&mut self, seq: Seq, record: &Record) {
-        self.put(Row(Table::Record, seq.0), to_json(record).into_bytes());
-    }
-
-    pub fn put_receipt(&mut self, number: u32, receipt: &Receipt) {
-        self.put(Row(Table::Receipt, number), to_json(receipt).into_bytes());
-    }
-
-    pub fn record(&self, seq: Seq) -> Option<Record> {
-        Record::decode(self.rows.get(&Row(Table::Record, seq.0))?.as_deref()?)
-    }
-
-    pub fn take_seq(&mut self) -> Seq {
-        self.head.next_record += 1;
-        Seq(self.head.next_record - 1)
+        self.rows.is_empty() && self.erasures.is_empty()
     }
 
     /// Empties the store and gives it a new identity.
     pub fn wipe(&mut self) {
-        let Head { deletions, revision, .. } = self.head;
-        self.head = Head { deletions, revision, usage: self.head.usage.of_latest_day(), ..Head::default() };
+        let Head { deletions, revision, clock, .. } = self.head;
+        self.head =
+            Head { deletions, revision, clock, usage: self.head.usage.of_latest_day(), ..Head::default() };
         self.rows.clear();
         (self.wipes, self.erases) = (true, true);
     }
@@ -119,6 +108,7 @@ impl Transaction {
         for (row, value) in &self.rows {
             let may_leave_chunks = match row.0 {
                 Table::Record | Table::Vectors => row.1 < before.next_record,
+                Table::Receipt => row.1 <= before.next_number,
                 Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => true,
                 _ => false,
             };
@@ -126,6 +116,7 @@ impl Transaction {
                 writes.push(row.removal());
             }
         }
+        writes.extend(self.removed_parts());
         if let Some(oldest) = self.head.revision.checked_sub(LOG_LENGTH) {
             let [start, end] = [(before.revision + 1).saturating_sub(LOG_LENGTH).min(oldest), oldest + 1]
                 .map(|number| Row(Table::Log, number).key(0));
@@ -136,17 +127,20 @@ impl Transaction {
                 row.put(value, &mut writes);
             }
         }
-        let rows = self.rows.keys().filter(|row| row.0 != Table::Tombstone).copied().collect();
-        let sweeps = unlogged || self.head.model != before.model;
+        for (part, value) in &self.parts {
+            value.iter().for_each(|value| part.put(value, &mut writes));
+        }
+        let rows = self.rows.keys().copied().collect();
+        let sweeps = unlogged || self.reloads || self.head.model != before.model;
         let skips = self.head.revision.saturating_sub(before.revision + 1);
         let entry = to_json(&LogEntry { commit: commit.to_owned(), rows, sweeps, skips });
         Row(Table::Log, self.head.revision).put(entry.as_bytes(), &mut writes);
         writes
     }
 
-    fn tombstones(&self) -> impl Iterator<Item = (Row, &[u8])> {
-        let rows = self.rows.iter().filter(|(row, _)| row.0 == Table::Tombstone);
-        rows.filter_map(|(row, value)| Some((*row, value.as_deref()?)))
+    fn removed_parts(&self) -> impl Iterator<Item = Write> {
+        let single = self.parts.iter().filter(|(_, value)| value.is_none()).map(|(part, _)| part.removal());
+        self.parts_of.iter().copied().map(Part::removal_of_all).chain(single)
     }
 
     /// Only the removals, for a store that is full. `None` unless the user asked for an erasure, because an edit's
@@ -155,10 +149,14 @@ impl Transaction {
         if self.wipes {
             return Some(vec![everything()]);
         }
-        let is_asked_for = self.erases && self.tombstones().next().is_some();
-        let removed = self.rows.iter().filter(|(_, value)| value.is_none());
-        is_asked_for
-            .then(|| removed.map(|(row, _)| row).chain(&self.goes_if_full).map(|row| row.removal()).collect())
+        let is_asked_for = self.erasures.iter().any(|erasure| !erasure.records.is_empty());
+        let removed = self.rows.iter().filter(|(_, value)| value.is_none()).map(|(row, _)| row.removal());
+        let parts = self.parts_of.iter().copied().map(Part::removal_of_all);
+        let whole = self
+            .goes_if_full
+            .iter()
+            .flat_map(|&seq| [Row(Table::Record, seq).removal(), Part::removal_of_all(seq)]);
+        is_asked_for.then(|| removed.chain(parts).chain(whole).collect())
     }
 }
 
@@ -167,46 +165,61 @@ fn everything() -> Write {
 }
 
 impl Log {
-    pub fn transaction(&self) -> Transaction {
-        let head = Head { revision: self.head.revision + 1, deleted: false, ..self.head.clone() };
-        Transaction { head, rows: BTreeMap::new(), wipes: false, erases: false, goes_if_full: Vec::new() }
+    pub fn writes(&self) -> Writes {
+        let unwritten = self.unwritten.of(&self.head.identity).iter().map(|erasure| erasure.op.clock);
+        let clock = unwritten.fold(self.head.clock, u64::max);
+        Writes {
+            head: Head { revision: self.head.revision + 1, clock, deleted: false, ..self.head.clone() },
+            rows: BTreeMap::new(),
+            parts: BTreeMap::new(),
+            parts_of: BTreeSet::new(),
+            erasures: Vec::new(),
+            wipes: false,
+            erases: false,
+            goes_if_full: Vec::new(),
+            reloads: false,
+        }
     }
 
     /// If another handle wrote first, this fails with `stale` set, and the command runs again.
-    pub async fn commit(&mut self, mut transaction: Transaction, ids: &mut Ids) -> Result<Committed> {
-        transaction.head.check()?;
+    pub async fn commit(&mut self, mut staged: Writes, ids: &mut Ids) -> Result<Committed> {
+        staged.head.check()?;
         let commit = ids.token();
-        transaction.drop_snapshots(&self.head);
-        transaction.head.format = FORMAT;
-        if transaction.erases {
+        staged.drop_snapshots(&self.head);
+        staged.head.format = FORMAT;
+        if staged.erases {
             // A model's thinking may repeat what is erased.
-            transaction.head.windows.iter_mut().for_each(|last| last.hash = None);
+            staged.head.windows.iter_mut().for_each(|last| last.hash = None);
         }
-        if transaction.head.identity.is_empty() {
-            transaction.head.identity = ids.token();
+        if staged.head.identity.is_empty() {
+            staged.head.identity = ids.token();
         }
-        let head_bytes = to_json(&transaction.head).into_bytes();
+        let earlier = if staged.wipes { &[] } else { self.unwritten.of(&self.head.identity) };
+        let erasures = [earlier, &staged.erasures].concat();
+        if !erasures.is_empty() {
+            staged.put(Row(Table::Erasure, staged.head.revision), to_json(&erasures).into_bytes());
+        }
+        let head_bytes = to_json(&staged.head).into_bytes();
         let mut has_erased = false;
         let leftovers = loop {
-            let mut writes = transaction.writes(&self.head, &commit, self.unlogged);
-            self.unwritten.put(&transaction.head, &mut writes);
+            let mut writes = staged.writes(&self.head, &commit, self.unlogged);
             writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
-            let outcome = self.port.commit(self.guarded(writes, transaction.erases)).await;
-            if outcome == Ok(true) || self.was_committed(transaction.head.revision, &commit).await {
+            let outcome = self.port.commit(self.guarded(writes, staged.erases)).await;
+            if outcome == Ok(true) || self.was_committed(staged.head.revision, &commit).await {
                 // The store took the batch but could not wipe the old bytes yet, so the caller must not hear "erased".
                 break outcome.err().filter(|error| {
-                    transaction.erases && matches!(error.code, Code::StorageBusy | Code::StorageFull)
+                    staged.erases && matches!(error.code, Code::StorageBusy | Code::StorageFull)
                 });
             }
             if has_erased {
                 // The text is gone. Other handles learn of it from this one's next commit.
                 (self.changed, self.unlogged) = (true, true);
-                self.unwritten.keep(&transaction.head, transaction.tombstones());
+                self.unwritten.keep(if staged.wipes { "" } else { &staged.head.identity }, erasures);
                 return Ok(Committed::RemovalsAlone);
             }
             // A browser at its quota refuses any batch that puts, however much it removes.
             let is_full = outcome.as_ref().is_err_and(|error| error.code == Code::StorageFull);
-            let outcome = match transaction.erasure().filter(|_| is_full) {
+            let outcome = match staged.erasure().filter(|_| is_full) {
                 Some(removals) => self.port.commit(self.guarded(removals, true)).await,
                 None => outcome,
             };
@@ -218,11 +231,11 @@ impl Log {
                     "Other writers keep changing this memory. Try again.",
                 ));
             }
-            if transaction.wipes {
+            if staged.wipes {
                 self.head_bytes = None;
             }
         };
-        let Transaction { head, rows, wipes, .. } = transaction;
+        let Writes { head, rows, wipes, .. } = staged;
         let changes_model = head.model != self.head.model;
         self.changed |= wipes || !rows.is_empty();
         (self.head, self.head_bytes) = (head, Some(head_bytes));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::format1::Upgrade;
 use crate::error::{Code, Error, Result};
 use crate::language::Scripts;
 use crate::llm::standing::Standing;
@@ -10,7 +11,7 @@ use crate::time::Time;
 use crate::{json, limits};
 
 pub const KEY: &[u8] = b"h";
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// Plain JSON with no frame, so that any version can read any other's `format`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +21,11 @@ pub struct Head {
     /// New whenever the store starts from nothing. Empty until the first commit.
     pub identity: String,
     pub revision: u32,
+    /// No operation in the store has a later clock.
+    #[serde(default)]
+    pub clock: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upgrade: Option<Upgrade>,
     /// How often this user was deleted. A handle from before a deletion may not write.
     pub deletions: u32,
     /// Nothing was written since the last deletion.
@@ -97,8 +103,10 @@ impl Head {
         }
 
         let Some(bytes) = bytes else { return Ok(Self::default()) };
-        json::decode::<Self>(bytes).filter(|head| head.format == FORMAT && head.check().is_ok()).ok_or_else(
-            || match json::decode(bytes) {
+        match json::decode::<Self>(bytes).filter(|head| head.check().is_ok()) {
+            Some(head) if head.format == FORMAT => Ok(head),
+            Some(head) if head.format == 1 => Ok(Self { upgrade: Some(Upgrade::of(bytes)), ..head }),
+            _ => Err(match json::decode(bytes) {
                 Some(Versioned { format }) if format > FORMAT => Error::new(
                     Code::FormatTooNew,
                     format!(
@@ -106,8 +114,8 @@ impl Head {
                     ),
                 ),
                 _ => Self::unreadable(),
-            },
-        )
+            }),
+        }
     }
 
     /// The head has no checksum, and its numbers size tables and loops. One that fails is neither read nor written.

@@ -1,22 +1,27 @@
-//! What is in the store, and the only code that writes to it. `docs/storage.md` describes the format.
+//! The operations in the store, and the only code that writes to it. `docs/storage.md` describes the format.
 //!
 //! Every commit replaces the `head` and is guarded by the old one, so commits have one order. Each also names the rows
 //! that it touched, which lets another handle read only those.
 
+pub mod attachments;
 mod commit;
+pub mod edits;
+pub mod erasures;
+pub mod format1;
 pub mod head;
+pub mod operation;
+pub mod record_row;
 pub mod rows;
 pub mod snapshot;
 pub mod table;
-pub mod tombstones;
 
 use std::collections::BTreeSet;
 
-pub use commit::{Committed, Transaction};
+pub use commit::{Committed, Writes};
 use commit::{LOG_LENGTH, LogEntry};
+use erasures::Unwritten;
 use head::Head;
 use table::{Row, Table};
-use tombstones::Unwritten;
 
 use crate::error::Result;
 use crate::store::port::Port;
@@ -46,7 +51,10 @@ impl Log {
     /// The rows written since this handle's revision, unless the log cannot tell.
     pub async fn changed_rows(&self, head: &Head) -> Result<Option<Vec<Row>>> {
         let behind = head.revision.wrapping_sub(self.head.revision);
-        let continues = head.identity == self.head.identity && head.model == self.head.model;
+        // Until its first commit in this format, an old store's operations get other ids whenever its head changes.
+        let continues = head.identity == self.head.identity
+            && head.model == self.head.model
+            && head.upgrade.is_none_or(|new| self.head.upgrade.is_some_and(|old| old.writer == new.writer));
         if !continues || !(1..LOG_LENGTH).contains(&behind) {
             return Ok(None);
         }

@@ -1,7 +1,7 @@
 //! Reading whole rows, however many chunks they have.
 
 use super::head;
-use super::table::{Row, Table, chunk_count};
+use super::table::{Part, Row, Table, chunk_count, unframe};
 use crate::error::Result;
 use crate::store::Range;
 use crate::store::port::Port;
@@ -17,16 +17,37 @@ impl Port {
 
     /// Each row's joined chunks, still framed.
     pub async fn rows(&self, rows: &[Row]) -> Result<Vec<Option<Vec<u8>>>> {
-        let mut values = Vec::with_capacity(rows.len());
-        for page in rows.chunks(PAGE) {
-            values.extend(self.read(page.iter().map(|row| row.key(0)).collect()).await?);
+        self.joined(rows.len(), &|n, chunk| rows[n].key(chunk)).await
+    }
+
+    /// The values of some parts, unless one is missing or damaged.
+    pub async fn parts(&self, parts: &[Part]) -> Result<Option<Vec<Vec<u8>>>> {
+        let values =
+            self.joined(parts.len(), &|n, chunk| parts[n].key(chunk)).await?.into_iter().map(|framed| {
+                let mut framed = framed?;
+                let header = framed.len() - unframe(&framed)?.len();
+                framed.drain(..header);
+                Some(framed)
+            });
+        Ok(values.collect())
+    }
+
+    async fn joined(
+        &self,
+        count: usize,
+        key: &dyn Fn(usize, usize) -> Vec<u8>,
+    ) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut values = Vec::with_capacity(count);
+        for first in (0..count).step_by(PAGE) {
+            values.extend(self.read((first..count.min(first + PAGE)).map(|n| key(n, 0)).collect()).await?);
         }
-        for (row, value) in rows.iter().zip(&mut values) {
+        for (n, value) in values.iter_mut().enumerate() {
             let count = value.as_deref().map_or(0, chunk_count);
             if count > 1 {
                 // The first chunk is read again, so that all of them come from one instant.
-                let chunks = self.read((0..count).map(|chunk| row.key(chunk)).collect()).await?;
-                *value = chunks[0].is_some().then(|| chunks.into_iter().flatten().flatten().collect());
+                let chunks = self.read((0..count).map(|chunk| key(n, chunk)).collect()).await?;
+                *value =
+                    chunks[0].is_some().then(|| chunks.into_iter().flatten().collect::<Vec<_>>().concat());
             }
         }
         Ok(values)

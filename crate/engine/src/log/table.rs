@@ -17,7 +17,9 @@ const HEADER: usize = 12;
 #[repr(u8)]
 pub enum Table {
     Record = b'r',
-    Tombstone = b't',
+    Erasure = b'e',
+    /// Only until a store of format 1 is upgraded.
+    OldTombstone = b't',
     Vectors = b'v',
     Word = b'w',
     #[serde(rename = "derivation")]
@@ -68,7 +70,7 @@ impl Row {
 
     /// Whether the row's number is within the limit. A key has no checksum, but a damaged one usually fails this.
     pub fn is_possible(self) -> bool {
-        self.0 == Table::Log || self.1 as usize <= limits::NUMBERS.most
+        matches!(self.0, Table::Log | Table::Erasure) || self.1 as usize <= limits::NUMBERS.most
     }
 
     /// Removes every chunk.
@@ -77,11 +79,38 @@ impl Row {
     }
 
     pub fn put(self, value: &[u8], writes: &mut Vec<Write>) {
-        let (first, rest) = value.split_at(value.len().min(CHUNK - HEADER));
-        let first = [&(value.len() as u32).to_le_bytes()[..], &hash(value).to_le_bytes(), first].concat();
-        let chunks = std::iter::once(first).chain(rest.chunks(CHUNK).map(<[u8]>::to_vec));
-        writes.extend(chunks.enumerate().map(|(chunk, value)| Write::Put { key: self.key(chunk), value }));
+        put_chunks(&|chunk| self.key(chunk), value, writes);
     }
+}
+
+/// A row that belongs to a record's: the record's number, and its own. Its key begins with the record's number, so even
+/// a record that cannot be read is erased with all its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part(pub u32, pub u32);
+
+impl Part {
+    pub fn key(self, chunk: usize) -> Vec<u8> {
+        [&b"p"[..], &self.0.to_be_bytes(), &self.1.to_be_bytes(), &(chunk as u16).to_be_bytes()].concat()
+    }
+
+    pub fn removal(self) -> Write {
+        Write::DeleteRange { start: self.key(0), end: self.key(u16::MAX.into()) }
+    }
+
+    pub fn removal_of_all(record: u32) -> Write {
+        Write::DeleteRange { start: Self(record, 0).key(0), end: Self(record, u32::MAX).key(u16::MAX.into()) }
+    }
+
+    pub fn put(self, value: &[u8], writes: &mut Vec<Write>) {
+        put_chunks(&|chunk| self.key(chunk), value, writes);
+    }
+}
+
+fn put_chunks(key: &dyn Fn(usize) -> Vec<u8>, value: &[u8], writes: &mut Vec<Write>) {
+    let (first, rest) = value.split_at(value.len().min(CHUNK - HEADER));
+    let first = [&(value.len() as u32).to_le_bytes()[..], &hash(value).to_le_bytes(), first].concat();
+    let chunks = std::iter::once(first).chain(rest.chunks(CHUNK).map(<[u8]>::to_vec));
+    writes.extend(chunks.enumerate().map(|(chunk, value)| Write::Put { key: key(chunk), value }));
 }
 
 /// How many chunks the row that begins with `first` claims to have.

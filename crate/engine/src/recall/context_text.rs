@@ -132,9 +132,9 @@ impl<'a> ContextText<'a> {
         let shown = self.quoted.into_values().filter(|quoted| quoted.cost > 0);
         let mut shown: Vec<_> = shown.map(|quoted| (Section::of(quoted.entry, self.zone), quoted)).collect();
         shown.sort_by_key(|(section, Quoted { entry, .. })| match section {
-            Section::Facts => (0, entry.at.0),
-            Section::Document(_) => (1, entry.places[0].position as i64),
-            Section::Conversation(..) => (2, entry.at.0),
+            Section::Facts => (0, entry.sorts_at.0, entry.op),
+            Section::Document(_) => (1, entry.places[0].position as i64, entry.op),
+            Section::Conversation(..) => (2, entry.sorts_at.0, entry.op),
         });
         // Sections are ordered by their first records.
         let mut starts = BTreeMap::new();

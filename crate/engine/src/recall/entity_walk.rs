@@ -33,7 +33,7 @@ pub fn walk<'a>(matches: &Matches<'a>, candidates: &mut HashMap<Seq, Match<'a>>)
     let strongest = candidates.values().map(|found| found.strength).fold(0.1, f32::max);
     let mut starts: Vec<_> =
         candidates.values().copied().filter(|found| found.entry.fact.is_some()).collect();
-    starts.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.entry.seq.cmp(&b.entry.seq)));
+    starts.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.entry.op.cmp(&b.entry.op)));
     starts.truncate(STARTS);
 
     let asked = format!(" {} ", key(&matches.question.search_text));

@@ -3,7 +3,6 @@
 //! `reading` finds the text, `tools` knows the forms of calls and results, and `escapes` decodes their data.
 
 mod escapes;
-pub mod format1;
 pub mod quotes;
 mod reading;
 pub mod tools;

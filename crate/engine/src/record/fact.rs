@@ -1,37 +1,27 @@
-//! A fact's stored form. Whether it holds is not stored: that follows from its history.
+//! A fact. Whether it holds is not stored: that follows from its history.
 
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
 use crate::time::Time;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default)]
 pub struct Fact {
     pub text: String,
     /// The messages that say so.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub sources: Vec<Seq>,
     /// The LLM call that wrote the text. `None` when the app or the user wrote or adopted it.
-    #[serde(rename = "derivation", default, skip_serializing_if = "is_default")]
-    pub receipt: Option<u32>,
+    pub receipt: Option<OpId>,
     pub valid_from: Time,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub immutable: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub category: Option<String>,
     /// What the fact is about, such as "home city". Two values of one topic may be in conflict.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub topic: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub entities: Vec<Named>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub triples: Vec<Triple>,
     /// The record is a line of a block, and no fact to the LLM or to a search.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<Box<Line>>,
 }
 

@@ -9,13 +9,20 @@ use serde_json::Value;
 
 use super::Metadata;
 use crate::error::Error;
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// One decision, which may have events in several records.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    pub op: OpId,
+    /// What this store calls it, for `revert`.
+    pub number: u32,
+}
+
+#[derive(Clone, Debug)]
 pub struct Event {
-    /// The events of one decision share this number, across records.
-    pub change: u32,
+    pub change: Change,
     pub revision: u32,
     pub at: Time,
     pub by: Actor,
@@ -48,8 +55,7 @@ pub enum Ending {
     Retired,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[derive(Clone, Debug)]
 pub enum Action {
     /// The candidate became a fact.
     Add,
@@ -69,10 +75,11 @@ pub enum Action {
     /// The values that an update replaced.
     Edit(Box<Before>),
     Revert {
-        change: u32,
+        change: OpId,
     },
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Before {
     pub content: Option<Value>,
@@ -118,11 +125,11 @@ pub struct FactState {
 
 /// The events that were in force at `known_at` (by default, now), the latest first.
 pub fn in_force(history: &[Event], known_at: Option<Time>) -> impl Iterator<Item = &Event> {
-    let mut reverted = Vec::new();
+    let mut reverted = foldhash::HashSet::default();
     known(history, known_at).rev().filter(move |event| {
-        let holds = !reverted.contains(&event.change);
+        let holds = !reverted.contains(&event.change.op);
         if let (true, Action::Revert { change }) = (holds, &event.action) {
-            reverted.push(*change);
+            reverted.insert(*change);
         }
         holds
     })

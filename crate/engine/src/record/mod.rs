@@ -1,6 +1,4 @@
-//! Records: the truth from which every index is built. This is their stored form.
-//!
-//! Rows are JSON, so a later version can add a field without a migration.
+//! Records, as commands see them: what the operations in the `log` add up to.
 
 pub mod content;
 pub mod fact;
@@ -15,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
+use crate::limits;
 use crate::time::Time;
-use crate::{json, limits};
 
 pub type Metadata = Map<String, Value>;
 
@@ -103,33 +101,35 @@ impl Place {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// A record's place in the order of saying. It is the same on every device.
+pub type Moment = (Time, OpId);
+
+#[derive(Clone, Debug)]
 pub struct Record {
     pub id: String,
+    /// The operation that added it.
+    pub op: OpId,
     /// When it was said.
     pub at: Time,
+    /// The same as `at`, unless the clock had stepped back. Then it is the time of the record that it must follow.
+    pub sorts_at: Time,
     /// When it was stored, and by which revision.
     pub known_at: Time,
     pub revision: u32,
     /// Rises when the text changes, which outdates all that was made from it.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub version: u32,
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// The edit that gave it its text.
+    pub edit: Option<OpId>,
     pub conversation: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub scope: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub places: Vec<Place>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub metadata: Metadata,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// Its edits are left out, unless it was read with its whole history.
     pub history: Vec<Event>,
     pub body: Body,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub enum Body {
     Message(Message),
     Fact(Fact),
@@ -138,47 +138,39 @@ pub enum Body {
 }
 
 /// One passage of a document. The record's place is where it ends.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Excerpt {
     pub text: String,
     pub start: f64,
-    /// The first passage of its section.
-    pub section: Seq,
+    /// The passages of one section share this. `None` begins a section.
+    pub section: Option<OpId>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Summary {
     pub text: String,
-    #[serde(rename = "derivation")]
-    pub receipt: u32,
+    pub receipt: OpId,
     /// The first message that it stands for in a window. A summary with none serves extraction.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub from: Option<Seq>,
     /// The last message that it covers.
     pub through: Seq,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Message {
     pub role: Role,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub speaker: Option<String>,
+    /// Its attachments are placeholders, unless it was read with them.
     pub content: Value,
     /// The content came as `parts` that have no `type`, as Gemini's does, and is sent back so.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub in_parts: bool,
     /// A provider's own fields, such as `tool_calls`, as given.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub extras: Map<String, Value>,
-    /// For a message with no conversation: the first message of the exchange that it belongs to.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub exchange: Option<Seq>,
+    /// With no conversation, the messages of one exchange share this. `None` begins an exchange.
+    pub exchange: Option<OpId>,
     /// The app asked that no LLM sees this message.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub withheld: bool,
     /// The tombstones of deleted facts: for each, which of this message's words supported it.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub muted: Vec<Vec<u32>>,
 }
 
@@ -198,13 +190,17 @@ impl Message {
 }
 
 impl Record {
-    pub fn new(id: String, at: Time, known_at: Time, revision: u32, body: Body) -> Self {
+    /// It gets its `op` and `revision` when a transaction adds it.
+    pub fn new(id: String, at: Time, known_at: Time, body: Body) -> Self {
         Self {
             id,
+            op: OpId::default(),
             at,
+            sorts_at: at,
             known_at,
-            revision,
+            revision: 0,
             version: 0,
+            edit: None,
             conversation: None,
             scope: None,
             places: Vec::new(),
@@ -212,15 +208,6 @@ impl Record {
             history: Vec::new(),
             body,
         }
-    }
-
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
-        json::decode(bytes)
-    }
-
-    /// Marks the text as changed. The version never returns to 0, which is that of a record that was never edited.
-    pub fn raise_version(&mut self) {
-        self.version = self.version.checked_add(1).unwrap_or(1);
     }
 
     pub fn kind(&self) -> Kind {
@@ -243,7 +230,7 @@ impl Record {
     }
 
     /// The LLM call that wrote it.
-    pub fn receipt(&self) -> Option<u32> {
+    pub fn receipt(&self) -> Option<OpId> {
         match &self.body {
             Body::Message(_) | Body::Document(_) => None,
             Body::Fact(fact) => fact.receipt,

@@ -5,29 +5,24 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::is_default;
 use crate::error::{Code, Error};
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
 
 /// The range that an [import lock](Receipt::is_import_lock) covers in each of its records.
 pub const ALL_PASSAGES: Range<u32> = 0..u32::MAX;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Receipt {
     /// The messages that the call extracted from, each with the passages that it read.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub covers: Vec<(Seq, Range<u32>)>,
     /// Every other record that the model saw.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub shown: Vec<Seq>,
     /// The candidates that a failed arbitration was about.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub candidates: Vec<Seq>,
     /// Why the call was given up. Its work waits until it is retried.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub failure: Option<Error>,
+    /// For each input that had been edited, the edit whose text was read. A transaction fills this in.
+    pub edits: Vec<(Seq, OpId)>,
 }
 
 impl Receipt {

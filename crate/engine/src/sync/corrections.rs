@@ -103,7 +103,7 @@ impl Alignment {
 
 async fn stored_message(replica: &Replica, id: &str) -> Result<Option<Message>> {
     let Some(entry) = replica.index.find(id) else { return Ok(None) };
-    Ok(match replica.records(&[entry.seq]).await?.pop().map(|(_, record)| record.body) {
+    Ok(match replica.whole_records(&[entry.seq]).await?.pop().map(|(_, record)| record.body) {
         Some(Body::Message(message)) => Some(message),
         _ => None,
     })

@@ -1,20 +1,20 @@
 //! `export`, a page of lines at a time.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use macro_rules_attribute::apply;
 
-use super::fields::{Draft, outward};
 use super::markdown::markdown_page;
-use super::{VERSION, bad_cursor, cleared, events};
+use super::{bad_cursor, cleared, lines};
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::{Index, Replica};
+use crate::index::{Attached, Index, Replica, receipt_op};
 use crate::json::{parse, to_json};
-use crate::record::receipt::Receipt;
-use crate::record::{Body, Record};
+use crate::log::head::FORMAT;
+use crate::log::operation::{EventOp, Operation};
+use crate::log::record_row::{RecordRow, Stored};
 
-pub(super) const PAGE_BYTES: usize = 1 << 20;
-/// The tombstones among this many rows fit a page.
-const ROWS: u32 = 1 << 14;
+const PAGE_BYTES: usize = 1 << 20;
 
 #[apply(choice)]
 pub enum ExportFormat {
@@ -63,9 +63,9 @@ pub async fn export(
         markdown_page(replica, &mut position, &mut lines).await?
     } else {
         if cursor.is_none() {
-            lines = format!("{{\"purrsist\":{VERSION}}}\n");
+            lines = format!("{{\"purrsist\":{FORMAT}}}\n");
         }
-        journal_page(replica, &mut position, &mut lines).await?
+        operations_page(replica, &mut position, &mut lines).await?
     };
     Ok(ExportPage {
         lines,
@@ -73,72 +73,71 @@ pub async fn export(
     })
 }
 
-/// The first of these records that fill a page. One that turns out to be damaged leaves the index, and the
-/// command runs again without it.
-pub async fn page_of(
-    replica: &mut Replica,
-    seqs: &mut dyn Iterator<Item = Seq>,
-) -> Result<Vec<(Seq, Record)>> {
+/// The first of these records that fill a page.
+pub fn page_of(index: &Index, seqs: &mut dyn Iterator<Item = Seq>) -> Vec<Seq> {
     let (mut page, mut bytes) = (Vec::new(), 0);
     while let Some(seq) = seqs.next().filter(|_| bytes < PAGE_BYTES) {
-        if let Some(entry) = replica.index.get(seq) {
+        if let Some(entry) = index.get(seq) {
             page.push(seq);
-            bytes += entry.bytes as usize;
+            bytes += entry.bytes as usize + entry.bytes_apart() as usize;
         }
     }
-    let records = replica.required_records(&page).await?;
-    Ok(page.into_iter().zip(records).collect())
+    page
 }
 
-/// Returns whether there is more.
-async fn journal_page(replica: &mut Replica, position: &mut Position, lines: &mut String) -> Result<bool> {
-    let [revision, records_end, numbers_end, next_record, next_receipt, last_receipt, next_erased, done @ ..] =
-        position;
+/// Returns whether there is more. A record that turns out to be damaged leaves the index, and the command runs again
+/// without it.
+async fn operations_page(replica: &mut Replica, position: &mut Position, lines: &mut String) -> Result<bool> {
+    let [
+        revision,
+        records_end,
+        numbers_end,
+        next_record,
+        next_receipt,
+        last_receipt,
+        erasures_done,
+        done @ ..,
+    ] = position;
     let records_end = replica.log.head.next_record.min(*records_end);
-    let mut changes = Vec::new();
-    for entry in replica.index.entries() {
-        let keys = entry.changes.iter().map(|&(change, revision)| [revision, change, entry.seq.0]);
-        changes.extend(keys.filter(|key| key > done && key[0] <= *revision));
-    }
-    changes.sort();
-    changes.dedup();
-    let records = page_of(replica, &mut (*next_record..records_end).map(Seq)).await?;
-    let after = records.last().map_or(records_end, |last| last.0.0 + 1);
+    let mut events = Events::after(*done, *revision, &replica.index);
+    let page = page_of(&replica.index, &mut (*next_record..records_end).map(Seq));
+    let after = page.last().map_or(records_end, |last| last.0 + 1);
     let are_last = (after..records_end).all(|seq| replica.index.get(Seq(seq)).is_none());
-    let (mut records, mut changes) = (records.as_slice(), changes.as_slice());
+    let mut records = page.iter().copied().zip(replica.required_rows(&page).await?).peekable();
 
-    while lines.len() < PAGE_BYTES && (are_last || !records.is_empty()) {
-        let record = records.first();
+    while lines.len() < PAGE_BYTES && (are_last || records.peek().is_some()) {
+        let record = records.peek().map(|(seq, row)| (*seq, row.additions[0].revision, row.first().receipt));
         // Events follow the records of their revision.
-        if let [change, rest @ ..] = changes
-            && record.is_none_or(|(seq, record)| change[0] < record.revision && change[2] < seq.0)
+        if let Some(&next) = events.coming.first()
+            && record.is_none_or(|(seq, revision, _)| next[0] < revision && next[2] < seq.0)
         {
-            write_events(replica, *change, lines).await?;
-            (*done, changes) = (*change, rest);
+            events.write_next(replica, done, lines).await?;
             continue;
         }
         // Receipts keep their order, and each stands directly before the records that it wrote.
         let index = &replica.index;
-        let due = record.map_or(Some(*numbers_end), |(_, record)| record.receipt()).unwrap_or(0);
-        let unwritten = index.receipts.from(*next_receipt).find(|(_, receipt)| !receipt.is_import_lock());
+        let due =
+            record.map_or(Some(*numbers_end), |(.., receipt)| index.receipts.row_of(receipt?)).unwrap_or(0);
+        let unwritten = index.receipts.from(*next_receipt).find(|(.., receipt)| !receipt.is_import_lock());
         let own = || index.receipts.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
-        if let Some((number, receipt)) =
+        if let Some((row, op, receipt)) =
             unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()))
         {
-            let mut draft = receipt_draft(number, receipt.clone(), index);
-            draft.set("revision", record.map(|(_, record)| record.revision).into());
-            write(draft, index, lines);
-            (*next_receipt, *last_receipt) = ((number + 1).max(*next_receipt), number);
-        } else if let Some((seq, record)) = record {
-            write(record_draft(*seq, record, index), index, lines);
-            (*next_record, records) = (seq.0 + 1, &records[1..]);
-        } else if *next_erased < records_end {
-            let rows = *next_erased..next_erased.saturating_add(ROWS);
-            *next_erased = rows.end;
-            for (hash, _) in replica.log.tombstones_in(rows).await? {
-                *lines += &format!("{{\"type\":\"erased\",\"hash\":\"{hash:016x}\"}}\n");
-            }
+            let mut receipt = receipt_op(op, receipt, &|seq| Some(index.get(seq)?.name()));
+            receipt.revised = index.receipts.revised(row).flatten();
+            lines::write(&Operation::Receipt(receipt), record.map(|record| record.1), lines);
+            (*next_receipt, *last_receipt) = ((row + 1).max(*next_receipt), row);
+        } else if let Some((seq, row)) = records.next() {
+            write_additions(replica, seq, row, lines).await?;
+            *next_record = seq.0 + 1;
         } else {
+            for (_, erasure) in replica.log.erasures().await?.into_iter().skip(*erasures_done as usize) {
+                if lines.len() >= PAGE_BYTES {
+                    return Ok(true);
+                }
+                lines::write(&Operation::Erasure(erasure), None, lines);
+                *erasures_done += 1;
+            }
             *lines += &format!("{{\"type\":\"end\",\"damaged\":{}}}\n", index.damaged.len());
             return Ok(false);
         }
@@ -146,85 +145,80 @@ async fn journal_page(replica: &mut Replica, position: &mut Position, lines: &mu
     Ok(true)
 }
 
-async fn write_events(
+async fn write_additions(
     replica: &mut Replica,
-    [revision, change, seq]: [u32; 3],
+    seq: Seq,
+    mut row: RecordRow,
     lines: &mut String,
 ) -> Result<()> {
-    let seq = Seq(seq);
-    // The index has a fact's history, unless there are edits in it.
-    let count = replica.index.get(seq).map_or(0, |entry| entry.changes.len());
-    let history = match replica.index.fact(seq).filter(|fact| fact.history.len() == count) {
-        Some(fact) => fact.history.clone(),
-        None => replica.required_record(seq).await?.history,
-    };
-    for (n, event) in history.iter().enumerate() {
-        if (event.revision, event.change) == (revision, change) {
-            write(events::draft(seq, &history, n), &replica.index, lines);
+    let attached = Attached::of(seq, &mut row);
+    for Stored { revision, op: mut addition, .. } in row.additions {
+        if !attached.fill(replica, addition.contents()).await? {
+            return Err(replica.lacks(&[seq]).await);
+        }
+        // A fact does without a damaged source. A summary that needs a damaged message is left out with it.
+        addition.sources.retain(|source| replica.index.resolve(*source).is_some());
+        if addition.named().all(|name| replica.index.resolve(name).is_some()) {
+            lines::write(&Operation::Addition(Box::new(addition)), Some(revision), lines);
         }
     }
     Ok(())
 }
 
-/// A line that cannot do without a damaged record is left out with it.
-fn write(draft: Draft, index: &Index, lines: &mut String) {
-    if let Some(line) = outward(draft.0, &|seq| Some(index.get(seq)?.id.to_string())) {
-        lines.extend([to_json(&line).as_str(), "\n"]);
-    }
+/// The revision and the number of a change, and the record that it befell.
+type EventKey = [u32; 3];
+
+/// The events of all records, in order. A record's row is read once, when its first event is due.
+struct Events {
+    /// For edits that are still in their page, this has a key that is no later than theirs.
+    coming: BTreeSet<EventKey>,
+    last_revision: u32,
+    read: BTreeMap<EventKey, Vec<EventOp>>,
+    attached: BTreeMap<Seq, Attached>,
 }
 
-fn record_draft(seq: Seq, record: &Record, index: &Index) -> Draft {
-    let is_here = |seq: &Seq| index.get(*seq).is_some();
-    // The first of an exchange or a section may be gone. Then the first that is left stands for it.
-    let group = |first: Seq| match index.get(seq) {
-        Some(entry) if !is_here(&first) => index.threads.before(entry).fold(seq, Seq::min).0,
-        _ => first.0,
-    };
-    let mut draft = Draft::of(record.kind().as_str());
-    draft.add(record);
-    // The fields of its body, which is an object of one key, stand beside its own.
-    let body =
-        draft.0.get_mut("body").and_then(|body| body.as_object_mut()?.values_mut().next()?.as_object_mut());
-    for (name, value) in body.map(std::mem::take).unwrap_or_default() {
-        draft.set(&name, value);
-    }
-    draft.set("receipt", record.receipt().into());
-    match &record.body {
-        Body::Message(message) => draft.set("exchange", message.exchange.map(group).into()),
-        Body::Document(excerpt) => draft.set("section", group(excerpt.section).into()),
-        Body::Fact(fact) => {
-            if !fact.sources.iter().all(is_here) {
-                draft.set(
-                    "sources",
-                    fact.sources.iter().filter(|seq| is_here(seq)).map(|seq| seq.0).collect(),
-                );
-            }
-            if let Some(line) = &fact.line {
-                draft.add(line);
+impl Events {
+    fn after(done: EventKey, last_revision: u32, index: &Index) -> Self {
+        let mut coming = BTreeSet::new();
+        for entry in index.entries() {
+            for numbers in entry.numbers().iter().filter(|numbers| numbers.revisions[0] <= last_revision) {
+                let [first, last] =
+                    [0, 1].map(|end| [numbers.revisions[end], numbers.changes[end], entry.seq.0]);
+                coming.extend((last > done).then_some(first));
             }
         }
-        Body::Summary(_) => {}
+        Self { coming, last_revision, read: BTreeMap::new(), attached: BTreeMap::new() }
     }
-    draft
-}
 
-fn receipt_draft(number: u32, mut receipt: Receipt, index: &Index) -> Draft {
-    for seqs in [&mut receipt.shown, &mut receipt.candidates] {
-        seqs.retain(|seq| index.get(*seq).is_some());
-    }
-    let mut covers = Vec::new();
-    for (seq, passages) in std::mem::take(&mut receipt.covers) {
-        let mut cover = Draft::default();
-        for (name, number) in [("record", seq.0), ("start", passages.start), ("end", passages.end)] {
-            cover.set(name, number.into());
+    async fn write_next(
+        &mut self,
+        replica: &mut Replica,
+        done: &mut EventKey,
+        lines: &mut String,
+    ) -> Result<()> {
+        let Some(key) = self.coming.pop_first() else { return Ok(()) };
+        let seq = Seq(key[2]);
+        let Some(attached) = self.attached.get(&seq) else {
+            let mut row = replica.unpaged_row(seq).await?;
+            self.attached.insert(seq, Attached::of(seq, &mut row));
+            for Stored { revision, change, op } in row.events {
+                let key = [revision, change, seq.0];
+                if key > *done && revision <= self.last_revision {
+                    self.coming.insert(key);
+                    self.read.entry(key).or_default().push(op);
+                }
+            }
+            return Ok(());
+        };
+        for mut event in self.read.remove(&key).into_iter().flatten() {
+            if !attached.fill(replica, event.action.contents()).await? {
+                return Err(replica.lacks(&[seq]).await);
+            }
+            if event.action.other().is_none_or(|other| replica.index.resolve(other).is_some()) {
+                lines::write(&Operation::Event(Box::new(event)), Some(key[0]), lines);
+            }
+            *done = key;
         }
-        covers.extend(index.get(seq).map(|_| serde_json::Value::Object(cover.0)));
+        Ok(())
     }
-    let mut draft = Draft::of("receipt");
-    draft.set("number", number.into());
-    if !covers.is_empty() {
-        draft.set("covers", serde_json::Value::Array(covers));
-    }
-    draft.add(&receipt);
-    draft
 }

@@ -4,12 +4,15 @@
 use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 
-use super::fields::Fields;
+use super::format1::Numbering;
+use super::lines::{self, Envelope};
 use super::replay::Replay;
-use super::{VERSION, bad_cursor, cleared};
+use super::{bad_cursor, cleared};
 use crate::error::{Code, Error, Result};
+use crate::ids::OpId;
 use crate::index::Replica;
 use crate::json::{parse, to_json};
+use crate::log::head::FORMAT;
 use crate::record::fact::Line;
 
 /// The lines of one revision are committed together, if they have at most this many bytes.
@@ -55,11 +58,10 @@ pub(super) struct Cursor {
     rest: String,
     begun: bool,
     pub ended: bool,
-    /// The file's last change and last receipt, and their numbers here, or 0.
-    pub change: u32,
-    pub own_change: u32,
-    pub receipt: u32,
-    pub own_receipt: u32,
+    /// For a file of format 1.
+    pub old: Option<Numbering>,
+    /// The file's last receipt, and what it is called here, unless it was turned down.
+    pub receipt: Option<(OpId, Option<OpId>)>,
     /// For each block so far, what goes before the order of its lines.
     pub blocks: Vec<Line>,
 }
@@ -70,7 +72,7 @@ pub async fn import(
     cursor: Option<String>,
     last: bool,
 ) -> Result<ImportedPiece> {
-    replica.load_tombstones().await?;
+    replica.load_erasures().await?;
     let (mut good, mut failure) = (usize::MAX, None);
     // After a bad line, the piece is replayed up to that line.
     let mut replay = loop {
@@ -128,26 +130,36 @@ async fn replay_lines(
         if line.is_empty() {
             continue;
         }
-        let fields = parse::<Fields>(line);
         if !replay.cursor.begun {
-            check_version(fields.ok())?;
+            if version_of(line)? == 1 {
+                replay.cursor.old = Some(Numbering::new(replica, &mut replay.transaction));
+            }
             replay.cursor.begun = true;
             continue;
         }
-        let fields = fields?;
-        let own = fields.get("revision").and_then(serde_json::Value::as_u64);
-        if own != revision {
-            (revision, revision_start) = (own, n);
+        let envelope = parse::<Envelope>(line)?;
+        if envelope.revision != revision {
+            (revision, revision_start) = (envelope.revision, n);
         }
-        parsed.push((n, fields));
+        parsed.push((n, envelope, line));
     }
     // The next piece may have more of the last revision.
     let rest = lines[revision_start..].concat();
     let waits = revision.is_some() && rest.len() <= TOGETHER;
     let end = if waits { revision_start } else { lines.len() };
-    for (n, fields) in parsed.into_iter().take_while(|(n, _)| *n < end) {
+    for (n, envelope, line) in parsed.into_iter().take_while(|(n, ..)| *n < end) {
         *at = n;
-        replay.line(replica, fields).await?;
+        let Replay { cursor, transaction, histories, .. } = replay;
+        let line = match &mut cursor.old {
+            _ if cursor.ended => {
+                return Err(Error::invalid("the export has ended. Import one export at a time."));
+            }
+            Some(old) => old.read((&envelope, line), replica, transaction, histories).await?,
+            None => Some(lines::read(&envelope, line)?),
+        };
+        if let Some(line) = line {
+            replay.line(replica, line, envelope.revision).await?;
+        }
     }
     replay.cursor.lines = replay.cursor.lines.saturating_add(end);
     replay.cursor.rest = if waits { rest } else { String::new() };
@@ -157,9 +169,14 @@ async fn replay_lines(
     Ok(())
 }
 
-fn check_version(header: Option<Fields>) -> Result<()> {
-    match header.and_then(|header| header.get("purrsist")?.as_u64()) {
-        Some(version) if version == u64::from(VERSION) => Ok(()),
+fn version_of(line: &str) -> Result<u32> {
+    #[derive(Deserialize)]
+    struct Header {
+        purrsist: u32,
+    }
+
+    match parse(line).ok().map(|Header { purrsist }| purrsist) {
+        Some(version @ 1..=FORMAT) => Ok(version),
         Some(1..) => {
             Err(Error::new(Code::FormatTooNew, "A later version wrote this export. Upgrade purrsist."))
         }
@@ -168,7 +185,7 @@ fn check_version(header: Option<Fields>) -> Result<()> {
 }
 
 fn foreign() -> Error {
-    Error::invalid("this is not a purrsist export, which has one object a line, the first {\"purrsist\":1}.")
+    Error::invalid("this is not a purrsist export, which has one object a line, the first {\"purrsist\":2}.")
 }
 
 fn cut_short() -> Error {

@@ -52,7 +52,7 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
     let mut shown = Vec::new();
     for entry in index.entries().filter(|entry| entry.seq.0 < end) {
         if let Some(thread) = entry.thread {
-            began[thread as usize] = entry.at.min(began[thread as usize]);
+            began[thread as usize] = entry.sorts_at.min(began[thread as usize]);
         }
         match (entry.kind, &entry.fact) {
             (Kind::Message, _) => shown.push((0, entry)),
@@ -68,12 +68,12 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
     }
     shown.sort_by_key(|&(part, entry)| {
         let (conversation, within) = match (part, entry.thread, &entry.fact) {
-            (0, Some(thread), _) => (began[thread as usize].0, entry.at.0),
+            (0, Some(thread), _) => (began[thread as usize].0, entry.sorts_at.0),
             (1 | 2, _, Some(fact)) => (0, fact.stored.valid_from.0),
             (4, ..) => (0, entry.places.first().map_or(0, |place| place.position as i64)),
             _ => (0, 0),
         };
-        (part, conversation, place(entry), within)
+        (part, conversation, place(entry), within, (part != 3).then_some(entry.op))
     });
     Ok(shown.into_iter().map(|(part, entry)| (part, entry.seq)).collect())
 }
@@ -91,13 +91,14 @@ pub async fn markdown_page(replica: &mut Replica, position: &mut Position, out: 
     // Records before the last one that was written may have gone since.
     let found = contents.iter().position(|shown| shown.1.0 == *last).filter(|_| *done > 0);
     let start = found.map_or(contents.len().min(*done as usize), |found| found + 1);
-    let records = page_of(replica, &mut contents[start..].iter().map(|shown| shown.1)).await?;
+    let page = page_of(&replica.index, &mut contents[start..].iter().map(|shown| shown.1));
+    let records: Vec<_> = page.iter().zip(replica.required_records(&page).await?).collect();
     if *done == 0 {
         *out += "# Memory\n";
     }
     let (index, view) = (&replica.index, whole_view(replica)?);
     for (n, (seq, record)) in (start..).zip(&records) {
-        let Some(entry) = index.get(*seq) else { continue };
+        let Some(entry) = index.get(**seq) else { continue };
         let before = n.checked_sub(1).map(|n| contents[n]).filter(|before| before.0 == contents[n].0);
         let (part, (scope, name)) = (contents[n].0, place(entry));
         if before.is_none() {

@@ -1,21 +1,20 @@
 //! Export and import of a whole memory. `docs/export.md` describes the format.
 //!
-//! An export is a journal: records, receipts and events in the order in which they were written, each naming only
-//! what came before it, by id. So it can be replayed in pieces, and any beginning of it is a state that makes sense.
+//! An export is the store's operations in the order of their arrival, so each names only what came before it. It can be
+//! replayed in pieces, and any beginning of it is a state that makes sense.
 
 mod corrections;
-mod events;
 pub mod export;
-mod fields;
+mod format1;
+pub mod history;
 pub mod import;
+pub mod lines;
 mod markdown;
 pub mod opening;
 mod replay;
 pub mod unnamed;
 
 use crate::error::{Code, Error};
-
-const VERSION: u32 = 1;
 
 fn cleared() -> Error {
     Error::new(

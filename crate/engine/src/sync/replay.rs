@@ -1,83 +1,52 @@
 //! What each line of an export does to this memory.
 //!
-//! It only adds, and it knows what is here already by its content, so a line may be replayed any number of times.
-//! What was erased here stays erased, together with all that was derived from it.
+//! It only adds, and it knows what is here already, so a line may be replayed any number of times. What was erased here
+//! stays erased, together with all that was derived from it.
+//!
+//! An operation that is let in keeps its id, so that a later merge with the exporting device finds it known.
 
-use std::rc::Rc;
+use foldhash::HashSet;
 
-use foldhash::{HashMap, HashSet};
-use serde::Deserialize;
-
-use super::events::{Details, Mark};
-use super::fields::{Fields, MISSING, inward};
+use super::history::Histories;
 use super::import::{Cursor, ImportedPiece};
+use super::lines::{self, Line as Read};
 use crate::error::{Code, Error, Result};
-use crate::ids::{Seq, hash};
-use crate::index::{Index, Replica};
-use crate::json::{parse, to_json};
-use crate::limits;
-use crate::limits::check_name;
-use crate::log::Transaction;
-use crate::log::table::{Row, Table};
-use crate::record::fact::{Fact, Line};
-use crate::record::history::HistoryAction;
+use crate::ids::{Key, OpId, Seq, hash};
+use crate::index::{Index, Replica, Transaction};
+use crate::json::to_json;
+use crate::log::operation::{Addition, Effect, EventOp, Operation, ReceiptOp, Ref};
+use crate::record::Kind;
+use crate::record::fact::Line;
 use crate::record::receipt::{ALL_PASSAGES, Receipt};
-use crate::record::{Body, Kind, Metadata, Place, Record, Summary, check_metadata, content};
-use crate::time::Time;
 use crate::working::blocks::order::between;
 
 const UNFINISHED: &str = "An import has not finished, so no LLM is asked about its records. \
                           Import the file again, or call `retry` to do without the rest.";
 
-/// The fields of every record.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Common {
-    id: String,
-    at: Time,
-    known_at: Time,
-    revision: u32,
-    #[serde(default)]
-    version: u32,
-    conversation: Option<String>,
-    scope: Option<String>,
-    #[serde(default)]
-    places: Vec<Place>,
-    #[serde(default)]
-    metadata: Metadata,
-    receipt: Option<u32>,
-}
-
-#[derive(Deserialize)]
-struct ReceiptLine {
-    number: u32,
-    #[serde(default)]
-    covers: Vec<Cover>,
-    #[serde(default)]
-    shown: Vec<Seq>,
-    #[serde(default)]
-    candidates: Vec<Seq>,
-    failure: Option<Error>,
-}
-
-#[derive(Deserialize)]
-struct Cover {
-    record: Seq,
-    start: u32,
-    end: u32,
-}
-
 pub(super) struct Replay {
     pub transaction: Transaction,
     pub cursor: Cursor,
     pub result: ImportedPiece,
-    /// The tombstones, records and receipts that this piece adds.
-    erased: HashSet<u64>,
-    added: HashMap<Rc<str>, Seq>,
-    receipts: Vec<(u32, Receipt)>,
+    pub histories: Histories,
+    /// The tombstones that this piece adds.
+    erased: HashSet<Key>,
     lock: Receipt,
     /// The file's revision of the last line that changed anything.
     revision: Option<u32>,
+}
+
+/// The id under which one of the file's operations can be stored. Its own is void if this memory was cleared, or has
+/// done the same work again. Each piece and each repeat of an import finds the same one.
+fn revived(mut op: OpId, index: &Index) -> OpId {
+    while index.is_void(op) {
+        op.writer = hash(&op.writer.to_le_bytes());
+    }
+    op
+}
+
+/// Whether an import that has not finished brought this record.
+fn is_new(seq: Seq, index: &Index) -> bool {
+    index.get(seq).is_none() || index.receipts.covered(seq).contains(&ALL_PASSAGES)
 }
 
 impl Replay {
@@ -86,178 +55,164 @@ impl Replay {
             transaction,
             cursor,
             result: ImportedPiece::default(),
+            histories: Histories::default(),
             erased: HashSet::default(),
-            added: HashMap::default(),
-            receipts: Vec::new(),
             lock: Receipt::default(),
             revision: None,
         }
     }
 
-    pub async fn line(&mut self, replica: &mut Replica, fields: Fields) -> Result<()> {
-        let text = |name| fields.get(name).and_then(|value| value.as_str()).unwrap_or_default().to_owned();
-        let (kind, erased) = (text("type"), u64::from_str_radix(&text("hash"), 16));
-        match (kind.as_str(), erased) {
-            _ if self.cursor.ended => {
-                return Err(Error::invalid("the export has ended. Import one export at a time."));
-            }
-            ("erased", Ok(hash)) => {
-                if !replica.index.was_erased(hash) && self.erased.insert(hash) {
-                    let seq = self.transaction.take_seq();
-                    self.transaction.put_tombstone(seq, hash);
-                }
-                return Ok(());
-            }
-            ("erased", _) => return Err(Error::invalid("hash: it must be 16 hexadecimal digits.")),
-            ("end", _) => {
-                if let Some(count @ 1..) = fields.get("damaged").and_then(|count| count.as_u64()) {
-                    self.result.skip("unreadable", count.min(1 << 30) as usize, None);
+    pub async fn line(&mut self, replica: &mut Replica, line: Read, revision: Option<u32>) -> Result<()> {
+        let mut operation = match line {
+            Read::Operation(operation) => operation,
+            Read::End(damaged) => {
+                if damaged > 0 {
+                    self.result.skip("unreadable", damaged.min(1 << 30) as usize, None);
                 }
                 self.cursor.ended = true;
                 return Ok(());
             }
-            _ => {}
-        }
+        };
+        lines::check(&mut operation)?;
         let index = &replica.index;
-        let row = inward(fields, &|id| self.seq_of(id, index))?;
-        match kind.as_str() {
-            "receipt" => parse(&row).map(|receipt| self.receipt(receipt, index)),
-            "event" => self.event(parse(&row)?, parse(&row)?, replica).await,
-            _ => self.record(parse(&to_json(&kind)).map_err(|error| error.at("type"))?, &row, index),
-        }
-    }
-
-    fn seq_of(&self, id: &str, index: &Index) -> Option<Seq> {
-        self.added.get(id).copied().or(index.find(id).map(|entry| entry.seq))
-    }
-
-    /// Whether an import that has not finished brought this record.
-    fn is_new(seq: Seq, index: &Index) -> bool {
-        index.get(seq).is_none() || index.receipts.covered(seq).contains(&ALL_PASSAGES)
-    }
-
-    /// What was made from a record may come only if that record is here, and cannot have other text than it had.
-    fn is_unchanged(seq: Seq, index: &Index) -> bool {
-        seq != MISSING && (Self::is_new(seq, index) || index.get(seq).is_some_and(|entry| entry.version == 0))
-    }
-
-    /// Revisions keep their order, which says what a window's prefix shows and what `revert` undoes.
-    fn own_revision(&mut self, revision: u32) -> u32 {
-        let is_later = self.revision.replace(revision).is_some_and(|last| last != revision);
-        self.transaction.head.revision += u32::from(is_later);
-        self.transaction.head.revision
-    }
-
-    fn receipt(
-        &mut self,
-        ReceiptLine { number, covers, shown, candidates, failure }: ReceiptLine,
-        index: &Index,
-    ) {
-        let covers = covers.into_iter().map(|cover| (cover.record, cover.start..cover.end)).collect();
-        let receipt = Receipt { covers, shown, candidates, failure };
-        let added = self.receipts.iter().map(|(number, own)| (*number, own));
-        let known =
-            index.receipts.iter().chain(added).find(|known| *known.1 == receipt).map_or(0, |known| known.0);
-        // This memory may have made the same call by itself, and then has facts of its own from it.
-        let is_the_files = receipt.covers.iter().all(|cover| Self::is_new(cover.0, index));
-        (self.cursor.receipt, self.cursor.own_receipt) = (number, if is_the_files { known } else { 0 });
-        let was_done_here = receipt.covers.iter().any(|(seq, passages)| {
-            let mut done = index.receipts.covered(*seq).iter();
-            done.any(|done| *done != ALL_PASSAGES && done.start < passages.end && passages.start < done.end)
-        });
-        if known == 0 && !was_done_here && receipt.inputs().all(|seq| Self::is_unchanged(seq, index)) {
-            let own = self.transaction.head.take_number();
-            self.transaction.put_receipt(own, &receipt);
-            self.receipts.push((own, receipt));
-            self.cursor.own_receipt = own;
-        }
-    }
-
-    fn record(&mut self, kind: Kind, row: &str, index: &Index) -> Result<()> {
-        let Common { id, at, known_at, revision, version, conversation, scope, places, metadata, receipt } =
-            parse(row)?;
-        let own = Seq(self.transaction.head.next_record);
-        let group = |first: Seq| if first == MISSING { own } else { first };
-        // A receipt that the file lacks was damaged, and has a number but no row here too.
-        let receipt = receipt.map(|number| match number == self.cursor.receipt {
-            true => self.cursor.own_receipt,
-            false => self.transaction.head.take_number(),
-        });
-        let mut is_whole = receipt != Some(0);
-        let mut body = match kind {
-            Kind::Message => Body::Message(parse(row)?),
-            Kind::Document => Body::Document(parse(row)?),
-            Kind::Fact | Kind::Block => {
-                let line = (kind == Kind::Block).then(|| parse(row)).transpose()?;
-                Body::Fact(Fact { receipt, line, ..parse(row)? })
-            }
-            Kind::Summary => {
-                let receipt = receipt.ok_or_else(|| Error::invalid("missing field `receipt`."))?;
-                let row = format!("{{\"derivation\":{receipt},{}", &row[1..]);
-                Body::Summary(parse(&row)?)
-            }
-        };
-        match &mut body {
-            Body::Message(message) => message.exchange = message.exchange.map(group),
-            Body::Document(excerpt) => excerpt.section = group(excerpt.section),
-            Body::Fact(fact) => is_whole &= fact.sources.iter().all(|seq| Self::is_unchanged(*seq, index)),
-            Body::Summary(Summary { from, through, .. }) => {
-                is_whole &= *from != Some(MISSING) && *through != MISSING;
+        match operation {
+            Operation::Addition(addition) => self.record(addition, revision, index),
+            Operation::Event(event) => self.event(event, revision, replica).await?,
+            Operation::Receipt(receipt) => self.receipt(receipt, index),
+            Operation::Erasure(erasure) => {
+                for key in erasure.records.iter().map(|record| record.key).chain(erasure.marks) {
+                    if !index.was_erased(key) && self.erased.insert(key) {
+                        self.transaction.mark(key);
+                    }
+                }
             }
         }
-        // It must leave room for more edits.
-        let version = version.min(1 << 30);
-        let history = Vec::new();
-        let mut record = Record {
-            id,
-            at,
-            known_at,
-            revision,
-            version,
-            conversation,
-            scope,
-            places,
-            metadata,
-            history,
-            body,
-        };
-        check(&record)?;
-
-        let known = self.seq_of(&record.id, index);
-        let key = hash(record.id.as_bytes());
-        let is_erased = known.is_none() && (index.was_erased(key) || self.erased.contains(&key));
-        if known.is_some() || is_whole && !is_erased {
-            self.place_line(&mut record, known, index);
-        }
-        if known.is_some() || is_erased || !is_whole {
-            let reason = if known.is_some() {
-                "already_here"
-            } else if is_erased {
-                "erased"
-            } else {
-                "outdated"
-            };
-            self.result.skip(reason, 1, Some(record.id));
-            return Ok(());
-        }
-        record.revision = self.own_revision(revision);
-        self.transaction.take_seq();
-        self.transaction.put_record(own, &record);
-        self.added.insert(record.id.as_str().into(), own);
-        self.lock.covers.push((own, ALL_PASSAGES));
-        self.lock.candidates.extend(record.fact().map(|_| own));
-        self.result.imported += 1;
         Ok(())
     }
 
+    /// Makes a name stand for the record with its key here, and gives that record's number.
+    fn find(&self, name: &mut Ref, index: &Index) -> Option<Seq> {
+        let seq = self.transaction.with_key(index, name.key)?;
+        name.added = revived(name.added, index);
+        if !self.transaction.has(index, *name) {
+            *name = self.transaction.name(index, seq)?;
+        }
+        Some(seq)
+    }
+
+    /// What was made from a record may come only if that record is here, and cannot have other text than it had.
+    /// `edit` gave it that text.
+    fn find_unchanged(&self, name: &mut Ref, edit: Option<OpId>, index: &Index) -> bool {
+        self.find(name, index).is_some_and(|seq| {
+            is_new(seq, index)
+                || index
+                    .get(seq)
+                    .is_some_and(|entry| entry.edit() == edit && (edit.is_some() || entry.version == 0))
+        })
+    }
+
+    /// Revisions keep their order, which says what a window's prefix shows and what `revert` undoes.
+    fn receive(&mut self, operation: Operation, revision: Option<u32>, index: &Index) {
+        let is_later =
+            std::mem::replace(&mut self.revision, revision).is_some_and(|last| Some(last) != revision);
+        self.transaction.head.revision += u32::from(is_later);
+        self.transaction.receive(index, operation);
+    }
+
+    fn receipt(&mut self, mut receipt: ReceiptOp, index: &Index) {
+        let (in_file, edits) = (receipt.op, foldhash::HashMap::from_iter(receipt.edits.iter().copied()));
+        let (mut are_unchanged, ReceiptOp { covers, shown, candidates, .. }) = (true, &mut receipt);
+        for input in covers.iter_mut().map(|cover| &mut cover.record).chain(shown).chain(candidates) {
+            are_unchanged &= self.find_unchanged(input, edits.get(input).copied(), index);
+        }
+        receipt.edits.retain_mut(|(input, _)| self.find(input, index).is_some());
+        receipt.op = revived(in_file, index);
+
+        let covers = || receipt.covers.iter().filter_map(|cover| Some((index.resolve(cover.record)?, cover)));
+        let known = if self.transaction.has_receipt(index, receipt.op) {
+            Some(receipt.op)
+        } else if receipt.inputs().all(|input| index.resolve(input).is_some()) {
+            let own = index.receipt_of(receipt.clone());
+            index.receipts.iter().find(|(_, here)| **here == own).map(|(op, _)| op)
+        } else {
+            None
+        };
+        // This memory may have made the same call by itself, and then has facts of its own from it.
+        let is_the_files =
+            known == Some(receipt.op) && are_unchanged || covers().all(|(seq, _)| is_new(seq, index));
+        let was_done_here = covers().any(|(seq, cover)| {
+            let mut done = index.receipts.covered(seq).iter();
+            done.any(|done| *done != ALL_PASSAGES && done.start < cover.end && cover.start < done.end)
+        });
+        self.cursor.receipt = Some((in_file, known.filter(|_| is_the_files)));
+        if known.is_none() && !was_done_here && are_unchanged {
+            self.cursor.receipt = Some((in_file, Some(receipt.op)));
+            self.transaction.receive(index, Operation::Receipt(receipt));
+        }
+    }
+
+    fn record(&mut self, mut addition: Box<Addition>, revision: Option<u32>, index: &Index) {
+        let key = Key::of(&addition.payload.id);
+        addition.op = revived(addition.op, index);
+        // A receipt that the file lacks was damaged, and is missing here too.
+        let listed =
+            self.cursor.receipt.filter(|(in_file, _)| addition.receipt == Some(*in_file)).map(|it| it.1);
+        addition.receipt = listed.unwrap_or(addition.receipt.map(|op| revived(op, index)));
+        let mut is_whole = listed != Some(None);
+        for source in &mut addition.sources {
+            // A receipt that was let in has vouched for their text.
+            is_whole &= self.find(source, index).is_some()
+                && (listed.is_some() || self.find_unchanged(source, None, index));
+        }
+        for end in addition.from.iter_mut().chain(&mut addition.through) {
+            is_whole &= self.find(end, index).is_some();
+        }
+
+        let known = self.transaction.with_key(index, key);
+        let is_erased = known.is_none() && (index.was_erased(key) || self.erased.contains(&key));
+        if known.is_some() || is_whole && !is_erased {
+            self.place_line(&mut addition, known, index);
+        }
+        // Two devices had added this id apart, and the line before was the first's.
+        let is_twin = known.is_some() && known == self.lock.covers.last().map(|last| last.0);
+        let skipped = match known {
+            Some(_) if !is_twin || !is_whole => Some("already_here"),
+            None if is_erased => Some("erased"),
+            _ => (!is_whole).then_some("outdated"),
+        };
+        if let Some(reason) = skipped {
+            return self.result.skip(reason, 1, Some(addition.payload.id));
+        }
+        let is_fact = matches!(addition.kind, Kind::Fact | Kind::Block);
+        self.receive(Operation::Addition(addition), revision, index);
+        if let Some(own) = self.transaction.with_key(index, key).filter(|_| !is_twin) {
+            self.lock.covers.push((own, ALL_PASSAGES));
+            self.lock.candidates.extend(is_fact.then_some(own));
+            self.result.imported += 1;
+        }
+    }
+
     /// The file's lines of a block go after those that it has here, unless the first of them is one of those.
-    fn place_line(&mut self, record: &mut Record, known: Option<Seq>, index: &Index) {
-        let Body::Fact(Fact { line: Some(line), .. }) = &mut record.body else { return };
+    /// Its settings replace those here. Where that takes a change to the operation, it is a new one.
+    fn place_line(&mut self, addition: &mut Addition, known: Option<Seq>, index: &Index) {
+        let (Some(line), scope) = (&mut addition.payload.line, addition.payload.scope.as_deref()) else {
+            return;
+        };
         if line.heading.is_some() {
+            let is_later = index.fact_entries().any(|(entry, fact)| {
+                let here = fact
+                    .stored
+                    .line
+                    .as_ref()
+                    .filter(|here| here.heading.is_some() && here.block == line.block);
+                here.is_some() && entry.scope.as_deref() == scope && entry.op > addition.op
+            });
+            if is_later {
+                addition.op = self.transaction.next_op();
+            }
             return;
         }
-        let scope = record.scope.as_deref();
-        let block = format!("{:016x}", hash(to_json(&(&line.block, &record.scope)).as_bytes()));
+        let block = format!("{:016x}", hash(to_json(&(&line.block, scope)).as_bytes()));
         let blocks = &mut self.cursor.blocks;
         let n = blocks.iter().position(|seen| seen.block == block).unwrap_or(blocks.len());
         if n == blocks.len() {
@@ -275,37 +230,39 @@ impl Replay {
             }
             blocks.push(Line { block, order: last.map_or(order, |last| between(last, None)), heading: None });
         }
-        line.order = [blocks[n].order.as_slice(), &line.order].concat();
+        if !blocks[n].order.is_empty() {
+            line.order = [blocks[n].order.as_slice(), &line.order].concat();
+            addition.op = self.transaction.next_op();
+        }
     }
 
-    async fn event(&mut self, mark: Mark, details: Details, replica: &mut Replica) -> Result<()> {
-        let (seq, undoes) = (details.record, details.undoes);
-        if std::mem::replace(&mut self.cursor.change, details.change) != details.change {
-            self.cursor.own_change = 0;
-        }
-        if seq == MISSING || mark.other.is_some_and(|other| other == MISSING || other == seq) {
+    async fn event(
+        &mut self,
+        mut event: Box<EventOp>,
+        revision: Option<u32>,
+        replica: &mut Replica,
+    ) -> Result<()> {
+        let Some(seq) = self.find(&mut event.record, &replica.index) else { return Ok(()) };
+        if event.action.other_mut().is_some_and(|other| self.find(other, &replica.index).is_none()) {
             return Ok(());
         }
-        let mut record = replica.record_in(&self.transaction, seq).await?;
-        let undone = undoes.and_then(|undoes| undoes.find(&record.history)).map(|undone| undone.change);
-        let mut event = details.event(mark, undone.unwrap_or(u32::MAX))?;
-        if let Some(known) = mark.find(&record.history) {
-            self.cursor.own_change = known.change;
-            return Ok(());
-        }
+        let (is_new, is_old_file) = (is_new(seq, &replica.index), self.cursor.old.is_some());
+        let history = self.histories.of(replica, seq).await?;
         // A record that was here keeps its text and metadata, so it must not be told that they changed.
-        let is_edit = undoes.unwrap_or(mark).action == HistoryAction::Edit;
-        let is_added_twice = mark.action == HistoryAction::Add && !record.history.is_empty();
-        if (is_edit || is_added_twice) && !Self::is_new(seq, &replica.index) {
+        let may_gain = match &event.action {
+            Effect::Add | Effect::Begin { .. } => history.decisions.is_empty(),
+            Effect::Repeat { .. } | Effect::Confirm { .. } | Effect::End { .. } => true,
+            Effect::Revert { undoes } => history.decisions.contains(undoes),
+            _ => false,
+        };
+        if history.has(&event) || !is_new && (!may_gain || !is_old_file && history.has_copy_of(&event)) {
             return Ok(());
         }
-        if self.cursor.own_change == 0 {
-            self.cursor.own_change = self.transaction.head.take_number();
+        history.add(&event);
+        if event.action.shows_in_history() && self.lock.candidates.contains(&seq) {
+            self.lock.candidates.retain(|candidate| *candidate != seq);
         }
-        (event.change, event.revision) = (self.cursor.own_change, self.own_revision(event.revision));
-        record.history.push(event);
-        self.transaction.put_record(seq, &record);
-        self.lock.candidates.retain(|candidate| *candidate != seq);
+        self.receive(Operation::Event(event), revision, &replica.index);
         Ok(())
     }
 
@@ -314,35 +271,15 @@ impl Replay {
     pub fn put_import_lock(&mut self, index: &Index) {
         let Self { transaction, lock, .. } = self;
         if self.cursor.ended {
-            for (number, _) in index.receipts.iter().filter(|(_, receipt)| receipt.is_import_lock()) {
-                transaction.remove(Row(Table::Receipt, number));
+            for (op, _) in index.receipts.iter().filter(|(_, receipt)| receipt.is_import_lock()) {
+                transaction.drop_receipt(index, op);
             }
             transaction.head.consolidated = 0;
         } else if !lock.covers.is_empty() {
             lock.failure = Some(Error::new(Code::Cancelled, UNFINISHED));
-            let number = transaction.head.take_number();
-            transaction.put_receipt(number, lock);
+            let op = transaction.next_op();
+            transaction.put_receipt(index, op, std::mem::take(lock));
             transaction.head.consolidated = transaction.head.next_record;
         }
-    }
-}
-
-/// What `add` would have checked.
-fn check(record: &Record) -> Result<()> {
-    let speaker = record.message().and_then(|message| message.speaker.as_ref());
-    for name in [Some(&record.id), record.conversation.as_ref(), record.scope.as_ref(), speaker] {
-        check_name(name.map(String::as_str), "a name")?;
-    }
-    check_metadata(&record.metadata)?;
-    if let Some(line) = record.fact().and_then(|fact| fact.line.as_ref()) {
-        check_name(Some(&line.block), "a name")?;
-        limits::BLOCK.check(line.heading.map_or(0, |heading| heading.limit))?;
-        if line.heading.is_none() && record.text().contains('\n') {
-            return Err(Error::invalid("a line of a block has a line break in it."));
-        }
-    }
-    match record.message() {
-        Some(message) => content::check(message),
-        None => limits::TEXT.check(record.text().len()),
     }
 }

@@ -16,7 +16,7 @@ use foldhash::{HashMap, HashSet};
 use super::corrections::Alignment;
 use super::opening::{ImportOpening, ImportOpeningMessage, Listed, MOST_KEYS, digest};
 use crate::error::Result;
-use crate::ids::hash;
+use crate::ids::{Key, hash};
 use crate::index::entry::Entry;
 use crate::index::{Index, Replica, UNNAMED};
 use crate::record::{Record, content};
@@ -68,7 +68,7 @@ impl Holdings {
     }
 
     pub fn has_erased(&self, index: &Index, id: &str) -> bool {
-        index.was_erased(hash(id.as_bytes())) && !self.has(index, id)
+        index.was_erased(Key::of(id)) && !self.has(index, id)
     }
 
     fn conversation_of<'a>(&'a self, index: &'a Index, id: &str) -> Option<&'a str> {

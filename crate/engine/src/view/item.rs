@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::index::Replica;
 use crate::index::entry::{Entry, FactEntry};
 use crate::record::history::Ending;
-use crate::record::{Body, Kind, Metadata, Place, Record, Role};
+use crate::record::{Body, Kind, Message, Metadata, Place, Record, Role};
 
 /// A message, a fact, a summary or a passage of a document. Times are ISO 8601 text.
 #[apply(output)]
@@ -85,13 +85,10 @@ impl Item {
         item
     }
 
-    pub fn with_content(view: &View, entry: &Entry, record: &Record) -> Self {
-        let message = record.message();
-        Self {
-            content: message.map(|message| message.content.clone()),
-            extras: message.map(|message| message.extras.clone()).filter(|extras| !extras.is_empty()),
-            ..Self::new(view, entry, record)
-        }
+    pub fn with_content(view: &View, entry: &Entry, record: Record) -> Self {
+        let item = Self::new(view, entry, &record);
+        let Body::Message(Message { content, extras, .. }) = record.body else { return item };
+        Self { content: Some(content), extras: Some(extras).filter(|extras| !extras.is_empty()), ..item }
     }
 
     fn describe_fact(&mut self, view: &View, fact: &FactEntry) {
@@ -114,6 +111,6 @@ impl Item {
 }
 
 /// A record as a call that names it returns it.
-pub fn item_with_content(replica: &Replica, record: &Record) -> Result<Item> {
+pub fn item_with_content(replica: &Replica, record: Record) -> Result<Item> {
     Ok(Item::with_content(&whole_view(replica)?, replica.entry(&record.id)?, record))
 }

@@ -266,7 +266,7 @@ impl<'a> View<'a> {
         let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));
         let mut sources: Vec<_> =
             own.chain(repeated.filter(|source| self.out_of_reach(source).is_none())).collect();
-        sources.sort_by_key(|source| (source.at, source.seq));
+        sources.sort_by_key(|source| source.moment());
         sources.dedup_by_key(|source| source.seq);
         sources
     }

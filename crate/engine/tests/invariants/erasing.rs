@@ -78,7 +78,7 @@ fn an_import_knows_every_erasure_and_reads_all_tombstones_only_once_for_each_sto
     let import = |host: &mut Host, id: &str| {
         let (args, mut scanned) = (json!({ "records": [{ "message": { "id": id, "content": id } }] }), false);
         let watch = |step: &Step| {
-            scanned |= matches!(step, Step::Scan(range) if range.start[0] == b't');
+            scanned |= matches!(step, Step::Scan(range) if range.start[0] == b'e');
             None
         };
         let skipped = host.run_with("importRecords", &args, Vec::new(), watch).unwrap().json;

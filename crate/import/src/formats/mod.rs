@@ -47,7 +47,7 @@ impl Items {
         if is_exported(value) || list(&value["messages"]).iter().any(is_exported) {
             return Err(Error::invalid(format!(
                 "Line {line} is from a purrsist export that was reshaped or has lost its start. Import the file as \
-                 it was written: one object a line, the first {{\"purrsist\":1}}."
+                 it was written: one object a line, the first {{\"purrsist\":2}}."
             )));
         } else if list(&value["data_files"]).iter().any(|file| file["export_url"].is_string()) {
             return Err(claude::manifest(value));
@@ -87,7 +87,7 @@ impl Items {
 /// their tombstones.
 fn is_exported(item: &Value) -> bool {
     item["purrsist"].is_number()
-        || item["type"].is_string() && item["knownAt"].is_string() && item["revision"].is_number()
+        || item["type"].is_string() && !item["knownAt"].is_null() && item["revision"].is_number()
 }
 
 fn text(value: &Value) -> &str {

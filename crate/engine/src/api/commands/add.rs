@@ -5,11 +5,11 @@ use macro_rules_attribute::apply;
 use serde_json::value::RawValue;
 
 use crate::error::{Code, Error, Result};
-use crate::ids::{Seq, hash};
+use crate::ids::{OpId, hash};
+use crate::index::Transaction;
 use crate::index::{Index, Replica};
 use crate::json::to_json;
 use crate::limits::check_name;
-use crate::log::Transaction;
 use crate::record::input::{OwnFields, parse_messages};
 use crate::record::{Body, Message, Metadata, Place, Record, Role, check_metadata};
 use crate::time::{Time, TimeInput, parse_time};
@@ -48,7 +48,7 @@ pub async fn add(
     let mut transaction = replica.transaction();
     let mut records = Vec::new();
     for (n, input) in parse_messages(messages, "messages")?.into_iter().enumerate() {
-        let record = message_record(replica, input, &options, at, transaction.head.revision);
+        let record = message_record(replica, input, &options, at);
         records.push(record.map_err(|error| error.at(&format!("messages[{n}]")))?);
     }
     part_shared_ids(replica, &mut records).await?;
@@ -73,7 +73,6 @@ pub fn message_record(
     (mut message, input): (Message, OwnFields),
     call: &AddOptions,
     at: Time,
-    revision: u32,
 ) -> Result<Record> {
     let place = input.place.or_else(|| call.place.clone());
     check_name(input.id.as_deref(), "id")?;
@@ -91,7 +90,7 @@ pub fn message_record(
         scope: call.scope.clone(),
         places: place.into_iter().collect(),
         metadata,
-        ..Record::new(id, at, replica.now, revision, Body::Message(message))
+        ..Record::new(id, at, replica.now, Body::Message(message))
     })
 }
 
@@ -108,7 +107,7 @@ async fn part_shared_ids(replica: &mut Replica, records: &mut [Record]) -> Resul
     for record in records.iter_mut().filter(has_providers_id) {
         let own = fingerprint(record);
         let first = match replica.index.find(&record.id).map(|entry| entry.seq) {
-            Some(seq) => fingerprint(&replica.required_record(seq).await?),
+            Some(seq) => fingerprint(&replica.required_whole_records(&[seq]).await?[0]),
             None => *holders.entry(record.id.clone()).or_insert(own),
         };
         if first != own {
@@ -122,7 +121,7 @@ async fn part_shared_ids(replica: &mut Replica, records: &mut [Record]) -> Resul
 async fn without_repeats(replica: &mut Replica, records: Vec<Record>) -> Result<Vec<Record>> {
     let stored: Vec<_> =
         records.iter().filter_map(|record| Some(replica.index.find(&record.id)?.seq)).collect();
-    let mut known = replica.required_records(&stored).await?;
+    let mut known = replica.required_whole_records(&stored).await?;
     let mut positions: HashMap<_, _> =
         known.iter().enumerate().map(|(n, record)| (record.id.clone(), n)).collect();
     for record in records {
@@ -154,20 +153,20 @@ async fn without_repeats(replica: &mut Replica, records: Vec<Record>) -> Result<
 pub fn put_messages(index: &Index, records: Vec<Record>, transaction: &mut Transaction) {
     let mut exchange = records.first().and_then(|first| open_exchange(index, first));
     for mut record in records {
-        let seq = transaction.take_seq();
         if let (None, Body::Message(message)) = (&record.conversation, &mut record.body) {
-            message.exchange = Some(*exchange.get_or_insert(seq));
+            message.exchange = exchange;
         }
-        transaction.put_record(seq, &record);
+        let seq = transaction.add(index, record);
+        exchange = exchange.or_else(|| Some(transaction.name(index, seq)?.added));
     }
 }
 
 /// The exchange that a reply with no conversation continues.
-fn open_exchange(index: &Index, reply: &Record) -> Option<Seq> {
+fn open_exchange(index: &Index, reply: &Record) -> Option<OpId> {
     let last = index.entries().rfind(|entry| entry.role.is_some())?;
     let continues = reply.message()?.role != Role::User
         && last.scope.as_deref() == reply.scope.as_deref()
-        && (0..=EXCHANGE_GAP_MS).contains(&(reply.at.0 - last.at.0));
+        && (0..=EXCHANGE_GAP_MS).contains(&(index.sorts_at(reply).0 - last.sorts_at.0));
     index.threads.exchange(last).filter(|_| continues)
 }
 

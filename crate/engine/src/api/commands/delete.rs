@@ -8,9 +8,9 @@ use super::damaged::{Damaged, damaged_records};
 use super::erasure::{Erased, Erasure, erase};
 use super::exchange::traces::leave_traces;
 use crate::error::{Error, Result};
+use crate::ids::Seq;
 use crate::index::Replica;
 use crate::index::entry::Entry;
-use crate::log::table::{Row, Table};
 use crate::view::filter::{Filter, FilterInput};
 use crate::view::{matches_through, whole_view};
 
@@ -32,7 +32,8 @@ pub async fn delete(
         let damaged = damaged_records(replica, |entry| *entry.id == id).await?;
         return erase_chosen(replica, erasure, damaged).await;
     };
-    erasure.chosen.insert(entry.seq);
+    let seq = entry.seq;
+    erasure.chosen.insert(seq);
     let mut damaged = Vec::new();
     if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
         let is_another = |other: &Entry| other.seq != entry.seq && !fact.state.repeats.contains(&other.seq);
@@ -43,7 +44,10 @@ pub async fn delete(
                 erasure.chosen.insert(source.seq);
             }
         }
-        damaged = damaged_records(replica, |source| fact.stored.sources.contains(&source.seq)).await?;
+        if !replica.index.damaged.is_empty() {
+            let sources = replica.required_rows(&[seq]).await?.remove(0).additions.remove(0).op.sources;
+            damaged = damaged_records(replica, |source| sources.contains(&source.name())).await?;
+        }
     }
     erase_chosen(replica, erasure, damaged).await
 }
@@ -59,7 +63,7 @@ pub async fn rewind(replica: &mut Replica, id: String) -> Result<Erased> {
             && (&other.conversation, &other.scope) == (&entry.conversation, &entry.scope)
             // With no conversation, only the messages of one `add` follow each other.
             && (entry.conversation.is_some() || other.known_at == entry.known_at)
-            && (other.at, other.seq) > (entry.at, entry.seq)
+            && other.moment() > entry.moment()
     };
     let damaged = damaged_records(replica, follows).await?;
     erase_chosen(replica, Erasure { chosen, rewinds: true, ..Erasure::default() }, damaged).await
@@ -88,16 +92,15 @@ pub async fn forget(replica: &mut Replica, filter: FilterInput, keep_facts: bool
 
 async fn erase_chosen(replica: &mut Replica, mut erasure: Erasure, damaged: Vec<Damaged>) -> Result<Erased> {
     erasure.chosen.extend(damaged.iter().map(|record| record.seq));
+    // What rests on a damaged record cannot tell which one that is.
+    erasure.unfounded.extend(damaged.first().map(|_| Seq::MISSING));
     if erasure.chosen.is_empty() {
         return Ok(Erased::default());
     }
     let mut transaction = replica.transaction();
     leave_traces(&replica.index, &erasure.chosen, erasure.rewinds, &mut transaction);
     let erased = erase(replica, erasure, &mut transaction).await?;
-    for Damaged { seq, id_hash } in damaged {
-        transaction.remove(Row(Table::Record, seq.0));
-        id_hash.into_iter().for_each(|hash| transaction.put_tombstone(seq, hash));
-    }
+    damaged.into_iter().for_each(|Damaged { seq, name }| transaction.erase_damaged(seq, name));
     replica.commit(transaction).await?;
     Ok(erased)
 }

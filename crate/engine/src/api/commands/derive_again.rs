@@ -7,7 +7,6 @@ use crate::error::{Error, Result};
 use crate::facts::settings::Settings;
 use crate::index::{Index, Replica};
 use crate::jobs::Jobs;
-use crate::log::table::{Row, Table};
 
 #[apply(choice)]
 pub enum JobKind {
@@ -46,8 +45,8 @@ pub fn failed(index: &Index) -> Vec<FailedJob> {
 
 pub async fn retry(replica: &mut Replica, jobs: &mut Jobs) -> Result<Retried> {
     let (mut transaction, mut count) = (replica.transaction(), 0);
-    for (number, _) in replica.index.receipts.iter().filter(|(_, call)| call.failure.is_some()) {
-        transaction.remove(Row(Table::Receipt, number));
+    for (op, _) in replica.index.receipts.iter().filter(|(_, call)| call.failure.is_some()) {
+        transaction.drop_receipt(&replica.index, op);
         count += 1;
     }
     // The app has mended something, so what was learned of the LLM may no longer hold.
@@ -64,7 +63,7 @@ pub async fn rebuild_facts(replica: &mut Replica, llm: Option<&Settings>, jobs: 
         return Err(Error::invalid("Rebuilding facts needs an LLM. Open the memory with `llm`."));
     }
     let mut erasure = Erasure::default();
-    erasure.receipts.extend(replica.index.receipts.iter().map(|(number, _)| number));
+    erasure.receipts.extend(replica.index.receipts.iter().map(|(op, _)| op));
     let mut transaction = replica.transaction();
     transaction.head.extraction_due = transaction.head.next_record;
     transaction.head.llm = None;

@@ -3,13 +3,12 @@
 use macro_rules_attribute::apply;
 
 use crate::error::Result;
-use crate::index::Replica;
-use crate::json;
+use crate::ids::Seq;
+use crate::index::{Index, Replica};
+use crate::log::format1::{self, Upgrade};
 use crate::log::head::Head;
-use crate::log::snapshot;
 use crate::log::table::{Row, Table, unframe};
-use crate::record::Record;
-use crate::record::receipt::Receipt;
+use crate::log::{erasures, snapshot};
 
 #[apply(input)]
 pub struct DoctorOptions {
@@ -70,7 +69,7 @@ const PARTS: [(StorePart, &[Table], &str); 6] = [
     ),
     (
         StorePart::Tombstones,
-        &[Table::Tombstone],
+        &[Table::Erasure, Table::OldTombstone],
         "Tombstones are damaged, so an import could bring erased records back.",
     ),
 ];
@@ -80,35 +79,50 @@ const PARTS: [(StorePart, &[Table], &str); 6] = [
 struct Survey {
     records: usize,
     damaged: Vec<Row>,
+    /// The records whose parts are still to be read.
+    with_parts: Vec<Row>,
+    has_old_rows: bool,
     /// A head whose counters are past every number in use.
     least: Head,
 }
 
 impl Survey {
     /// Whether the row is sound.
-    fn read(&mut self, Row(table, number): Row, framed: &[u8]) -> bool {
+    fn read(&mut self, Row(table, number): Row, framed: &[u8], index: &Index) -> bool {
         if !Row(table, number).is_possible() {
             return false;
         }
-        let Head { next_record, next_number, revision, .. } = &mut self.least;
+        let Head { next_record, next_number, revision, clock, .. } = &mut self.least;
         let raise = |counter: &mut u32, least: u32| *counter = least.max(*counter);
         match table {
-            Table::Record | Table::Tombstone => raise(next_record, number.saturating_add(1)),
+            Table::Record | Table::OldTombstone => raise(next_record, number.saturating_add(1)),
             Table::Word | Table::Receipt | Table::Hnsw => raise(next_number, number),
-            Table::Log => raise(revision, number),
+            Table::Log | Table::Erasure => raise(revision, number),
             _ => {}
         }
         let Some(value) = unframe(framed) else { return false };
-        match table {
-            Table::Record => Record::decode(value).is_some_and(|record| {
-                raise(revision, record.revision);
-                record.history.iter().for_each(|event| raise(next_number, event.change));
+        let latest = match table {
+            Table::Record => index.record_row(Seq(number), value).and_then(|row| {
+                self.has_old_rows |= format1::is_old_record(value);
+                self.with_parts.extend((row.bytes_apart() > 0).then_some(Row(table, number)));
+                row.numbers().for_each(|numbers| raise(next_number, numbers.changes[1]));
+                let latest = row.latest_op();
+                raise(revision, index.record_of(row)?.revision);
                 self.records += 1;
-                true
+                Some(latest)
             }),
-            Table::Receipt => json::decode::<Receipt>(value).is_some(),
-            _ => true,
-        }
+            Table::Receipt => {
+                index.receipt_row(number, value).map(|receipt| receipt.revised.unwrap_or(receipt.op))
+            }
+            Table::Erasure => {
+                erasures::decode(value).map(|row| row.iter().map(|it| it.op).max().unwrap_or_default())
+            }
+            _ => Some(Default::default()),
+        };
+        self.has_old_rows |=
+            table == Table::OldTombstone || table == Table::Receipt && format1::is_old_receipt(value);
+        *clock = latest.map_or(0, |op| op.clock).max(*clock);
+        latest.is_some()
     }
 }
 
@@ -122,7 +136,7 @@ pub async fn doctor(replica: &mut Replica, options: Option<DoctorOptions>) -> Re
         Err(error) if error == Head::unreadable() => Some(error),
         outcome => outcome.map(|()| None)?,
     };
-    let Survey { records, damaged, least } = survey(replica).await?;
+    let Survey { records, damaged, mut least, has_old_rows, .. } = survey(replica).await?;
     // With no record of ours in it, the store may be another program's.
     if let (Some(error), 0) = (&headless, records) {
         return Err(error.clone());
@@ -137,6 +151,7 @@ pub async fn doctor(replica: &mut Replica, options: Option<DoctorOptions>) -> Re
     }
     if repairs && !problems.is_empty() {
         if headless {
+            least.upgrade = has_old_rows.then(|| Upgrade::of(replica.name.as_bytes()));
             (replica.log.head, replica.log.head_bytes) = (least, head_bytes);
         }
         repair(replica, &damaged, discards).await?;
@@ -149,14 +164,27 @@ async fn survey(replica: &Replica) -> Result<Survey> {
     for &table in PARTS.iter().flat_map(|part| part.1) {
         let mut visit = |number, framed: &[u8]| {
             let row = Row(table, number);
-            suspects.extend((!survey.read(row, framed)).then_some(row));
+            suspects.extend((!survey.read(row, framed, &replica.index)).then_some(row));
         };
         replica.log.port.each_row(table, 0..u32::MAX, &mut visit).await?;
     }
     // Another handle may have rewritten a row between two pages of the scan.
     for row in suspects {
         let framed = replica.log.port.rows(&[row]).await?.pop().flatten();
-        if !framed.is_some_and(|framed| survey.read(row, &framed)) {
+        if !framed.is_some_and(|framed| survey.read(row, &framed, &replica.index)) {
+            survey.damaged.push(row);
+        }
+    }
+    for row in std::mem::take(&mut survey.with_parts) {
+        let framed = replica.log.port.rows(&[row]).await?.pop().flatten();
+        let Some(record) =
+            framed.as_deref().and_then(unframe).and_then(|it| replica.index.record_row(Seq(row.1), it))
+        else {
+            continue;
+        };
+        // A part may have gone just now, together with the row that named it.
+        if !replica.has_parts(Seq(row.1), record).await? && replica.log.port.rows(&[row]).await? == [framed] {
+            survey.records -= 1;
             survey.damaged.push(row);
         }
     }
@@ -167,12 +195,13 @@ async fn survey(replica: &Replica) -> Result<Survey> {
 async fn repair(replica: &mut Replica, damaged: &[Row], discards: bool) -> Result<()> {
     replica.loaded = false;
     let mut transaction = replica.transaction();
-    transaction.erases = true;
+    (transaction.erases, transaction.reloads) = (true, true);
     for &row in damaged {
         if row.0 != Table::Record || discards {
             transaction.remove(row);
         }
         if row.0 == Table::Record {
+            transaction.parts_of.extend(discards.then_some(row.1));
             transaction.remove(Row(Table::Vectors, row.1));
             snapshot::covering(row, &replica.log.head).into_iter().for_each(|row| transaction.remove(row));
         }

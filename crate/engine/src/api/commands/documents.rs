@@ -67,7 +67,7 @@ pub async fn add_document(
         let mut metadata = shared.clone();
         metadata.extend(own.unwrap_or_default());
         check_metadata(&metadata)?;
-        let (mut first, metadata_bytes) = (None, to_json(&metadata).len());
+        let (mut section, metadata_bytes) = (None, to_json(&metadata).len());
         for (passage, start, end) in positioned(&text, position) {
             result.passages += 1;
             // The id follows from the place, which is what makes the call safe to repeat.
@@ -84,19 +84,15 @@ pub async fn add_document(
             }
             bytes += passage.len() + metadata_bytes;
             limits::ARGUMENTS.check(bytes)?;
-            let seq = transaction.take_seq();
-            let body = Body::Document(Excerpt {
-                text: passage.to_owned(),
-                start,
-                section: *first.get_or_insert(seq),
-            });
+            let body = Body::Document(Excerpt { text: passage.to_owned(), start, section });
             let record = Record {
                 scope: scope.clone(),
                 places: vec![Place { document: document.clone(), position: end }],
                 metadata: metadata.clone(),
-                ..Record::new(id, replica.now, replica.now, transaction.head.revision, body)
+                ..Record::new(id, replica.now, replica.now, body)
             };
-            transaction.put_record(seq, &record);
+            let seq = transaction.add(&replica.index, record);
+            section = section.or_else(|| Some(transaction.name(&replica.index, seq)?.added));
         }
     }
     if result.added > 0 {

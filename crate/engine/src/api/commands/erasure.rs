@@ -1,7 +1,7 @@
 //! Erasing: everything that has to go with a record, in the same commit.
 //!
-//! That is its vectors, the HNSW segments and snapshots that hold it, the words that only it used, whatever an
-//! LLM wrote after seeing it, and the events in other records that refer to it.
+//! That is whatever an LLM wrote after seeing it. The erasure names each such record, so another device needs no rule
+//! to do the same. Caches, and the events that name an erased record, go when the transaction is applied.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,12 +12,11 @@ use super::keep_facts::{empty_messages, trim_receipts};
 use super::quotes::erase_quotes;
 use crate::error::Result;
 use crate::facts::support;
-use crate::ids::{Seq, hash};
-use crate::index::{Index, Replica, Slot};
-use crate::log::Transaction;
-use crate::log::table::{Row, Table};
+use crate::ids::{OpId, Seq};
+use crate::index::{Index, Replica, Transaction};
+use crate::log::operation::Effect;
+use crate::record::Kind;
 use crate::record::history::{Action, Ending, Event, Status};
-use crate::record::{Body, Kind};
 use crate::working::consolidate::was_moved;
 
 /// How many records were erased, derived ones included.
@@ -35,10 +34,12 @@ pub struct Erased {
 pub struct Erasure {
     /// The records that the caller named.
     pub chosen: BTreeSet<Seq>,
+    /// Records that rest on what another device has erased.
+    pub unfounded: BTreeSet<Seq>,
     /// Records that stay, but whose old text goes with all that was made from it.
     pub rewritten: BTreeSet<Seq>,
     /// LLM calls whose work is to be done again.
-    pub receipts: BTreeSet<u32>,
+    pub receipts: BTreeSet<OpId>,
     /// Facts that must not be extracted again: each one's text and sources.
     pub mutes: Vec<(String, Vec<Seq>)>,
     /// A fact goes only with a message that states it, and not with all else that its call saw.
@@ -57,17 +58,17 @@ impl Erasure {
             self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.state.repeats);
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
         self.chosen.extend(copies(index, &self.chosen));
-        let mut doomed = self.chosen.clone();
-        let mut written: HashMap<u32, Vec<Seq>> = HashMap::default();
+        let mut doomed = &self.chosen | &self.unfounded;
+        let mut written: HashMap<OpId, Vec<Seq>> = HashMap::default();
         let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
         for entry in derived.filter_map(|seq| index.get(*seq)) {
-            entry.receipt.into_iter().for_each(|number| written.entry(number).or_default().push(entry.seq));
+            entry.receipt().into_iter().for_each(|op| written.entry(op).or_default().push(entry.seq));
         }
-        for seq in self.chosen.iter().chain(&self.rewritten) {
+        for seq in self.chosen.iter().chain(&self.unfounded).chain(&self.rewritten) {
             doomed.extend(index.stated_in(*seq).map(|fact| fact.seq));
         }
         // A call sees only what earlier calls wrote, so one pass in their order finds everything.
-        for (number, receipt) in index.receipts.iter() {
+        for (op, receipt) in index.receipts.iter() {
             // An import lock derived nothing, but it certifies that its records still have their imported text.
             let goes = |seq: Seq| {
                 doomed.contains(&seq) && !receipt.is_import_lock()
@@ -79,15 +80,15 @@ impl Erasure {
             if self.keep_facts && read_others {
                 continue;
             }
-            if self.receipts.contains(&number) || receipt.inputs().any(goes) {
-                self.receipts.insert(number);
-                doomed.extend(written.remove(&number).into_iter().flatten());
+            if self.receipts.contains(&op) || receipt.inputs().any(goes) {
+                self.receipts.insert(op);
+                doomed.extend(written.remove(&op).into_iter().flatten());
             }
         }
         // Where a receipt is damaged, nobody knows what the call saw.
-        let intact: HashSet<_> = index.receipts.iter().map(|(number, _)| number).collect();
+        let intact: HashSet<_> = index.receipts.iter().map(|(op, _)| op).collect();
         if !doomed.is_empty() || !self.rewritten.is_empty() {
-            let unknown = written.into_iter().filter(|(number, _)| !intact.contains(number));
+            let unknown = written.into_iter().filter(|(op, _)| !intact.contains(op));
             let is_kept =
                 |seq: &Seq| self.keep_facts && index.get(*seq).is_some_and(|entry| entry.kind == Kind::Fact);
             doomed.extend(unknown.flat_map(|(_, seqs)| seqs).filter(|seq| !is_kept(seq)));
@@ -116,55 +117,33 @@ pub async fn erase(
     transaction: &mut Transaction,
 ) -> Result<Erased> {
     let mut doomed = erasure.spread(&replica.index);
-    let quoting = erase_quotes(replica, &doomed, &erasure, transaction).await?;
+    let quoting = erase_quotes(&replica.index, &doomed, &erasure, transaction);
     if !quoting.is_empty() {
         erasure.rewritten.extend(quoting);
         doomed = erasure.spread(&replica.index);
     }
     mute(replica, &mut erasure, &doomed, transaction).await?;
-    unlink(replica, &doomed, transaction).await?;
+    relink(&replica.index, &doomed, transaction);
     if erasure.keep_facts {
         trim_receipts(&replica.index, &erasure, &doomed, transaction);
-        let reworded = empty_messages(replica, &erasure.emptied, &doomed, transaction).await?;
-        erasure.rewritten.extend(reworded);
+        empty_messages(replica, &erasure.emptied, &doomed, transaction).await?;
     }
 
     let mut erased = Erased::default();
     for entry in doomed.iter().filter_map(|seq| replica.index.get(*seq)) {
-        transaction.remove(Row(Table::Record, entry.seq.0));
-        if erasure.chosen.contains(&entry.seq) {
-            transaction.put_tombstone(entry.seq, hash(entry.id.as_bytes()));
-        }
+        transaction.erase(entry, erasure.chosen.contains(&entry.seq));
         if entry.kind == Kind::Document {
             *erased.documents.get_or_insert(0) += 1;
         }
         erased.messages += usize::from(entry.kind == Kind::Message);
         // A line of a block counts as a fact, unless it only showed one.
         let is_counted =
-            entry.kind == Kind::Fact || entry.receipt.is_none() && erasure.chosen.contains(&entry.seq);
+            entry.kind == Kind::Fact || entry.receipt().is_none() && erasure.chosen.contains(&entry.seq);
         let was_added = entry.fact.as_ref().is_some_and(|fact| fact.state.status == Status::Added);
         erased.facts += usize::from(is_counted && was_added);
     }
-    erasure.receipts.iter().for_each(|number| transaction.remove(Row(Table::Receipt, *number)));
-    remove_embeddings(&replica.index, &(&doomed | &erasure.rewritten), transaction);
+    erasure.receipts.iter().for_each(|op| transaction.erase_receipt(&replica.index, *op));
     Ok(erased)
-}
-
-fn remove_embeddings(index: &Index, gone: &BTreeSet<Seq>, transaction: &mut Transaction) {
-    if gone.is_empty() {
-        return;
-    }
-    transaction.erases = true;
-    let stays = |slot: Slot| index.passage(slot).record.is_some_and(|seq| !gone.contains(&seq));
-    let broken = index.segments.iter().filter(|(_, segment)| !segment.slots.iter().copied().all(stays));
-    let segments = broken.map(|(number, _)| number).chain(&index.stray_segments);
-    segments.for_each(|number| transaction.remove(Row(Table::Hnsw, *number)));
-    index
-        .vocabulary
-        .rows_without(&stays)
-        .into_iter()
-        .for_each(|row| transaction.remove(Row(Table::Word, row)));
-    gone.iter().for_each(|seq| transaction.remove(Row(Table::Vectors, seq.0)));
 }
 
 /// Marks, in the messages that stay, the words behind each fact that the user deleted or retired.
@@ -184,35 +163,36 @@ async fn mute(
     }
     let mut texts: BTreeMap<Seq, Vec<&str>> = BTreeMap::new();
     for (text, sources) in &erasure.mutes {
-        let stays = |seq: &&Seq| !doomed.contains(seq) && !erasure.rewritten.contains(seq);
+        let stays = |seq: &&Seq| {
+            ![doomed, &erasure.rewritten, &erasure.emptied].iter().any(|gone| gone.contains(seq))
+        };
         for source in sources.iter().filter(stays).filter(|seq| replica.index.get(**seq).is_some()) {
             texts.entry(*source).or_default().push(text);
         }
     }
     for (seq, texts) in texts {
-        let mut record = replica.record_in(transaction, seq).await?;
-        let marks: Vec<_> = texts.iter().map(|text| support::positions(text, &record.text())).collect();
-        if let Body::Message(message) = &mut record.body {
-            message.muted.extend(marks);
+        let record = replica.required_record(seq).await?;
+        if record.message().is_some() {
+            let words = texts.iter().map(|text| support::positions(text, &record.text())).collect();
+            transaction.amend(&replica.index, seq, Effect::Mute { edit: record.edit, words });
         }
-        transaction.put_record(seq, &record);
     }
     Ok(())
 }
 
-/// Takes the events that refer to erased records out of the facts that stay.
-async fn unlink(replica: &mut Replica, doomed: &BTreeSet<Seq>, transaction: &mut Transaction) -> Result<()> {
-    let dangles = |event: &Event| event.action.other().is_some_and(|other| doomed.contains(&other));
-    let linked = replica.index.fact_entries().filter(|(_, fact)| fact.history.iter().any(dangles));
-    let linked: Vec<_> = linked.map(|(entry, _)| entry.seq).filter(|seq| !doomed.contains(seq)).collect();
-    for seq in linked {
-        let mut record = replica.record_in(transaction, seq).await?;
-        record
-            .history
-            .retain_mut(|event| !dangles(event) || bridge(&mut event.action, &replica.index, doomed));
-        transaction.put_record(seq, &record);
+/// An event that names an erased record goes with it. This adds the events that must take the place of some.
+fn relink(index: &Index, doomed: &BTreeSet<Seq>, transaction: &mut Transaction) {
+    let dangles = |event: &&Event| event.action.other().is_some_and(|other| doomed.contains(&other));
+    for (entry, fact) in index.fact_entries().filter(|(entry, _)| !doomed.contains(&entry.seq)) {
+        for mut event in fact.history.iter().filter(dangles).cloned() {
+            if bridge(&mut event.action, index, doomed) {
+                // It cannot have been known before its new successor was.
+                let began = event.action.other().and_then(|other| index.fact(other)?.history.first());
+                event.revision = event.revision.max(began.map_or(0, |began| began.revision));
+                transaction.add_event(index, entry.seq, &event);
+            }
+        }
     }
-    Ok(())
 }
 
 /// If an erased successor had a successor of its own, the fact is closed by that one instead.

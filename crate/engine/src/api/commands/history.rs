@@ -5,7 +5,7 @@ use macro_rules_attribute::apply;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Replica;
-use crate::record::history::{Action, Actor, Before, Ending, Event, HistoryAction, in_force};
+use crate::record::history::{Action, Actor, Before, Change, Ending, Event, HistoryAction, in_force};
 use crate::record::{Kind, Metadata, Record, content};
 
 #[apply(output)]
@@ -74,15 +74,22 @@ fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'sta
 
 pub async fn history(replica: &mut Replica, id: String) -> Result<Vec<HistoryEntry>> {
     let seq = replica.entry(&id)?.seq;
-    let mut record = replica.required_record(seq).await?;
+    let mut record = replica.record_with_edits(seq).await?;
     if record.fact().is_none() && !replica.index.spans.contains_key(&seq) {
         let by = if record.receipt().is_some() { Actor::Model } else { Actor::User };
         record.history.insert(
             0,
-            Event { change: 0, revision: record.revision, at: record.known_at, by, action: Action::Add },
+            Event {
+                change: Change { op: record.op, number: 0 },
+                revision: record.revision,
+                at: record.known_at,
+                by,
+                action: Action::Add,
+            },
         );
     }
-    let standing: Vec<_> = in_force(&record.history, None).map(|event| event.change).collect();
+    let standing: foldhash::HashSet<_> =
+        in_force(&record.history, None).map(|event| event.change.op).collect();
     let id_of = |seq: &Seq| Some(replica.index.get(*seq)?.id.to_string());
     let entry = |event: &Event| {
         let (action, reason) = explain(&event.action, event.by, &record);
@@ -95,7 +102,7 @@ pub async fn history(replica: &mut Replica, id: String) -> Result<Vec<HistoryEnt
             .into_iter()
             .flat_map(|fact| &fact.stored.sources);
         HistoryEntry {
-            change: (event.change > 0).then_some(event.change),
+            change: Some(event.change.number).filter(|number| *number > 0),
             revision: event.revision,
             at: event.at.iso(),
             by: event.by,
@@ -104,7 +111,7 @@ pub async fn history(replica: &mut Replica, id: String) -> Result<Vec<HistoryEnt
             sources: sources.filter_map(id_of).collect(),
             other: event.action.other().as_ref().and_then(id_of),
             before: if let Action::Edit(before) = &event.action { Some(replaced(before)) } else { None },
-            reverted: !standing.contains(&event.change),
+            reverted: !standing.contains(&event.change.op),
         }
     };
     Ok(record.history.iter().map(entry).collect())

@@ -9,12 +9,12 @@ use super::add::{AddOptions, check_add_options, message_record};
 use super::erasure::{Erasure, erase};
 use super::remember::{RememberOptions, fact_record};
 use crate::error::{Code, Error, Result};
+use crate::index::Transaction;
 use crate::index::{Index, Replica};
 use crate::json::parse;
 use crate::limits;
-use crate::log::Transaction;
+use crate::record::Record;
 use crate::record::input::AnyMessage;
-use crate::record::{Body, Record};
 use crate::sync::opening::ImportOpening;
 use crate::sync::unnamed::{Holdings, Home, message_id};
 
@@ -72,7 +72,7 @@ pub async fn import_records(
     records: Vec<Box<RawValue>>,
 ) -> Result<Vec<SkippedRecord>> {
     limits::MESSAGES.check(records.len())?;
-    replica.load_tombstones().await?;
+    replica.load_erasures().await?;
     let mut import = Import {
         transaction: replica.transaction(),
         holdings: Holdings::default(),
@@ -132,7 +132,7 @@ fn arrival(replica: &mut Replica, given: ImportRecord, import: &mut Import) -> R
                 formerly.get_or_insert_default().extend(aliases);
             }
             let at = check_add_options(replica, &options)?;
-            message_record(replica, (message, own), &options, at, import.transaction.head.revision)?
+            message_record(replica, (message, own), &options, at)?
         }
         (None, Some(text)) => fact_record(replica, text, fact, &mut import.transaction)?,
         _ => return Err(Error::invalid("Give either `message` or `text`.")),
@@ -144,7 +144,7 @@ fn arrival(replica: &mut Replica, given: ImportRecord, import: &mut Import) -> R
 impl Import {
     /// Stores a record, or gives the reason not to.
     fn take(&mut self, arrival: Arrival, index: &Index) -> Result<(), &'static str> {
-        let Arrival { mut record, formerly, replaces, part_of } = arrival;
+        let Arrival { record, formerly, replaces, part_of } = arrival;
         let is_here = |id: &&String| self.holdings.has(index, id);
         let is_erased = |id: &&String| self.holdings.has_erased(index, id);
         let own = || [&record.id].into_iter().chain(&formerly);
@@ -155,17 +155,13 @@ impl Import {
             return Err("erased");
         }
         let earlier = replaces.iter().filter(|id| **id != record.id).filter_map(|id| index.find(id));
-        let unedited = earlier.filter(|entry| entry.role.is_some() && entry.changes.is_empty());
+        let unedited = earlier.filter(|entry| entry.role.is_some() && !entry.has_history());
         self.replaced.chosen.extend(unedited.map(|entry| entry.seq));
         if was_here {
             return Err("already_here");
         }
-        let seq = self.transaction.take_seq();
-        if let (None, Body::Message(message)) = (&record.conversation, &mut record.body) {
-            message.exchange = Some(seq);
-        }
-        self.transaction.put_record(seq, &record);
         self.holdings.add(&record);
+        self.transaction.add(index, record);
         Ok(())
     }
 }

@@ -11,8 +11,9 @@ use super::erasure::Erasure;
 use crate::error::Result;
 use crate::facts::support::{share, stems};
 use crate::ids::Seq;
+use crate::index::Transaction;
 use crate::index::{Index, Replica};
-use crate::log::Transaction;
+use crate::log::operation::{Effect, Redaction, Relations};
 use crate::record::Body;
 use crate::record::fact::Fact;
 
@@ -26,9 +27,9 @@ pub fn trim_receipts(
 ) {
     let lost = doomed.difference(&erasure.chosen).filter_map(|seq| index.fact(*seq));
     let unread: BTreeSet<_> = lost.flat_map(|fact| &fact.stored.sources).chain(&erasure.rewritten).collect();
-    for (number, receipt) in index.receipts.iter() {
+    for (op, receipt) in index.receipts.iter() {
         let is_touched = receipt.inputs().any(|seq| doomed.contains(&seq) || unread.contains(&seq));
-        if !is_touched || receipt.failure.is_some() || erasure.receipts.contains(&number) {
+        if !is_touched || receipt.failure.is_some() || erasure.receipts.contains(&op) {
             continue;
         }
         let mut trimmed = receipt.clone();
@@ -37,45 +38,29 @@ pub fn trim_receipts(
         for (_, passages) in trimmed.covers.iter_mut().filter(|(seq, _)| unread.contains(seq)) {
             *passages = 0..0;
         }
-        transaction.put_receipt(number, &trimmed);
+        transaction.put_receipt(index, op, trimmed);
     }
 }
 
-/// Returns the records whose words changed.
 pub async fn empty_messages(
     replica: &mut Replica,
     emptied: &BTreeSet<Seq>,
     doomed: &BTreeSet<Seq>,
     transaction: &mut Transaction,
-) -> Result<Vec<Seq>> {
+) -> Result<()> {
     let stated = emptied.iter().flat_map(|seq| replica.index.stated_in(*seq)).map(|fact| fact.seq);
-    let changed: BTreeSet<_> =
-        stated.filter(|seq| !doomed.contains(seq)).chain(emptied.iter().copied()).collect();
-    let mut reworded = Vec::new();
-    for seq in changed {
-        let mut record = replica.record_in(transaction, seq).await?;
-        let is_reworded = match &mut record.body {
-            Body::Message(message) => {
-                (message.content, message.speaker, message.in_parts) = ("".into(), None, false);
-                message.extras.clear();
-                message.muted.clear();
-                record.history.clear();
-                true
-            }
-            Body::Fact(fact) => {
-                // It cannot be derived again, so it must outlive its call, as one that the user wrote does.
-                fact.receipt = None;
-                keep_own_words(fact)
-            }
-            Body::Summary(_) | Body::Document(_) => false,
-        };
-        if is_reworded {
-            record.raise_version();
-            reworded.push(seq);
+    let stated: BTreeSet<_> = stated.filter(|seq| !doomed.contains(seq)).collect();
+    for seq in stated {
+        let Body::Fact(mut fact) = replica.required_record(seq).await?.body else { continue };
+        // It cannot be derived again, so it must outlive its call, as one that the user wrote does.
+        transaction.amend(&replica.index, seq, Effect::Adopt);
+        if keep_own_words(&mut fact) {
+            let payload = Box::new(Relations { entities: fact.entities, triples: fact.triples });
+            transaction.amend(&replica.index, seq, Effect::Narrow { payload });
         }
-        transaction.put_record(seq, &record);
     }
-    Ok(reworded)
+    emptied.iter().for_each(|seq| transaction.amend(&replica.index, *seq, Effect::Redact(Redaction::Words)));
+    Ok(())
 }
 
 /// A fact's entities and triples may come from anywhere in its sources. This drops those that its own text does not

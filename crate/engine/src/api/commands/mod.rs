@@ -12,6 +12,7 @@ pub mod exchange;
 pub mod history;
 pub mod import_records;
 mod keep_facts;
+pub mod merge;
 mod quotes;
 pub mod read;
 pub mod remember;

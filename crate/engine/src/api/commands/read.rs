@@ -6,8 +6,10 @@ use macro_rules_attribute::apply;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::Replica;
+use crate::index::entry::Entry;
 use crate::limits;
 use crate::limits::check_limit;
+use crate::record::Moment;
 use crate::time::Time;
 use crate::view::item::{Item, item_with_content};
 use crate::view::{read_options, view_of};
@@ -50,16 +52,19 @@ read_options! {
 }
 
 /// A cursor is a position in time, so it survives any write.
-fn parse_cursor(cursor: &str) -> Result<(Time, Seq)> {
-    let parts =
-        cursor.split_once('_').and_then(|(at, seq)| Some((Time(at.parse().ok()?), Seq(seq.parse().ok()?))));
+fn parse_cursor(cursor: &str) -> Result<Moment> {
+    let parts = cursor.split_once('_').and_then(|(at, op)| Some((Time(at.parse().ok()?), op.parse().ok()?)));
     parts.ok_or_else(|| Error::invalid("cursor: it is not one that `list` returned."))
 }
 
 pub async fn get(replica: &mut Replica, id: String) -> Result<Option<Item>> {
     let Some(seq) = replica.index.find(&id).map(|entry| entry.seq) else { return Ok(None) };
-    let record = replica.required_record(seq).await?;
-    item_with_content(replica, &record).map(Some)
+    whole_item(replica, seq).await.map(Some)
+}
+
+pub async fn whole_item(replica: &mut Replica, seq: Seq) -> Result<Item> {
+    let record = replica.required_whole_records(&[seq]).await?.remove(0);
+    item_with_content(replica, record)
 }
 
 /// A record that the view hides is as good as missing.
@@ -76,8 +81,8 @@ pub async fn around(replica: &Replica, id: String, options: Option<AroundOptions
     seqs.reverse();
     seqs.push(entry.seq);
     seqs.extend(threads.after(entry).filter(is_shown).take(after));
-    let records = replica.records(&seqs).await?;
-    Ok(records.iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect())
+    let records = replica.whole_records(&seqs).await?;
+    Ok(records.into_iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect())
 }
 
 pub async fn list(replica: &Replica, options: Option<ListOptions>) -> Result<Page> {
@@ -87,19 +92,21 @@ pub async fn list(replica: &Replica, options: Option<ListOptions>) -> Result<Pag
     let mut view = view_of(replica, options.view())?;
     view.instructions = true;
 
-    let order = |a: &(Time, Seq), b: &(Time, Seq)| {
-        if options.order == Some(Order::Desc) { b.cmp(a) } else { a.cmp(b) }
-    };
-    let keys = view.entries().map(|entry| (entry.at, entry.seq));
-    let keys: Vec<_> = keys.filter(|key| after.is_none_or(|after| order(key, &after).is_gt())).collect();
+    let order = |a: &Moment, b: &Moment| if options.order == Some(Order::Desc) { b.cmp(a) } else { a.cmp(b) };
+    let follows = |entry: &&Entry| after.is_none_or(|after| order(&entry.moment(), &after).is_gt());
+    let keys: Vec<_> = view.entries().filter(follows).map(|entry| (entry.moment(), entry.seq)).collect();
     let (total, offset) = (keys.len(), options.offset.unwrap_or(0).min(keys.len()));
     let more = total > offset + limit;
-    let keys: Vec<_> = keys.into_iter().k_smallest_relaxed_by(offset + limit, order).skip(offset).collect();
+    let keys: Vec<_> = keys
+        .into_iter()
+        .k_smallest_relaxed_by(offset + limit, |a, b| order(&a.0, &b.0))
+        .skip(offset)
+        .collect();
 
-    let records = replica.records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
+    let records = replica.whole_records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
     Ok(Page {
-        items: records.iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect(),
-        cursor: keys.last().filter(|_| more).map(|(at, seq)| format!("{}_{}", at.0, seq.0)),
+        items: records.into_iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect(),
+        cursor: keys.last().filter(|_| more).map(|((at, op), _)| format!("{}_{op}", at.0)),
         total: options.offset.map(|_| total),
     })
 }

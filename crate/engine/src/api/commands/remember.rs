@@ -4,10 +4,10 @@ use macro_rules_attribute::apply;
 
 use crate::error::{Code, Error, Result};
 use crate::index::Replica;
+use crate::index::Transaction;
 use crate::index::entry::Entry;
 use crate::limits;
 use crate::limits::check_name;
-use crate::log::Transaction;
 use crate::record::fact::Fact;
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
@@ -46,12 +46,11 @@ pub async fn remember(replica: &mut Replica, text: String, options: Option<Remem
                 format!("The id {:?} belongs to another record. Use a new id, or `update`.", record.id),
             ));
         }
-        return item_with_content(replica, &stored);
+        return item_with_content(replica, stored);
     }
-    let seq = transaction.take_seq();
-    transaction.put_record(seq, &record);
+    transaction.add(&replica.index, record.clone());
     replica.commit(transaction).await?;
-    item_with_content(replica, &record)
+    item_with_content(replica, record)
 }
 
 pub fn fact_record(
@@ -91,8 +90,8 @@ pub fn fact_record(
         scope,
         places: place.into_iter().collect(),
         metadata,
-        history: vec![replica.event(transaction.head.take_number(), Actor::of_call(by)?, Action::Add)],
-        ..Record::new(id, at, replica.now, transaction.head.revision, Body::Fact(fact))
+        history: vec![replica.event(transaction.change(), Actor::of_call(by)?, Action::Add)],
+        ..Record::new(id, at, replica.now, Body::Fact(fact))
     })
 }
 
@@ -112,15 +111,15 @@ pub async fn retire(replica: &mut Replica, id: String, options: Option<ActorOpti
     };
     let holds = fact.state.holds();
     let (seq, valid_to) = (entry.seq, replica.now.max(fact.stored.valid_from));
-    let mut record = replica.required_record(seq).await?;
+    let record = replica.required_record(seq).await?;
     if holds {
         let mut transaction = replica.transaction();
         let close = Action::Close { ending: Ending::Retired, valid_to, successor: None };
-        record.history.push(replica.event(transaction.head.take_number(), by, close));
-        transaction.put_record(seq, &record);
+        let event = replica.event(transaction.change(), by, close);
+        transaction.add_event(&replica.index, seq, &event);
         replica.commit(transaction).await?;
     }
-    item_with_content(replica, &record)
+    item_with_content(replica, record)
 }
 
 /// A model has the rights of the LLM that arbitrates, and learns nothing of another scope.

@@ -84,7 +84,10 @@ pub fn stats(replica: &Replica, embedder: &Embedding, llm: Option<&Settings>) ->
         passages: passages().count(),
         vectors,
         segments: index.segments.len(),
-        bytes: index.entries().map(|entry| u64::from(entry.bytes)).sum::<u64>()
+        bytes: index
+            .entries()
+            .map(|entry| u64::from(entry.bytes) + u64::from(entry.bytes_apart()))
+            .sum::<u64>()
             + vectors as u64 * dimensions as u64,
         revision: replica.log.head.revision,
         model: replica.log.head.model.as_ref().map(|model| model.id.clone()),

@@ -3,14 +3,15 @@
 use macro_rules_attribute::apply;
 
 use super::erasure::{Erasure, erase};
+use super::read::whole_item;
 use crate::error::{Error, Result};
 use crate::ids::Seq;
-use crate::index::Replica;
+use crate::index::{Index, Replica, Transaction};
 use crate::limits;
-use crate::log::Transaction;
-use crate::record::history::{Action, Actor, Before};
-use crate::record::{Body, Metadata, Record, check_metadata, content};
-use crate::view::item::{Item, item_with_content};
+use crate::log::operation::{Edit, Effect};
+use crate::record::history::{Before, Change};
+use crate::record::{Body, Message, Metadata, Record, check_metadata, content};
+use crate::view::item::Item;
 
 #[apply(input)]
 pub struct RecordChanges {
@@ -35,7 +36,7 @@ pub async fn update(
     limits::TEXT.check(text.as_ref().map_or(0, String::len)).map_err(|error| error.at("text"))?;
     metadata.as_ref().map(check_metadata).transpose()?;
     let seq = replica.entry(&id)?.seq;
-    let mut record = replica.required_record(seq).await?;
+    let record = replica.required_record(seq).await?;
     let content = match (&record.body, text) {
         (Body::Summary(_), _) => {
             return Err(Error::invalid("A summary cannot be edited. Edit its messages, or delete it."));
@@ -56,76 +57,52 @@ pub async fn update(
         (_, text) => text.map(Into::into),
     };
 
-    if let (Body::Message(message), Some(new)) = (&mut record.body, &content)
-        && *new != message.content
-    {
-        content::drop_reasoning(&mut message.extras);
-    }
-
     let mut transaction = replica.transaction();
     let mut erasure = Erasure { keep_facts, ..Erasure::default() };
-    let change = transaction.head.take_number();
-    if edit(
-        replica,
-        seq,
-        &mut record,
-        Before { content, metadata, immutable },
-        change,
-        &mut transaction,
-        &mut erasure,
-    ) {
+    let (change, values) = (transaction.change(), Before { content, metadata, immutable });
+    if edit(&replica.index, seq, record, values, change, &mut transaction, &mut erasure) {
         erase(replica, erasure, &mut transaction).await?;
         replica.commit(transaction).await?;
     }
-    item_with_content(replica, &record)
+    whole_item(replica, seq).await
 }
 
 /// Gives a record new values, and returns whether any differed.
 pub fn edit(
-    replica: &Replica,
+    index: &Index,
     seq: Seq,
-    record: &mut Record,
+    record: Record,
     values: Before,
-    change: u32,
+    change: Change,
     transaction: &mut Transaction,
     erasure: &mut Erasure,
 ) -> bool {
-    let old_text = record.text().into_owned();
-    let mut before = Before { metadata: swap(&mut record.metadata, values.metadata), ..Before::default() };
-    match &mut record.body {
-        Body::Message(message) => {
-            before.content = swap(&mut message.content, values.content);
-            message.muted.retain(|_| before.content.is_none());
+    let mut edit = Edit::default();
+    edit.payload.metadata = values.metadata.filter(|new| *new != record.metadata);
+    match record.body {
+        Body::Message(Message { content: old, extras, .. }) => {
+            edit.payload.content = values.content.filter(|new| *new != old);
+            let mut left = extras.clone();
+            content::drop_reasoning(&mut left);
+            edit.payload.extras = Some(left).filter(|left| edit.changes_content() && *left != extras);
         }
         Body::Summary(_) | Body::Document(_) => {}
         Body::Fact(fact) => {
-            let text = values.content.and_then(|content| content.as_str().map(str::to_owned));
-            before.content = swap(&mut fact.text, text).map(Into::into);
-            before.immutable = swap(&mut fact.immutable, values.immutable);
-            if before.content.is_some() {
-                // They were the model's reading of the old text.
-                (fact.entities, fact.triples) = (Vec::new(), Vec::new());
-            }
+            edit.payload.content =
+                values.content.filter(|new| new.as_str().is_some_and(|new| new != fact.text));
+            edit.immutable = values.immutable.filter(|new| *new != fact.immutable);
             // A fact that the user has corrected or made immutable is theirs. It outlives the call that
             // wrote it, and is not extracted a second time.
-            if (before.content.is_some() || fact.immutable) && fact.receipt.take().is_some() {
-                erasure.mutes.push((old_text, fact.sources.clone()));
+            if (edit.changes_content() || edit.immutable == Some(true)) && fact.receipt.is_some() {
+                transaction.amend(index, seq, Effect::Adopt);
+                erasure.mutes.push((fact.text, fact.sources));
             }
         }
     }
-    if before.content.is_none() && before.metadata.is_none() && before.immutable.is_none() {
-        return false;
+    let differs = edit.changes_content() || edit.payload.metadata.is_some() || edit.immutable.is_some();
+    if differs {
+        erasure.rewritten.extend(edit.changes_content().then_some(seq));
+        transaction.edit(index, seq, change, edit);
     }
-    if before.content.is_some() {
-        record.raise_version();
-        erasure.rewritten.insert(seq);
-    }
-    record.history.push(replica.event(change, Actor::User, Action::Edit(Box::new(before))));
-    transaction.put_record(seq, record);
-    true
-}
-
-/// Replaces a value that differs, and returns the old one.
-fn swap<T: PartialEq>(value: &mut T, new: Option<T>) -> Option<T> {
-    new.filter(|new| new != value).map(|new| std::mem::replace(value, new))
+    differs
 }

@@ -4,9 +4,11 @@ use crate::error::{Code, Result};
 use crate::index::Replica;
 use crate::log::head::Head;
 
+/// Leaves one operation, which erases the same on any other device, and nothing that this one had not seen.
 pub async fn clear(replica: &mut Replica) -> Result<()> {
+    replica.load_erasures().await?;
     let mut transaction = replica.transaction();
-    transaction.wipe();
+    transaction.clear(&replica.index);
     replica.commit(transaction).await
 }
 

@@ -9,13 +9,12 @@ use crate::facts::arbitration::apply_arbitration;
 use crate::facts::extraction::apply_extraction;
 use crate::facts::settings::Settings;
 use crate::facts::summary::apply_summary;
+use crate::index::Transaction;
 use crate::index::{Index, Replica};
 use crate::jobs::Jobs;
 use crate::jobs::lease::{Lane, leased_transaction};
 use crate::llm::standing::Verdict;
 use crate::llm::{LlmReply, Outcome};
-use crate::log::Transaction;
-use crate::log::table::{Row, Table};
 use crate::record::receipt::Receipt;
 
 pub async fn finish_llm_job(
@@ -42,7 +41,7 @@ pub async fn finish_llm_job(
     transaction.head.llm = Some(standing);
     match (&verdict, &outcome) {
         _ if !is_current => {}
-        (Verdict::GiveUp(error), _) => give_up(&job, error, &mut transaction),
+        (Verdict::GiveUp(error), _) => give_up(&replica.index, &job, error, &mut transaction),
         (Verdict::Requeue(jobs), _) => requeue(&replica.index, *jobs, &mut transaction),
         (Verdict::GoOn, Outcome::Json(json)) => {
             apply_answer(replica, llm, &job, json, &mut transaction).await?
@@ -86,14 +85,12 @@ async fn apply_answer(
 /// Takes the latest jobs off the failed list.
 fn requeue(index: &Index, jobs: usize, transaction: &mut Transaction) {
     let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some() && !call.is_import_lock());
-    let numbers: Vec<_> = failed.map(|(number, _)| number).collect();
-    for number in numbers.into_iter().rev().take(jobs) {
-        transaction.remove(Row(Table::Receipt, number));
-    }
+    let ops: Vec<_> = failed.map(|(op, _)| op).collect();
+    ops.into_iter().rev().take(jobs).for_each(|op| transaction.drop_receipt(index, op));
 }
 
 /// The job gets a receipt that says why it failed, and the queue moves on.
-fn give_up(job: &Job, error: &Error, transaction: &mut Transaction) {
+fn give_up(index: &Index, job: &Job, error: &Error, transaction: &mut Transaction) {
     let mut receipt = Receipt { failure: Some(error.clone()), ..Receipt::default() };
     match job {
         Job::Extract(batch) => receipt.covers = batch.covers().collect(),
@@ -101,6 +98,6 @@ fn give_up(job: &Job, error: &Error, transaction: &mut Transaction) {
         Job::Summarize(inputs) => receipt.shown = inputs.seqs(),
         Job::Probe => return,
     }
-    let number = transaction.head.take_number();
-    transaction.put_receipt(number, &receipt);
+    let op = transaction.next_op();
+    transaction.put_receipt(index, op, receipt);
 }

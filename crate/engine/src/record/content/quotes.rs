@@ -5,8 +5,7 @@
 use serde_json::Value;
 
 use super::tools::{self, first};
-use crate::record::history::Action;
-use crate::record::{Body, Record};
+use crate::record::Message;
 
 /// The tools that read. `pkg/src/tools` begins each of their results with this `source`.
 pub const LOOK_UPS: [&str; 4] = ["recall", "search_memory", "read_message", "read_blocks"];
@@ -30,16 +29,9 @@ pub fn is_quote(output: &Value) -> bool {
     }
 }
 
-/// Whether a message holds one, or did before an edit.
-pub fn holds_any(record: &Record) -> bool {
-    let Some(message) = record.message() else { return false };
-    let earlier = record.history.iter().filter_map(|event| match &event.action {
-        Action::Edit(before) => before.content.as_ref(),
-        _ => None,
-    });
-    earlier.chain([&message.content]).any(|content| {
-        tools::is_output(message) && is_quote(content) || tools::list(content).iter().any(has_quote)
-    })
+pub fn holds_any(message: &Message) -> bool {
+    tools::is_output(message) && is_quote(&message.content)
+        || tools::list(&message.content).iter().any(has_quote)
 }
 
 fn has_quote(part: &Value) -> bool {
@@ -47,24 +39,14 @@ fn has_quote(part: &Value) -> bool {
 }
 
 /// Puts the stub in the place of each.
-pub fn remove_all(record: &mut Record) {
-    let Body::Message(message) = &mut record.body else { return };
-    let is_output = tools::is_output(message);
-    if is_output && is_quote(&message.content) {
+pub fn remove_all(message: &mut Message) {
+    if tools::is_output(message) && is_quote(&message.content) {
         message.extras.shift_remove("structuredContent");
+        message.content = STUB.into();
     }
-    let earlier = record.history.iter_mut().filter_map(|event| match &mut event.action {
-        Action::Edit(before) => before.content.as_mut(),
-        _ => None,
-    });
-    for content in earlier.chain([&mut message.content]) {
-        if is_output && is_quote(content) {
-            *content = STUB.into();
-        }
-        let parts = match content {
-            Value::Array(parts) => parts.as_mut_slice(),
-            one => std::slice::from_mut(one),
-        };
-        parts.iter_mut().filter(|part| has_quote(part)).for_each(|part| tools::set_output(part, STUB));
-    }
+    let parts = match &mut message.content {
+        Value::Array(parts) => parts.as_mut_slice(),
+        one => std::slice::from_mut(one),
+    };
+    parts.iter_mut().filter(|part| has_quote(part)).for_each(|part| tools::set_output(part, STUB));
 }

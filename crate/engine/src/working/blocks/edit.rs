@@ -3,13 +3,13 @@
 use macro_rules_attribute::apply;
 
 use super::history::block_after;
-use super::rewrite::{Writing, begin_line, end_line, rewrite};
+use super::rewrite::{Writing, begin_fact, end_line, line_of, rewrite};
 use super::{Block, Opened, PROFILE, Shelf, UNPINNED_LIMIT, open_block, size};
 use crate::error::{Code, Error, Result};
 use crate::index::Replica;
+use crate::index::Transaction;
 use crate::limits;
 use crate::limits::check_name;
-use crate::log::Transaction;
 use crate::recall::quote::{inline, quote_lines};
 use crate::record::fact::Heading;
 use crate::record::history::Actor;
@@ -211,18 +211,18 @@ pub async fn stage_edit(
     }
     limits::BLOCK_LINES.check(lines.len())?;
 
-    let change = transaction.head.take_number();
+    let change = transaction.change();
     let writing = &mut Writing { transaction, change, by };
-    rewrite(replica, &block, &lines, writing);
+    rewrite(replica, &block, &lines, &|_| None, writing);
     let (shelf, drops) = (&block.shelf, edit.drop == Some(true));
     let description = edit.description.as_ref().unwrap_or(&block.description);
     if drops || !shelf.exists() || settings != old || *description != block.description {
         if let Some(seq) = shelf.heading {
-            let heading = replica.required_record(seq).await?;
-            end_line(replica, seq, heading, writing);
+            end_line(replica, seq, writing);
         }
         if !drops {
-            begin_line(replica, shelf, description, Vec::new(), Some(settings), writing);
+            let heading = line_of(replica, shelf, description, Vec::new(), Some(settings));
+            begin_fact(replica, heading, shelf, writing);
         }
     }
     Ok(())

@@ -34,7 +34,7 @@ fn steps(lines: &[Record]) -> Vec<Step<'_>> {
             steps.push((event, n, FactState::of(&history[..=known], None).holds()));
         }
     }
-    steps.sort_by_key(|(event, ..)| event.change);
+    steps.sort_by_key(|(event, ..)| event.change.op);
     steps
 }
 
@@ -48,7 +48,9 @@ async fn all_lines(replica: &mut Replica, name: &str, scope: Option<&str>) -> Re
     let in_scope = index.fact_entries().filter(|(entry, _)| entry.scope.as_deref() == scope);
     let mut seqs: Vec<_> = in_scope.map(|(entry, _)| entry.seq).collect();
     seqs.retain(|seq| line(index, *seq).is_some_and(|line| line.block == name));
-    seqs.sort_by_key(|seq| line(index, *seq).map(|line| &line.order));
+    seqs.sort_by_key(|seq| {
+        (line(index, *seq).map(|line| &line.order), index.get(*seq).map(|entry| entry.op))
+    });
     replica.required_records(&seqs).await
 }
 
@@ -61,7 +63,8 @@ pub async fn block_history(
     let (mut changes, mut stands) = (Vec::new(), vec![false; lines.len()]);
     for steps in steps(&lines).chunk_by(|a, b| a.0.change == b.0.change) {
         let Event { change, at, by, .. } = *steps[0].0;
-        let mut change = BlockChange { change, at: at.iso(), by, added: Vec::new(), removed: Vec::new() };
+        let mut change =
+            BlockChange { change: change.number, at: at.iso(), by, added: Vec::new(), removed: Vec::new() };
         for &(_, n, holds) in steps {
             if std::mem::replace(&mut stands[n], holds) != holds && !is_heading(&lines[n]) {
                 if holds { &mut change.added } else { &mut change.removed }
@@ -82,7 +85,7 @@ pub async fn block_after(
 ) -> Result<String> {
     let lines = all_lines(replica, name, scope).await?;
     let (steps, mut stands) = (steps(&lines), vec![false; lines.len()]);
-    let Some(last) = steps.iter().rposition(|step| step.0.change == change) else {
+    let Some(last) = steps.iter().rposition(|step| step.0.change.number == change) else {
         let cause = format!("rollback: the block has no change {change}. `blockHistory` lists them.");
         return Err(Error::new(Code::NotFound, cause));
     };

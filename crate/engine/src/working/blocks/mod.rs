@@ -12,7 +12,7 @@ use macro_rules_attribute::apply;
 
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::entry::FactEntry;
+use crate::index::entry::{Entry, FactEntry};
 use crate::index::{Index, Replica};
 use crate::limits::check_name;
 use crate::record::Record;
@@ -95,8 +95,11 @@ fn line(index: &Index, seq: Seq) -> Option<&Line> {
 /// Whether a line was in its block after a revision. A line of the profile lasts only while its fact holds.
 fn stands(index: &Index, fact: &FactEntry, revision: u32) -> bool {
     let holds = |fact: &FactEntry| {
-        let known = fact.history.iter().take_while(|event| event.revision <= revision).count();
-        FactState::of(&fact.history[..known], None).holds()
+        if fact.history.iter().all(|event| event.revision <= revision) {
+            return fact.state.holds();
+        }
+        let known: Vec<_> = fact.history.iter().filter(|event| event.revision <= revision).cloned().collect();
+        FactState::of(&known, None).holds()
     };
     holds(fact) && fact.stored.sources.iter().all(|source| index.fact(*source).is_none_or(holds))
 }
@@ -113,12 +116,14 @@ impl Shelf {
         let mut records = Vec::new();
         for (entry, fact) in index.fact_entries() {
             if let Some(line) = fact.stored.line.as_deref().filter(|_| stands(index, fact, revision)) {
-                records.push((entry.scope.as_deref(), line, entry.seq));
+                records.push((entry.scope.as_deref(), line, entry));
             }
         }
-        records.sort_by(|a, b| (a.0, &a.1.block, &a.1.order).cmp(&(b.0, &b.1.block, &b.1.order)));
+        records.sort_by(|a, b| {
+            (a.0, &a.1.block, &a.1.order, a.2.op).cmp(&(b.0, &b.1.block, &b.1.order, b.2.op))
+        });
         let mut shelves: Vec<Self> = Vec::new();
-        for (scope, line, seq) in records {
+        for (scope, line, &Entry { seq, .. }) in records {
             if !shelves.last().is_some_and(|last| last.is(&line.block, scope)) {
                 shelves.push(Self::empty(&line.block, scope));
             }
@@ -177,7 +182,7 @@ impl Opened {
         let blame = |line: &Record| {
             let added = line.history.first()?;
             let (id, text) = (line.id.clone(), line.text().into_owned());
-            Some(BlockLine { id, text, at: added.at.iso(), by: added.by, change: added.change })
+            Some(BlockLine { id, text, at: added.at.iso(), by: added.by, change: added.change.number })
         };
         Block {
             name: self.shelf.name.clone(),

@@ -4,15 +4,16 @@ use super::order::between;
 use super::{Opened, Shelf, line};
 use crate::ids::Seq;
 use crate::index::Replica;
-use crate::log::Transaction;
+use crate::index::Transaction;
 use crate::record::fact::{Fact, Heading, Line};
-use crate::record::history::{Action, Actor, Ending};
+use crate::record::history::{Action, Actor, Change, Ending};
+use crate::record::receipt::Receipt;
 use crate::record::{Body, Record};
 
 /// One change, by one actor, in the making.
 pub struct Writing<'a> {
     pub transaction: &'a mut Transaction,
-    pub change: u32,
+    pub change: Change,
     pub by: Actor,
 }
 
@@ -35,65 +36,64 @@ fn kept(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     kept
 }
 
-/// Returns each line that it added: its place in `new`, and its record's number.
+/// `fact_of` gives the fact that a line shows, by its place in `new`. Such a line is erased with its fact.
 pub fn rewrite(
     replica: &mut Replica,
     block: &Opened,
     new: &[&str],
+    fact_of: &dyn Fn(usize) -> Option<Seq>,
     writing: &mut Writing,
-) -> Vec<(usize, Seq)> {
+) {
     let (shelf, kept) = (&block.shelf, kept(&block.texts(), new));
     let staying: Vec<_> = kept.iter().flatten().copied().collect();
-    for (n, (seq, record)) in shelf.lines.iter().zip(&block.lines).enumerate() {
-        if staying.binary_search(&n).is_err() {
-            end_line(replica, *seq, record.clone(), writing);
-        }
+    for (_, seq) in shelf.lines.iter().enumerate().filter(|(n, _)| staying.binary_search(n).is_err()) {
+        end_line(replica, *seq, writing);
     }
-    let (mut low, mut added) = (Vec::new(), Vec::new());
+    let (mut low, mut added) = (Vec::new(), 0);
     for (n, text) in new.iter().enumerate() {
-        let next = staying.get(n - added.len()).and_then(|old| line(&replica.index, shelf.lines[*old]));
+        let next = staying.get(n - added).and_then(|old| line(&replica.index, shelf.lines[*old]));
         let high = next.map(|line| line.order.as_slice());
         if kept[n].is_some() {
             low = high.unwrap_or_default().to_vec();
-        } else {
-            low = between(&low, high);
-            added.push((n, begin_line(replica, shelf, text, low.clone(), None, writing)));
+            continue;
         }
+        (low, added) = (between(&low, high), added + 1);
+        let mut line = line_of(replica, shelf, text, low.clone(), None);
+        if let Some(fact) = fact_of(n) {
+            let op = writing.transaction.next_op();
+            writing.transaction.put_receipt(
+                &replica.index,
+                op,
+                Receipt { shown: vec![fact], ..Receipt::default() },
+            );
+            (line.sources, line.receipt) = (vec![fact], Some(op));
+        }
+        begin_fact(replica, line, shelf, writing);
     }
-    added
 }
 
-pub fn end_line(replica: &Replica, seq: Seq, mut record: Record, writing: &mut Writing) {
-    let close =
-        Action::Close { ending: Ending::Retired, valid_to: replica.now.max(record.at), successor: None };
-    record.history.push(replica.event(writing.change, writing.by, close));
-    writing.transaction.put_record(seq, &record);
+pub fn end_line(replica: &Replica, seq: Seq, writing: &mut Writing) {
+    let valid_to = replica.index.get(seq).map_or(replica.now, |line| line.at.max(replica.now));
+    let close = Action::Close { ending: Ending::Retired, valid_to, successor: None };
+    writing.transaction.add_event(&replica.index, seq, &replica.event(writing.change, writing.by, close));
 }
 
-pub fn begin_line(
-    replica: &mut Replica,
+pub fn line_of(
+    replica: &Replica,
     shelf: &Shelf,
     text: &str,
     order: Vec<u32>,
     heading: Option<Heading>,
-    writing: &mut Writing,
-) -> Seq {
+) -> Fact {
     let line = Some(Box::new(Line { block: shelf.name.clone(), order, heading }));
-    begin_fact(
-        replica,
-        Fact { text: text.into(), valid_from: replica.now, line, ..Fact::default() },
-        shelf,
-        writing,
-    )
+    Fact { text: text.into(), valid_from: replica.now, line, ..Fact::default() }
 }
 
 /// A new record in a block's scope.
-pub fn begin_fact(replica: &mut Replica, fact: Fact, shelf: &Shelf, writing: &mut Writing) -> Seq {
-    let (id, revision) = (replica.ids.uuid(replica.now), writing.transaction.head.revision);
-    let mut record = Record::new(id, fact.valid_from, replica.now, revision, Body::Fact(fact));
+pub fn begin_fact(replica: &mut Replica, fact: Fact, shelf: &Shelf, writing: &mut Writing) {
+    let mut record =
+        Record::new(replica.ids.uuid(replica.now), fact.valid_from, replica.now, Body::Fact(fact));
     record.scope.clone_from(&shelf.scope);
     record.history.push(replica.event(writing.change, writing.by, Action::Add));
-    let seq = writing.transaction.take_seq();
-    writing.transaction.put_record(seq, &record);
-    seq
+    writing.transaction.add(&replica.index, record);
 }

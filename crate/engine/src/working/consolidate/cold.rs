@@ -72,7 +72,7 @@ pub async fn move_cold_lines(
             }
             left = left.saturating_sub(size(&texts[n..=n]) + 1);
             let (text, line) = (texts[n].to_owned(), &block.lines[n]);
-            end_line(replica, shelf.lines[n], line.clone(), writing);
+            end_line(replica, shelf.lines[n], writing);
             begin_fact(
                 replica,
                 Fact { text: text.clone(), valid_from: line.at, ..Fact::default() },

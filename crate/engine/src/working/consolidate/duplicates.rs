@@ -30,13 +30,13 @@ pub async fn merge_duplicates(
     let mut facts: Vec<_> = replica.index.fact_entries().collect();
     facts.retain(|(entry, fact)| entry.kind == Kind::Fact && fact.state.holds() && !was_reverted(fact));
     // The one that stays is immutable, or has repeats already, or has been true the longest.
-    facts.sort_by_key(|(_, fact)| {
-        (!fact.stored.immutable, fact.state.repeats.is_empty(), fact.stored.valid_from)
+    facts.sort_by_key(|(entry, fact)| {
+        (!fact.stored.immutable, fact.state.repeats.is_empty(), fact.stored.valid_from, entry.op)
     });
     let seqs: Vec<_> = facts.iter().map(|(entry, _)| entry.seq).collect();
-    let mut records = replica.required_records(&seqs).await?;
+    let records = replica.required_records(&seqs).await?;
 
-    let (mut firsts, mut merged, mut confirmed) = (HashMap::<String, u32>::default(), Vec::new(), Vec::new());
+    let (mut firsts, mut merged) = (HashMap::<String, u32>::default(), Vec::new());
     for n in 0..records.len() {
         let key = format!(
             "{:?} {}",
@@ -53,14 +53,11 @@ pub async fn merge_duplicates(
         for (own, action) in
             [(n, Action::Merge { into: seqs[first] }), (first, Action::Confirm { by: seqs[n] })]
         {
-            records[own].history.push(replica.event(writing.change, writing.by, action));
-            confirmed.push(own);
+            let event = replica.event(writing.change, writing.by, action);
+            writing.transaction.add_event(&replica.index, seqs[own], &event);
         }
         merged.push(seqs[n]);
     }
-    confirmed.sort();
-    confirmed.dedup();
-    confirmed.into_iter().for_each(|n| writing.transaction.put_record(seqs[n], &records[n]));
     merged.sort();
     Ok(merged)
 }

@@ -68,7 +68,7 @@ fn was_reverted(fact: &FactEntry) -> bool {
 
 pub async fn consolidate(replica: &mut Replica, options: Option<ConsolidateOptions>) -> Result<Consolidated> {
     let (mut transaction, mut done) = (replica.transaction(), Consolidated::default());
-    let change = transaction.head.take_number();
+    let change = transaction.change();
     let writing = &mut Writing { transaction: &mut transaction, change, by: Actor::Engine };
     let merged = merge_duplicates(replica, writing, &mut done).await?;
     condense_summaries(replica, writing, &mut done).await?;
@@ -76,7 +76,7 @@ pub async fn consolidate(replica: &mut Replica, options: Option<ConsolidateOptio
     move_cold_lines(replica, writing, &mut done).await?;
     let is_due = replica.log.head.consolidated < replica.log.head.next_record;
     if options.unwrap_or_default().dry_run != Some(true) && (is_due || !transaction.is_empty()) {
-        done.change = (!transaction.is_empty()).then_some(change);
+        done.change = (!transaction.is_empty()).then_some(change.number);
         transaction.head.consolidated = transaction.head.next_record;
         replica.commit(transaction).await?;
     }
@@ -116,7 +116,7 @@ async fn condense_summaries(
 ) -> Result<()> {
     let (index, chains) = (&replica.index, Chains::of(&replica.index));
     let mut firsts: Vec<_> = index.spans.values().filter_map(|span| index.get(span.from)).collect();
-    firsts.sort_by_key(|first| (first.thread, first.at, first.seq));
+    firsts.sort_by_key(|first| (first.thread, first.moment()));
     firsts.dedup_by_key(|first| first.thread);
     for from in firsts.iter().map(|first| first.seq).collect::<Vec<_>>() {
         let index = &replica.index;
@@ -129,7 +129,7 @@ async fn condense_summaries(
         if older.len() > 1 && !was_reverted {
             done.condensed.extend(first.conversation.as_deref().map(str::to_owned));
             let summaries = replica.required_records(&older).await?;
-            condense(replica, &older, &summaries, window::cost(&summaries) / 2, writing);
+            condense(replica, &older, &summaries, window::cost(&summaries) / 2, None, writing);
         }
     }
     Ok(())

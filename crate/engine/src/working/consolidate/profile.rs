@@ -6,9 +6,8 @@ use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::entry::FactEntry;
 use crate::index::{Index, Replica};
+use crate::record::Kind;
 use crate::record::history::Status;
-use crate::record::receipt::Receipt;
-use crate::record::{Body, Kind};
 use crate::working::blocks::rewrite::{Writing, rewrite};
 use crate::working::blocks::{PROFILE, Shelf, missing, open_block};
 
@@ -29,7 +28,7 @@ fn candidates(index: &Index, in_scope: &[Seq], merged: &[Seq]) -> Vec<Seq> {
     });
     facts.sort_by_key(|(entry, fact)| {
         let is_need = entry.text.slots.clone().any(|slot| index.passage(slot).traits.need);
-        std::cmp::Reverse((fact.stored.immutable, is_need, fact.state.repeats.len(), entry.at, entry.seq))
+        std::cmp::Reverse((fact.stored.immutable, is_need, fact.state.repeats.len(), entry.moment()))
     });
     facts.iter().take(MOST_FACTS).map(|(entry, _)| entry.seq).collect()
 }
@@ -52,7 +51,7 @@ pub async fn update_profiles(
         let lapses =
             |line: &FactEntry| line.stored.sources.iter().any(|fact| merged.binary_search(fact).is_ok());
         shelf.lines.retain(|line| !replica.index.fact(*line).is_some_and(lapses));
-        let is_derived = |seq: &Seq| replica.index.get(*seq).is_some_and(|line| line.receipt.is_some());
+        let is_derived = |seq: &Seq| replica.index.get(*seq).is_some_and(|line| line.receipt().is_some());
         let derived: Vec<_> = shelf.lines.iter().map(is_derived).collect();
         let block = open_block(replica, shelf).await?;
         let old = block.texts();
@@ -78,11 +77,7 @@ pub async fn update_profiles(
         chosen.sort_by_key(|chosen| chosen.0);
         let own = new.len();
         new.extend(chosen.iter().map(|chosen| chosen.1));
-        for (n, line) in rewrite(replica, &block, &new, writing) {
-            if let Some((fact, _)) = n.checked_sub(own).map(|n| chosen[n]) {
-                link_to_fact(line, fact, writing);
-            }
-        }
+        rewrite(replica, &block, &new, &|n| Some(chosen[n.checked_sub(own)?].0), writing);
         for (lines, others, list) in [(&new, &old, &mut done.profiled), (&old, &new, &mut done.unprofiled)] {
             for text in missing(lines, others) {
                 list.push(MovedLine {
@@ -94,16 +89,4 @@ pub async fn update_profiles(
         }
     }
     Ok(())
-}
-
-/// Ties a line that is being written to its fact.
-fn link_to_fact(line: Seq, fact: Seq, Writing { transaction, .. }: &mut Writing) {
-    let Some(mut record) = transaction.record(line) else { return };
-    let number = transaction.head.take_number();
-    if let Body::Fact(line) = &mut record.body {
-        (line.sources, line.receipt) = (vec![fact], Some(number));
-    }
-    transaction.put_record(line, &record);
-    let receipt = Receipt { shown: vec![fact], ..Receipt::default() };
-    transaction.put_receipt(number, &receipt);
 }

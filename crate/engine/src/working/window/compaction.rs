@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use super::sentences::{self, Said};
 use super::step::Step;
-use super::summaries;
 use super::summaries::{condense, put_window_summary, said_in};
 use crate::error::Result;
 use crate::facts::settings::Settings;
@@ -16,11 +15,11 @@ use crate::facts::summary;
 use crate::facts::support::{share, stems};
 use crate::ids::{Seq, hash};
 use crate::index::Replica;
+use crate::index::Transaction;
 use crate::jobs::llm::exchange::{Sent, begin_call, end_call};
 use crate::json::to_json;
 use crate::language;
 use crate::llm::{LlmCall, LlmReply, Outcome, Prompt};
-use crate::log::Transaction;
 use crate::recall::quote::quote_lines;
 use crate::record::Record;
 use crate::record::history::Actor;
@@ -81,19 +80,17 @@ pub async fn compact(
         Written::Text(summary) => (summary, Actor::Model),
         Written::Nothing => (sentences::pick(&said, plan.tokens), Actor::Engine),
     };
-    let change = transaction.head.take_number();
+    let change = transaction.change();
     let writing = &mut Writing { transaction: &mut transaction, change, by: Actor::Engine };
     let room = plan.all_tokens.saturating_sub(language::tokens(&quote_lines(&summary)));
     if cost(plan.summaries) > room {
-        condense(replica, plan.earlier, plan.summaries, room, writing);
         // A larger window goes back to the longer ones. The margin lets a budget vary from turn to turn.
-        summaries::limit_latest(writing.transaction, plan.budget as u64 * 5 / 4);
+        condense(replica, plan.earlier, plan.summaries, room, Some(plan.budget as u64 * 5 / 4), writing);
     }
     writing.by = by;
     let inputs: Vec<_> = plan.middle.iter().flat_map(|step| &step.seqs).copied().collect();
-    put_window_summary(replica, summary, &inputs, writing);
     // Summarising again may cost a call, so only a far larger window does.
-    summaries::limit_latest(&mut transaction, plan.budget as u64 * 4);
+    put_window_summary(replica, summary, &inputs, Some(plan.budget as u64 * 4), writing);
     replica.commit(transaction).await?;
     Ok(None)
 }

@@ -9,14 +9,14 @@ use super::step::{self, Step};
 use super::summaries::{self, Chains};
 use super::{WindowFormat, forms};
 use crate::error::Result;
-use crate::ids::{Seq, fingerprint};
+use crate::ids::{OpId, Seq, fingerprint};
 use crate::index::Replica;
+use crate::index::entry::Entry;
 use crate::json::to_json;
 use crate::language;
 use crate::log::head::LastWindow;
 use crate::recall::context::ContextOptions;
-use crate::record::{Record, Role};
-use crate::time::Time;
+use crate::record::{Moment, Record, Role};
 use crate::view::{ViewOptions, view_of};
 
 /// Which conversation to read, and how.
@@ -27,7 +27,7 @@ pub struct Source<'a> {
     pub format: WindowFormat,
     pub messages: Vec<Seq>,
     /// The messages that `upTo`, `asOf` or `knownAt` hides, in order.
-    hidden: Vec<(Time, Seq)>,
+    hidden: Vec<Moment>,
     /// The lines of blocks that they hide, in order.
     hidden_lines: Vec<Seq>,
 }
@@ -56,7 +56,7 @@ pub struct Conversation {
 
 impl Source<'_> {
     /// Whether a summary of these messages would pass over one that another read sees.
-    pub fn has_gap(&self, from: (Time, Seq), through: (Time, Seq)) -> bool {
+    pub fn has_gap(&self, from: Moment, through: Moment) -> bool {
         self.hidden
             .get(self.hidden.partition_point(|hidden| *hidden < from))
             .is_some_and(|next| *next <= through)
@@ -110,7 +110,7 @@ pub fn source<'a>(
         )?;
         messages.retain(|seq| {
             let beyond = replica.index.get(*seq).filter(|entry| view.out_of_reach(entry).is_some());
-            hidden.extend(beyond.map(|entry| (entry.at, entry.seq)));
+            hidden.extend(beyond.map(|entry| entry.moment()));
             beyond.is_none()
         });
         let lines = replica.index.fact_entries().filter(|(_, fact)| fact.stored.line.is_some());
@@ -119,8 +119,8 @@ pub fn source<'a>(
     Ok(Source { key: fingerprint(&(scope, name)), scope, format, messages, hidden, hidden_lines })
 }
 
-pub fn moment(replica: &Replica, seq: Seq) -> (Time, Seq) {
-    (replica.index.get(seq).map_or(replica.now, |entry| entry.at), seq)
+pub fn moment(replica: &Replica, seq: Seq) -> Moment {
+    replica.index.get(seq).map_or((replica.now, OpId::default()), Entry::moment)
 }
 
 pub async fn read_conversation(
@@ -134,7 +134,7 @@ pub async fn read_conversation(
         |seq: &&Seq| replica.index.get(**seq).and_then(|entry| entry.role).is_some_and(Role::instructs);
     let (instructions, said) = messages.split_at(messages.iter().take_while(instructs).count());
     let mut records =
-        replica.required_records(&messages[..messages.len().min(instructions.len() + 2)]).await?;
+        replica.required_whole_records(&messages[..messages.len().min(instructions.len() + 2)]).await?;
     let began = records.first().map_or(u32::MAX, |first| first.revision);
     let mut steps = Step::split(said, records.split_off(instructions.len()), format);
     let chains = Chains::of(&replica.index).only(|summary| {
@@ -151,7 +151,7 @@ pub async fn read_conversation(
     let summaries = replica.required_records(&chain).await?;
     let revision = summaries.iter().map(|summary| summary.revision).max().unwrap_or(began);
     let Unstored { summaries, covered } = unstored.unwrap_or(Unstored { summaries, covered });
-    let rest = Step::split(&said[covered..], replica.required_records(&said[covered..]).await?, format);
+    let rest = Step::split(&said[covered..], replica.required_whole_records(&said[covered..]).await?, format);
     // The request outlasts its turn, until the next compaction, so that the prefix does not change before.
     let mut sought = if rest.first().is_some_and(Step::begins_turn) { 0 } else { covered };
     while sought > 0 {
@@ -159,7 +159,7 @@ pub async fn read_conversation(
         // Anthropic's tool results have the user's role too, so only the record can tell.
         if replica.index.get(said[sought]).is_some_and(|entry| entry.role == Some(Role::User)) {
             let one = &said[sought..sought + 1];
-            let request = Step::split(one, replica.required_records(one).await?, format);
+            let request = Step::split(one, replica.required_whole_records(one).await?, format);
             if request[0].begins_turn() {
                 steps.extend(request);
                 break;

@@ -4,11 +4,11 @@
 use super::compaction::{Compaction, cost};
 use super::sentences::{self, Said};
 use super::step::Step;
-use crate::facts::summary::put_summary;
-use crate::ids::Seq;
+use crate::facts::summary::summary_record;
+use crate::ids::{OpId, Seq};
+use crate::index::entry::Entry;
 use crate::index::{Index, Replica};
 use crate::language;
-use crate::log::Transaction;
 use crate::recall::quote::quote_lines;
 use crate::record::history::Action;
 use crate::record::{Body, Record, Role, Summary, content};
@@ -29,22 +29,13 @@ pub(super) fn serves(index: &Index, summary: Seq, budget: usize) -> bool {
     limit_of(index, summary).is_none_or(|limit| budget as u64 <= limit)
 }
 
-/// Keeps the summary that was put last from windows with a larger budget than this.
-pub(super) fn limit_latest(transaction: &mut Transaction, budget: u64) {
-    let latest = Seq(transaction.head.next_record.saturating_sub(1));
-    let Some(mut record) = transaction.record(latest) else { return };
-    let limit = record.metadata.entry(LIMIT).or_insert(budget.into());
-    *limit = limit.as_u64().unwrap_or(u64::MAX).min(budget).into();
-    transaction.put_record(latest, &record);
-}
-
 /// Every summary, by the message at which it begins.
 pub struct Chains(Vec<(Seq, Seq)>);
 
 impl Chains {
     pub fn of(index: &Index) -> Self {
         let mut starts: Vec<_> = index.spans.iter().map(|(summary, span)| (span.from, *summary)).collect();
-        starts.sort();
+        starts.sort_by_key(|(from, summary)| (*from, index.get(*summary).map(|summary| summary.op)));
         Self(starts)
     }
 
@@ -61,14 +52,17 @@ impl Chains {
     /// The summaries that follow one another from the first of these messages, and how many messages they cover.
     /// Of two that begin at one message, the longer stands, and then the later.
     pub fn along(&self, index: &Index, messages: &[Seq]) -> (Vec<Seq>, usize) {
-        let moment = |seq: &Seq| (index.get(*seq).map(|entry| entry.at), *seq);
+        let moment = |seq: &Seq| index.get(*seq).map(Entry::moment);
         let (mut chain, mut covered) = (Vec::new(), 0);
         while let Some(first) = messages.get(covered) {
             let end = |summary: Seq| {
                 let through = moment(&index.spans.get(&summary).filter(|span| span.holds)?.through);
                 Some((messages[covered..].binary_search_by_key(&through, moment).ok()?, summary))
             };
-            let Some((last, summary)) = self.starting_at(*first).filter_map(end).max() else { break };
+            let Some((last, summary)) = self.starting_at(*first).filter_map(end).max_by_key(|end| end.0)
+            else {
+                break;
+            };
             chain.push(summary);
             covered += last + 1;
         }
@@ -103,8 +97,8 @@ pub fn said_in(steps: &[Step], zone: &dyn TimeZone) -> Vec<Said> {
 /// What a compaction would store with no LLM, for a window that cannot store it.
 pub fn unstored_summaries(replica: &Replica, plan: &Compaction) -> Vec<Record> {
     let record = |text: String| {
-        let body = Body::Summary(Summary { text, receipt: 0, from: None, through: Seq(0) });
-        Record::new(String::new(), replica.now, replica.now, 0, body)
+        let body = Body::Summary(Summary { text, receipt: OpId::default(), from: None, through: Seq(0) });
+        Record::new(String::new(), replica.now, replica.now, body)
     };
     let latest = sentences::pick(&said_in(plan.middle, &*replica.zone), plan.tokens);
     let room = plan.all_tokens.saturating_sub(language::tokens(&quote_lines(&latest)));
@@ -122,23 +116,31 @@ pub fn condense(
     seqs: &[Seq],
     summaries: &[Record],
     tokens: usize,
+    limit: Option<u64>,
     writing: &mut Writing,
 ) {
-    put_window_summary(replica, condensed(summaries, tokens), seqs, writing);
-    if let Some(budget) = seqs.iter().filter_map(|seq| limit_of(&replica.index, *seq)).min() {
-        limit_latest(writing.transaction, budget);
-    }
+    let limit = seqs.iter().filter_map(|seq| limit_of(&replica.index, *seq)).chain(limit).min();
+    put_window_summary(replica, condensed(summaries, tokens), seqs, limit, writing);
 }
 
-/// `inputs` are messages or summaries, in order.
-pub fn put_window_summary(replica: &mut Replica, text: String, inputs: &[Seq], writing: &mut Writing) {
+/// `inputs` are messages or summaries, in order. Windows with a larger budget than `limit` will not use it.
+pub fn put_window_summary(
+    replica: &mut Replica,
+    text: String,
+    inputs: &[Seq],
+    limit: Option<u64>,
+    writing: &mut Writing,
+) {
     let index = &replica.index;
     let ends = |seq: &Seq| index.spans.get(seq).map_or((*seq, *seq), |span| (span.from, span.through));
     let Some(((from, _), (_, through))) = inputs.first().map(ends).zip(inputs.last().map(ends)) else {
         return;
     };
-    let history = vec![replica.event(writing.change, writing.by, Action::Add)];
-    put_summary(replica, text, (Some(from), through), inputs.to_vec(), history, writing.transaction);
+    let record = summary_record(replica, text, (Some(from), through), inputs.to_vec(), writing.transaction);
+    let Some(mut record) = record else { return };
+    record.history.push(replica.event(writing.change, writing.by, Action::Add));
+    record.metadata.extend(limit.map(|limit| (LIMIT.into(), limit.into())));
+    writing.transaction.add(&replica.index, record);
 }
 
 fn condensed(summaries: &[Record], tokens: usize) -> String {

@@ -2,7 +2,7 @@
 
 use super::ids;
 use super::known::{Call, Words, is_reply};
-use crate::ids::Seq;
+use crate::ids::OpId;
 use crate::index::Index;
 use crate::index::entry::Entry;
 
@@ -10,9 +10,9 @@ use crate::index::entry::Entry;
 const QUESTIONS: usize = 20;
 
 pub struct Anchor {
-    pub seq: Seq,
+    pub op: OpId,
     /// The earliest reply with the same words.
-    pub first: Seq,
+    pub first: OpId,
     /// Its id. If it was erased, also that of the stored reply before it.
     pub ids: Vec<String>,
 }
@@ -30,7 +30,7 @@ pub fn find_anchor<'a>(index: &Index, stored: &[&Entry], call: &Call<'a>) -> (Op
         });
         let first = replies.next()?;
         let last = replies.next_back().unwrap_or(first);
-        Some(Anchor { seq: last.seq, first: first.seq, ids: vec![last.id.to_string()] })
+        Some(Anchor { op: last.op, first: first.op, ids: vec![last.id.to_string()] })
     };
     if let Some(anchor) = with_words(*end).or_else(|| erased_reply(index, stored, call)) {
         return (Some(anchor), &[]);
@@ -44,14 +44,14 @@ pub fn find_anchor<'a>(index: &Index, stored: &[&Entry], call: &Call<'a>) -> (Op
 /// A reply's id follows from its question's, so its tombstone can be found while the question is stored.
 fn erased_reply(index: &Index, stored: &[&Entry], call: &Call) -> Option<Anchor> {
     let reply = call.last_reply?;
-    let (seq, id) = stored.iter().rev().take(QUESTIONS).find_map(|question| {
+    let (op, id) = stored.iter().rev().take(QUESTIONS).find_map(|question| {
         let id = ids::following(Some(&question.id), &reply);
         Some((index.erased_at(&id)?, id))
     })?;
-    let earlier = stored.iter().rfind(|entry| is_reply(entry) && entry.seq < seq);
+    let earlier = stored.iter().rfind(|entry| is_reply(entry) && entry.op < op);
     Some(Anchor {
-        seq,
-        first: seq,
+        op,
+        first: op,
         ids: earlier.map(|entry| entry.id.to_string()).into_iter().chain([id]).collect(),
     })
 }

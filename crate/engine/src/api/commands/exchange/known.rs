@@ -16,7 +16,7 @@ use super::anchor::{Anchor, find_anchor};
 use super::ids::{self, Chat};
 use super::traces::Trace;
 use crate::error::Result;
-use crate::ids::{Seq, hash};
+use crate::ids::{OpId, Seq, hash};
 use crate::index::entry::Entry;
 use crate::index::{Index, Replica};
 use crate::record::{Record, Role};
@@ -127,7 +127,7 @@ impl<'a> Position<'a> {
         let mut answered: &[&Entry] = &[];
         if let Some(anchor) = &anchor {
             let later =
-                &stored[stored.iter().rposition(|entry| entry.seq <= anchor.seq).map_or(0, |n| n + 1)..];
+                &stored[stored.iter().rposition(|entry| entry.op <= anchor.op).map_or(0, |n| n + 1)..];
             match later.iter().position(|entry| is_reply(entry)) {
                 Some(reply) => answered = &later[..reply],
                 None => candidates = later,
@@ -155,7 +155,7 @@ impl<'a> Position<'a> {
     async fn newest_message(&mut self, sent: &Sent) -> Result<Known> {
         let occurrence = self.count(sent.words);
         let last_reply = self.stored.iter().copied().rfind(|entry| is_reply(entry));
-        let erased = self.erased_copies(sent.words, last_reply.map(|reply| reply.seq));
+        let erased = self.erased_copies(sent.words, last_reply.map(|reply| reply.op));
         let mut copies = self.tried.remove(&sent.words).unwrap_or_default();
         if copies.is_empty() && occurrence == 0 && self.call.history.is_none() {
             // Other calls may have been answered since this one failed.
@@ -187,11 +187,10 @@ impl<'a> Position<'a> {
     }
 
     /// With no anchor, only what was erased after `otherwise` counts.
-    fn erased_copies(&self, words: Words, otherwise: Option<Seq>) -> usize {
+    fn erased_copies(&self, words: Words, otherwise: Option<OpId>) -> usize {
         let (index, anchor) = (&self.replica.index, self.anchor.as_ref());
-        let since = anchor.map(|anchor| anchor.seq).or(otherwise);
-        let unanswered =
-            Trace::Unanswered(self.call.chat, words).found(index).filter(|seq| Some(*seq) > since);
+        let since = anchor.map(|anchor| anchor.op).or(otherwise);
+        let unanswered = Trace::Unanswered(self.call.chat, words).found(index).filter(|op| Some(*op) > since);
         let replies = anchor.into_iter().flat_map(|anchor| &anchor.ids);
         unanswered.chain(replies.flat_map(|id| Trace::After(id, words).found(index))).count()
     }
@@ -202,9 +201,9 @@ impl<'a> Position<'a> {
             if index.find(&id).is_some() {
                 return Known::Stored(id);
             }
-            let Some(seq) = index.erased_at(&id) else { return Known::New };
+            let Some(added) = index.erased_at(&id) else { return Known::New };
             // A conversation that was erased and is held again has the same history, but its replies are newer.
-            let is_held_again = self.anchor.as_ref().is_some_and(|anchor| anchor.first > seq);
+            let is_held_again = self.anchor.as_ref().is_some_and(|anchor| anchor.first > added);
             if !is_held_again && Trace::Rewound(&id).found(index).next().is_none() {
                 return Known::Past;
             }
@@ -223,13 +222,13 @@ impl<'a> Position<'a> {
         }
         // An answer that was erased, edited or added by the app does not show what it answered.
         let (next, is_erased) = (later[0], self.replica.index.get(Seq(message.seq.0 + 1)).is_none());
-        if is_erased || is_reply(next) && (!next.changes.is_empty() || !ids::is_ours(&next.id)) {
+        if is_erased || is_reply(next) && (next.has_history() || !ids::is_ours(&next.id)) {
             return Ok(true);
         }
         // Calls may overlap, so only its id tells which message a reply follows.
         for page in later.chunks(16) {
             let records =
-                self.replica.records(&page.iter().map(|entry| entry.seq).collect::<Vec<_>>()).await?;
+                self.replica.whole_records(&page.iter().map(|entry| entry.seq).collect::<Vec<_>>()).await?;
             if records.iter().any(|(_, record)| follows(record, &message.id)) {
                 return Ok(true);
             }

@@ -72,7 +72,7 @@ pub async fn store_exchange(
     let history = history.unwrap_or_default();
     let history_words: Vec<_> = read_all(&history, "options.history")?.iter().map(words).collect();
     let inputs = read_all(&messages, "messages")?;
-    replica.load_tombstones().await?;
+    replica.load_erasures().await?;
 
     let mut last = after.clone().unwrap_or_else(|| ids::without_history(chat, at));
     let mut sent = Vec::new();
@@ -113,7 +113,7 @@ pub async fn store_exchange(
     let mut records = Vec::new();
     for (id, mut input) in new {
         input.1.id = Some(id);
-        records.push(message_record(replica, input, &adding, at, transaction.head.revision)?);
+        records.push(message_record(replica, input, &adding, at)?);
     }
     if !records.is_empty() {
         put_messages(&replica.index, records, &mut transaction);

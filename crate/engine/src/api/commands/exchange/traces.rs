@@ -9,11 +9,11 @@ use serde::Serialize;
 
 use super::ids::{self, Chat};
 use super::known::{Words, is_reply, messages_of};
-use crate::ids::{Seq, hash};
+use crate::ids::{Key, OpId, Seq};
 use crate::index::Index;
+use crate::index::Transaction;
 use crate::index::entry::Entry;
 use crate::json::to_json;
-use crate::log::Transaction;
 
 #[derive(Serialize)]
 pub enum Trace<'a> {
@@ -26,13 +26,13 @@ pub enum Trace<'a> {
 }
 
 impl Trace<'_> {
-    pub fn hash(&self) -> u64 {
-        hash(to_json(self).as_bytes())
+    fn key(&self) -> Key {
+        Key::of(&to_json(self))
     }
 
-    /// Its tombstones' numbers, which tell what was stored before it and what since.
-    pub fn found<'a>(&self, index: &'a Index) -> impl Iterator<Item = Seq> + use<'a> {
-        index.tombstones_of(self.hash())
+    /// The operations that left it, which tell what was stored before it and what since.
+    pub fn found<'a>(&self, index: &'a Index) -> impl Iterator<Item = OpId> + use<'a> {
+        index.tombstones(self.key())
     }
 }
 
@@ -59,8 +59,7 @@ pub fn leave_traces(index: &Index, erased: &BTreeSet<Seq>, rewinds: bool, transa
                 Some(reply) => Trace::After(&reply.id, words),
                 None => continue,
             };
-            let seq = transaction.take_seq();
-            transaction.put_tombstone(seq, trace.hash());
+            transaction.mark(trace.key());
         }
     }
 }

@@ -1,12 +1,19 @@
-//! How version 0.1.0 read a message. Its stores hold vectors of that text, with nothing to say which text it was.
-//!
-//! Where the text is now another, the vectors carry another stamp, so the old ones count as missing and are made again.
+//! How the release of format 1 read a message. Its stores hold vectors of that text.
 
 use serde_json::Value;
 
-use crate::record::Message;
+use crate::log::operation::{Addition, as_message};
+use crate::record::{Message, content};
 
-pub fn reads_otherwise(message: &Message, text: &str) -> bool {
+/// Whether it is a message that has another text today, so that its vectors must be made again. What is detached from
+/// a message is no text today, so if that was text then, its placeholder makes a difference too.
+pub fn reads_otherwise(Addition { role, payload, .. }: &Addition) -> bool {
+    let (content, extras) = (&mut payload.content.clone(), &mut payload.extras.clone());
+    role.is_some_and(|role| as_message(role, content, extras, |message| differs(message)))
+}
+
+fn differs(message: &Message) -> bool {
+    let text = &*content::text(message);
     if message.extras.is_empty() && message.content == text {
         return false;
     }
