@@ -16,6 +16,10 @@ function withoutHome(): string[] {
 // A host optimises a whole function at a time. With the kernels inlined, the first vector took three times as long.
 const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 
+// Functions with like names are alike, and compress better side by side. `-g` keeps the names for that, and a
+// second run strips them.
+const SMALLEST = ["-g", "-Oz", "--reorder-functions-by-name"];
+
 /** Adds `__wbg_reset_state`, with which pkg/src/host/instance.ts replaces the instance after a trap. */
 const RESTARTABLE = "--experimental-reset-state-function";
 
@@ -25,7 +29,7 @@ async function optimise(module: string, level: string[]): Promise<void> {
 
 /** `twin` is a cargo feature. The module is also built with it, as `<name>_<twin>_bg.wasm`, for the same glue code. */
 function wasmModule(name: string, crate: string, sources: string[], quick: boolean, twin?: string): Step {
-  const level = twin ? KERNELS_APART : [name === "engine" ? "-Oz" : "-O3"];
+  const runs = name === "engine" ? [SMALLEST, []] : [twin ? KERNELS_APART : ["-O3"]];
   const profile = quick ? "quick" : "release";
   return {
     name,
@@ -42,7 +46,7 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
         await cargo(["build", ...args, ...features, ...(quick ? [] : withoutHome())]);
         const flags = ["--target", "web", ...(name === "engine" ? [RESTARTABLE] : [])];
         await run(await wasmBindgen(), [built, ...flags, "--out-name", name, "--out-dir", staging]);
-        if (!quick) await optimise(module, level);
+        for (const passes of quick ? [] : runs) await optimise(module, passes);
         return readFileSync(join(staging, `${name}.js`), "utf8");
       };
       const twinGlue = twin && (await compile("--features", twin));

@@ -1,8 +1,8 @@
 //! BERT's tokenizer, with the same ids as Hugging Face's `tokenizers` library.
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use purrsist_bert::error::Error;
 use unicode_categories::UnicodeCategories;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::encoder::Tokenizer;
 use crate::vocabulary::Vocabulary;
@@ -42,7 +42,11 @@ impl WordPiece {
     fn push_words(&self, text: &str, ids: &mut Vec<u32>) {
         let visible = text.chars().filter(|&c| !is_invisible(c));
         let mut folded = Vec::new();
-        let chars: Vec<char> = if self.strip_accents { visible.nfd().collect() } else { visible.collect() };
+        let chars: Vec<char> = if self.strip_accents {
+            DecomposingNormalizerBorrowed::new_nfd().normalize_iter(visible).collect()
+        } else {
+            visible.collect()
+        };
         for c in chars {
             if self.strip_accents && !c.is_ascii() && c.is_mark_nonspacing() {
                 continue;

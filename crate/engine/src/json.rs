@@ -20,6 +20,29 @@ macro_rules! input {
     };
 }
 
+/// An object in a row or an export. Unknown fields are passed over, so a later release can add some.
+macro_rules! stored {
+    ($(#[$($meta:tt)*])* $visible:vis struct $name:ident { $($fields:tt)* }) => {
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, serde::Serialize, serde::Deserialize)]
+        #[serde(remote = "Self", rename_all = "camelCase", expecting = "an object")]
+        $(#[$($meta)*])*
+        $visible struct $name { $($fields)* }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                Self::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                Self::deserialize(crate::json::ObjectOnly(deserializer))
+            }
+        }
+    };
+}
+
 /// A result.
 macro_rules! output {
     ($item:item) => {

@@ -1,7 +1,8 @@
 //! Folding: the spellings that a reader takes for the same word become the same bytes.
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::{decompose_canonical, is_combining_mark};
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 use super::languages::LANGUAGES;
 
@@ -13,15 +14,13 @@ pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     // NFKC would spell a trademark sign out and glue it to its word.
     let visible = text.chars().filter(|&c| !is_invisible(c)).map(|c| if c == '™' { ' ' } else { c });
-    for c in visible.nfkc() {
+    for c in ComposingNormalizerBorrowed::new_nfkc().normalize_iter(visible) {
         if c.is_ascii() {
             folded.push(c.to_ascii_lowercase());
         } else if takes_accents(c) {
-            decompose_canonical(c, |part| {
-                if !is_combining_mark(part) {
-                    part.to_lowercase().for_each(|lower| push_plain(&mut folded, lower));
-                }
-            });
+            let parts = DecomposingNormalizerBorrowed::new_nfd().normalize_iter(std::iter::once(c));
+            let letters = parts.filter(|part| !is_combining_mark(*part)).flat_map(char::to_lowercase);
+            letters.for_each(|letter| push_plain(&mut folded, letter));
         } else if !matches!(c, '\u{300}'..='\u{36f}') {
             folded.extend(c.to_lowercase().map(fold_char));
         }
@@ -53,6 +52,10 @@ fn push_plain(folded: &mut String, letter: char) {
         'ς' => folded.push('σ'),
         _ => folded.push(letter),
     }
+}
+
+pub(super) fn is_combining_mark(c: char) -> bool {
+    !c.is_ascii() && GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(c))
 }
 
 fn takes_accents(c: char) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::char::is_combining_mark;
+use super::fold::is_combining_mark;
 
 use super::fold::is_invisible;
 use super::sentences::{is_closer, is_line_break, is_terminator, sentences};

@@ -1,6 +1,6 @@
 //! Index terms: what a text is found by.
 
-use unicode_normalization::char::is_combining_mark;
+use super::fold::is_combining_mark;
 
 use super::fold::fold;
 use super::languages::LANGUAGES;

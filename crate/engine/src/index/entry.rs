@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 
 use super::Slot;
 use super::threads::ThreadId;
@@ -43,7 +43,8 @@ pub struct Entry {
 }
 
 /// What an ordinary message does not have.
-#[derive(Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Default)]
 pub struct Rare {
     pub receipt: Option<OpId>,
     pub edit: Option<OpId>,

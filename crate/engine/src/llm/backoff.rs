@@ -1,6 +1,6 @@
 //! Waiting for an endpoint that is away, or that turns down every prompt. No job is given up for that.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 
 use crate::error::{Code, Error};
 use crate::time::Time;
@@ -14,7 +14,8 @@ const FLUSH_FAILURES: u32 = 4;
 const FLUSH_PAUSE_MS: i64 = 20_000;
 
 /// A run of failures, and the pause after the last.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
 pub struct Backoff {
     pub error: Error,
     pub failures: u32,

@@ -3,6 +3,7 @@
 //! A reply may suggest a change: a looser way to ask for JSON, or more room for a model that thinks. The change is
 //! kept once a model has answered a call that had it, and undone if the endpoint goes on rejecting.
 
+use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 
 use super::Provider;
@@ -13,7 +14,8 @@ const MOST_THOUGHT_TOKENS: u32 = 32_768;
 /// The search for the most room that a server takes ends this close to it.
 const SMALLEST_STEP: u32 = 128;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Dialect {
     /// For the next call.
     pub(super) current: Request,

@@ -9,7 +9,7 @@
 //!
 //! All this is kept in the store's head, so it goes on where a memory is opened anew for each request.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 
 use super::backoff::{Backoff, Pause};
 use super::{Dialect, Endpoint, Outcome};
@@ -24,8 +24,8 @@ const PASSING_FAILURES: u32 = 3;
 /// is suspected.
 const JOBS_BEFORE_DOUBT: u32 = 2;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Standing {
     /// The fingerprint of the endpoint that this is about.
     endpoint: String,
@@ -41,8 +41,8 @@ pub struct Standing {
     given_up: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
 pub struct Probe {
     /// The size of the job that is to blame if the probe passes. Absent once the endpoint has failed a probe.
     suspect: Option<usize>,

@@ -1,7 +1,7 @@
 //! The count of LLM calls and tokens, kept in the store's head.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::llm;
 use crate::time::Day;
@@ -15,8 +15,8 @@ pub struct LlmUsage {
     pub output_tokens: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Usage {
     pub total: LlmUsage,
     day: i32,

@@ -3,7 +3,7 @@
 //!
 //! This is only how a store holds them. An operation that leaves the store has its attachments in place.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 use serde_json::Value;
 
 use super::operation::{Addition, Effect, NewValues};
@@ -16,7 +16,8 @@ const SHORTEST: usize = 4_096;
 /// A placeholder looks like the data that it stands for, so that a reader of text passes over it too.
 const PLACEHOLDER: &str = "data:purrsist;base64,";
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Copy, PartialEq)]
 pub struct Attachment {
     pub hash: Key,
     pub bytes: u32,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 
 use super::erasures::Unwritten;
 use super::head::{self, FORMAT, Head};
@@ -19,7 +19,7 @@ use crate::store::{Batch, Guard, Write};
 pub const LOG_LENGTH: u32 = 4_096;
 
 /// What one commit touched: numbers, never text.
-#[derive(Serialize, Deserialize)]
+#[apply(stored)]
 pub struct LogEntry {
     commit: String,
     pub rows: Vec<Row>,

@@ -4,7 +4,7 @@
 //! history. An edit of text is a splice of the version that its writer had, and so costs only what it changed.
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 use serde_json::{Map, Value};
 
 use super::operation::{Addition, Edit, Splice, as_message};
@@ -14,9 +14,8 @@ use crate::record::history::Before;
 use crate::record::{Metadata, is_default};
 
 /// The values that differ from the addition's. It is stored, so that reading a record needs none of its edits.
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Default)]
 pub struct Edited {
     /// The edit that gave the content, with that content.
     pub content: Option<(OpId, Value)>,

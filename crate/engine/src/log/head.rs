@@ -1,5 +1,6 @@
 //! The head: the one entry that every commit is guarded by and replaces.
 
+use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 
 use super::format1::Upgrade;
@@ -14,8 +15,8 @@ pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 2;
 
 /// Plain JSON with no frame, so that any version can read any other's `format`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Head {
     pub format: u32,
     /// New whenever the store starts from nothing. Empty until the first commit.
@@ -24,7 +25,6 @@ pub struct Head {
     /// No operation in the store has a later clock.
     #[serde(default)]
     pub clock: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub upgrade: Option<Upgrade>,
     /// How often this user was deleted. A handle from before a deletion may not write.
     pub deletions: u32,
@@ -43,7 +43,6 @@ pub struct Head {
     pub leases: Leases,
     pub usage: Usage,
     /// How calls to the LLM have gone.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub llm: Option<Standing>,
     /// The latest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -62,7 +61,8 @@ pub struct Model {
 }
 
 /// Which handle works on a lane, and until when.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct Lease {
     pub holder: String,
     pub until: Time,
@@ -71,7 +71,8 @@ pub struct Lease {
 pub type Leases = [Option<Lease>; 3];
 
 /// The last window of a conversation. It holds no text and no name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
 pub struct LastWindow {
     /// Hashes of the conversation's name and scope, of the id of the turn's request, and of the last message's id.
     pub conversation: String,

@@ -73,9 +73,8 @@ impl FromStr for Ref {
 }
 
 /// Adds a record. Most fields belong to one kind, and mean what they do in a [`Record`](crate::record::Record).
-#[skip_serializing_none]
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct Addition {
     #[serde(rename = "type")]
     pub kind: Kind,
@@ -106,9 +105,8 @@ pub struct Addition {
     pub payload: Payload,
 }
 
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Payload {
     pub id: String,
     pub conversation: Option<String>,
@@ -191,7 +189,8 @@ pub fn as_message<T>(
 }
 
 /// Something that happens to one record. The events of one change share their `op`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct EventOp {
     pub op: OpId,
     /// How many events of the same change this record had before.
@@ -293,15 +292,16 @@ pub enum Redaction {
     Words,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Relations {
     pub entities: Vec<Named>,
     pub triples: Vec<Triple>,
 }
 
 /// Gives new values. Of two edits of one value, the later holds.
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Edit {
     /// The edit whose content the splice applies to. By default, the addition's.
     pub base: Option<OpId>,
@@ -309,8 +309,8 @@ pub struct Edit {
     pub payload: NewValues,
 }
 
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct NewValues {
     /// It may be `null`, as a message's can.
     #[serde(default, deserialize_with = "present")]
@@ -325,7 +325,8 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 }
 
 /// Replaces the bytes from `start` to before `end` in one string of the content.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct Splice {
     /// A JSON Pointer.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -336,8 +337,8 @@ pub struct Splice {
 }
 
 /// A [`Receipt`](crate::record::receipt::Receipt).
-#[skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct ReceiptOp {
     pub op: OpId,
     /// It replaces an earlier receipt with the same `op`. The latest holds.
@@ -354,7 +355,8 @@ pub struct ReceiptOp {
     pub failure: Option<Error>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct Cover {
     pub record: Ref,
     pub start: u32,
@@ -368,7 +370,8 @@ impl ReceiptOp {
 }
 
 /// Makes additions and receipts void for good, with every event that names one of them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct ErasureOp {
     pub op: OpId,
     /// The records that the user erased. Their keys are tombstones.

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -34,22 +35,24 @@ pub struct Stored<T> {
 }
 
 /// The lowest and the highest numbers of some events.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Copy, Debug)]
 pub struct Numbers {
     pub changes: [u32; 2],
     pub revisions: [u32; 2],
 }
 
 /// A part that holds edits.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Copy)]
 pub struct Page {
     pub part: u32,
     bytes: u32,
     numbers: Numbers,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Default)]
 pub struct RecordRow {
     /// There are several if devices added the same id apart. The first gives the record, and a later one with other
     /// content counts as an edit.
@@ -57,7 +60,6 @@ pub struct RecordRow {
     /// In order, without the edits that are in pages.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Stored<EventOp>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edited: Option<Box<Edited>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pages: Vec<Page>,
@@ -146,7 +148,7 @@ impl RecordRow {
             self.events.extend(json::decode::<Vec<_>>(&lz4_flex::block::decompress(packed, size).ok()?)?);
             self.unsaved.insert(page.part, None);
         }
-        self.events.sort_by_key(|event| event.op.identity());
+        sort(&mut self.events);
         Some(())
     }
 
@@ -176,10 +178,10 @@ impl RecordRow {
     /// Adds operations, passing over those that it has. Either it has no pages, or it [can append](Self::can_append).
     pub fn insert(&mut self, additions: Vec<Stored<Addition>>, events: Vec<Stored<EventOp>>) {
         self.additions.extend(additions);
-        self.additions.sort_by_key(|addition| addition.op.op);
+        self.additions.sort_unstable_by_key(|addition| addition.op.op);
         self.additions.dedup_by_key(|addition| addition.op.op);
         self.events.extend(events);
-        self.events.sort_by_key(|event| event.op.identity());
+        sort(&mut self.events);
         self.events.dedup_by_key(|event| event.op.identity());
         self.redact();
         self.detach();
@@ -201,7 +203,7 @@ impl RecordRow {
         let twins: Vec<_> = self.additions[1..].iter().filter_map(|twin| self.as_edit(twin)).collect();
         let mut events: Vec<_> = self.events.iter().chain(&twins).collect();
         events.retain(|event| start.as_ref().is_none_or(|start| event.op.op > start.last));
-        events.sort_by_key(|event| event.op.identity());
+        events.sort_unstable_by_key(|event| event.op.identity());
         let edits = events.iter().filter_map(|Stored { op: event, .. }| match &event.action {
             Effect::Edit(edit) => Some((event.op, &**edit)),
             _ => None,
@@ -337,7 +339,7 @@ impl RecordRow {
             }
         }
         self.events.extend(page);
-        self.events.sort_by_key(|event| event.op.identity());
+        sort(&mut self.events);
         to_json(self).into_bytes()
     }
 
@@ -352,4 +354,9 @@ impl RecordRow {
         let (bytes, part) = (packed.len() as u32, self.new_part(packed));
         self.pages.push(Page { part, bytes, numbers });
     }
+}
+
+/// Of two with one identity, the one that was here stays in front.
+fn sort(events: &mut [Stored<EventOp>]) {
+    events.sort_by_key(|event| event.op.identity());
 }

@@ -1,6 +1,6 @@
 //! A fact. Whether it holds is not stored: that follows from its history.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 
 use super::is_default;
 use crate::ids::{OpId, Seq};
@@ -25,7 +25,8 @@ pub struct Fact {
     pub line: Option<Box<Line>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug)]
 pub struct Line {
     pub block: String,
     /// A block's lines are in the order of these keys.
@@ -35,8 +36,8 @@ pub struct Line {
     pub heading: Option<Heading>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct Heading {
     pub limit: usize,
     pub read_only: bool,
@@ -57,14 +58,16 @@ impl Fact {
 }
 
 /// An entity as one fact names it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
 pub struct Named {
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
 pub struct Triple {
     pub subject: String,
     pub relation: String,

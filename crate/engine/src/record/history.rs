@@ -4,7 +4,6 @@
 //! change can be undone, and erasing the move to Chengdu makes Hangzhou current again.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Metadata;
@@ -79,8 +78,8 @@ pub enum Action {
     },
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Debug, Default)]
 pub struct Before {
     pub content: Option<Value>,
     pub metadata: Option<Metadata>,

@@ -3,7 +3,7 @@
 //! Those lines name records by their ids, and changes and receipts by numbers of the file's own. A record's line has
 //! its latest text, and each edit what it replaced.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
 use serde_json::{Map, Value};
 
 use super::history::{Histories, Mark};
@@ -18,7 +18,8 @@ use crate::record::history::{Actor, Before, Ending, HistoryAction};
 use crate::time::Time;
 
 /// What the next piece of the file must know.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Copy)]
 pub struct Numbering {
     /// A number of the file becomes the operation that is so many steps after this.
     first: OpId,
@@ -26,7 +27,7 @@ pub struct Numbering {
     known: Option<(u32, OpId)>,
 }
 
-#[derive(Deserialize)]
+#[apply(stored)]
 struct OldReceipt {
     number: u32,
     #[serde(default)]
@@ -38,7 +39,7 @@ struct OldReceipt {
     failure: Option<Error>,
 }
 
-#[derive(Deserialize)]
+#[apply(stored)]
 struct OldCover {
     record: String,
     start: u32,
@@ -46,7 +47,7 @@ struct OldCover {
 }
 
 /// What told an event from the others of its record.
-#[derive(Deserialize)]
+#[apply(stored)]
 struct OldMark {
     at: Value,
     action: HistoryAction,
@@ -56,8 +57,7 @@ struct OldMark {
     nth: usize,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[apply(stored)]
 struct OldEvent {
     record: String,
     change: u32,
@@ -68,7 +68,7 @@ struct OldEvent {
     undoes: Option<OldMark>,
 }
 
-#[derive(Deserialize)]
+#[apply(stored)]
 struct OldTombstone {
     hash: Key,
 }

@@ -2,7 +2,7 @@
 //! the cursor, so any handle can go on.
 
 use macro_rules_attribute::apply;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::format1::Numbering;
 use super::lines::{self, Envelope};
@@ -50,7 +50,8 @@ impl ImportedPiece {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Default)]
 pub(super) struct Cursor {
     identity: String,
     /// How many lines are done, and those that wait for the rest of their revision.

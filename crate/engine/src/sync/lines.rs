@@ -1,6 +1,7 @@
 //! The stream of operations, one JSON object a line. `docs/export.md` describes it.
 
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::apply;
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -18,7 +19,7 @@ pub enum Line {
 }
 
 /// What any line says of itself.
-#[derive(Deserialize)]
+#[apply(stored)]
 pub struct Envelope {
     #[serde(rename = "type", default)]
     pub kind: String,

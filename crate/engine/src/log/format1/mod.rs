@@ -7,6 +7,7 @@ mod reading;
 
 use std::ops::Range;
 
+use macro_rules_attribute::apply;
 pub use reading::reads_otherwise;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -23,7 +24,8 @@ use crate::record::history::{Actor, Before, Ending};
 use crate::time::Time;
 
 /// In the head of a store that may still have rows of format 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[apply(stored)]
+#[derive(Copy, Debug, Default, PartialEq)]
 pub struct Upgrade {
     /// The writer of all that it held.
     pub writer: Key,
@@ -55,7 +57,7 @@ pub struct Reader<'a> {
     pub key_of: &'a dyn Fn(u32) -> Option<Key>,
 }
 
-#[derive(Deserialize)]
+#[apply(stored)]
 struct OldEvent {
     change: u32,
     revision: u32,
@@ -64,7 +66,7 @@ struct OldEvent {
     action: OldAction,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum OldAction {
     Add,
@@ -75,7 +77,8 @@ enum OldAction {
     Revert { change: u32 },
 }
 
-#[derive(Default, Deserialize)]
+#[apply(stored)]
+#[derive(Default)]
 #[serde(default)]
 struct OldReceipt {
     covers: Vec<(u32, Range<u32>)>,
