@@ -120,12 +120,12 @@ test("on no route can one user's token read, change or detect another's data, by
     ["addDocument", { document: "diary", sections: "Other text at the same position." }],
   ];
   const probes = [...ops.map((op) => [op, sampleOf(op)]), ...taken];
-  /** What a new user sees of each route, without the times of writing. */
+  /** What a new user sees of each route, without the times of writing and the ids that are made from them. */
   async function seenIn(host) {
     const seen = [];
     for (const [i, [op, body]] of probes.entries()) {
       const { status, text } = await post(host, op, await tokenFor(`stranger ${i}`), body);
-      seen.push([op, status, text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "")]);
+      seen.push([op, status, text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z|\b[\da-f]{32}\b/g, "")]);
     }
     return seen;
   }
