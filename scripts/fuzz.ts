@@ -7,12 +7,12 @@ import { cargoFuzz, fuzzManifest } from "./toolchain.ts";
 
 /** Each target's longest input, and the folders in crate/ whose strings are its dictionary. */
 const targets: Record<string, { bytes: number; words: string[] }> = {
-  models: { bytes: 8192, words: ["encoder/src", "shards/src"] },
-  imports: { bytes: 16_384, words: ["import/src", "engine/src/transfer"] },
+  models: { bytes: 8192, words: ["encoder/src", "shards-wasm/src"] },
+  imports: { bytes: 16_384, words: ["import/src", "engine/src/sync"] },
   llm_replies: { bytes: 2048, words: ["engine/src/llm", "engine/src/facts"] },
-  dates: { bytes: 512, words: ["engine/src/time", "engine/src/text"] },
-  filters: { bytes: 2048, words: ["engine/src/view", "engine/src/record", "engine/src/window"] },
-  stored_records: { bytes: 40_960, words: ["engine/src/record", "engine/src/store"] },
+  dates: { bytes: 512, words: ["engine/src/time", "engine/src/language", "text/src/languages"] },
+  filters: { bytes: 2048, words: ["engine/src/view", "engine/src/record", "engine/src/working/window"] },
+  stored_records: { bytes: 40_960, words: ["engine/src/record", "engine/src/log"] },
 };
 
 /** Writes the words in the string literals of `folders` as libFuzzer reads them, and returns the file's path. */

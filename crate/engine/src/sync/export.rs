@@ -7,11 +7,11 @@ use macro_rules_attribute::apply;
 use super::markdown::markdown_page;
 use super::{bad_cursor, cleared, lines};
 use crate::error::Result;
-use crate::ids::Seq;
+use crate::ids::{OpId, Seq};
 use crate::index::{Attached, Index, Replica, receipt_op};
 use crate::json::{parse, to_json};
 use crate::log::head::FORMAT;
-use crate::log::operation::{EventOp, Operation};
+use crate::log::operation::{EventOp, Operation, ReceiptOp, Ref};
 use crate::log::record_row::{RecordRow, Stored};
 
 const PAGE_BYTES: usize = 1 << 20;
@@ -120,12 +120,11 @@ async fn operations_page(replica: &mut Replica, position: &mut Position, lines: 
             record.map_or(Some(*numbers_end), |(.., receipt)| index.receipts.row_of(receipt?)).unwrap_or(0);
         let unwritten = index.receipts.from(*next_receipt).find(|(.., receipt)| !receipt.is_import_lock());
         let own = || index.receipts.from(due).next().filter(|own| own.0 == due && due != *last_receipt);
-        if let Some((row, op, receipt)) =
-            unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()))
-        {
-            let mut receipt = receipt_op(op, receipt, &|seq| Some(index.get(seq)?.name()));
-            receipt.revised = index.receipts.revised(row).flatten();
-            lines::write(&Operation::Receipt(receipt), record.map(|record| record.1), lines);
+        let next = unwritten.filter(|next| next.0 <= due).or_else(|| record.and_then(|_| own()));
+        if let Some((row, op)) = next.map(|(row, op, _)| (row, op)) {
+            if let Some(receipt) = exported_receipt(replica, row, op).await? {
+                lines::write(&Operation::Receipt(receipt), record.map(|record| record.1), lines);
+            }
             (*next_receipt, *last_receipt) = ((row + 1).max(*next_receipt), row);
         } else if let Some((seq, row)) = records.next() {
             write_additions(replica, seq, row, lines).await?;
@@ -138,11 +137,31 @@ async fn operations_page(replica: &mut Replica, position: &mut Position, lines: 
                 lines::write(&Operation::Erasure(erasure), None, lines);
                 *erasures_done += 1;
             }
-            *lines += &format!("{{\"type\":\"end\",\"damaged\":{}}}\n", index.damaged.len());
+            *lines += &format!("{{\"type\":\"end\",\"damaged\":{}}}\n", replica.index.damaged.len());
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether a record is here or was erased, as against damaged. In the middle of a merge, an operation may still name an
+/// erased record. It must keep that name, or the next device would not know to erase what came of it.
+fn is_accounted_for(name: Ref, index: &Index) -> bool {
+    index.resolve(name).is_some() || index.is_void(name.added)
+}
+
+/// The receipt in a row, without its damaged inputs.
+async fn exported_receipt(replica: &mut Replica, row: u32, op: OpId) -> Result<Option<ReceiptOp>> {
+    let index = &replica.index;
+    let Some(receipt) = index.receipts.get(op) else { return Ok(None) };
+    let revised = index.receipts.revised(row).flatten();
+    let known = ReceiptOp { revised, ..receipt_op(op, receipt, &|seq| Some(index.get(seq)?.name())) };
+    if receipt.inputs().all(|seq| index.get(seq).is_some()) {
+        return Ok(Some(known));
+    }
+    replica.load_erasures().await?;
+    let stored = replica.receipt_op(row).await?;
+    Ok(stored.filter(|stored| stored.inputs().any(|name| replica.index.is_void(name.added))).or(Some(known)))
 }
 
 async fn write_additions(
@@ -157,8 +176,11 @@ async fn write_additions(
             return Err(replica.lacks(&[seq]).await);
         }
         // A fact does without a damaged source. A summary that needs a damaged message is left out with it.
-        addition.sources.retain(|source| replica.index.resolve(*source).is_some());
-        if addition.named().all(|name| replica.index.resolve(name).is_some()) {
+        if addition.named().any(|name| replica.index.resolve(name).is_none()) {
+            replica.load_erasures().await?;
+        }
+        addition.sources.retain(|source| is_accounted_for(*source, &replica.index));
+        if addition.named().all(|name| is_accounted_for(name, &replica.index)) {
             lines::write(&Operation::Addition(Box::new(addition)), Some(revision), lines);
         }
     }

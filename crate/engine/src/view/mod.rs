@@ -7,6 +7,7 @@ pub mod item;
 
 use filter::{Field, Filter, FilterInput};
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use crate::error::{Error, Result};
 use crate::ids::Seq;
@@ -244,7 +245,8 @@ impl<'a> View<'a> {
                 Status::Candidate | Status::Withdrawn => None,
             }
         });
-        facts.filter(|fact| self.out_of_reach(fact).is_none()).collect()
+        // In an order that is the same on every device.
+        facts.filter(|fact| self.out_of_reach(fact).is_none()).sorted_by_key(|fact| fact.op).collect()
     }
 
     /// Follows a fact's chain of replacements to its end, as of this read's `asOf` and `knownAt`.

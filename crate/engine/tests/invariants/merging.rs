@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use crate::device::{Device, meet};
 
-/// More are tried with `PURRSIST_SEEDS`.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("PURRSIST_SEEDS").map_or(3, |count| count.parse().unwrap())
+/// `PURRSIST_SEEDS=500` tries that many. Under seed 25 a device passes on a line whose fact another has erased, and
+/// under 79 two devices derive facts from one message.
+fn seeds() -> Vec<u64> {
+    std::env::var("PURRSIST_SEEDS").map_or(vec![0, 25, 79], |count| (0..count.parse().unwrap()).collect())
 }
 
 fn say(device: &mut Device, id: &str, text: &str) {
