@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MemoryStore } from "purrsist";
 import { BEES, facts, story, until, withLlm } from "../support/facts.js";
 import { holdNextCall, scriptedLlm } from "../support/llm.js";
-import { filesHolding, open, refused } from "../support/memory.js";
+import { filesHolding, listed, open, refused } from "../support/memory.js";
 import { inNewProcess } from "../support/process.js";
 import { letters } from "../support/reference.js";
 import { temporaryFolder } from "../support/setup.js";
@@ -56,4 +57,28 @@ test("after deleteUser in another process, a job in flight writes nothing, and c
   await memory.close();
   assert.deepEqual(await everything(), left);
   assert.deepEqual(filesHolding(where.storage.path, "bees"), []);
+});
+
+test("a record that another handle adds in the middle of a reload costs this one's add nothing", async (t) => {
+  const store = new MemoryStore();
+  const other = await open(t, { storage: store, embedder: false });
+  let meanwhile;
+  const storage = {
+    get: (keys) => store.get(keys),
+    commit: (batch) => store.commit(batch),
+    async scan(range) {
+      const act = meanwhile;
+      meanwhile = undefined;
+      await act?.();
+      return store.scan(range);
+    },
+  };
+  const memory = await open(t, { storage, embedder: false });
+  await memory.add("gone");
+  await memory.idle();
+  await other.clear();
+  await other.add("first");
+  meanwhile = () => other.add("second");
+  await memory.add("third");
+  assert.deepEqual(await listed(memory), ["first", "second", "third"]);
 });

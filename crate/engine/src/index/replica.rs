@@ -62,6 +62,11 @@ impl Replica {
 
     /// Rows reach the index only once they are stored.
     pub async fn commit(&mut self, transaction: Transaction) -> Result<()> {
+        // Another handle added a record while this one caught up. A new record would be given the same number.
+        if self.index.seq_limit() > self.log.head.next_record as usize {
+            self.log.stale = true;
+            return Err(Error::new(Code::StorageBusy, "Other handles kept writing first. Try again."));
+        }
         let writes = self.apply(transaction).await?;
         let reloads = writes.reloads;
         let Committed::Whole { rows, wipes, changes_model, leftovers } =
