@@ -67,6 +67,7 @@ test("no method ignores an option, whether it has options or none", async (t) =>
     update: [id, { text: "Changed" }],
     retire: [id],
     editBlock: ["user", { append: "A line" }],
+    editProfile: [id, { pinned: true }],
     blockHistory: ["user"],
     window: ["chat"],
     history: [id],

@@ -78,6 +78,8 @@ export const SAMPLES = {
   remember: { text: "Has a spare key", options: { id: "another", at } },
   search: { query: "passport", options: { explain: true, allScopes: true, now: at } },
   context: { query: "passport", options: { explain: true, now: at } },
+  profile: { options: { dismissed: true, now: at } },
+  editProfile: { id: "fact", changes: { pinned: true } },
   why: { query: "passport", id: "said", options: { now: at } },
   nearest: { text: "passport" },
   get: { id: "said" },

@@ -68,6 +68,7 @@ macro_rules! choice {
 
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 
@@ -79,6 +80,21 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
         explain(&if is_at_top { String::new() } else { error.path().to_string() }, error.inner())
     })?;
     reader.end().map(|()| parsed).map_err(|cause| explain("", &cause))
+}
+
+/// The same for a line of an export, with the reader that stored rows have, which tracks no path.
+pub fn parse_line<T: DeserializeOwned>(line: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(|cause| {
+        // Cut off inside the value that is wrong, the line fails at that value's path.
+        let end = line.floor_char_boundary(cause.column().saturating_sub(1));
+        let is_in_number = line[end..].starts_with(|c: char| c.is_ascii_digit());
+        let before = line[..end].trim_end_matches(|c: char| is_in_number && c.is_ascii_digit());
+        let cut =
+            serde_path_to_error::deserialize::<_, Value>(&mut serde_json::Deserializer::from_str(before));
+        let path =
+            cut.err().filter(|cut| cut.path().iter().next().is_some()).map(|cut| cut.path().to_string());
+        explain(&path.unwrap_or_default(), &cause)
+    })
 }
 
 /// Lets a struct be read from an object alone.

@@ -40,6 +40,14 @@ impl Vector {
         Some(Self { scale: VectorRef::new(&values).scale, values })
     }
 
+    /// The direction of this vector plus `weight` times the other, both taken at length 1.
+    pub fn blend(&self, other: &Self, weight: f32) -> Self {
+        let value = |byte: &u8, scale: f32| f32::from(byte.cast_signed()) * scale;
+        let sums = self.values.iter().zip(&other.values);
+        let sums = sums.map(|(a, b)| (value(a, self.scale) + value(b, other.scale * weight)).to_le_bytes());
+        Self::quantize(&sums.collect::<Vec<_>>()).unwrap_or_else(|| self.clone())
+    }
+
     pub fn borrowed(&self) -> VectorRef<'_> {
         VectorRef { values: &self.values, scale: self.scale }
     }

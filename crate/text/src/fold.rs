@@ -21,7 +21,9 @@ pub fn fold(text: &str) -> String {
             let parts = DecomposingNormalizerBorrowed::new_nfd().normalize_iter(std::iter::once(c));
             let letters = parts.filter(|part| !is_combining_mark(*part)).flat_map(char::to_lowercase);
             letters.for_each(|letter| push_plain(&mut folded, letter));
-        } else if !matches!(c, '\u{300}'..='\u{36f}') {
+        } else if !matches!(c, '\u{300}'..='\u{36f}')
+            && !LANGUAGES.iter().any(|language| (language.is_optional)(c))
+        {
             folded.extend(c.to_lowercase().map(fold_char));
         }
     }

@@ -3,6 +3,7 @@
 //! All of it is pure, linear in its input and the same on every host. What is known about a language is
 //! data, in `languages/`.
 
+pub mod classify;
 mod fold;
 mod inflection;
 pub mod languages;
@@ -10,6 +11,7 @@ mod lexicon;
 mod passages;
 mod scripts;
 mod sentences;
+pub mod spellings;
 mod thesaurus;
 mod tokens;
 mod words;

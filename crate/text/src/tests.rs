@@ -182,7 +182,7 @@ fn truncation_fills_the_budget_with_whole_words() {
 #[test]
 fn any_text_is_covered_in_order_and_fits_its_budget() {
     let pieces: Vec<_> =
-        "a|word|É|\u{301}|1|,000|'|'s|n't|+|#|.|-|@|/|?|。|」|猫|か|한|ก|🎉|\u{200d}|\0|\n|\r\n| | |\u{3000}|ﷺ|İ|v"
+        "a|word|É|\u{301}|1|,000|'|'s|n't|+|#|.|-|@|/|?|。|」|猫|か|한|ก|🎉|\u{200d}|\0|\n|\r\n| | |\u{3000}|ﷺ|İ|v|，|, |:|：|\"|```|>|(|سَ"
             .split('|')
             .collect();
     let mut seed = 7_u64;
@@ -197,7 +197,9 @@ fn any_text_is_covered_in_order_and_fits_its_budget() {
         for term in terms(&text) {
             assert!((1..=64).contains(&term.len()) && !stem(&term).is_empty(), "{term:?} of {text:?}");
         }
-        for ranges in [passages(&text), sentences(&text)] {
+        for ranges in
+            [passages(&text), sentences(&text), classify::clauses(&text), classify::short_clauses(&text)]
+        {
             let mut end = 0;
             for range in ranges {
                 assert!(text[end..range.start].trim().is_empty() && !range.is_empty());
@@ -206,6 +208,16 @@ fn any_text_is_covered_in_order_and_fits_its_budget() {
             }
             assert!(text[end..].trim().is_empty());
         }
+        assert!(
+            classify::own_sentences(&text)
+                .iter()
+                .all(|(range, classes)| text.get(range.clone()).is_some() && classes.change() <= 1.0)
+        );
+        assert!(
+            spellings::grouped_numbers(&text)
+                .iter()
+                .all(|(range, digits)| text[range.clone()].ends_with(&digits[digits.len() - 1..]))
+        );
         assert_eq!(is_question(&text), is_question(&format!(" {text} ")));
         assert_eq!(tokens(&format!("{text}x\ny")), tokens(&format!("{text}x")) + tokens("y"));
         let budget = below(200);

@@ -80,7 +80,12 @@ export function memoryMiddleware(memory: Memory, options?: MiddlewareOptions): M
     if (!recall || query.length === 0) return "";
     const [blocks, context] = await Promise.all([
       memory.blocks({ scope, pinned: true }),
-      memory.context(query, { ...(!recall.allScopes && { scope }), ...(at && { knownAt: at }), ...recall }),
+      memory.context(query, {
+        ...(!recall.allScopes && { scope }),
+        ...(at && { knownAt: at }),
+        ...recall,
+        blocks: false,
+      }),
     ]);
     const notes = blocks.flatMap(({ name, lines }) => {
       const known = lines.filter((line) => at === undefined || Date.parse(line.at) <= at);

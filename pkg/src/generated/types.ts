@@ -108,6 +108,10 @@ export interface Methods {
   search(query: Query, options?: SearchOptions): Promise<SearchResult>;
   /** Like `search`, as dated text for a prompt that fits a budget of tokens. */
   context(query: Query, options?: ContextOptions): Promise<Context>;
+  /** The user's instructions, needs, tastes and circumstances, in their own words. It needs no LLM. */
+  profile(options?: ProfileOptions): Promise<Profile>;
+  /** Pins or dismisses an entry of the profile, or takes that back. */
+  editProfile(id: string, changes: ProfileChanges): Promise<void>;
   /** Says why a search with these options does or does not return the record. */
   why(query: Query, id: string, options?: SearchOptions): Promise<WhyResult>;
   /** Plain vector search: the ids of the records that are nearest in meaning, with no other ranking. */
@@ -327,6 +331,15 @@ name?: string,
  */
 pinned?: boolean, };
 
+/**
+ * Whether a later message replaces an earlier one.
+ */
+export type Comparison = { earlier: string, later: string,
+/**
+ * The logistic function of the sum of the shares.
+ */
+probability: number, explanation: { [key in string]: SignalShare }, };
+
 export type ConsolidateOptions = {
 /**
  * Says what would be done, and does nothing.
@@ -379,7 +392,15 @@ pending: number,
 /**
  * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
  */
-explanation?: { [key in string]: SignalShare }, };
+explanation?: { [key in string]: SignalShare },
+/**
+ * With `explain`: what kind of turn the query was taken for, each kind from 0 to 1. It changes the weights.
+ */
+conditions?: Record<string, number>,
+/**
+ * With `explain`: each of the first results, compared with later messages that may replace it.
+ */
+comparisons?: Array<Comparison>, };
 
 export type ContextOptions = {
 /**
@@ -437,7 +458,15 @@ tokens?: number,
 /**
  * The most records to include.
  */
-limit?: number, };
+limit?: number,
+/**
+ * `false` makes it a plain look-up: it has no standing part, and takes no turn to need no memory.
+ */
+standing?: boolean,
+/**
+ * `false` if your prompt has the pinned blocks already. They are left out, and so is what they say.
+ */
+blocks?: boolean, };
 
 export type ContextWindow = {
 /**
@@ -717,6 +746,10 @@ score: number,
  * The part that matched best, when the text is long.
  */
 passage?: string,
+/**
+ * The id of a later message that seems to correct or replace this one. It is a guess, made with no LLM.
+ */
+outdatedBy?: string,
 /**
  * With `explain`.
  */
@@ -1105,6 +1138,101 @@ export type PendingWork = { embed: number, llm: number, };
 export type Place = { document: string, position: number, };
 
 /**
+ * In each list, the entries of one topic stand together, the latest first.
+ */
+export type Profile = {
+/**
+ * How the user wants to be answered.
+ */
+instructions: Array<ProfileEntry>,
+/**
+ * What advice must respect, such as an allergy or a budget.
+ */
+needs: Array<ProfileEntry>, tastes: Array<ProfileEntry>, circumstances: Array<ProfileEntry>, };
+
+export type ProfileChanges = {
+/**
+ * A pinned entry is in every context.
+ */
+pinned?: boolean,
+/**
+ * A dismissed entry leaves the profile. Its message stays, and is still found by a search.
+ */
+dismissed?: boolean, };
+
+export type ProfileEntry = {
+/**
+ * For `editProfile`. A fact's entry has the fact's id.
+ */
+id: string,
+/**
+ * A sentence of the user's, or a fact.
+ */
+text: string,
+/**
+ * Such as "food", "work" or "other".
+ */
+topic: string,
+/**
+ * When it was said.
+ */
+at: string,
+/**
+ * The ids of the messages that say it.
+ */
+sources: Array<string>, pinned?: boolean, dismissed?: boolean, };
+
+export type ProfileOptions = {
+/**
+ * Which kinds of record to return. By default, messages, facts and those that the filter names.
+ */
+kinds?: Array<Kind>,
+/**
+ * It applies before the limit does. A fact matches through its sources.
+ */
+filter?: Filter,
+/**
+ * A read sees this scope and the unscoped records.
+ */
+scope?: string,
+/**
+ * Sees every scope, for a screen on which the user manages their memory.
+ */
+allScopes?: boolean,
+/**
+ * Hides what lies further on in this document, all that was derived from it, and other documents.
+ */
+upTo?: Place,
+/**
+ * Ids to leave out.
+ */
+exclude?: Array<string>,
+/**
+ * The time of asking, against which "last week" is resolved.
+ */
+now?: TimeInput,
+/**
+ * The world's clock: facts true then, messages said by then.
+ */
+asOf?: TimeInput,
+/**
+ * The store's clock: only what had been stored by then.
+ */
+knownAt?: TimeInput,
+/**
+ * Also returns facts that were superseded, were retired or have expired.
+ */
+ended?: boolean,
+/**
+ * The most entries in each list, besides the pinned ones. By default, the latest 100.
+ */
+limit?: number,
+/**
+ * Also returns the entries that were dismissed.
+ */
+dismissed?: boolean, };
+
+/**
  * The protocol that an LLM speaks.
  */
 export type Provider = "openai" | "anthropic" | "function";
@@ -1245,7 +1373,15 @@ pending: number,
 /**
  * With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
  */
-explanation?: { [key in string]: SignalShare }, };
+explanation?: { [key in string]: SignalShare },
+/**
+ * With `explain`: what kind of turn the query was taken for, each kind from 0 to 1. It changes the weights.
+ */
+conditions?: Record<string, number>,
+/**
+ * With `explain`: each of the first results, compared with later messages that may replace it.
+ */
+comparisons?: Array<Comparison>, };
 
 export type Section = { text: string,
 /**

@@ -55,7 +55,7 @@ export const recall = tool<{ query: string; tokens?: number }>(
     ),
   },
   async ({ memory, scope }, { query, tokens }) => {
-    const { text, items, confidence } = await memory.context(query, { scope, tokens });
+    const { text, items, confidence } = await memory.context(query, { scope, tokens, standing: false });
     const facts = items.filter(({ kind }) => kind === "fact").map((fact) => ({ id: fact.id, text: fact.text }));
     return { context: text, facts, confidence };
   },

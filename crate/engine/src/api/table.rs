@@ -35,9 +35,10 @@ use crate::jobs::snapshot::snapshot;
 use crate::jobs::{Made, NextJob, finish_job, next_job};
 use crate::llm::LlmReply;
 use crate::log::head::Model;
-use crate::recall::context::{Context, ContextOptions, context};
+use crate::recall::context::{Context, ContextOptions};
 use crate::recall::nearest::{NearestOptions, Neighbour, nearest};
 use crate::recall::need::{QueryVectors, Texts};
+use crate::recall::profile::{Profile, ProfileOptions, profile};
 use crate::recall::question::Query;
 use crate::recall::search::{SearchOptions, SearchResult, search};
 use crate::recall::why::{WhyResult, why};
@@ -49,7 +50,9 @@ use crate::view::item::Item;
 use crate::working::blocks::edit::{ActorOptions, BlockEdit, edit_block};
 use crate::working::blocks::history::{BlockChange, BlockHistoryOptions, block_history};
 use crate::working::blocks::{Block, BlocksOptions, blocks};
+use crate::working::consolidate::profile::{ProfileChanges, edit_profile};
 use crate::working::consolidate::{ConsolidateOptions, Consolidated, Due, consolidate, consolidate_if_idle};
+use crate::working::context::context_with_blocks;
 use crate::working::files::{FileEdit, FileInput, edit_file, view_file};
 use crate::working::window::{Answer, ContextWindow, Given, WindowOptions, window};
 
@@ -81,11 +84,18 @@ commands! {
 
     /// Like `search`, as dated text for a prompt that fits a budget of tokens.
     context(query: Query, options: Option<ContextOptions>; embedded: Texts) -> Context, Method, Read
-        => context(replica, embedder, &jobs.backlog, &query, options, QueryVectors::new(&embedded, data)).await?;
+        => context_with_blocks(replica, embedder, &jobs.backlog, &query, options, QueryVectors::new(&embedded, data))
+            .await?;
+
+    /// The user's instructions, needs, tastes and circumstances, in their own words. It needs no LLM.
+    profile(options: Option<ProfileOptions>) -> Profile, Method, Read => profile(replica, options).await?;
+
+    /// Pins or dismisses an entry of the profile, or takes that back.
+    editProfile(id: String, changes: ProfileChanges) -> (), Method, Write => edit_profile(replica, id, changes).await?;
 
     /// Says why a search with these options does or does not return the record.
     why(query: Query, id: String, options: Option<SearchOptions>; embedded: Texts) -> WhyResult, Method, Read
-        => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors::new(&embedded, data))?;
+        => why(replica, embedder, &jobs.backlog, &query, &id, options, QueryVectors::new(&embedded, data)).await?;
 
     /// Plain vector search: the ids of the records that are nearest in meaning, with no other ranking.
     nearest(text: String, options: Option<NearestOptions>; embedded: Texts) -> Vec<Neighbour>, Method, Read, unloaded

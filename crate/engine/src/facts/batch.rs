@@ -82,7 +82,7 @@ impl Batch {
         let first_of_thread =
             |entry: &Entry| chosen.iter().position(|(other, _)| other.thread == entry.thread);
         let mut lines: Vec<_> = chosen.iter().collect();
-        lines.sort_by_key(|(entry, _)| (first_of_thread(entry), entry.moment()));
+        lines.sort_by_cached_key(|(entry, _)| (first_of_thread(entry), entry.moment()));
         let line = |(entry, covers): &(&Entry, Option<_>)| Line {
             seq: entry.seq,
             version: entry.version,

@@ -64,7 +64,7 @@ impl Evidence {
                 let mut own = stems(&wording.0);
                 // Joined words such as "C++" are lost in a wording.
                 own.extend(stems(clause).into_iter().filter(|stem| !stem.chars().all(char::is_alphanumeric)));
-                own.sort();
+                own.sort_unstable();
                 clauses.push(Clause { stems: own, wording, days });
             }
         }
@@ -88,7 +88,7 @@ impl Evidence {
 
 fn together<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> Vec<String> {
     let mut all: Vec<_> = lists.flatten().cloned().collect();
-    all.sort();
+    all.sort_unstable();
     all
 }
 

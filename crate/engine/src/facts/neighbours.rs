@@ -56,7 +56,7 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
     let mut keys: Vec<_> = cues
         .filter_map(|cue| support::stems(&cue.replace('_', " ")).into_iter().max_by_key(String::len))
         .collect();
-    keys.sort();
+    keys.sort_unstable();
     keys.dedup();
     keys.iter().for_each(|key| credit(key, AREA_WEIGHT));
     let topic = candidate.fact.as_ref().and_then(|fact| fact.stored.topic.as_deref());
@@ -70,6 +70,6 @@ pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<Seq> {
             (words > 0.0 || meaning >= NEAR_COSINE).then_some((words + meaning, other.seq))
         })
         .collect();
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+    near.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
     near.into_iter().take(MOST_NEIGHBOURS).map(|near| near.1).collect()
 }

@@ -65,7 +65,7 @@ impl Wording {
             }
         }
         end(parts, None);
-        found.sort();
+        found.sort_unstable();
         found.dedup();
         found
     }

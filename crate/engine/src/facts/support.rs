@@ -23,7 +23,7 @@ fn all_stems(text: &str) -> Vec<String> {
 /// The same, sorted and distinct.
 pub fn stems(text: &str) -> Vec<String> {
     let mut stems = all_stems(text);
-    stems.sort();
+    stems.sort_unstable();
     stems.dedup();
     stems
 }
@@ -69,7 +69,7 @@ pub fn positions(fact: &str, message: &str) -> Vec<u32> {
     let message = all_stems(message);
     let found = stems(fact).into_iter().filter_map(|stem| message.iter().position(|word| *word == stem));
     let mut positions: Vec<_> = found.map(|position| position as u32).collect();
-    positions.sort();
+    positions.sort_unstable();
     positions
 }
 

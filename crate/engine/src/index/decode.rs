@@ -145,7 +145,7 @@ impl Index {
         row.fold(None, &mut |event, before| edits.push(event_of(event, Action::Edit(Box::new(before)))));
         let mut record = self.record_of(row)?;
         record.history.extend(edits);
-        record.history.sort_by_key(|event| event.change.op);
+        record.history.sort_by_cached_key(|event| event.change.op);
         Some(record)
     }
 

@@ -8,8 +8,8 @@ use macro_rules_attribute::apply;
 use super::Slot;
 use super::threads::ThreadId;
 use crate::ids::{Key, OpId, Seq};
-use crate::language::{LanguageSet, Traits};
-use crate::log::operation::Ref;
+use crate::language::{LanguageSet, Says, Traits};
+use crate::log::operation::{ProfileMark, Ref};
 use crate::log::record_row::Numbers;
 use crate::record::fact::Fact;
 use crate::record::history::{Event, FactState};
@@ -54,6 +54,8 @@ pub struct Rare {
     pub numbers: Box<[Numbers]>,
     /// The size of its row's parts.
     pub bytes_apart: u32,
+    /// What the user has decided about its entries in the profile, by the keys of their sentences.
+    pub marks: Box<[(u32, ProfileMark)]>,
 }
 
 impl Entry {
@@ -85,6 +87,10 @@ impl Entry {
     /// Whether its history has any event.
     pub fn has_history(&self) -> bool {
         self.numbers().iter().any(|numbers| numbers.changes[1] > 0)
+    }
+
+    pub fn marks(&self) -> &[(u32, ProfileMark)] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.marks)
     }
 
     pub fn bytes_apart(&self) -> u32 {
@@ -123,6 +129,7 @@ pub struct Passage {
     pub words: u16,
     pub tokens: u16,
     pub traits: Traits,
+    pub says: Says,
     /// The languages that it may be in.
     pub languages: LanguageSet,
     /// How many capitalised words it has inside its sentences.

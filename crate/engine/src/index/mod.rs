@@ -68,6 +68,8 @@ pub struct Index {
     upgrade: Upgrade,
     /// The messages of [unnamed](UNNAMED) conversations, by the hash of their text.
     unnamed: BTreeSet<(u64, Seq)>,
+    /// The records with an entry in the profile that the user has pinned or dismissed.
+    pub marked: BTreeSet<Seq>,
     /// Facts, and the lines of blocks.
     pub facts: BTreeSet<Seq>,
     /// The messages that [quote the memory](entry::Indexed::quotes_memory).
@@ -148,7 +150,7 @@ impl Index {
         self.facts.iter().filter_map(|seq| Some((self.get(*seq)?, self.fact(*seq)?)))
     }
 
-    /// The facts, in any state, that were extracted from a message.
+    /// The facts, in any state, that were extracted from a message, and the lines of the profile that show a record.
     pub fn stated_in(&self, message: Seq) -> impl Iterator<Item = &Entry> {
         self.stated.range((message, Seq(0))..=(message, Seq(u32::MAX))).filter_map(|pair| self.get(pair.1))
     }

@@ -118,7 +118,7 @@ impl Receipts {
     fn change_cover(&mut self, seq: Seq, change: impl FnOnce(&mut Vec<Range<u32>>)) {
         let covered = self.covered.entry(seq).or_default();
         change(covered);
-        covered.sort_by_key(|range| range.start);
+        covered.sort_by_cached_key(|range| range.start);
         if covered.is_empty() {
             self.covered.remove(&seq);
         }

@@ -11,16 +11,19 @@ use super::entry::{Entry, Indexed, Passage};
 use super::{Index, Slot};
 use crate::ids::{OpId, Seq};
 use crate::json::to_json;
-use crate::language::LanguageSet;
+use crate::language::{LanguageSet, Says};
 use crate::log::table::{Row, Table};
 use crate::record::{Kind, Place, Role};
 use crate::time::{Day, Days, Time, TimeZone};
 use crate::{json, language};
 
-/// A snapshot has the words, stems and dates that this release reads in a text. Raise the last number when that reading
-/// changes between releases.
-const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
 const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Developer, Role::Tool];
+
+/// A snapshot has the words, stems, dates and classes that this release reads in a text. Raise the number after the
+/// plus when that reading changes between releases.
+fn release() -> String {
+    format!("{}+3.{:x}", env!("CARGO_PKG_VERSION"), crate::ids::hash(language::classify::WEIGHTS))
+}
 
 impl Index {
     /// The snapshot of rows of records. A damaged row has no value.
@@ -51,7 +54,7 @@ impl Index {
             words.bytes(&stem.as_bytes()[kept..]);
             words.bytes(word.postings.bytes());
         }
-        [RELEASE.as_bytes(), &entries.0, &words.0, &whole.0].iter().for_each(|part| snapshot.bytes(part));
+        [release().as_bytes(), &entries.0, &words.0, &whole.0].iter().for_each(|part| snapshot.bytes(part));
         snapshot.0
     }
 
@@ -92,7 +95,7 @@ impl Index {
             // "Yesterday" was counted from a day that depends on the time zone.
             packer.numbers(&[*first, *last, entry.at.day(zone)].map(|day| day.0.cast_unsigned()));
         }
-        for Passage { words, tokens, traits, languages, names, .. } in
+        for Passage { words, tokens, traits, says, languages, names, .. } in
             text.slots.clone().map(|slot| *self.passage(slot))
         {
             packer.numbers(&[
@@ -102,6 +105,7 @@ impl Index {
                 languages.0.into(),
                 names.into(),
             ]);
+            packer.bytes(&says.to_bytes());
         }
     }
 
@@ -109,7 +113,7 @@ impl Index {
     /// time zone, nothing changes.
     pub fn load_record_snapshot(&mut self, numbers: Range<u32>, bytes: &[u8], zone: &dyn TimeZone) -> bool {
         let mut snapshot = Unpacker::new(bytes);
-        let is_own = snapshot.text() == RELEASE;
+        let is_own = snapshot.text() == release();
         let [mut entries, mut words, mut whole] = [(); 3].map(|()| Unpacker::new(snapshot.bytes()));
         let (first, mut outlines, mut next) = (self.passages.len(), Vec::new(), numbers.start);
         while is_own && entries.has_more() {
@@ -197,7 +201,16 @@ fn unpack_entry(
                         from.numbers().map(|number: u32| number as u16);
                     let (traits, languages, names) =
                         ((traits as u8).into(), LanguageSet(languages), names as u8);
-                    passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
+                    let says = Says::from_bytes(from.bytes());
+                    passages.push(Passage {
+                        words,
+                        tokens,
+                        traits,
+                        says,
+                        languages,
+                        names,
+                        ..Passage::default()
+                    });
                 }
             }
             from.is_intact().then_some(())?;

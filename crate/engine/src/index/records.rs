@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::entry::{Entry, FactEntry, Indexed, Passage, Rare, Span};
 use super::{Index, Slot};
 use crate::ids::{Key, OpId, Seq, hash};
-use crate::language;
-use crate::log::operation::Ref;
+use crate::language::{self, Says};
+use crate::log::operation::{Effect, Ref};
 use crate::log::record_row::RecordRow;
 use crate::record::content::quotes;
 use crate::record::history::FactState;
@@ -67,8 +67,9 @@ impl Index {
         });
         text.quotes_memory |= quoted;
         (rare.receipt, rare.edit) = (record.receipt(), record.edit);
-        let is_rare =
-            rare.receipt.is_some() || rare.bytes_apart > 0 || rare.twins.len() + rare.numbers.len() > 0;
+        let is_rare = rare.receipt.is_some()
+            || rare.bytes_apart > 0
+            || rare.twins.len() + rare.numbers.len() + rare.marks.len() > 0;
         let metadata = std::mem::take(&mut record.metadata);
         let message = record.message();
         let entry = Entry {
@@ -139,6 +140,7 @@ impl Index {
             self.others.insert(seq);
         }
         self.quoting.extend(entry.text.quotes_memory.then_some(seq));
+        self.marked.extend((!entry.marks().is_empty()).then_some(seq));
         self.receipts.enqueue(&entry);
         self.keys.insert(Key::of(&entry.id), seq);
         if entry.at == entry.known_at {
@@ -158,7 +160,12 @@ impl Index {
     fn index_text(&mut self, record: &Record, zone: &dyn TimeZone) -> Indexed {
         let text = record.text();
         let first = self.passages.len() as Slot;
+        let mut sentences = record.own_sentences(&text).into_iter().peekable();
         for range in language::passages(&text) {
+            let mut says = Says::default();
+            while let Some((_, classes)) = sentences.next_if(|(sentence, _)| sentence.start < range.end) {
+                says.add(&classes);
+            }
             let passage = &text[range];
             // A fact is also found by its triples and its entities' other names.
             let worded = record.fact().map(|fact| format!("{passage}\n{}", fact.graph_words()));
@@ -167,7 +174,15 @@ impl Index {
             let [words, tokens] =
                 [words, language::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
             let names = language::names(passage);
-            self.passages.push(Passage { words, tokens, traits, languages, names, ..Passage::default() });
+            self.passages.push(Passage {
+                words,
+                tokens,
+                traits,
+                says,
+                languages,
+                names,
+                ..Passage::default()
+            });
         }
         Indexed {
             slots: first..self.passages.len() as Slot,
@@ -222,6 +237,7 @@ impl Index {
         }
         self.others.remove(&seq);
         self.quoting.remove(&seq);
+        self.marked.remove(&seq);
         self.facts.remove(&seq);
         self.summaries.remove(&seq);
         self.spans.remove(&seq);
@@ -243,7 +259,16 @@ impl Index {
 }
 
 fn rare_of(row: &RecordRow) -> Rare {
+    // The last decision about a sentence holds.
+    let mut marks = Vec::new();
+    for event in &row.events {
+        if let Effect::Profile { sentence, mark } = event.op.action {
+            marks.retain(|(earlier, _)| *earlier != sentence);
+            marks.extend(mark.map(|mark| (sentence, mark)));
+        }
+    }
     Rare {
+        marks: marks.into(),
         twins: row.additions[1..].iter().map(|twin| twin.op.op).collect(),
         numbers: row.numbers().collect(),
         bytes_apart: row.bytes_apart(),

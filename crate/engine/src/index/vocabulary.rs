@@ -58,7 +58,11 @@ impl Vocabulary {
             let asks = !sentences.is_empty() && sentence.contains(['?', '？']);
             language::words(sentence, |word| ids.push(self.intern(word) << 1 | u32::from(asks)));
         }
-        ids.sort();
+        let length = ids.len();
+        for (_, digits) in language::spellings::grouped_numbers(passage) {
+            ids.push(self.intern(&digits) << 1);
+        }
+        ids.sort_unstable();
         for uses in ids.chunk_by(|a, b| a >> 1 == b >> 1) {
             if let Some(word) = &mut self.words[(uses[0] >> 1) as usize] {
                 word.postings.push(Posting {
@@ -66,11 +70,11 @@ impl Vocabulary {
                     count: uses.len().min(127) as u8,
                     only_in_questions: uses[0] & 1 == 1,
                 });
-                traits = traits.join(word.traits, uses[0] & 1 == 1);
+                traits = traits.join(word.traits);
                 votes.add(word.languages);
             }
         }
-        (ids.len(), traits, votes.languages())
+        (length, traits, votes.languages())
     }
 
     fn intern(&mut self, word: &str) -> WordId {
@@ -106,6 +110,10 @@ impl Vocabulary {
 
     pub fn find(&self, word: &str) -> Option<&Word> {
         self.word(*self.ids.get(word)?)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Word> {
+        self.words.iter().flatten()
     }
 
     /// Every word with this stem.

@@ -3,7 +3,7 @@
 pub(super) mod answer;
 pub mod exchange;
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use exchange::{Sent, begin_call, standing};
 use serde_json::Value;
@@ -106,9 +106,10 @@ impl Pace {
 
 /// In the order of saying, without those of failed jobs.
 fn open_candidates(index: &Index) -> Vec<Seq> {
-    let failed: BTreeSet<&Seq> = index.receipts.iter().flat_map(|(_, call)| &call.candidates).collect();
+    let failed: HashSet<Seq> =
+        index.receipts.iter().flat_map(|(_, call)| &call.candidates).copied().collect();
     let mut open: Vec<_> = index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
-    open.sort_by_key(|entry| entry.moment());
+    open.sort_by_cached_key(|entry| entry.moment());
     open.into_iter().map(|entry| entry.seq).collect()
 }
 
@@ -203,7 +204,7 @@ async fn plan_llm_job(
         let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead(settings));
         // What the endpoint will not take must not fail its neighbours too, as their context.
         let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some());
-        let failed: BTreeSet<_> = failed.flat_map(|(_, call)| &call.covers).map(|cover| cover.0).collect();
+        let failed: HashSet<_> = failed.flat_map(|(_, call)| &call.covers).map(|cover| cover.0).collect();
         let may_show = |seq| !standing.is_last_try() && !failed.contains(&seq);
         let batch = Batch::plan(index, waiting(), size(settings.batch_size), tokens, &may_show);
         return Ok(Plan::Ask(Job::Extract(batch)));

@@ -239,6 +239,11 @@ pub enum Effect {
         edit: Option<OpId>,
         words: Vec<Vec<u32>>,
     },
+    /// The user has decided about the profile's entry for one sentence, or with no `mark`, has taken that back.
+    Profile {
+        sentence: u32,
+        mark: Option<ProfileMark>,
+    },
     /// The fact no longer depends on the LLM call that wrote it.
     Adopt,
     /// Arbitration has found since when the fact is true.
@@ -279,8 +284,15 @@ impl Effect {
     }
 
     pub fn shows_in_history(&self) -> bool {
-        !self.redacts() && !matches!(self, Self::Mute { .. } | Self::Adopt | Self::Begin { .. })
+        !self.redacts()
+            && !matches!(self, Self::Mute { .. } | Self::Profile { .. } | Self::Adopt | Self::Begin { .. })
     }
+}
+
+#[apply(choice)]
+pub enum ProfileMark {
+    Pinned,
+    Dismissed,
 }
 
 /// What a message loses while it stays.

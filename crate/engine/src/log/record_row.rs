@@ -178,7 +178,7 @@ impl RecordRow {
     /// Adds operations, passing over those that it has. Either it has no pages, or it [can append](Self::can_append).
     pub fn insert(&mut self, additions: Vec<Stored<Addition>>, events: Vec<Stored<EventOp>>) {
         self.additions.extend(additions);
-        self.additions.sort_unstable_by_key(|addition| addition.op.op);
+        self.additions.sort_by_cached_key(|addition| addition.op.op);
         self.additions.dedup_by_key(|addition| addition.op.op);
         self.events.extend(events);
         sort(&mut self.events);
@@ -203,7 +203,7 @@ impl RecordRow {
         let twins: Vec<_> = self.additions[1..].iter().filter_map(|twin| self.as_edit(twin)).collect();
         let mut events: Vec<_> = self.events.iter().chain(&twins).collect();
         events.retain(|event| start.as_ref().is_none_or(|start| event.op.op > start.last));
-        events.sort_unstable_by_key(|event| event.op.identity());
+        events.sort_by_cached_key(|event| event.op.identity());
         let edits = events.iter().filter_map(|Stored { op: event, .. }| match &event.action {
             Effect::Edit(edit) => Some((event.op, &**edit)),
             _ => None,
@@ -272,7 +272,7 @@ impl RecordRow {
                 payload.content = None;
                 payload.metadata.is_some()
             }
-            Effect::Mute { .. } | Effect::Revert { .. } => event.op > emptied,
+            Effect::Mute { .. } | Effect::Profile { .. } | Effect::Revert { .. } => event.op > emptied,
             _ => true,
         });
     }
@@ -358,5 +358,5 @@ impl RecordRow {
 
 /// Of two with one identity, the one that was here stays in front.
 fn sort(events: &mut [Stored<EventOp>]) {
-    events.sort_by_key(|event| event.op.identity());
+    events.sort_by_cached_key(|event| event.op.identity());
 }

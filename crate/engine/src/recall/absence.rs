@@ -4,16 +4,51 @@
 //! specific terms count: numbers, codes and names, and any unknown word when nothing was found.
 
 use super::matches::Matches;
+use super::quote::inline;
+use super::ranking::Ranking;
 use super::term::Term;
 use crate::language;
+use crate::language::classify::Want;
 
+const SURELY_NARROW: f32 = 0.6;
+/// Nothing is denied at a higher confidence. It is set so that under 2% of the answerable turns of the tuning lives are.
+const NEARLY_CERTAIN: f32 = 0.08;
 const MOST_NAMED: usize = 3;
 const LONGEST_TERM: usize = 60;
 /// A word that is this close to a stored word counts as its synonym, and so as mentioned.
 const SYNONYM: f32 = 0.55;
 
-/// The question's specific terms that no visible record has, spelled as in the question.
-pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
+/// The lines that say what the memory lacks, and the terms that they name.
+pub fn absence(ranking: &Ranking) -> (Vec<String>, Vec<String>) {
+    // A request, a remark or an overview expects no one stored answer, so nothing is denied to it.
+    let (question, confidence) = (&ranking.matches.question, ranking.confidence());
+    let seeks_one = question.narrowness() >= SURELY_NARROW;
+    // "Which flight is BA2491?" could be a question of general knowledge, but not if the memory is full of near misses.
+    let is_near_miss = confidence >= 0.5
+        && language::is_question(&question.search_text)
+        && question.wants(&[Want::Advice, Want::Telling, Want::Nothing]) < 0.5;
+    if !seeks_one && !is_near_miss {
+        return Default::default();
+    }
+    let found_nothing = confidence < NEARLY_CERTAIN;
+    let (mut lines, absent) = (Vec::new(), unmentioned(&ranking.matches, found_nothing, confidence < 0.5));
+    match (found_nothing, ranking.ranked.is_empty()) {
+        (true, true) => lines.push("Nothing relevant is stored.\n".into()),
+        (true, false) => {
+            lines.push("Nothing relevant seems to be stored. The nearest memories follow.\n".into())
+        }
+        _ => {}
+    }
+    if !absent.is_empty() {
+        let terms: Vec<_> = absent.iter().map(|term| inline(term)).collect();
+        lines.push(format!("Nothing stored mentions {}.\n", terms.join(" or ")));
+    }
+    (lines, absent)
+}
+
+/// The question's specific terms that no visible record has, spelled as in the question. A name counts only when an
+/// answer is `in_doubt`, because a question often names whom or what the answer is for.
+fn unmentioned(matches: &Matches, found_nothing: bool, in_doubt: bool) -> Vec<String> {
     let mut question = matches.question.search_text.clone();
     let mut absent: Vec<String> = Vec::new();
     for quantity in language::quantities(&matches.question.search_text) {
@@ -23,6 +58,12 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
             absent.push(said.to_owned());
         }
         question.replace_range(quantity.span, &" ".repeat(said.len()));
+    }
+    // The groups of a stored number need not be stored by themselves.
+    for (span, digits) in language::spellings::grouped_numbers(&question) {
+        if terms(matches, &digits).iter().any(|term| term.frequency > 0) {
+            question.replace_range(span.clone(), &" ".repeat(span.len()));
+        }
     }
     for sentence in language::sentences(&question) {
         let tokens = tokens(&question[sentence]);
@@ -39,7 +80,10 @@ pub fn unmentioned(matches: &Matches, found_nothing: bool) -> Vec<String> {
             let is_ordinal =
                 language::is_ordinal_ending(token.trim_start_matches(|c: char| c.is_ascii_digit()));
             let is_specific = token.contains(|c| language::fold_char(c).is_ascii_digit())
-                || (n > 0 && token.contains(char::is_uppercase));
+                || (in_doubt
+                    && n > 0
+                    && token.contains(char::is_uppercase)
+                    && token.contains(char::is_lowercase));
             let is_absent = match parts.as_slice() {
                 [] => false,
                 _ if is_ordinal => false,
@@ -102,5 +146,7 @@ fn terms<'m>(matches: &'m Matches, phrase: &str) -> Vec<&'m Term> {
         stems.push(language::stem(word).into_owned());
     });
     let all = matches.question.words.iter().zip(&matches.terms.all);
-    all.filter(|(word, _)| word.is_topic && stems.contains(&word.stem)).map(|(_, term)| term).collect()
+    all.filter(|(word, _)| word.is_topic && !word.is_background && stems.contains(&word.stem))
+        .map(|(_, term)| term)
+        .collect()
 }

@@ -7,6 +7,7 @@ use super::matches::Matches;
 use super::meaning::usual_cosine;
 use super::ranking::Ranked;
 use super::weights::Presence;
+use crate::language::classify::Want;
 use crate::language::is_unspaced;
 
 /// How many of the top results are checked for an answer.
@@ -39,7 +40,27 @@ pub fn presence(matches: &Matches, ranked: &[Ranked]) -> Presence {
             measured.unwrap_or_else(|| usual_cosine(undiluted(terms.exact_coverage(ranked.found.slot))));
         cosine.max(COSINE_OF_A_DETAIL * ranked.signals.complete)
     };
+    let asked: Vec<_> = terms.all.iter().filter(|term| term.is_topic).collect();
+    let total = asked.iter().map(|term| term.idf).sum::<f32>().max(f32::MIN_POSITIVE);
+    let missing = asked.iter().map(|term| term.idf * (1.0 - term.closest())).sum::<f32>();
+    // A record with the question's rarest word is more often an answer than one with several common ones.
+    let rarest = |ranked: &Ranked| {
+        let found = asked.iter().filter(|term| term.is_in(ranked.found.slot) && term.frequency > 0);
+        found.map(|term| 1.0 / (term.frequency as f32).sqrt()).fold(0.0, f32::max)
+    };
+    let (question, said) = (&matches.question, |ranked: &Ranked| matches.says(ranked.found.slot));
     Presence {
+        any_missing: missing / total,
+        any_unknown: asked.iter().map(|term| 1.0 - term.closest()).fold(0.0, f32::max),
+        any_rarest: best(&rarest),
+        any_words: (asked.len() as f32 / (1.0 + 2.0 * unspaced)).ln_1p(),
+        any_window: undiluted(best(&|ranked| ranked.signals.window) * terms.best_coverage()),
+        any_told: undiluted(
+            best(&|ranked| ranked.signals.stated * said(ranked).telling.get()) * terms.best_coverage(),
+        ),
+        any_topic: best(&|ranked| ranked.signals.topic * ranked.signals.lasting),
+        any_overview: question.breadth() + question.classes[Want::Advice],
+        any_current: question.wants(&[Want::Current, Want::Former]),
         any_base: 1.0,
         any_cosine: best(&cosine).max(dated * COSINE_OF_A_DETAIL),
         any_terms: undiluted(best(&|ranked| terms.coverage(ranked.found.slot)) * terms.best_coverage())

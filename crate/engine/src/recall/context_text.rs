@@ -3,18 +3,21 @@
 //! Facts come first, then passages of documents in reading order. Messages follow
 //! by conversation, in the order of time, under their dates.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::question::Question;
 use super::quote::{inline, quote};
 use super::search::Hit;
+use super::selection::Offer;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
 use crate::language;
 use crate::record::Kind;
 use crate::time::{Day, TimeZone};
-use crate::view::item::Item;
 
 const GAP: &str = "…";
 /// A passage is cut to fit only if this much of it would be left.
@@ -23,10 +26,13 @@ const SHORTEST_CUT: usize = 12;
 struct Quoted<'a> {
     entry: &'a Entry,
     hit: Hit,
-    /// Something that it states no longer holds.
-    has_changed: bool,
+    /// What its label says after the speaker.
+    remark: String,
     passages: Vec<Range<usize>>,
-    shown: BTreeSet<usize>,
+    /// The parts of its text that are shown, in order.
+    shown: Vec<Range<usize>>,
+    /// The parts that the standing part has already.
+    elsewhere: Vec<Range<usize>>,
     line: String,
     cost: usize,
 }
@@ -34,16 +40,11 @@ struct Quoted<'a> {
 pub struct ContextText<'a> {
     zone: &'a dyn TimeZone,
     room: usize,
-    quoted: BTreeMap<Seq, Quoted<'a>>,
-    headings: BTreeSet<Section<'a>>,
+    quoted: HashMap<Seq, Quoted<'a>>,
+    headings: Vec<Section<'a>>,
 }
 
-fn who(item: &Item, has_changed: bool) -> String {
-    let who = item.speaker.as_deref().unwrap_or(item.role.map_or(item.kind.as_str(), |role| role.as_str()));
-    format!("{who}{}", if has_changed { " (some of this has changed since)" } else { "" })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Section<'a> {
     Facts,
     /// Its title, or else its name.
@@ -72,24 +73,15 @@ impl<'a> Section<'a> {
 
 impl<'a> ContextText<'a> {
     pub fn new(room: usize, zone: &'a dyn TimeZone) -> Self {
-        Self { zone, room, quoted: BTreeMap::new(), headings: BTreeSet::new() }
+        Self { zone, room, quoted: HashMap::default(), headings: Vec::new() }
     }
 
-    /// Makes a record's text available to `show`.
-    pub fn offer(&mut self, entry: &'a Entry, hit: Hit, has_changed: bool) {
+    /// Makes a record's text available to `show`, less the parts that are shown `elsewhere`.
+    pub fn offer(&mut self, entry: &'a Entry, hit: Hit, remark: String, elsewhere: Vec<Range<usize>>) {
         let passages = language::passages(&hit.item.text);
-        self.quoted.insert(
-            entry.seq,
-            Quoted {
-                entry,
-                hit,
-                has_changed,
-                passages,
-                shown: BTreeSet::new(),
-                line: String::new(),
-                cost: 0,
-            },
-        );
+        let (shown, line) = Default::default();
+        self.quoted
+            .insert(entry.seq, Quoted { entry, hit, remark, passages, shown, elsewhere, line, cost: 0 });
     }
 
     pub fn records(&self) -> usize {
@@ -100,46 +92,43 @@ impl<'a> ContextText<'a> {
         self.quoted.get(&seq).is_some_and(|quoted| quoted.cost > 0)
     }
 
-    /// Adds a passage if there is room. The very first passage is cut to fit rather than left out, and `focus` then
-    /// scores its sentences to choose where to start.
-    pub fn show(&mut self, seq: Seq, passage: usize, focus: &dyn Fn(&str) -> usize) {
-        let Some(section) = self.quoted.get(&seq).map(|quoted| Section::of(quoted.entry, self.zone)) else {
-            return;
-        };
+    /// Adds a passage if there is room, and says whether it is in the context. The very first passage is cut to fit
+    /// rather than left out.
+    pub fn show(&mut self, Offer { entry, slot, excerpt }: Offer<'a>, question: &Question) -> bool {
+        let section = Section::of(entry, self.zone);
         let opening = if self.headings.contains(&section) { 0 } else { language::tokens(&section.heading()) };
-        let Some(quoted) = self.quoted.get_mut(&seq).filter(|quoted| passage < quoted.passages.len()) else {
-            return;
-        };
-        let Some(room) =
-            (self.room + quoted.cost).checked_sub(opening).filter(|_| quoted.shown.insert(passage))
-        else {
-            return;
-        };
-        let mut line = quoted.render(self.zone);
+        let Some(quoted) = self.quoted.get_mut(&entry.seq) else { return false };
+        let passage = slot.checked_sub(entry.text.slots.start).and_then(|n| quoted.passages.get(n as usize));
+        let Some(passage) = passage.cloned() else { return false };
+        let mut shown = quoted.with(excerpt.of(&quoted.hit.item.text, passage.clone(), question));
+        if shown == quoted.shown {
+            return true;
+        }
+        let Some(room) = (self.room + quoted.cost).checked_sub(opening) else { return false };
+        let mut line = quoted.render(&shown, self.zone);
         if language::tokens(&line) > room && self.headings.is_empty() {
-            line = quoted.cut(passage, room, focus, self.zone).unwrap_or(line);
+            (shown, line) = quoted.cut(passage, room, question, self.zone).unwrap_or((shown, line));
         }
         let cost = language::tokens(&line);
-        if cost > room {
-            quoted.shown.remove(&passage);
-            return;
+        if cost <= room {
+            (quoted.shown, quoted.line, quoted.cost, self.room) = (shown, line, cost, room - cost);
+            self.headings.extend((opening > 0).then_some(section));
         }
-        (quoted.line, quoted.cost, self.room) = (line, cost, room - cost);
-        self.headings.insert(section);
+        cost <= room
     }
 
     pub fn finish(self, text: &mut String) -> Vec<Hit> {
         let shown = self.quoted.into_values().filter(|quoted| quoted.cost > 0);
         let mut shown: Vec<_> = shown.map(|quoted| (Section::of(quoted.entry, self.zone), quoted)).collect();
-        shown.sort_by_key(|(section, Quoted { entry, .. })| match section {
+        shown.sort_by_cached_key(|(section, Quoted { entry, .. })| match section {
             Section::Facts => (0, entry.sorts_at.0, entry.op),
             Section::Document(_) => (1, entry.places[0].position as i64, entry.op),
             Section::Conversation(..) => (2, entry.sorts_at.0, entry.op),
         });
         // Sections are ordered by their first records.
-        let mut starts = BTreeMap::new();
+        let mut starts = HashMap::default();
         shown.iter().enumerate().for_each(|(n, (section, _))| _ = starts.entry(*section).or_insert(n));
-        shown.sort_by_key(|(section, _)| starts[section]);
+        shown.sort_by_cached_key(|(section, _)| starts[section]);
         let mut current = None;
         for (section, quoted) in &shown {
             if current.replace(*section) != Some(*section) {
@@ -154,7 +143,10 @@ impl<'a> ContextText<'a> {
 impl Quoted<'_> {
     fn label(&self, zone: &dyn TimeZone) -> String {
         let item = &self.hit.item;
-        let Some(fact) = &self.entry.fact else { return who(item, self.has_changed) };
+        let Some(fact) = &self.entry.fact else {
+            let role = item.role.map_or(item.kind.as_str(), |role| role.as_str());
+            return format!("{}{}", item.speaker.as_deref().unwrap_or(role), self.remark);
+        };
         let end = fact.state.end.filter(|_| item.valid_to.is_some());
         let from = fact.stored.valid_from.day(zone);
         match end.map(|end| end.at).or(fact.stored.expires_at) {
@@ -163,11 +155,27 @@ impl Quoted<'_> {
         }
     }
 
-    fn render(&self, zone: &dyn TimeZone) -> String {
+    /// What is shown once these parts are too: in order, with no overlap, and without what is shown elsewhere.
+    fn with(&self, mut parts: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        for gap in &self.elsewhere {
+            let sides =
+                |part: Range<usize>| [part.start..part.end.min(gap.start), part.start.max(gap.end)..part.end];
+            parts = parts.into_iter().flat_map(sides).filter(|part| !part.is_empty()).collect();
+        }
+        parts.retain(|part| !self.hit.item.text[part.clone()].trim().is_empty());
+        parts.extend_from_slice(&self.shown);
+        parts.sort_by_cached_key(|part| part.start);
+        let merged = parts
+            .into_iter()
+            .coalesce(|a, b| if b.start <= a.end { Ok(a.start..a.end.max(b.end)) } else { Err((a, b)) });
+        merged.collect()
+    }
+
+    fn render(&self, shown: &[Range<usize>], zone: &dyn TimeZone) -> String {
         let (text, mut excerpt, mut end) = (&self.hit.item.text, String::new(), 0);
         let gap =
             |between: &str| if between.trim().is_empty() { between.to_owned() } else { format!(" {GAP} ") };
-        for range in self.shown.iter().map(|passage| &self.passages[*passage]) {
+        for range in shown {
             excerpt += &gap(&text[end..range.start]);
             excerpt += &text[range.clone()];
             end = range.end;
@@ -178,28 +186,22 @@ impl Quoted<'_> {
 
     /// Cuts a passage down to its best sentence and as much after it as fits.
     fn cut(
-        &mut self,
-        passage: usize,
+        &self,
+        passage: Range<usize>,
         room: usize,
-        focus: &dyn Fn(&str) -> usize,
+        question: &Question,
         zone: &dyn TimeZone,
-    ) -> Option<String> {
-        let whole = self.passages[passage].clone();
-        let text = &self.hit.item.text[whole.clone()];
-        let best = language::sentences(text)
-            .into_iter()
-            .rev()
-            .max_by_key(|sentence| focus(&text[sentence.clone()]))?;
-        let start = whole.start + best.start;
-        for tokens in (SHORTEST_CUT..room).rev().step_by(4) {
-            self.passages[passage] =
-                start..start + language::truncate(&self.hit.item.text[start..whole.end], tokens).len();
-            let line = self.render(zone);
-            if language::tokens(&line) <= room {
-                return Some(line);
-            }
-        }
-        self.passages[passage] = whole;
-        None
+    ) -> Option<(Vec<Range<usize>>, String)> {
+        let text = &self.hit.item.text[passage.clone()];
+        let sentences = language::sentences(text).into_iter().rev();
+        let from = sentences.max_by_key(|sentence| question.words_in(&text[sentence.clone()]))?.start;
+        let start = passage.start + from;
+        let cuts = (SHORTEST_CUT..room).rev().step_by(4).map(|tokens| {
+            let part = start..start + language::truncate(&text[from..], tokens).len();
+            let shown = self.with(vec![part]);
+            let line = self.render(&shown, zone);
+            (shown, line)
+        });
+        cuts.into_iter().find(|(shown, line)| !shown.is_empty() && language::tokens(line) <= room)
     }
 }

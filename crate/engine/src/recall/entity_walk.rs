@@ -5,6 +5,8 @@
 
 use foldhash::HashMap;
 
+use ordered_float::OrderedFloat;
+
 use super::matches::{Match, Matches};
 use crate::facts::entities::{Entities, key};
 use crate::ids::Seq;
@@ -33,7 +35,7 @@ pub fn walk<'a>(matches: &Matches<'a>, candidates: &mut HashMap<Seq, Match<'a>>)
     let strongest = candidates.values().map(|found| found.strength).fold(0.1, f32::max);
     let mut starts: Vec<_> =
         candidates.values().copied().filter(|found| found.entry.fact.is_some()).collect();
-    starts.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(a.entry.op.cmp(&b.entry.op)));
+    starts.sort_by_cached_key(|start| (OrderedFloat(-start.strength), start.entry.op));
     starts.truncate(STARTS);
 
     let asked = format!(" {} ", key(&matches.question.search_text));

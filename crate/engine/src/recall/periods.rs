@@ -71,6 +71,14 @@ impl Periods {
         self.0.iter().map(days).collect()
     }
 
+    /// Whether a record was said within the likeliest reading of a period.
+    pub fn contains(&self, entry: &Entry) -> bool {
+        let likeliest = self.0.iter().map(|period| period.weight).fold(0.0, f32::max);
+        self.0
+            .iter()
+            .any(|period| period.weight == likeliest && (period.start..period.end).contains(&entry.at))
+    }
+
     /// 1 for a record said within a period, and less with each day outside it.
     pub fn said_then(&self, entry: &Entry) -> f32 {
         self.best(|period| {

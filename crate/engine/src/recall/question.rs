@@ -1,5 +1,6 @@
 //! The query, read into what ranking needs: its words, its vectors, and the messages that it is made of.
 
+use itertools::Itertools;
 use purrsist_scan::{Vector, VectorRef};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -7,6 +8,7 @@ use serde_json::value::RawValue;
 use super::need::{QueryVectors, Stop};
 use super::periods::Periods;
 use super::speakers::Speakers;
+use super::turn::{EARLIER_MESSAGES, Turn};
 use super::words::{Word, push_word, read_words};
 use crate::error::{Error, Result};
 use crate::ids::{Seq, hash};
@@ -14,27 +16,24 @@ use crate::index::vocabulary::is_soft;
 use crate::index::{Embedding, Index, Replica};
 use crate::jobs::embed::{has_own_vectors, parse_vectors};
 use crate::language;
+use crate::language::classify::{Classes, Want};
 use crate::language::{Intent, Scripts, Traits};
 use crate::record::input::{OwnFields, parse_messages};
 use crate::record::{Message, Role, content};
 use crate::view::View;
 
-/// A message with fewer words than this, such as "and the second one?", is searched together with the message before
-/// it.
-const SELF_CONTAINED_WORDS: f32 = 3.0;
-/// A word of an unspaced script gives about three terms.
-const UNSPACED_TERM: f32 = 0.35;
-const EARLIER_WEIGHT: f32 = 0.4;
 const DATE_WEIGHT: f32 = 0.3;
 const WEEKDAY_WEIGHT: f32 = 0.5;
 /// When a question has only a date, the date must outweigh a chance match on its other words.
 const BARE_DATE_WEIGHT: f32 = 2.0;
 const FRAME_WEIGHT: f32 = 0.3;
 const NAME_WEIGHT: f32 = 0.1;
-/// Of a long pasted text, only the words at the start and the end are used. The subject and the question are usually
-/// there.
+/// Of a long text, only this many words are used.
 const MOST_WORDS: usize = 96;
+/// A word of the background is matched with similar words only from this weight on.
+const SOFT_WEIGHT: f32 = 0.25;
 const MOST_SOFT_WORDS: usize = 24;
+const BACKGROUND_TOKENS: usize = 128;
 /// How far back the messages of a query are looked for.
 const RECENT_RECORDS: usize = 2_000;
 
@@ -59,8 +58,12 @@ pub struct Question {
     pub vector: Option<Vector>,
     pub periods: Periods,
     pub speakers: Speakers,
-    /// The text that is searched for: the user's last message, or only its first and last passage if it is long.
+    /// What the turn wants, and its topic.
+    pub classes: Classes,
+    /// The part of the user's last message that asks.
     pub search_text: String,
+    /// What was said around it, and the weight of its vector.
+    background: (String, f32),
     messages: Vec<QueryMessage>,
     /// The query was one string, and not a message or a list.
     is_string: bool,
@@ -77,31 +80,35 @@ impl Question {
         if asked.is_none() && (is_string || messages.is_empty()) {
             return Err(Error::invalid("query: it is empty. To see everything, call `list`."));
         }
-        let text = asked.map_or(String::new(), |asked| spoken[asked].text.clone());
-        let (mut words, mut search_text) = (Vec::new(), first_and_last_passage(&text));
-        read_words(&search_text, 1.0, &mut words);
-        let own_words = words
-            .iter()
-            .map(|word| if language::is_unspaced(&word.text) { UNSPACED_TERM } else { 1.0 })
-            .sum::<f32>();
-        if let (Some(asked @ 1..), true) = (asked, own_words < SELF_CONTAINED_WORDS) {
-            let earlier = language::truncate(&spoken[asked - 1].text, 64);
-            read_words(earlier, EARLIER_WEIGHT, &mut words);
-            search_text = format!("{earlier}\n{search_text}");
-        }
-        if words.is_empty() {
-            language::words(&search_text, |word| push_word(word, 1.0, &mut words));
-        }
+        let mut latest = spoken[..asked.map_or(0, |asked| asked + 1)].iter().rev();
+        let text = latest.next().map_or("", |said| &said.text);
+        let earlier = latest.filter(|said| said.role != Role::Tool).take(EARLIER_MESSAGES);
+        let turn = Turn::read(text, &earlier.map(|said| said.text.as_str()).collect::<Vec<_>>());
+        let mut words = Vec::new();
+        read_words(&turn.text, 1.0, &mut words);
         if words.len() > MOST_WORDS {
             words.drain(MOST_WORDS / 2..words.len() - MOST_WORDS / 2);
         }
+        let own = words.len();
+        turn.background.iter().for_each(|(text, weight)| read_words(text, *weight, &mut words));
+        words.truncate(MOST_WORDS);
+        words[own..].iter_mut().for_each(|word| word.is_background = true);
+        if words.is_empty() {
+            language::words(&turn.text, |word| push_word(word, 1.0, &mut words));
+        }
+        let background = turn.background.iter().map(|(text, _)| text).join("\n");
         Ok(Self {
-            intent: Intent::of(&first_and_last_passage(&text)),
+            intent: Intent::of(&turn.text),
             words,
             vector: None,
             periods: Periods::default(),
             speakers: Speakers::default(),
-            search_text,
+            classes: turn.classes,
+            search_text: turn.text,
+            background: (
+                language::truncate(&background, BACKGROUND_TOKENS).to_owned(),
+                turn.background_weight,
+            ),
             messages,
             is_string,
         })
@@ -126,7 +133,9 @@ impl Question {
         }
         // In an unspaced script, a date's characters would match other dates and words, so they are dropped.
         let undated = language::fold(&undated);
-        question.words.retain(|word| !language::is_unspaced(&word.text) || undated.contains(&word.text));
+        question.words.retain(|word| {
+            word.is_background || !language::is_unspaced(&word.text) || undated.contains(&word.text)
+        });
         // A message seldom spells out its own date or speaker, so those words get little weight. So do words such as
         // "mention", which only frame the question.
         let frames = question.words.iter().filter(|word| Traits::of(&word.text).frame);
@@ -155,7 +164,7 @@ impl Question {
 
     /// Whether it asks about more than who spoke or when.
     pub fn has_topic(&self) -> bool {
-        self.words.iter().any(|word| word.is_topic)
+        self.words.iter().any(|word| word.is_topic && !word.is_background)
     }
 
     /// `None` if the model cannot read the question.
@@ -163,9 +172,42 @@ impl Question {
         scripts.readable(&self.speakers.in_first_person(&self.search_text)).map(String::from)
     }
 
-    /// Whether an answer is expected from the past, as it is not for advice or for a remark in a chat.
-    pub fn seeks_a_memory(&self) -> bool {
-        !self.intent.advice && (self.is_string || language::is_question(&self.search_text))
+    fn embedded_background(&self, scripts: Scripts) -> Option<String> {
+        scripts.readable(&self.background.0).filter(|text| !text.is_empty()).map(String::from)
+    }
+
+    /// The probability that the turn wants any of these.
+    pub fn wants(&self, wants: &[Want]) -> f32 {
+        wants.iter().map(|want| self.classes[*want]).sum()
+    }
+
+    /// From -1 if it surely asks how things were, to 1 if how they are now. A faint chance of either counts as none.
+    pub fn presentness(&self) -> f32 {
+        let sure = |want: Want| ((self.classes[want] - 0.25) * 2.0).clamp(0.0, 1.0);
+        match self.intent {
+            Intent { earliest: true, .. } => -1.0,
+            // What the assistant said, and what came next, do not change.
+            Intent { assistant: true, .. } | Intent { next: true, .. } => 0.0,
+            _ => sure(Want::Current) - sure(Want::Former),
+        }
+    }
+
+    /// The probability that it wants one particular.
+    pub fn narrowness(&self) -> f32 {
+        self.wants(&[Want::Detail, Want::Current, Want::Former])
+    }
+
+    /// The probability that it wants an overview, and not one particular.
+    pub fn breadth(&self) -> f32 {
+        self.wants(&[Want::Me, Want::Summary, Want::Period, Want::Last])
+    }
+
+    /// Whether it asks how things were, so that a later statement must not take an earlier one's place.
+    pub fn is_about_the_past(&self, view: &View) -> bool {
+        self.intent.earliest
+            || self.intent.next
+            || self.classes[Want::Former] > 0.5
+            || self.periods.begin_before(view.now.day(view.zone))
     }
 
     /// How many of the question's words a text has.
@@ -179,7 +221,10 @@ impl Question {
         self.words
             .iter_mut()
             .filter(move |word| {
-                word.is_topic && word.languages.may_have_english() && is_soft(&word.text, scripts)
+                word.is_topic
+                    && word.weight >= SOFT_WEIGHT
+                    && word.languages.may_have_english()
+                    && is_soft(&word.text, scripts)
             })
             .take(MOST_SOFT_WORDS)
     }
@@ -214,13 +259,6 @@ impl QueryMessage {
     }
 }
 
-fn first_and_last_passage(text: &str) -> String {
-    match language::passages(text).as_slice() {
-        [first, _, .., last] => format!("{}\n{}", &text[first.clone()], &text[last.clone()]),
-        _ => text.to_owned(),
-    }
-}
-
 /// Stops the command if the host has yet to embed the question: its text, and the words that have no vector.
 pub fn ask_for_vectors(
     index: &Index,
@@ -229,11 +267,12 @@ pub fn ask_for_vectors(
     embedded: QueryVectors,
 ) -> Result<(), Stop> {
     let search_text = question.embedded_text(embedder.scripts());
+    let background = search_text.as_ref().and(question.embedded_background(embedder.scripts()));
     let words =
         question.soft_words(embedder.scripts()).filter(|word| index.vocabulary.vector(&word.text).is_none());
     embedded.ask(
         embedder,
-        search_text.into_iter().chain(words.map(|word| word.text.clone())).collect(),
+        search_text.into_iter().chain(background).chain(words.map(|word| word.text.clone())).collect(),
         false,
     )
 }
@@ -254,6 +293,10 @@ pub fn attach_vectors(
     // A write while the host was embedding can change the text a little, so its vector is taken by position and not
     // by its text.
     question.vector = question.embedded_text(embedder.scripts()).and(vectors.first().cloned());
+    let background = question.embedded_background(embedder.scripts()).and_then(|text| given(&text));
+    if let Some((own, background)) = question.vector.as_mut().zip(background) {
+        *own = own.blend(background, question.background.1);
+    }
     for word in question.soft_words(embedder.scripts()) {
         let stored = replica.index.vocabulary.vector(&word.text).map(VectorRef::to_vector);
         word.vector = stored.or_else(|| given(&word.text).cloned());

@@ -5,8 +5,11 @@ use macro_rules_attribute::apply;
 use super::need::{QueryVectors, Stop};
 use super::question::{Query, Question, ask_for_vectors, attach_vectors};
 use super::ranking::{Ranked, Ranking};
+use super::records::Records;
+use super::replacement::Comparison;
 use super::weights::{Explanation, NamedWeights, Signals, Weights};
 use crate::error::Result;
+use crate::index::entry::Entry;
 use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
 use crate::jobs::embed::unembedded_count;
@@ -54,6 +57,8 @@ pub struct Hit {
     pub score: f32,
     /// The part that matched best, when the text is long.
     pub passage: Option<String>,
+    /// The id of a later message that seems to correct or replace this one. It is a guess, made with no LLM.
+    pub outdated_by: Option<String>,
     /// With `explain`.
     pub explanation: Option<Explanation>,
 }
@@ -73,6 +78,11 @@ pub struct Outlook {
     pub pending: usize,
     /// With `explain`: the signals behind the confidence, which is the logistic function of their shares' sum.
     pub explanation: Option<Explanation>,
+    /// With `explain`: what kind of turn the query was taken for, each kind from 0 to 1. It changes the weights.
+    #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, number>"))]
+    pub conditions: Option<NamedWeights>,
+    /// With `explain`: each of the first results, compared with later messages that may replace it.
+    pub comparisons: Option<Vec<Comparison>>,
 }
 
 /// Everything that a ranking depends on, besides the records.
@@ -88,6 +98,7 @@ pub struct RankingInput<'a> {
 pub struct Recall<'a> {
     pub view: View<'a>,
     pub ranking: Ranking<'a>,
+    pub records: Records<'a>,
     explain: bool,
 }
 
@@ -101,15 +112,16 @@ pub async fn search(
 ) -> Result<SearchResult, Stop> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
-    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
-    let hits = read_hits(replica, &recall, &recall.ranking.top(limit).iter().collect::<Vec<_>>()).await?;
+    let mut recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit).await?;
+    let top = recall.ranking.top(limit);
+    recall.records.fetch(top.iter().map(|ranked| ranked.found.entry.seq).collect()).await?;
     Ok(SearchResult {
-        results: hits.into_iter().map(|(_, hit)| hit).collect(),
+        results: top.iter().filter_map(|ranked| recall.hit(ranked.found.entry, Some(ranked))).collect(),
         outlook: outlook(replica, embedder, &recall),
     })
 }
 
-pub fn rank<'a>(
+pub async fn rank<'a>(
     replica: &'a Replica,
     embedder: &'a Embedding,
     backlog: &Backlog,
@@ -120,9 +132,10 @@ pub fn rank<'a>(
     let mut question = Question::read(input.query, &mut view)?;
     ask_for_vectors(&replica.index, embedder, &mut question, input.embedded)?;
     attach_vectors(replica, embedder, &mut question, input.embedded)?;
-    let ranking = Ranking::new(question, &view, limit, Weights::with(input.weights)?);
+    let mut records = Records::new(replica);
+    let ranking = Ranking::new(question, &view, limit, Weights::with(input.weights)?, &mut records).await?;
     backlog.prioritize(&mut ranking.top(limit).iter().map(|ranked| ranked.found.entry.seq), &replica.index);
-    Ok(Recall { view, ranking, explain: input.explain })
+    Ok(Recall { view, ranking, records, explain: input.explain })
 }
 
 pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explain, .. }: &Recall) -> Outlook {
@@ -134,27 +147,32 @@ pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explai
             _ => unembedded_count(replica, embedder),
         },
         explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),
+        conditions: explain.then(|| ranking.matches.conditions().named()),
+        comparisons: explain.then(|| {
+            ranking.compared.iter().map(|pair| pair.explain(&ranking.weights.replacement)).collect()
+        }),
     }
 }
 
-/// Reads the finalists' text.
-pub async fn read_hits<'r, 'a>(
-    replica: &Replica,
-    recall: &Recall<'_>,
-    finalists: &[&'r Ranked<'a>],
-) -> Result<Vec<(&'r Ranked<'a>, Hit)>> {
-    let seqs: Vec<_> = finalists.iter().map(|ranked| ranked.found.entry.seq).collect();
-    let mut finalists = finalists.iter();
-    let records = replica.records(&seqs).await?;
-    let hits = records.iter().filter_map(|(entry, record)| {
-        let ranked = *finalists.find(|ranked| ranked.found.entry.seq == entry.seq)?;
-        let item = Item::new(&recall.view, entry, record);
+impl Recall<'_> {
+    /// A record that was fetched. One that is no candidate has a score of 0.
+    pub fn hit(&self, entry: &Entry, ranked: Option<&Ranked>) -> Option<Hit> {
+        let item = Item::new(&self.view, entry, self.records.get(entry.seq)?);
         let slots = &entry.text.slots;
-        let passages = if slots.len() > 1 { language::passages(&item.text) } else { Vec::new() };
-        let passage = passages.get((ranked.found.slot - slots.start) as usize);
-        let passage = passage.map(|range| item.text[range.clone()].trim().to_owned());
-        let explanation = recall.explain.then(|| ranked.signals.explain(&recall.ranking.weights.relevance));
-        Some((ranked, Hit { item, score: ranked.score(), passage, explanation }))
-    });
-    Ok(hits.collect())
+        let passage = ranked.filter(|_| slots.len() > 1).and_then(|ranked| {
+            let range =
+                language::passages(&item.text).into_iter().nth((ranked.found.slot - slots.start) as usize)?;
+            Some(item.text[range].trim().to_owned())
+        });
+        let replaced = self.ranking.replaced.iter().find(|(earlier, _)| *earlier == entry.seq);
+        Some(Hit {
+            item,
+            score: ranked.map_or(0.0, Ranked::score),
+            passage,
+            outdated_by: replaced.and_then(|(_, later)| Some(self.view.index.get(later[0])?.id.to_string())),
+            explanation: ranked
+                .filter(|_| self.explain)
+                .map(|ranked| ranked.signals.explain(&self.ranking.weights.relevance)),
+        })
+    }
 }

@@ -1,6 +1,7 @@
 //! Computes each candidate's signals: the features that ranking weighs.
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::entity_walk::Link;
 use super::matches::{Match, Matches};
@@ -8,6 +9,8 @@ use super::weights::Relevance;
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
+use crate::language::classify::Want;
+use crate::language::{Chance, Says};
 use crate::record::Role;
 use crate::time::Time;
 use crate::view::View;
@@ -26,8 +29,12 @@ pub struct SignalExtractor<'m, 'a> {
     strongest: f32,
     thread_best: HashMap<ThreadId, f32>,
     rival_times: Vec<Time>,
+    /// When the earliest and the latest candidate were said.
+    span: (Time, Time),
     /// How many candidates have every word of the question.
     complete: usize,
+    /// How many were said within a period that it names.
+    within_period: usize,
 }
 
 /// For a fact, its first source, which gives it a speaker and neighbours. For any other record, the record itself.
@@ -52,10 +59,24 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
         }
         let rivals = candidates.values().filter(|found| found.strength > strongest * RIVAL);
         let rival_times = rivals.map(|found| found.entry.at).collect();
+        let span = candidates.values().map(|found| found.entry.at).minmax().into_option().unwrap_or_default();
         let complete = candidates.values().filter(|found| matches.terms.all_in(found.slot));
         let complete =
             complete.map(|found| source_message(view, found.entry).seq).collect::<HashSet<_>>().len();
-        Self { matches, view, candidates, links, strongest, thread_best, rival_times, complete }
+        let within_period =
+            candidates.values().filter(|found| matches.question.periods.contains(found.entry)).count();
+        Self {
+            matches,
+            view,
+            candidates,
+            links,
+            strongest,
+            thread_best,
+            rival_times,
+            span,
+            complete,
+            within_period,
+        }
     }
 
     fn found(&self, entry: &'a Entry) -> Match<'a> {
@@ -69,6 +90,12 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
         }
         let sides = self.rival_times.iter().map(|time| found.entry.at.cmp(time) as i32);
         sides.sum::<i32>() as f32 / (self.rival_times.len().max(2) - 1) as f32
+    }
+
+    /// From -1 at the time of the earliest candidate to 1 at that of the latest.
+    fn freshness(&self, found: Match) -> f32 {
+        let [first, last, own] = [self.span.0, self.span.1, found.entry.at].map(|time| time.0 as f64);
+        ((2.0 * own - first - last) / (last - first).max(1.0)).clamp(-1.0, 1.0) as f32
     }
 
     pub fn extract(&self, found: Match<'a>) -> Relevance {
@@ -86,9 +113,27 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
         let speaker = question.speakers.speaker_signal(entry);
         let is_assistant =
             matches!(entry.role, Some(Role::Assistant | Role::Tool)) && question.speakers.is_empty();
+        // Only a user's words are classified, which must not favour them when the assistant's are asked for.
+        let (wants, says) =
+            (&question.classes, if intent.assistant { Says::default() } else { passage.says });
+        let (topic, is_within) = (says.topic_fit(wants), f32::from(question.periods.contains(entry)));
+        // A long message may have its lasting statement in another passage than the one that matches.
+        let most = |of: fn(Says) -> Chance| {
+            found
+                .entry
+                .text
+                .slots
+                .clone()
+                .map(|slot| of(self.matches.says(slot)))
+                .max()
+                .map_or(0.0, Chance::get)
+        };
+        let (presentness, advice) = (question.presentness(), wants[Want::Advice]);
+        let preference = advice * most(|says| says.need.max(says.taste));
+        let meaning = self.matches.z_score(slot);
         Relevance {
             base: 1.0,
-            meaning: self.matches.z_score(slot),
+            meaning,
             keywords: terms.keywords(slot),
             exact: terms.exact_coverage(slot),
             complete: f32::from(terms.all_in(slot)) / self.complete.max(1) as f32,
@@ -99,7 +144,9 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
                 &[Some(found), Some(in_words), link.and_then(|link| link.from), before[0], before[1]]
                     .map(|near| Some(near?.slot)),
             ),
-            answers: strength(before[0].filter(|near| near.entry.text.is_question)),
+            answers: strength(
+                before[0].filter(|near| near.entry.text.is_question || is_assistant && intent.assistant),
+            ),
             follows: f32::from(intent.next) * strength(before[0]).powi(2),
             two_before: strength(before[1]),
             after: strength(after[0]),
@@ -120,19 +167,24 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
             said_then: question.periods.said_then(entry),
             about_then: question.periods.about_then(entry),
             dated: f32::from(intent.when && !entry.text.dates.is_empty()),
-            recent: match (intent.latest, intent.earliest) {
-                (true, false) => self.lateness(found),
-                (false, true) => -self.lateness(found),
-                _ => 0.0,
-            },
+            in_period: wants[Want::Period] * is_within,
+            only_then: is_within / self.within_period.max(1) as f32,
+            last_time: wants[Want::Last] * f32::from(self.matches.last_time.contains(&entry.seq)),
+            recent: presentness * self.lateness(found),
+            fresh: presentness * self.freshness(found),
+            change: says.change.get(),
+            change_topic: says.change.get() * topic,
             counted: f32::from(intent.amount && passage.traits.number),
-            preference: f32::from(
-                intent.advice
-                    && self
-                        .matches
-                        .preference_passage(found.entry, |traits| traits.taste || traits.need)
-                        .is_some(),
-            ),
+            topic,
+            lasting: most(|says| says.lasting),
+            lasting_topic: says.lasting.get() * topic,
+            need: most(|says| says.need),
+            instruction: says.instruction.get() * found.strength,
+            telling: says.telling.get(),
+            preference,
+            preference_meaning: preference * meaning,
+            preference_topic: preference * topic,
+            length: (found.entry.text.slots.len().max(1) as f32).ln(),
             personal: f32::from(passage.traits.own || is_fact),
             question: f32::from(found.entry.text.is_question),
             opening: 1.0 / (1 + visible.index.threads.before(entry).take(OPENING).count()) as f32,

@@ -53,7 +53,7 @@ impl Speakers {
                 }));
             }
         }
-        named.sort_by_key(|named| named.position);
+        named.sort_by_cached_key(|named| named.position);
         Self(named)
     }
 

@@ -15,11 +15,7 @@ pub fn find_outdated<'a>(
     candidates: &mut HashMap<Seq, Match<'a>>,
 ) -> Vec<(Seq, Vec<Seq>)> {
     let (question, index) = (&matches.question, view.index);
-    if index.facts.is_empty()
-        || question.intent.earliest
-        || question.intent.former
-        || question.periods.begin_before(view.now.day(view.zone))
-    {
+    if index.facts.is_empty() || question.is_about_the_past(view) {
         return Vec::new();
     }
     // An ended fact is hidden, so the question's words are looked up in it directly.

@@ -7,6 +7,7 @@ use purrsist_scan::Posting;
 
 use super::meaning::usual_coverage;
 use super::related::each_related;
+use super::spellings::{equivalents, slips};
 use super::synonyms::Synonyms;
 use super::visible::Visible;
 use super::words::Word;
@@ -21,6 +22,8 @@ const SOFT_FLOOR: f32 = 0.35;
 /// In a large memory, many passages have closer words than this, so those below it are not looked for.
 const LARGE_SOFT_FLOOR: f32 = 0.6;
 pub const EXACT: u8 = u8::MAX;
+/// The closeness of a word that is misspelt. No other word comes as close.
+const SLIP: u8 = EXACT - 1;
 
 pub struct Term {
     /// Its inverse document frequency, times the word's weight in the question.
@@ -62,8 +65,8 @@ impl Term {
         Self {
             idf: 0.0,
             frequency: 0,
-            is_topic: word.is_topic,
-            is_code: word.is_topic && !is_plain,
+            is_topic: word.is_topic && !word.is_background,
+            is_code: word.is_topic && !word.is_background && !is_plain,
             closeness: vec![0; visible.shown.len()],
             stated: vec![0; visible.shown.len()],
             in_thread: vec![0; visible.thread_limit()],
@@ -71,8 +74,9 @@ impl Term {
         }
     }
 
+    /// Whether a passage has the word itself, if only misspelt.
     pub fn is_in(&self, slot: Slot) -> bool {
-        self.closeness[slot as usize] == EXACT
+        self.closeness[slot as usize] >= SLIP
     }
 
     /// How close the closest word in the whole memory is, from 0 to 1.
@@ -99,6 +103,7 @@ impl Term {
             Some(_) => {}
             None => forms.extend(vocabulary.find(text).map(|form| (form, Some(language)))),
         });
+        forms.extend(equivalents(word, visible).into_iter().map(|form| (form, None)));
         for (form, languages) in forms {
             form.postings.shown(&visible.shown, &mut postings);
             if let Some(languages) = languages {
@@ -135,20 +140,45 @@ impl Term {
         found: &mut Vec<Slot>,
         sums: &mut [Sums],
     ) {
-        for (close, postings) in synonyms.postings.iter().filter(|list| !list.1.is_empty()) {
-            let known = found.len();
-            self.match_closely(*close, postings, visible, found);
-            let unit = idf(word, found.len(), visible) * f32::from(*close) / f32::from(EXACT);
-            for &slot in &found[known..] {
-                sums[slot as usize].keywords += unit * saturation(1.0, slot, visible);
-            }
+        for (close, postings) in &synonyms.postings {
+            self.match_as_keyword(word, (*close, postings), visible, found, sums);
+        }
+    }
+
+    /// Adds to `found` the passages that have the word with a slip in it, or that have it right if the slip is the
+    /// question's.
+    pub fn match_slips(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>, sums: &mut [Sums]) {
+        let near = slips(word, self.frequency > 0, visible).into_iter().flat_map(|near| near.postings.iter());
+        let postings: Vec<_> = near.filter(|posting| visible.shown[posting.slot as usize]).collect();
+        self.match_as_keyword(word, (SLIP, &postings), visible, found, sums);
+        if self.frequency == 0 && !postings.is_empty() {
+            self.idf = idf(word, found.len(), visible);
+        }
+    }
+
+    fn match_as_keyword(
+        &mut self,
+        word: &Word,
+        (close, postings): (u8, &[Posting]),
+        visible: &Visible,
+        found: &mut Vec<Slot>,
+        sums: &mut [Sums],
+    ) {
+        if postings.is_empty() {
+            return;
+        }
+        let known = found.len();
+        self.match_closely(close, postings, visible, found);
+        let unit = idf(word, found.len(), visible) * f32::from(close) / f32::from(EXACT);
+        for &slot in &found[known..] {
+            sums[slot as usize].keywords += unit * saturation(1.0, slot, visible);
         }
     }
 
     /// `found` gets each further passage that has a word close to it.
     pub fn match_softly(&mut self, word: &Word, visible: &Visible, found: &mut Vec<Slot>) {
         let Some(vector) = &word.vector else { return };
-        let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(EXACT - 1)) as u8;
+        let level = |cosine: f32| ((cosine - SOFT_FLOOR) / (1.0 - SOFT_FLOOR) * f32::from(SLIP - 1)) as u8;
         each_related(
             vector.borrowed(),
             visible,
@@ -170,7 +200,7 @@ impl Term {
         found: &mut Vec<Slot>,
     ) {
         for &(cosine, slot) in nearest {
-            let close = (usual_coverage(visible.index.calibrated(cosine)) * f32::from(EXACT - 1)) as u8;
+            let close = (usual_coverage(visible.index.calibrated(cosine)) * f32::from(SLIP - 1)) as u8;
             let sides = [word.languages, visible.index.passage(slot).languages];
             let is_apart = sides[0].is_unspaced() != sides[1].is_unspaced()
                 || !sides.iter().all(|side| side.may_have_english());

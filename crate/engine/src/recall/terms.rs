@@ -1,7 +1,10 @@
 //! Matching by words. It sums the question's terms into BM25 and coverage for each passage. Coverage is the fraction of
 //! the question's words that a passage has, weighted by their idf, where a close word counts in part.
 
+use ordered_float::OrderedFloat;
+
 use super::question::Question;
+use super::spellings::is_long_number;
 use super::synonyms::find_synonyms;
 use super::term::{EXACT, Sums, Term};
 use super::visible::Visible;
@@ -34,6 +37,7 @@ impl Terms {
         for word in words {
             let (mut term, mut found) = (Term::new(word, visible), Vec::new());
             term.match_exactly(word, visible, &mut found, &mut sums);
+            term.match_slips(word, visible, &mut found, &mut sums);
             for synonyms in synonyms.iter().filter(|synonyms| word.is_part_of(synonyms.word)) {
                 term.match_synonyms(word, synonyms, visible, &mut found, &mut sums);
             }
@@ -41,9 +45,10 @@ impl Terms {
             exact.push(found);
         }
         discount_unseen_pairs(words, &mut all);
+        discount_groups_of_digits(words, &mut all);
         let mut soft: Vec<_> = (0..words.len()).filter(|n| words[*n].vector.is_some()).collect();
         if visible.is_large() {
-            soft.sort_by(|a, b| all[*b].idf.total_cmp(&all[*a].idf));
+            soft.sort_by_cached_key(|n| OrderedFloat(-all[*n].idf));
             soft.truncate(LARGE_SOFT_WORDS);
         }
         for (n, (term, mut found)) in all.iter_mut().zip(exact).enumerate() {
@@ -100,6 +105,11 @@ impl Terms {
         self.weighted(|term| closest(term).unwrap_or(0)) / self.best.coverage
     }
 
+    /// How much of the question a passage has that another lacks, from 0 to 1.
+    pub fn coverage_beyond(&self, slot: Slot, other: Slot) -> f32 {
+        self.weighted(|term| term.closeness[slot as usize].saturating_sub(term.closeness[other as usize]))
+    }
+
     /// Whether a passage has every word of the question's topic.
     pub fn all_in(&self, slot: Slot) -> bool {
         let mut topic = self.all.iter().filter(|term| term.is_topic).peekable();
@@ -147,5 +157,17 @@ fn discount_unseen_pairs(words: &[Word], terms: &mut [Term]) {
         let is_seam = word.share() < 1.0 || word.text.chars().any(|c| seen.contains(c));
         term.idf *= if is_seam { 0.0 } else { UNSEEN_PAIR };
         term.is_topic &= !is_seam;
+    }
+}
+
+/// When a number that is asked for in groups is stored whole, its groups need not be stored too.
+fn discount_groups_of_digits(words: &[Word], terms: &mut [Term]) {
+    let numbers =
+        words.iter().zip(&*terms).filter(|(word, term)| term.frequency > 0 && is_long_number(&word.text));
+    let found: Vec<_> = numbers.map(|(word, _)| &word.text).collect();
+    for (word, term) in words.iter().zip(terms).filter(|(_, term)| term.frequency == 0) {
+        if found.iter().any(|number| number.contains(&word.text.replace(['-', '.'], ""))) {
+            (term.idf, term.is_topic, term.is_code) = (0.0, false, false);
+        }
     }
 }

@@ -54,7 +54,7 @@ impl WhyResult {
     }
 }
 
-pub fn why(
+pub async fn why(
     replica: &Replica,
     embedder: &Embedding,
     backlog: &Backlog,
@@ -65,7 +65,7 @@ pub fn why(
 ) -> Result<WhyResult, Stop> {
     let options = options.unwrap_or_default();
     let limit = check_limit(options.limit, 10)?;
-    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit)?;
+    let recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit).await?;
     let Some(entry) = replica.index.find(id) else {
         return Ok(WhyResult::new(
             WhyReason::NotStored,

@@ -18,6 +18,8 @@ pub struct Word {
     pub weight: f32,
     /// It says what the question is about, rather than who spoke or when.
     pub is_topic: bool,
+    /// It is from what was said around the question.
+    pub is_background: bool,
     /// The languages that it may be in.
     pub languages: LanguageSet,
     pub vector: Option<Vector>,
@@ -62,6 +64,9 @@ pub fn read_words(text: &str, weight: f32, words: &mut Vec<Word>) {
     for term in terms.iter().filter(|term| !language::is_stop(term) && !languages.has_function_word(term)) {
         push_word(term, weight, words);
     }
+    for (_, digits) in language::spellings::grouped_numbers(text) {
+        push_word(&digits, weight, words);
+    }
     words[first..].iter_mut().for_each(|word| word.languages = languages);
 }
 
@@ -73,6 +78,7 @@ pub fn push_word(word: &str, weight: f32, words: &mut Vec<Word>) {
             stem: stem.into_owned(),
             weight,
             is_topic: true,
+            is_background: false,
             languages: LanguageSet::ENGLISH,
             vector: None,
         });

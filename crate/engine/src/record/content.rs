@@ -29,7 +29,17 @@ pub fn text(message: &Message) -> Cow<'_, str> {
     }
 }
 
-/// The same, but never the reasoning.
+/// Whether all of a message's text was typed by a user. Some providers put a tool's result or a file in a user's turn.
+pub fn is_typed(message: &Message) -> bool {
+    let is_prose = |part: &Value| part.is_string() || tools::has(part, &["text"]) || is_attachment(part);
+    let parts = match &message.content {
+        Value::Array(parts) => parts,
+        one => std::slice::from_ref(one),
+    };
+    message.role == Role::User && !tools::is_output(message) && parts.iter().all(is_prose)
+}
+
+/// The same as [`text`], but never the reasoning.
 pub fn said(message: &Message) -> String {
     Reader::of(message).said.join("\n")
 }

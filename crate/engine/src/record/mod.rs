@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::ids::{OpId, Seq};
+use crate::language::classify::{Classes, own_sentences};
 use crate::limits;
 use crate::time::Time;
 
@@ -226,6 +227,15 @@ impl Record {
             Body::Fact(Fact { text, .. })
             | Body::Summary(Summary { text, .. })
             | Body::Document(Excerpt { text, .. }) => text.as_str().into(),
+        }
+    }
+
+    /// The sentences of its `text` that may tell of the user, with their classes: a user's own, or a fact as a whole.
+    pub fn own_sentences(&self, text: &str) -> Vec<(std::ops::Range<usize>, Classes)> {
+        match &self.body {
+            Body::Message(message) if content::is_typed(message) => own_sentences(text),
+            Body::Fact(Fact { line: None, .. }) => vec![(0..text.len(), Classes::of(text))],
+            _ => Vec::new(),
         }
     }
 

@@ -9,7 +9,7 @@ use super::{bad_cursor, cleared, lines};
 use crate::error::Result;
 use crate::ids::{OpId, Seq};
 use crate::index::{Attached, Index, Replica, receipt_op};
-use crate::json::{parse, to_json};
+use crate::json::{decode, to_json};
 use crate::log::head::FORMAT;
 use crate::log::operation::{EventOp, Operation, ReceiptOp, Ref};
 use crate::log::record_row::{RecordRow, Stored};
@@ -51,7 +51,7 @@ pub async fn export(
         ]),
         Some(cursor) => {
             let (identity, numbers) = cursor.split_at(cursor.find('[').unwrap_or(0));
-            let numbers = parse::<Vec<u32>>(numbers).ok();
+            let numbers = decode::<Vec<u32>>(numbers.as_bytes());
             position = numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(bad_cursor)?;
             if identity != replica.log.head.identity {
                 return Err(cleared());

@@ -66,7 +66,7 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
     for shelf in Shelf::all(index, u32::MAX) {
         shown.extend(shelf.lines.iter().filter_map(|seq| Some((3, index.get(*seq)?))));
     }
-    shown.sort_by_key(|&(part, entry)| {
+    shown.sort_by_cached_key(|&(part, entry)| {
         let (conversation, within) = match (part, entry.thread, &entry.fact) {
             (0, Some(thread), _) => (began[thread as usize].0, entry.sorts_at.0),
             (1 | 2, _, Some(fact)) => (0, fact.stored.valid_from.0),

@@ -251,7 +251,9 @@ impl Replay {
         // A record that was here keeps its text and metadata, so it must not be told that they changed.
         let may_gain = match &event.action {
             Effect::Add | Effect::Begin { .. } => history.decisions.is_empty(),
-            Effect::Repeat { .. } | Effect::Confirm { .. } | Effect::End { .. } => true,
+            Effect::Repeat { .. } | Effect::Confirm { .. } | Effect::End { .. } | Effect::Profile { .. } => {
+                true
+            }
             Effect::Revert { undoes } => history.decisions.contains(undoes),
             _ => false,
         };

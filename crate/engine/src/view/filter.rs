@@ -141,7 +141,7 @@ fn look_up<'a>(metadata: &'a Map<String, Value>, key: &str) -> Option<&'a Value>
 impl Test {
     /// Each span is a day or an instant, so two that overlap lie one inside the other.
     fn within(mut spans: Vec<Range<Time>>) -> Self {
-        spans.sort_by(|a, b| a.start.cmp(&b.start).then(b.end.cmp(&a.end)));
+        spans.sort_unstable_by(|a, b| a.start.cmp(&b.start).then(b.end.cmp(&a.end)));
         spans.dedup_by(|inner, outer| inner.end <= outer.end);
         Self::Within(spans)
     }

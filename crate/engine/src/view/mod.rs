@@ -132,6 +132,11 @@ impl<'a> View<'a> {
         self.filter.is_some()
     }
 
+    /// Whether the caller has chosen what to look in, by `kinds` or a filter.
+    pub fn is_narrowed(&self) -> bool {
+        self.filter.is_some() || self.options.kinds.is_some()
+    }
+
     /// Whether it shows every [plain](Entry::is_plain) record that is not excluded.
     pub fn shows_plain(&self) -> bool {
         let ViewOptions { kinds, up_to, .. } = self.options;
@@ -238,15 +243,16 @@ impl<'a> View<'a> {
 
     /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.
     pub fn facts_of(&self, message: &Entry) -> Vec<&'a Entry> {
-        let facts = self.index.stated_in(message.seq).filter_map(|entry| {
-            match entry.fact.as_ref()?.state_at(self.known_at).status {
-                Status::Added => Some(entry),
-                Status::Merged(into) => self.index.get(into),
-                Status::Candidate | Status::Withdrawn => None,
-            }
-        });
+        let facts =
+            self.index.stated_in(message.seq).filter(|entry| entry.kind == Kind::Fact).filter_map(|entry| {
+                match entry.fact.as_ref()?.state_at(self.known_at).status {
+                    Status::Added => Some(entry),
+                    Status::Merged(into) => self.index.get(into),
+                    Status::Candidate | Status::Withdrawn => None,
+                }
+            });
         // In an order that is the same on every device.
-        facts.filter(|fact| self.out_of_reach(fact).is_none()).sorted_by_key(|fact| fact.op).collect()
+        facts.filter(|fact| self.out_of_reach(fact).is_none()).sorted_by_cached_key(|fact| fact.op).collect()
     }
 
     /// Follows a fact's chain of replacements to its end, as of this read's `asOf` and `knownAt`.
@@ -268,7 +274,7 @@ impl<'a> View<'a> {
         let own = fact.stored.sources.iter().filter_map(|source| self.index.get(*source));
         let mut sources: Vec<_> =
             own.chain(repeated.filter(|source| self.out_of_reach(source).is_none())).collect();
-        sources.sort_by_key(|source| source.moment());
+        sources.sort_by_cached_key(|source| source.moment());
         sources.dedup_by_key(|source| source.seq);
         sources
     }

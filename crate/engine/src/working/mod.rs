@@ -2,5 +2,6 @@
 
 pub mod blocks;
 pub mod consolidate;
+pub mod context;
 pub mod files;
 pub mod window;

@@ -4,6 +4,7 @@
 //! Lists are separated by white space, and their words are folded: lower case, and simplified where the script is
 //! Chinese.
 
+mod arabic;
 pub(crate) mod chinese;
 pub(crate) mod english;
 pub(crate) mod european;
@@ -15,8 +16,8 @@ mod thai;
 pub use tables::{Numerals, cues, dates, facts};
 
 /// The languages that are searched by their own words. Those in `european.rs` have only function words and endings.
-pub static LANGUAGES: [Language; 5] =
-    [english::ENGLISH, chinese::CHINESE, japanese::JAPANESE, korean::KOREAN, thai::THAI];
+pub static LANGUAGES: [Language; 6] =
+    [english::ENGLISH, chinese::CHINESE, japanese::JAPANESE, korean::KOREAN, thai::THAI, arabic::ARABIC];
 
 /// The entries of one list, in all languages.
 pub fn entries(list: fn(&Language) -> &'static str) -> impl Iterator<Item = &'static str> {
@@ -41,6 +42,8 @@ pub struct Language {
     pub clitics: &'static [&'static str],
     /// Gives the form that is indexed, for a character that is a variant.
     pub variant: fn(char) -> Option<char>,
+    /// Whether writers may leave a character out, as they do vowel marks. It is not indexed.
+    pub is_optional: fn(char) -> bool,
     /// Words whose full stop does not end a sentence.
     pub abbreviations: &'static str,
     /// A sentence with no closing mark is a question if it starts with one of these. `_` joins two words.
@@ -74,6 +77,7 @@ impl Language {
         stem: |_| None,
         clitics: &[],
         variant: |_| None,
+        is_optional: |_| false,
         abbreviations: "",
         question_starts: "",
         question_parts: "",

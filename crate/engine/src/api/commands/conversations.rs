@@ -44,6 +44,6 @@ pub fn conversations(replica: &Replica, options: Option<ConversationsOptions>) -
             last_at: last.iso(),
         })
         .collect();
-    all.sort_by(|a, b| b.last_at.cmp(&a.last_at));
+    all.sort_by_cached_key(|conversation| std::cmp::Reverse(conversation.last_at.clone()));
     Ok(all)
 }

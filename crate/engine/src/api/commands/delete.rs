@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::ids::Seq;
 use crate::index::Replica;
 use crate::index::entry::Entry;
+use crate::record::Kind;
 use crate::view::filter::{Filter, FilterInput};
 use crate::view::{matches_through, whole_view};
 
@@ -36,7 +37,9 @@ pub async fn delete(
     erasure.chosen.insert(seq);
     let mut damaged = Vec::new();
     if let (Some(fact), Some(true)) = (&entry.fact, options.unwrap_or_default().sources) {
-        let is_another = |other: &Entry| other.seq != entry.seq && !fact.state.repeats.contains(&other.seq);
+        let is_another = |other: &Entry| {
+            other.kind == Kind::Fact && other.seq != entry.seq && !fact.state.repeats.contains(&other.seq)
+        };
         for source in whole_view(replica)?.sources(fact) {
             if keep_facts && replica.index.stated_in(source.seq).any(is_another) {
                 erasure.emptied.insert(source.seq);
@@ -74,7 +77,8 @@ pub async fn forget(replica: &mut Replica, filter: FilterInput, keep_facts: bool
     let filter = Filter::parse(&filter, &*replica.zone)?;
     filter.refuse_empty_parts()?;
     let said = replica.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
-    let mut chosen: BTreeSet<_> = said.map(|entry| entry.seq).collect();
+    let mut chosen = BTreeSet::new();
+    chosen.extend(said.map(|entry| entry.seq));
     let view = whole_view(replica)?;
     for (entry, fact) in replica.index.fact_entries() {
         // A fact that loses only some of its sources still has the others' word for it.

@@ -58,7 +58,8 @@ impl Erasure {
             self.chosen.iter().filter_map(|seq| index.fact(*seq)).flat_map(|fact| &fact.state.repeats);
         self.chosen.extend(repeats.copied().collect::<Vec<_>>());
         self.chosen.extend(copies(index, &self.chosen));
-        let mut doomed = &self.chosen | &self.unfounded;
+        let mut doomed = self.chosen.clone();
+        doomed.extend(&self.unfounded);
         let mut written: HashMap<OpId, Vec<Seq>> = HashMap::default();
         let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
         for entry in derived.filter_map(|seq| index.get(*seq)) {
@@ -103,7 +104,7 @@ fn copies(index: &Index, chosen: &BTreeSet<Seq>) -> Vec<Seq> {
         .filter(|entry| entry.kind == Kind::Block || entry.fact.as_deref().is_some_and(was_moved))
         .map(|entry| (entry.text.hash, entry.scope.as_deref()))
         .collect();
-    texts.sort();
+    texts.sort_unstable();
     let same = index.fact_entries().filter(|(entry, fact)| {
         texts.binary_search(&(entry.text.hash, entry.scope.as_deref())).is_ok()
             && (was_moved(fact) || entry.kind == Kind::Block && !fact.state.holds())

@@ -7,6 +7,9 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+use itertools::Itertools;
+
 use super::erasure::Erasure;
 use crate::error::Result;
 use crate::facts::support::{share, stems};
@@ -26,7 +29,8 @@ pub fn trim_receipts(
     transaction: &mut Transaction,
 ) {
     let lost = doomed.difference(&erasure.chosen).filter_map(|seq| index.fact(*seq));
-    let unread: BTreeSet<_> = lost.flat_map(|fact| &fact.stored.sources).chain(&erasure.rewritten).collect();
+    let unread: HashSet<_> =
+        lost.flat_map(|fact| &fact.stored.sources).chain(&erasure.rewritten).copied().collect();
     for (op, receipt) in index.receipts.iter() {
         let is_touched = receipt.inputs().any(|seq| doomed.contains(&seq) || unread.contains(&seq));
         if !is_touched || receipt.failure.is_some() || erasure.receipts.contains(&op) {
@@ -49,7 +53,7 @@ pub async fn empty_messages(
     transaction: &mut Transaction,
 ) -> Result<()> {
     let stated = emptied.iter().flat_map(|seq| replica.index.stated_in(*seq)).map(|fact| fact.seq);
-    let stated: BTreeSet<_> = stated.filter(|seq| !doomed.contains(seq)).collect();
+    let stated: Vec<_> = stated.filter(|seq| !doomed.contains(seq)).sorted_unstable().dedup().collect();
     for seq in stated {
         let Body::Fact(mut fact) = replica.required_record(seq).await?.body else { continue };
         // It cannot be derived again, so it must outlive its call, as one that the user wrote does.

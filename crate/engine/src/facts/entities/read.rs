@@ -74,7 +74,7 @@ pub fn graph(replica: &Replica, options: Option<GraphOptions>) -> Result<Graph> 
             facts: node.facts.iter().map(|fact| fact.id.to_string()).collect(),
         })
         .collect();
-    entities.sort_by_key(|entity| std::cmp::Reverse(entity.facts.len()));
+    entities.sort_by_cached_key(|entity| std::cmp::Reverse(entity.facts.len()));
     Ok(Graph { entities, edges })
 }
 

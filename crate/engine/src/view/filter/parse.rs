@@ -104,7 +104,7 @@ impl Parser<'_> {
             ("eq" | "ne", _) => Test::OneOf(vec![value(operand)?]),
             ("in" | "nin", Value::Array(values)) => {
                 let mut values = values.iter().map(value).collect::<Result<Vec<_>>>()?;
-                values.sort_by(|a, b| order(a.into(), b.into()));
+                values.sort_unstable_by(|a, b| order(a.into(), b.into()));
                 Test::OneOf(values)
             }
             ("in" | "nin", _) => return wrong("an array"),

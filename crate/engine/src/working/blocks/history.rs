@@ -34,7 +34,7 @@ fn steps(lines: &[Record]) -> Vec<Step<'_>> {
             steps.push((event, n, FactState::of(&history[..=known], None).holds()));
         }
     }
-    steps.sort_by_key(|(event, ..)| event.change.op);
+    steps.sort_by_cached_key(|(event, ..)| event.change.op);
     steps
 }
 
@@ -48,7 +48,7 @@ async fn all_lines(replica: &mut Replica, name: &str, scope: Option<&str>) -> Re
     let in_scope = index.fact_entries().filter(|(entry, _)| entry.scope.as_deref() == scope);
     let mut seqs: Vec<_> = in_scope.map(|(entry, _)| entry.seq).collect();
     seqs.retain(|seq| line(index, *seq).is_some_and(|line| line.block == name));
-    seqs.sort_by_key(|seq| {
+    seqs.sort_by_cached_key(|seq| {
         (line(index, *seq).map(|line| &line.order), index.get(*seq).map(|entry| entry.op))
     });
     replica.required_records(&seqs).await

@@ -119,7 +119,7 @@ impl Shelf {
                 records.push((entry.scope.as_deref(), line, entry));
             }
         }
-        records.sort_by(|a, b| {
+        records.sort_unstable_by(|a, b| {
             (a.0, &a.1.block, &a.1.order, a.2.op).cmp(&(b.0, &b.1.block, &b.1.order, b.2.op))
         });
         let mut shelves: Vec<Self> = Vec::new();
@@ -148,7 +148,7 @@ impl Shelf {
                 shelves.push(Self::empty(name, scope));
             }
         }
-        shelves.sort_by(|a, b| (&a.scope, &a.name).cmp(&(&b.scope, &b.name)));
+        shelves.sort_unstable_by(|a, b| (&a.scope, &a.name).cmp(&(&b.scope, &b.name)));
         shelves
     }
 
@@ -206,7 +206,7 @@ pub fn size(lines: &[&str]) -> usize {
 /// The lines that `others` does not have.
 pub fn missing<'a>(lines: &[&'a str], others: &[&str]) -> Vec<&'a str> {
     let mut others = others.to_vec();
-    others.sort();
+    others.sort_unstable();
     lines.iter().copied().filter(|line| others.binary_search(line).is_err()).collect()
 }
 

@@ -22,7 +22,7 @@ fn kept(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
     let (rest, mut next) = (&old[..old.len() - same_end], 0);
     let mut by_text: Vec<_> = rest.iter().copied().zip(0..).collect();
-    by_text.sort();
+    by_text.sort_unstable();
     let mut kept = Vec::new();
     for line in &new[..new.len() - same_end] {
         let found = by_text.get(by_text.partition_point(|old| *old < (*line, next)));
@@ -36,7 +36,7 @@ fn kept(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     kept
 }
 
-/// `fact_of` gives the fact that a line shows, by its place in `new`. Such a line is erased with its fact.
+/// `fact_of` gives the fact or message that a line shows, by its place in `new`. Such a line is erased with it.
 pub fn rewrite(
     replica: &mut Replica,
     block: &Opened,

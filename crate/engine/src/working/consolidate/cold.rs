@@ -63,7 +63,7 @@ pub async fn move_cold_lines(
             .filter(may_go)
             .map(|n| (last_used(&replica.index, &block.lines[n]), n))
             .collect();
-        coldest.sort();
+        coldest.sort_unstable();
         // The line that came up last stays, however long it is.
         coldest.pop();
         for (_, n) in coldest {

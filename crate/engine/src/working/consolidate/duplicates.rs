@@ -30,7 +30,7 @@ pub async fn merge_duplicates(
     let mut facts: Vec<_> = replica.index.fact_entries().collect();
     facts.retain(|(entry, fact)| entry.kind == Kind::Fact && fact.state.holds() && !was_reverted(fact));
     // The one that stays is immutable, or has repeats already, or has been true the longest.
-    facts.sort_by_key(|(entry, fact)| {
+    facts.sort_by_cached_key(|(entry, fact)| {
         (!fact.stored.immutable, fact.state.repeats.is_empty(), fact.stored.valid_from, entry.op)
     });
     let seqs: Vec<_> = facts.iter().map(|(entry, _)| entry.seq).collect();
@@ -58,6 +58,6 @@ pub async fn merge_duplicates(
         }
         merged.push(seqs[n]);
     }
-    merged.sort();
+    merged.sort_unstable();
     Ok(merged)
 }

@@ -3,7 +3,7 @@
 
 mod cold;
 mod duplicates;
-mod profile;
+pub mod profile;
 
 use cold::move_cold_lines;
 pub use cold::was_moved;
@@ -116,7 +116,7 @@ async fn condense_summaries(
 ) -> Result<()> {
     let (index, chains) = (&replica.index, Chains::of(&replica.index));
     let mut firsts: Vec<_> = index.spans.values().filter_map(|span| index.get(span.from)).collect();
-    firsts.sort_by_key(|first| (first.thread, first.moment()));
+    firsts.sort_by_cached_key(|first| (first.thread, first.moment()));
     firsts.dedup_by_key(|first| first.thread);
     for from in firsts.iter().map(|first| first.seq).collect::<Vec<_>>() {
         let index = &replica.index;

@@ -16,6 +16,7 @@ use crate::json::to_json;
 use crate::language;
 use crate::log::head::LastWindow;
 use crate::recall::context::ContextOptions;
+use crate::recall::turn::EARLIER_MESSAGES;
 use crate::record::{Moment, Record, Role};
 use crate::view::{ViewOptions, view_of};
 
@@ -81,8 +82,11 @@ impl Conversation {
     pub fn query(&self) -> Option<String> {
         let turn = self.turn().filter(|_| !self.steps.last().is_some_and(Step::is_waiting))?;
         // They do not answer a step on the other side of the summaries.
-        let first =
-            if turn <= self.head && !self.summaries.is_empty() { turn } else { turn.saturating_sub(1) };
+        let first = match (self.summaries.is_empty(), turn >= self.head) {
+            (true, _) => turn.saturating_sub(EARLIER_MESSAGES),
+            (false, true) => turn.saturating_sub(EARLIER_MESSAGES).max(self.head),
+            (false, false) => turn,
+        };
         let said: Vec<_> = (self.steps[first..=turn].iter().map(Step::spoken))
             .filter_map(|record| {
                 Some(forms::plain(record.message()?.role, &record.text(), WindowFormat::OpenAi))

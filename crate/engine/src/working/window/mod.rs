@@ -37,7 +37,7 @@ use crate::jobs::backlog::Backlog;
 use crate::json::parse;
 use crate::limits::check_name;
 use crate::log::head::LastWindow;
-use crate::recall::context::{ContextOptions, context};
+use crate::recall::context::{ContextOptions, Notes, context};
 use crate::recall::need::{Need, QueryVectors, Stop};
 use crate::recall::question::{Question, ask_for_vectors};
 use crate::recall::search::Hit;
@@ -168,9 +168,10 @@ pub async fn window(
     step::fit(&mut read.steps, room);
     let (mut note, mut recalled) = (read.prefix.changes.clone(), Vec::new());
     if let Some(query) = query.filter(|_| recall_room > 0) {
-        let options = Some(ContextOptions { tokens: Some(recall_room), ..recall });
+        let options = ContextOptions { tokens: Some(recall_room), ..recall };
+        let notes = Notes { elsewhere: format!("{system}{note}"), ..Notes::default() };
         let embedded = QueryVectors { texts: embedded.texts.or(Some(&[])), ..embedded };
-        let context = context(replica, embedder, backlog, &parse(&query)?, options, embedded).await?;
+        let context = context(replica, embedder, backlog, &parse(&query)?, options, notes, embedded).await?;
         note += if context.items.is_empty() { "" } else { &context.text };
         recalled = context.items;
     }

@@ -4,6 +4,8 @@
 
 use foldhash::{HashMap, HashSet};
 
+use ordered_float::OrderedFloat;
+
 use crate::facts::support::stems;
 use crate::language;
 use crate::recall::quote::quote_lines;
@@ -83,7 +85,7 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
             / ((language::tokens(sentence) + LINE_TOKENS) as f32).powf(0.7)
     };
     let mut ranked: Vec<_> = (0..sentences.len()).map(|at| (worth(at, &uses), at)).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.sort_by_cached_key(|ranked| OrderedFloat(-ranked.0));
 
     let (mut chosen, mut dates, mut room) = (Vec::new(), HashSet::<&str>::default(), tokens);
     for (at_first, at) in ranked {
@@ -99,7 +101,7 @@ pub fn pick(said: &[Said], tokens: usize) -> String {
     }
     loop {
         let mut in_order = chosen.clone();
-        in_order.sort();
+        in_order.sort_unstable();
         let summary = write(said, &mut in_order.iter().map(|at| (sentences[*at].0, sentences[*at].1)));
         let mut excess = language::tokens(&quote_lines(&summary)).saturating_sub(tokens);
         if excess == 0 {

@@ -117,8 +117,8 @@ impl Step {
         if calls.contains(&"") {
             return results.len() == calls.len() || is_last && results.len() < calls.len();
         }
-        calls.sort();
-        results.sort();
+        calls.sort_unstable();
+        results.sort_unstable();
         let is_asked = |id: &&str| calls.binary_search(id).is_ok();
         calls == results || is_last && results.is_sorted_by(|a, b| a < b) && results.iter().all(is_asked)
     }
@@ -206,7 +206,7 @@ impl Step {
     fn send_instead(&mut self, folded: Vec<(usize, Value)>) {
         self.shortened
             .extend(folded.iter().zip(&self.sent).filter(|(is, was)| is != was).map(|(is, _)| is.0));
-        self.shortened.sort();
+        self.shortened.sort_unstable();
         (self.cost, self.sent) = (cost_of(&folded), folded);
     }
 
@@ -255,7 +255,7 @@ impl Step {
                 self.sent.push((start, forms::plain(role, &text, self.format)));
             }
         }
-        self.shortened.sort();
+        self.shortened.sort_unstable();
         self.cost = cost_of(&self.sent);
     }
 }
@@ -263,7 +263,7 @@ impl Step {
 /// Shrinks the largest steps, all to the same cost, until they fit together.
 pub fn fit(steps: &mut [Step], mut room: usize) {
     let mut costs: Vec<_> = steps.iter().map(|step| step.cost).collect();
-    costs.sort();
+    costs.sort_unstable();
     for (n, cost) in costs.iter().enumerate() {
         let share = room / (costs.len() - n);
         if *cost > share {

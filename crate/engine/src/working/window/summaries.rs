@@ -35,7 +35,7 @@ pub struct Chains(Vec<(Seq, Seq)>);
 impl Chains {
     pub fn of(index: &Index) -> Self {
         let mut starts: Vec<_> = index.spans.iter().map(|(summary, span)| (span.from, *summary)).collect();
-        starts.sort_by_key(|(from, summary)| (*from, index.get(*summary).map(|summary| summary.op)));
+        starts.sort_by_cached_key(|(from, summary)| (*from, index.get(*summary).map(|summary| summary.op)));
         Self(starts)
     }
 

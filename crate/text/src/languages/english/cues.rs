@@ -10,25 +10,14 @@ pub const CUES: Cues = Cues {
         you_sent you_came you_had you_were your_suggestion* your_recommendation* your_advice your_answer*
         your_repl* your_idea* your_list your_move we_discussed we_talked assistant",
     asker: "i my myself",
-    next: "came_after come_after comes_after came_next followed what_next next_move reply replied respond*
-        say_after said_after answer_to answered",
-    latest: "now nowadays currently current presently latest most_recent* these_days still anymore
-        at_the_moment so_far newest last_time",
-    former: "used_to use_to before formerly previous* did was were had",
+    next: "came_after come_after comes_after came_next followed what_next next_move say_after said_after",
     earliest: "first earliest initially initial originally original at_the_start",
     when: "when how_long what_date what_day which_day which_month what_month which_year what_year what_time",
     amount: "how_many how_much how_long how_old how_often how_far what_number total",
-    advice: "recommend recommendation* suggest suggestion* tips advice ideas should_i help_me plan_a plan_my
-        what_can_i how_can_i how_do_i give_me find_me any_good do_you_think",
-    recollection: "did was were had remind remember recall ago earlier previous*",
     frame: "name called mention say tell remember remind recall kind type sort ago conversation chat earlier
         previous previously discuss talk know currently",
     user: "user i me",
     own: "i my me mine myself we our",
-    taste: "love prefer favorite favourite hate dislike enjoy avoid fan",
-    need:
-        "allergic allergy intolerant intolerance vegan vegetarian pescatarian diabetic diabetes coeliac celiac
-        halal kosher pregnant sober phobia afraid wheelchair asthma",
     numbers:
         "one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty hundred
         thousand dozen twice couple second third",

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use serde::Serialize;
 
 use super::ids::{self, Chat};
@@ -41,8 +43,10 @@ pub fn leave_traces(index: &Index, erased: &BTreeSet<Seq>, rewinds: bool, transa
         erased.contains(&entry.seq) && entry.role.is_some() && !is_reply(entry) && ids::is_ours(&entry.id)
     };
     let traced = erased.iter().filter_map(|seq| index.get(*seq)).filter(|entry| is_traced(entry));
-    let chats: BTreeSet<_> = traced
+    let chats: Vec<_> = traced
         .map(|entry| Chat { conversation: entry.conversation.as_deref(), scope: entry.scope.as_deref() })
+        .sorted_unstable()
+        .dedup()
         .collect();
     for chat in chats {
         let messages = messages_of(index, chat, usize::MAX);
