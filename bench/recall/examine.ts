@@ -109,7 +109,7 @@ async function score(
       const outcome = await measure(what, system, question, history);
       if (!outcome) continue;
       (row.scores[name] ??= {})[what.name] = outcome.score;
-      if (system !== suspect.system) continue;
+      if (system !== suspect.system || what.kind === "chat") continue;
       row.returned[what.name] = outcome.returned;
       if (outcome.text !== undefined) row.tokens[what.name] = tokensOf(outcome.text);
       row.misses.push(...(await diagnose(what, outcome.returned, question, history, suspect)));

@@ -2,16 +2,19 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { CHINESE_FOLDER, type Half, HALVES } from "./datasets/chinese.ts";
-import { type Benchmark, isBenchmark, isChinese } from "./datasets/index.ts";
+import { type Half, HALVES } from "./datasets/chinese.ts";
+import { type Benchmark, isBenchmark, isChinese, OWN_FOLDERS } from "./datasets/index.ts";
 import { type HeldOut, readHeldOut } from "./fit/folds.ts";
 import { DEFAULT_CACHE, type Runtime } from "./vectors/embedder.ts";
 
 export const USAGE = `npm run eval -- locomo|longmemeval|cmrc FILE [options]
-npm run eval -- chinese [FOLDER] [options]
+npm run eval -- beam|memdaily FOLDER [options]
+npm run eval -- prefeval FOLDER --among LONGMEMEVAL_FILE [options]
+npm run eval -- lives|chinese [FOLDER] [options]
 
-  --half HALF          Of the Chinese set: tuning (the default), held-out or all
+  --half HALF          Of the lives or the Chinese set: tuning (the default), held-out or all
   --embedder MODEL     minilm (the default), multilingual, the folder of a model, or none for keywords alone
+  --fill N             With --among: adds short messages of that file to each history, until it has N
   --misses             Lists the questions that missed evidence, with that evidence
   --smoke              Ten questions, spread over the categories
   --histories A,B      Only these: a sample_id of LoCoMo, a question_id of LongMemEval
@@ -41,6 +44,9 @@ With an OpenAI-compatible endpoint, whose key is read from PURRSIST_EVAL_API_KEY
 export interface Method {
   benchmark: Benchmark;
   half?: Half | "all" | undefined;
+  /** A file of LongMemEval, whose histories bury PrefEval's preferences, or `fill` others. */
+  among?: string | undefined;
+  fill?: number | undefined;
   /** "minilm", "multilingual", "none" or an absolute path. */
   embedder: string;
   smoke: boolean;
@@ -85,6 +91,8 @@ const LLM_OPTIONS = {
 };
 const OPTIONS = {
   half: text,
+  among: text,
+  fill: text,
   embedder: text,
   misses: flag,
   smoke: flag,
@@ -104,7 +112,7 @@ const OPTIONS = {
 
 export function parseOptions(args: string[]): Options {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  const [benchmark = "", file = benchmark === "chinese" ? CHINESE_FOLDER : undefined, extra] = positionals;
+  const [benchmark = "", file = OWN_FOLDERS[benchmark], extra] = positionals;
   if (!isBenchmark(benchmark) || !file || extra) throw new Error(`Name a benchmark and its file.\n\n${USAGE}`);
   // npm runs scripts at the root, and says here where it was called.
   const path = (given: string) => resolve(process.env.INIT_CWD ?? "", given);
@@ -112,13 +120,15 @@ export function parseOptions(args: string[]): Options {
   const { vectors = embedder === "minilm" && !isChinese(benchmark) ? "native" : "wasm" } = values;
   if (vectors !== "native" && vectors !== "wasm") throw new Error("--vectors must be native or wasm.");
   if (vectors === "native" && embedder !== "minilm") throw new Error("--vectors native runs only --embedder minilm.");
-  if (values["held-out"] && isChinese(benchmark)) {
-    throw new Error("--held-out is for the histories of the fit. The Chinese set has --half held-out.");
+  if (values["held-out"] && !["locomo", "longmemeval"].includes(benchmark)) {
+    throw new Error("--held-out is for the histories of LoCoMo and LongMemEval. Our own sets have --half held-out.");
   }
 
   const method: Method = {
     benchmark,
     half: halfOf(benchmark, values.half),
+    among: values.among && path(values.among),
+    fill: values.fill === undefined ? undefined : count("--fill", values.fill),
     embedder: ["minilm", "multilingual", "none"].includes(embedder) ? embedder : path(embedder),
     smoke: values.smoke ?? false,
     histories: values.histories?.split(","),
@@ -151,8 +161,8 @@ export function parseOptions(args: string[]): Options {
 
 /** The held-out half is asked only by name, so that nobody sees it by accident. */
 function halfOf(benchmark: Benchmark, given: string | undefined): Method["half"] {
-  if (benchmark !== "chinese") {
-    if (given !== undefined) throw new Error("Only the Chinese set has halves. Drop --half.");
+  if (!OWN_FOLDERS[benchmark]) {
+    if (given !== undefined) throw new Error("Only the lives and the Chinese set have halves. Drop --half.");
     return undefined;
   }
   const half = [...HALVES, "all" as const].find((name) => name === (given ?? "tuning"));

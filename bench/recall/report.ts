@@ -43,7 +43,7 @@ function table(head: string[], body: (string | number)[][]): string {
 }
 
 function figureSection({ title, share, estimates }: Figure): string {
-  const number = (value: number) => (share ? (value * 100).toFixed(1) : value.toFixed(3));
+  const number = (value: number) => (share ? (value * 100).toFixed(1) : value.toFixed(value < 10 ? 3 : 0));
   const cell = ({ value, interval }: Estimate) =>
     number(value) + (interval ? ` (${interval.map(number).join(" to ")})` : "");
   const body = Object.entries(estimates).map(([category, bySystem]) => [

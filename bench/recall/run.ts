@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type History, type Question, readDataset } from "./datasets/index.ts";
 import { canLoseEvidence, examine, type Row } from "./examine.ts";
+import { fill } from "./fill.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { Journal } from "./journal.ts";
 import { Llm, Stopped } from "./llm/client.ts";
@@ -21,7 +22,10 @@ const REMOVAL_SAMPLE = 3;
 
 /** Resolves to whether every question was asked. */
 export async function run({ method, file, model, fresh, misses, out, cache, budget }: Options): Promise<boolean> {
-  const histories = select(readDataset(method.benchmark, file), method);
+  const others = method.fill && method.among ? readDataset("longmemeval", method.among) : [];
+  const histories = select(readDataset(method.benchmark, file, method.among), method).map((history) =>
+    method.fill ? fill(history, others, method.fill) : history,
+  );
   const embedder = await chosenEmbedder(method.embedder, { runtime: method.vectors, cache, model });
   const folder = join(cache, "runs", `${method.benchmark}-${fingerprint(method, file, embedder)}`);
   if (fresh) rmSync(folder, { recursive: true, force: true });

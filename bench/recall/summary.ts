@@ -48,8 +48,14 @@ export function summarise(rows: Row[], { benchmark }: Pick<Method, "benchmark">)
   const abstains = (row: Row) => (row.answerable ? undefined : Number(row.confidence.purrsist!.present < 0.5));
   const isRight = ({ answer }: Row) => (answer?.verdict ? Number(answer.verdict === "right") : undefined);
 
-  for (const { name, title } of MEASURES[benchmark]) {
-    add(name, { title, systems: everyone }, (row, system) => row.scores[system]?.[name], mean);
+  for (const what of MEASURES[benchmark]) {
+    const { name, title } = what;
+    add(
+      name,
+      { title, share: !("isCount" in what), systems: everyone },
+      (row, system) => row.scores[system]?.[name],
+      mean,
+    );
   }
   const against = "Confidence: AUC against the same history without the evidence conversations";
   add("auc", { title: against, share: false, systems: everyone }, pair, auc);

@@ -1,9 +1,9 @@
 // Reads the project's own Chinese set: one text file for each history. chinese/README.md gives the format.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Conversation, expect, type History, opaqueId, type Question } from "./history.ts";
+import { type Conversation, expect, filesIn, type History, opaqueId, type Question } from "./history.ts";
 
 export const CHINESE_FOLDER = fileURLToPath(new URL("chinese", import.meta.url));
 
@@ -14,9 +14,9 @@ export type Half = (typeof HALVES)[number];
 const TYPES = ["exact", "paraphrase", "near-miss", "assistant", "change", "time", "joining", "other-script"];
 
 export function readChinese(folder: string): History[] {
-  const names = readdirSync(folder).filter((name) => name.endsWith(".txt"));
-  expect(names.length > 0, "It", "a folder with at least one .txt file");
-  return names.sort().map((name) => parseChinese(name.slice(0, -4), readFileSync(join(folder, name), "utf8")));
+  return filesIn(folder, ".txt").map((name) =>
+    parseChinese(name.slice(0, -4), readFileSync(join(folder, name), "utf8")),
+  );
 }
 
 export function parseChinese(id: string, text: string): History {

@@ -1,6 +1,8 @@
 // A benchmark in one shape: histories of conversations, each with its questions.
-// Only a conversation's `id`, `at` and `messages`, and a question's `text` and `now`, may reach a system under test.
+// Only a conversation's `id`, `at` and `messages`, and a question's `text`, `earlier` and `now`, may reach a system.
 
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { MessageInput } from "../../../pkg/src/public.js";
 
 export interface Message extends MessageInput {
@@ -32,6 +34,10 @@ export interface Question {
   /** The ids of the messages that hold the answer. A few questions have none. */
   evidence: string[];
   evidenceConversations: string[];
+  /** For a turn in a chat: the messages just before it, which may be none. */
+  earlier?: Pick<Message, "role" | "content">[];
+  /** The ids of the messages that the evidence has made outdated. */
+  outdated?: string[];
 }
 
 export interface History {
@@ -40,6 +46,8 @@ export interface History {
   /** The oldest first. */
   conversations: Conversation[];
   questions: Question[];
+  /** The ids of the messages whose instructions still stand. */
+  instructions?: string[];
   /** Facts that the authors noted, by the text of the message that states them. */
   observations?: Map<string, string[]>;
 }
@@ -51,6 +59,22 @@ export interface History {
 export function opaqueId(conversation: number, message?: number): string {
   const pad = (position: number) => String(position).padStart(4, "0");
   return message === undefined ? `c${pad(conversation)}` : `c${pad(conversation)}m${pad(message)}`;
+}
+
+/** The conversations of these messages, from their ids. */
+export const conversationsOf = (messages: string[]): string[] => [...new Set(messages.map((id) => id.split("m")[0]!))];
+
+export const DAY_MS = 86_400_000;
+
+export const dayAfter = (at: string): string => new Date(Date.parse(at) + DAY_MS).toISOString();
+
+export const readJson = <Value>(...path: string[]): Value => JSON.parse(readFileSync(join(...path), "utf8")) as Value;
+
+/** The names in a folder that end so, in order. */
+export function filesIn(folder: string, ending: string): string[] {
+  const names = readdirSync(folder).filter((name) => name.endsWith(ending));
+  expect(names.length > 0, "It", `a folder with at least one ${ending} file`);
+  return names.sort();
 }
 
 /** Throws unless the file's `value` passes, naming the place. */

@@ -1,34 +1,51 @@
-// The benchmarks by name, and reading one from its official file, or the project's own from its folder.
+// The benchmarks by name, and reading one from its official files, or the project's own from its folder.
 
-import { readFileSync } from "node:fs";
-import { readChinese } from "./chinese.ts";
+import { readBeam } from "./beam.ts";
+import { CHINESE_FOLDER, readChinese } from "./chinese.ts";
 import { parseCmrc } from "./cmrc.ts";
-import { expect, type History } from "./history.ts";
+import { expect, type History, readJson } from "./history.ts";
+import { LIVES_FOLDER, readLives } from "./lives.ts";
 import { parseLocomo } from "./locomo.ts";
 import { parseLongMemEval } from "./longmemeval.ts";
+import { readMemDaily } from "./memdaily.ts";
+import { readPrefEval } from "./prefeval.ts";
 
 export type { Conversation, History, Message, Question } from "./history.ts";
 
-const PARSERS = { locomo: parseLocomo, longmemeval: parseLongMemEval, cmrc: parseCmrc };
+const fromArray = (parse: (entries: unknown[]) => History[]) => (file: string) => {
+  const entries = readJson(file);
+  expect(Array.isArray(entries) && entries.length > 0, "It", "a JSON array with at least one entry");
+  return parse(entries);
+};
 
-export type Benchmark = keyof typeof PARSERS | "chinese";
+const READERS = {
+  locomo: fromArray(parseLocomo),
+  longmemeval: fromArray(parseLongMemEval),
+  cmrc: fromArray(parseCmrc),
+  chinese: readChinese,
+  lives: readLives,
+  beam: readBeam,
+  memdaily: readMemDaily,
+  prefeval(folder: string, among?: string): History[] {
+    expect(among, "--among", "a file of LongMemEval, whose histories bury the preferences");
+    return readPrefEval(folder, readDataset("longmemeval", among));
+  },
+};
 
-export function isBenchmark(name: string): name is Benchmark {
-  return name === "chinese" || Object.hasOwn(PARSERS, name);
-}
+export type Benchmark = keyof typeof READERS;
 
-export const isChinese = (benchmark: Benchmark): boolean => benchmark === "chinese" || benchmark === "cmrc";
+/** The project's own sets, which have a tuning half and a held-out half. */
+export const OWN_FOLDERS: Partial<Record<string, string>> = { chinese: CHINESE_FOLDER, lives: LIVES_FOLDER };
 
-export function readDataset(benchmark: Benchmark, file: string): History[] {
+export const isBenchmark = (name: string): name is Benchmark => Object.hasOwn(READERS, name);
+
+export const isChinese = (benchmark: Benchmark): boolean => ["chinese", "cmrc", "memdaily"].includes(benchmark);
+
+export function readDataset(benchmark: Benchmark, file: string, among?: string): History[] {
   try {
-    if (benchmark === "chinese") return readChinese(file);
-    const entries: unknown = JSON.parse(readFileSync(file, "utf8"));
-    expect(Array.isArray(entries) && entries.length > 0, "It", "a JSON array with at least one entry");
-    return PARSERS[benchmark](entries);
+    return READERS[benchmark](file, among);
   } catch (cause) {
-    throw new Error(
-      `Could not read ${file} as a ${benchmark} ${benchmark === "chinese" ? "set" : "file"}. ${(cause as Error).message}`,
-      { cause },
-    );
+    const what = ["locomo", "longmemeval", "cmrc"].includes(benchmark) ? "file" : "set";
+    throw new Error(`Could not read ${file} as a ${benchmark} ${what}. ${(cause as Error).message}`, { cause });
   }
 }

@@ -1,6 +1,6 @@
 // Reads LoCoMo's official file (`locomo10.json`): long chats between two named people, in dated sessions.
 
-import { type Conversation, expect, type History, opaqueId, type Question } from "./history.ts";
+import { type Conversation, DAY_MS, expect, type History, opaqueId, type Question } from "./history.ts";
 
 interface Sample {
   sample_id: string;
@@ -20,7 +20,6 @@ interface Turn {
 /** The file numbers them from 1. */
 const CATEGORIES = ["multi-hop", "temporal", "open-domain", "single-hop", "adversarial"];
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
-const DAY_MS = 86_400_000;
 
 export function parseLocomo(samples: unknown[]): History[] {
   return (samples as Sample[]).map((sample, index) => {

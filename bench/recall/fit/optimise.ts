@@ -1,4 +1,4 @@
-// The two convex fits: which records answer a question, and whether any does.
+// Two convex fits: one that ranks, and logistic regression.
 
 export type Weights = Record<string, number>;
 
@@ -6,6 +6,10 @@ export type Weights = Record<string, number>;
 export interface Ranking {
   wanted: Row[];
   others: Row[];
+  /** How far each condition holds. Each has a set of weights of its own, which is added to the common set. */
+  conditions: number[];
+  /** How many of the others a wanted record may rank below at little cost. */
+  room: number;
   weight: number;
 }
 
@@ -16,63 +20,133 @@ export interface Row {
 }
 
 export interface Case extends Row {
-  present: boolean;
+  isTrue: boolean;
   weight: number;
 }
 
-const STEPS = 400;
+const MOST_STEPS = 200;
+/** A fit ends when a step lowers the loss by less than this share of it. */
+const TOLERANCE = 1e-5;
+/** How many of the last steps L-BFGS remembers. */
+const MEMORY = 30;
 const RIDGE = 1;
-/** A wanted record need not beat all the others together, only come among the first few. */
-const ROOM = 3;
+const CONDITIONAL_RIDGE = 3;
 
 const logistic = (x: number) => 1 / (1 + Math.exp(-x));
 
-export function score({ values, offset }: Row, weights: Float64Array): number {
-  let sum = offset;
-  for (let n = 0; n < values.length; n++) sum += values[n]! * weights[n]!;
+const softplus = (x: number) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
+
+function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let n = 0; n < a.length; n++) sum += a[n]! * b[n]!;
   return sum;
 }
 
-function add(gradient: Float64Array, { values }: Row, times: number): void {
-  for (let n = 0; n < values.length; n++) gradient[n]! += values[n]! * times;
+function add(to: Float64Array, values: Float64Array, times: number): Float64Array {
+  for (let n = 0; n < values.length; n++) to[n]! += values[n]! * times;
+  return to;
 }
 
-/** Adam from zero with a falling rate. It uses no randomness, so a fit can be repeated exactly. */
-function minimise(size: number, ridge: number, slope: (at: Float64Array, gradient: Float64Array) => void) {
-  const [weights, mean, square] = [new Float64Array(size), new Float64Array(size), new Float64Array(size)];
-  for (let step = 1; step <= STEPS; step++) {
-    const gradient = weights.map((weight) => ridge * weight);
-    slope(weights, gradient);
-    gradient.forEach((value, n) => {
-      mean[n] = 0.9 * mean[n]! + 0.1 * value;
-      square[n] = 0.99 * square[n]! + 0.01 * value ** 2;
-      const size = Math.sqrt(square[n] / (1 - 0.99 ** step)) + 1e-9;
-      weights[n]! -= (0.3 * (1 - step / STEPS) * mean[n]) / (1 - 0.9 ** step) / size;
+export const score = ({ values, offset }: Row, weights: Float64Array): number => offset + dot(values, weights);
+
+/** L-BFGS from zero. `loss` also adds its slope to `gradient`. It uses no randomness, so a fit can be repeated. */
+function minimise(ridges: Float64Array, loss: (at: Float64Array, gradient: Float64Array) => number) {
+  const evaluate = (at: Float64Array) => {
+    const gradient = at.map((weight, n) => ridges[n]! * weight);
+    return { at, gradient, value: dot(at, gradient) / 2 + loss(at, gradient) };
+  };
+  let [here, past] = [evaluate(new Float64Array(ridges.length)), [] as { step: Float64Array; change: Float64Array }[]];
+  for (let n = 0; n < MOST_STEPS; n++) {
+    let direction = here.gradient.map((slope) => -slope);
+    const shares = past.map(({ step, change }) => {
+      const share = dot(step, direction) / dot(step, change);
+      add(direction, change, -share);
+      return share;
     });
+    const [last] = past;
+    const scale = last ? dot(last.step, last.change) / dot(last.change, last.change) : 1 / Math.hypot(...direction);
+    direction = direction.map((value) => value * scale);
+    for (const [position, { step, change }] of [...past.entries()].toReversed()) {
+      add(direction, step, shares[position]! - dot(change, direction) / dot(step, change));
+    }
+    let next = evaluate(add(here.at.slice(), direction, 1));
+    for (let length = 0.5; !(next.value < here.value) && length > 1e-6; length /= 2) {
+      next = evaluate(add(here.at.slice(), direction, length));
+    }
+    if (!(here.value - next.value > TOLERANCE * here.value)) break;
+    const moved = { step: add(next.at.slice(), here.at, -1), change: add(next.gradient.slice(), here.gradient, -1) };
+    [here, past] = [next, [moved, ...past.slice(0, MEMORY - 1)]];
   }
-  return weights;
+  return here.at;
+}
+
+/** The weights for one ranking. `all` is the common set, and then that of each condition. */
+export function adapted(all: Float64Array, { conditions }: Ranking): Float64Array {
+  const size = all.length / (conditions.length + 1);
+  return conditions.reduce<Float64Array>(
+    (sum, degree, n) => add(sum, all.subarray((n + 1) * size, (n + 2) * size), degree),
+    all.slice(0, size),
+  );
 }
 
 /** Each wanted record competes in a softmax with the unwanted ones of its question. */
 export function fitRanking(rankings: Ranking[], size: number): Float64Array {
-  return minimise(size, RIDGE, (weights, gradient) => {
-    for (const { wanted, others, weight } of rankings) {
+  const sets = rankings[0]!.conditions.length + 1;
+  const ridges = Float64Array.from({ length: size * sets }, (_, n) => (n < size ? RIDGE : CONDITIONAL_RIDGE));
+  return minimise(ridges, (all, gradient) => {
+    let loss = 0;
+    for (const ranking of rankings) {
+      const { wanted, others, room, weight, conditions } = ranking;
+      const [weights, slope] = [adapted(all, ranking), new Float64Array(size)];
       const odds = others.map((row) => Math.exp(score(row, weights)));
       const total = odds.reduce((sum, value) => sum + value, Number.MIN_VALUE);
       let pressure = 0;
       for (const row of wanted) {
-        const loss = weight * logistic(Math.log(total / ROOM) - score(row, weights));
-        add(gradient, row, -loss);
-        pressure += loss;
+        const shortfall = Math.log(total / room) - score(row, weights);
+        loss += weight * softplus(shortfall);
+        pressure += weight * logistic(shortfall);
+        add(slope, row.values, -weight * logistic(shortfall));
       }
-      others.forEach((row, n) => add(gradient, row, (pressure * odds[n]!) / total));
+      others.forEach((row, n) => add(slope, row.values, (pressure * odds[n]!) / total));
+      [1, ...conditions].forEach((degree, n) => add(gradient.subarray(n * size), slope, degree));
     }
+    return loss;
   });
 }
 
-/** Logistic regression. */
-export function fitPresence(cases: Case[], size: number): Float64Array {
-  return minimise(size, RIDGE / 10, (weights, gradient) => {
-    for (const row of cases) add(gradient, row, row.weight * (logistic(score(row, weights)) - Number(row.present)));
+/** Changes the weights of some columns of a fit, to suit these rankings. The others stay. */
+export function refitSome(all: Float64Array, rankings: Ranking[], columns: number[]): void {
+  const narrowed = rankings.map((ranking) => {
+    const weights = adapted(all, ranking);
+    const narrow = (row: Row): Row => ({
+      values: Float64Array.from(columns, (n) => row.values[n]!),
+      offset: score(row, weights),
+    });
+    return { ...ranking, wanted: ranking.wanted.map(narrow), others: ranking.others.map(narrow) };
+  });
+  const changes = fitRanking(narrowed, columns.length);
+  const size = (all.length * columns.length) / changes.length;
+  changes.forEach(
+    (change, n) => (all[Math.floor(n / columns.length) * size + columns[n % columns.length]!]! += change),
+  );
+}
+
+/** The base, and what each condition adds to it, that bring these log-odds nearest to 0. */
+export function fitBase(rows: { conditions: number[]; logOdds: number; weight: number }[]): Float64Array {
+  const cases = rows.flatMap(({ conditions, logOdds, weight }) =>
+    [true, false].map((isTrue) => ({ values: Float64Array.of(1, ...conditions), offset: logOdds, isTrue, weight })),
+  );
+  return fitLogistic(cases, cases[0]!.values.length);
+}
+
+export function fitLogistic(cases: Case[], size: number): Float64Array {
+  return minimise(new Float64Array(size).fill(RIDGE / 10), (weights, gradient) => {
+    let loss = 0;
+    for (const row of cases) {
+      const logOdds = score(row, weights);
+      loss += row.weight * softplus(row.isTrue ? -logOdds : logOdds);
+      add(gradient, row.values, row.weight * (logistic(logOdds) - Number(row.isTrue)));
+    }
+    return loss;
   });
 }

@@ -135,7 +135,8 @@ function ranked(passages: Passage[], scorer: Scorer): System {
         room -= cost;
         return true;
       });
-      return { messages: chosen.map(({ message }) => message), text: chosen.map(({ line }) => line).join("") };
+      const lines = chosen.map(({ line }) => line).join("");
+      return { messages: chosen.map(({ message }) => message), text: lines, tokens: tokens - room };
     },
   };
 }
