@@ -2,9 +2,11 @@
 
 use super::ranking::Ranked;
 use super::search::Recall;
+use super::selection::LEADERS;
 use crate::language::classify::{SentenceKind, Want};
 
-/// A record is left out when its log-odds are below this, and also this far below the best one's.
+/// A record is left out when its log-odds are below this, and also this far below the best one's. The first few
+/// results never are.
 const FLOOR: f32 = -5.0;
 const GAP: f32 = 5.0;
 /// Those are for this budget. A caller who offers more is taken to want more: both move by 2 when it doubles.
@@ -33,12 +35,13 @@ impl Earned {
     pub fn by(Recall { ranking, view, .. }: &Recall, is_turn: bool, budget: usize) -> Self {
         let (question, best) =
             (&ranking.matches.question, ranking.ranked.first().map_or(0.0, |best| best.log_odds));
+        let last_leader = ranking.top(LEADERS).last().map_or(0.0, |last| last.log_odds);
         let all = Self {
             share: Some(1.0),
             floor: if view.is_narrowed() {
                 f32::MIN
             } else {
-                FLOOR.min(best - GAP) - 2.0 * (budget as f32 / USUAL_BUDGET).log2().max(0.0)
+                FLOOR.min(best - GAP).min(last_leader) - 2.0 * (budget as f32 / USUAL_BUDGET).log2().max(0.0)
             },
         };
         if view.is_narrowed() || !is_turn || !question.speakers.is_empty() {
@@ -49,7 +52,7 @@ impl Earned {
             let says = ranking.matches.says(ranked.found.slot);
             ranked.signals.complete > 0.0 && (!says.is_read() || says.telling.get() > TELLING)
         };
-        let is_found = ranking.top(3).iter().any(has_every_word);
+        let is_found = ranking.top(LEADERS).iter().any(has_every_word);
         if question.classes[Want::Nothing] > if is_found { SURELY_NOTHING } else { LIKELY_NOTHING } {
             return Self { share: None, ..all };
         }
