@@ -17,8 +17,8 @@ function withoutHome(): string[] {
 const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 
 // Functions with like names are alike, and compress better side by side. `-g` keeps the names for that, and a
-// second run strips them.
-const SMALLEST = ["-g", "-Oz", "--gufa-optimizing", "-Oz", "--reorder-functions-by-name"];
+// second run strips them. The lowest kilobyte is the far end of the stack, which only an overflow reaches.
+const SMALLEST = ["-g", "--low-memory-unused", "-Oz", "-Oz", "--reorder-functions-by-name"];
 
 /** Adds `__wbg_reset_state`, with which pkg/src/host/instance.ts replaces the instance after a trap. */
 const RESTARTABLE = "--experimental-reset-state-function";
