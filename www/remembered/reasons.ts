@@ -6,8 +6,8 @@ type Key = keyof typeof words.reasons;
 
 const SIGNALS: Partial<Record<Key, string[]>> = {
   meaning: ["meaning"],
-  words: ["keywords", "exact", "complete", "codes", "stated"],
-  related: ["related"],
+  words: ["keywords", "exact", "complete", "codes"],
+  related: ["related", "stated"],
   topic: ["topic", "lasting_topic"],
   telling: ["telling", "length"],
   change: ["change", "change_topic", "replaces"],
@@ -47,6 +47,7 @@ const BACKGROUND = new Set<Key>([
   "names",
   "personal",
   "telling",
+  "topic",
   "other",
 ]);
 /** A smaller share moves a score by about one point in a hundred at most. */
