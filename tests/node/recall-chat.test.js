@@ -194,3 +194,12 @@ test("a slip, a short hash, a spaced number, an Arabic form and the other kana a
     assert.doesNotMatch((await chat.context(question)).text, /^Nothing /m, question);
   }
 });
+
+test("a misspelt word is found beside a record that spells it right", async (t) => {
+  const chat = await open(t, { embedder: false });
+  await addFiller(chat);
+  const said = "my pasport is in the blue drawer";
+  await chat.add(said, { conversation: "drawer" });
+  const results = await found(chat, "Where is my passport?", { limit: 2 });
+  assert.deepEqual(results.toSorted(), ["My passport expires in five months.", said]);
+});
