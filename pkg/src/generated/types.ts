@@ -460,7 +460,7 @@ tokens?: number,
  */
 limit?: number,
 /**
- * `false` makes it a plain look-up: it has no standing part, and takes no turn to need no memory.
+ * `false` makes it a plain look-up, with no standing part. Even a greeting is then searched for.
  */
 standing?: boolean,
 /**

@@ -93,6 +93,10 @@ impl Entry {
         self.rare.as_ref().map_or(&[], |rare| &rare.marks)
     }
 
+    pub fn mark(&self, sentence: u32) -> Option<ProfileMark> {
+        self.marks().iter().find(|mark| mark.0 == sentence).map(|mark| mark.1)
+    }
+
     pub fn bytes_apart(&self) -> u32 {
         self.rare.as_ref().map_or(0, |rare| rare.bytes_apart)
     }

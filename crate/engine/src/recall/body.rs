@@ -44,7 +44,8 @@ impl<'r, 'a> Body<'r, 'a> {
         limit: Option<usize>,
     ) -> Self {
         let (view, mut text) = (&recall.view, ContextText::new(room, recall.view.zone));
-        let copies = count_copies(&recall.ranking, view);
+        // Counting walks the whole memory, which a greeting should not pay for.
+        let copies = if later.is_empty() { HashMap::default() } else { count_copies(&recall.ranking, view) };
         for (entry, later) in later.iter().filter_map(|(seq, later)| Some((view.index.get(*seq)?, later))) {
             let ranked = ranked.get(&entry.seq).copied();
             let mut stated = view.facts_of(entry).into_iter().filter_map(|stated| stated.fact.as_deref());

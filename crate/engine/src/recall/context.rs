@@ -8,9 +8,9 @@ use super::absence::absence;
 use super::body::{Body, later_words};
 use super::need::{QueryVectors, Stop};
 use super::question::Query;
-use super::room::Earned;
+use super::room::{DEFAULT_BUDGET, Earned};
 use super::search::{Hit, Outlook, Recall, outlook, rank, search_options};
-use super::selection::{LEADERS, offers};
+use super::selection::{ALWAYS_OFFERED, offers};
 use super::standing::{Standing, standing};
 use crate::error::{Error, Result};
 use crate::index::{Embedding, Replica};
@@ -31,7 +31,7 @@ search_options! {
         pub tokens: Option<usize>,
         /// The most records to include.
         pub limit: Option<usize>,
-        /// `false` makes it a plain look-up: it has no standing part, and takes no turn to need no memory.
+        /// `false` makes it a plain look-up, with no standing part. Even a greeting is then searched for.
         pub standing: Option<bool>,
         /// `false` if your prompt has the pinned blocks already. They are left out, and so is what they say.
         pub blocks: Option<bool>,
@@ -40,7 +40,7 @@ search_options! {
 
 impl ContextOptions {
     pub fn budget(&self) -> usize {
-        self.tokens.unwrap_or(1_500)
+        self.tokens.unwrap_or(DEFAULT_BUDGET)
     }
 }
 
@@ -98,10 +98,8 @@ pub async fn context(
 
     let earned = Earned::by(&recall, is_turn, budget);
     let Recall { view, ranking, records, .. } = &mut recall;
-    let leaders = ranking.top(if earned.is_all() && room >= ROOMY { limit.min(LEADERS) } else { 0 });
-    let sure = leaders
-        .iter()
-        .filter(|ranked| ranked.log_odds >= earned.floor && ranked.found.entry.text.slots.len() == 1);
+    let leaders = ranking.top(if earned.is_all() && room >= ROOMY { limit.min(ALWAYS_OFFERED) } else { 0 });
+    let sure = leaders.iter().filter(|ranked| ranked.found.entry.text.slots.len() == 1);
     let sure: Vec<_> = sure.map(|ranked| ranked.found.entry.seq).collect();
     let standing = match is_turn {
         true => {

@@ -4,7 +4,6 @@
 //! answer, "Tom is a welder at the shipyard", matches nothing until it is reached through Tom.
 
 use foldhash::HashMap;
-
 use ordered_float::OrderedFloat;
 
 use super::matches::{Match, Matches};

@@ -27,6 +27,8 @@ const MOST_WORDS: usize = 48;
 const PROPOSALS: usize = 4;
 /// A correction is looked for in this many messages after what it corrects.
 pub const NEARBY: usize = 6;
+/// A message may report a change from this probability on.
+pub const MAY_CHANGE: f32 = 0.15;
 
 struct Leader<'a> {
     found: Match<'a>,
@@ -106,9 +108,9 @@ impl<'a> Leaders<'a> {
             }
             let next =
                 visible.index.threads.after(found.entry).take(NEARBY).filter_map(|seq| visible.get(seq));
-            entries.extend(
-                next.filter(|entry| entry.role == Some(Role::User) && changes(entry.text.slots.start) > 0.15),
-            );
+            entries.extend(next.filter(|entry| {
+                entry.role == Some(Role::User) && changes(entry.text.slots.start) > MAY_CHANGE
+            }));
         }
         entries
     }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-
 use ordered_float::OrderedFloat;
 
 use super::leaders::Leaders;

@@ -2,10 +2,9 @@
 
 use foldhash::HashMap;
 use macro_rules_attribute::apply;
-
 use ordered_float::OrderedFloat;
 
-use super::leaders::{LEADERS, Leaders, NEARBY};
+use super::leaders::{LEADERS, Leaders, MAY_CHANGE, NEARBY};
 use super::matches::Matches;
 use super::meaning::usual_cosine;
 use super::ranking::Ranked;
@@ -17,7 +16,6 @@ use crate::record::Role;
 
 /// A later message is compared if it is among this many results, or may report a change.
 const RIVALS: usize = 30;
-const MAY_CHANGE: f32 = 0.15;
 /// With few rivals, their mean cosine is drawn to that of unrelated texts, as if there were this many of those.
 const PRIOR_COUNT: f32 = 5.0;
 /// From this probability on, a message is taken to be replaced. A wrong guess costs little, since both are shown.

@@ -2,17 +2,18 @@
 
 use super::ranking::Ranked;
 use super::search::Recall;
-use super::selection::LEADERS;
+use super::selection::ALWAYS_OFFERED;
 use crate::language::classify::{SentenceKind, Want};
 
-/// A record is left out when its log-odds are below this, and also this far below the best one's. The first few
-/// results never are.
+/// A record is left out when its log-odds are below `FLOOR` and more than `GAP` below the best one's. The first few
+/// results are never left out.
 const FLOOR: f32 = -5.0;
 const GAP: f32 = 5.0;
-/// Those are for this budget. A caller who offers more is taken to want more: both move by 2 when it doubles.
-const USUAL_BUDGET: f32 = 1_500.0;
-/// From these probabilities on, a turn is taken for a greeting or thanks.
+/// A larger budget than this lets weaker records in: each doubling lowers the floor by 2.
+pub const DEFAULT_BUDGET: usize = 1_500;
+/// From this probability on, a turn is taken for a greeting or thanks.
 const LIKELY_NOTHING: f32 = 0.6;
+/// The same, for a turn whose words are all in one record.
 const SURELY_NOTHING: f32 = 0.9;
 /// A turn gets all of the room up to the first of these chances of needing no memory, and none from the second.
 const IDLE: [f32; 2] = [0.2, 0.7];
@@ -35,13 +36,14 @@ impl Earned {
     pub fn by(Recall { ranking, view, .. }: &Recall, is_turn: bool, budget: usize) -> Self {
         let (question, best) =
             (&ranking.matches.question, ranking.ranked.first().map_or(0.0, |best| best.log_odds));
-        let last_leader = ranking.top(LEADERS).last().map_or(0.0, |last| last.log_odds);
+        let last_leader = ranking.top(ALWAYS_OFFERED).last().map_or(0.0, |last| last.log_odds);
         let all = Self {
             share: Some(1.0),
             floor: if view.is_narrowed() {
                 f32::MIN
             } else {
-                FLOOR.min(best - GAP).min(last_leader) - 2.0 * (budget as f32 / USUAL_BUDGET).log2().max(0.0)
+                FLOOR.min(best - GAP).min(last_leader)
+                    - 2.0 * (budget as f32 / DEFAULT_BUDGET as f32).log2().max(0.0)
             },
         };
         if view.is_narrowed() || !is_turn || !question.speakers.is_empty() {
@@ -52,7 +54,7 @@ impl Earned {
             let says = ranking.matches.says(ranked.found.slot);
             ranked.signals.complete > 0.0 && (!says.is_read() || says.telling.get() > TELLING)
         };
-        let is_found = ranking.top(LEADERS).iter().any(has_every_word);
+        let is_found = ranking.top(ALWAYS_OFFERED).iter().any(has_every_word);
         if question.classes[Want::Nothing] > if is_found { SURELY_NOTHING } else { LIKELY_NOTHING } {
             return Self { share: None, ..all };
         }

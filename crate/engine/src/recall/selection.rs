@@ -1,7 +1,6 @@
 //! Choosing what goes into a context: which records, which passages of each, and what must come with them.
 
 use foldhash::{HashMap, HashSet};
-
 use ordered_float::OrderedFloat;
 
 use super::excerpt::Excerpt;
@@ -19,7 +18,7 @@ use crate::view::View;
 /// tokens.
 const LENGTH_PENALTY: f32 = 0.8;
 /// This many top results come first whatever their length, with the neighbouring message if they need it to make sense.
-pub const LEADERS: usize = 3;
+pub const ALWAYS_OFFERED: usize = 3;
 /// Of the results after this many, a user's requests and small talk are left out.
 const QUOTED_WHOLE: usize = 8;
 /// A reply this short, such as "Yes, the blue one", means little without the question.
@@ -56,7 +55,7 @@ pub fn offers<'a>(ranking: &Ranking<'a>, view: &View, limit: usize, floor: f32) 
     let mut worthy: Vec<_> = ranking.ranked.iter().take_while(|ranked| ranked.log_odds >= floor).collect();
     worthy.retain(|ranked| copy_key(ranked.found, view).is_none_or(|key| texts.insert(key)));
     let is_overview = matches.question.breadth() > 0.5;
-    let leaders = &worthy[..LEADERS.min(limit).min(worthy.len())];
+    let leaders = &worthy[..ALWAYS_OFFERED.min(limit).min(worthy.len())];
     let mut queue: Vec<_> = leaders.iter().map(|ranked| Offer::whole(ranked.found)).collect();
     for (position, leader) in leaders.iter().enumerate().filter(|_| !is_overview) {
         queue.extend(other_half(ranking, leader, position == 0).map(|entry| Offer::whole(matches.of(entry))));
@@ -115,7 +114,7 @@ fn other_half<'a>(
     before.filter(leans_on).into_iter().chain(after.filter(|_| wants_reply))
 }
 
-/// The later records without which one must not be shown: those that replace or correct it.
+/// The later records that replace or correct this one. It is never shown without them.
 pub fn later_word<'a>(entry: &'a Entry, ranking: &Ranking<'a>, view: &View<'a>) -> Vec<&'a Entry> {
     let (matches, visible) = (&ranking.matches, &ranking.matches.visible);
     let guessed =

@@ -67,7 +67,7 @@ fn focus(sentences: &[&str]) -> Option<(usize, Classes)> {
 }
 
 impl Turn {
-    /// `earlier` are the messages before it, the nearest first.
+    /// `earlier` are up to [`EARLIER_MESSAGES`] messages before it, the nearest first.
     pub fn read(message: &str, earlier: &[&str]) -> Self {
         let text = first_and_last_passage(message);
         let mut turn =
@@ -78,8 +78,7 @@ impl Turn {
         }
         let (own, mut passed) = (size(&turn.text).max(1.0), 0.0);
         let dependence = EARLIER_WEIGHT * (SELF_CONTAINED / own).min(1.0);
-        for said in earlier.iter().take(EARLIER_MESSAGES).map(|said| language::truncate(said, EARLIER_TOKENS))
-        {
+        for said in earlier.iter().map(|said| language::truncate(said, EARLIER_TOKENS)) {
             passed += size(said);
             turn.background.push((said.to_owned(), dependence * (NEAR / passed).min(1.0)));
         }

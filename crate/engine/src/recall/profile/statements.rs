@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-
 use ordered_float::OrderedFloat;
 
 use super::withdrawals::{follow_ups, without_withdrawn};
@@ -89,8 +88,7 @@ impl<'a> Statement<'a> {
 }
 
 fn mark_of(entry: &Entry, sentence: &str) -> Option<ProfileMark> {
-    let key = entry.marks().first().map(|_| sentence_key(entry, sentence))?;
-    entry.marks().iter().find(|mark| mark.0 == key).map(|mark| mark.1)
+    if entry.marks().is_empty() { None } else { entry.mark(sentence_key(entry, sentence)) }
 }
 
 /// Names a sentence within its record. A fact has one statement, whatever its text becomes.

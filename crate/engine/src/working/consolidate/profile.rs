@@ -39,8 +39,7 @@ pub async fn edit_profile(
     ProfileChanges { pinned, dismissed }: ProfileChanges,
 ) -> Result<()> {
     let (seq, sentence) = entry_named(replica, &id).await?;
-    let marks = replica.index.get(seq).map_or(&[][..], Entry::marks);
-    let was = marks.iter().find(|mark| mark.0 == sentence).map(|mark| mark.1);
+    let was = replica.index.get(seq).and_then(|entry| entry.mark(sentence));
     let mark = match (pinned, dismissed) {
         (Some(true), Some(true)) => {
             return Err(Error::invalid("changes: an entry cannot be both pinned and dismissed."));

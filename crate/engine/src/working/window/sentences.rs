@@ -3,7 +3,6 @@
 //! The text has a line `[Wed 2026-03-04]` for each day, and under it lines `user: …`. It can be summarised again.
 
 use foldhash::{HashMap, HashSet};
-
 use ordered_float::OrderedFloat;
 
 use crate::facts::support::stems;
