@@ -1,67 +1,75 @@
-// Runs the update scenarios against an endpoint, and counts updates caught and facts wrongly retired.
+// Runs the scenarios against an endpoint or a scripted model, and counts facts kept, updates applied and facts lost.
 
 import { parseArgs } from "node:util";
-import { type LlmEndpoint, type Memory, openMemory } from "../../pkg/src/node.js";
+import type { LlmEndpoint } from "../../pkg/src/node.js";
 import { modelFolder } from "../../scripts/model.ts";
-import { play, tell } from "./play.ts";
-import { givingFacts, keepingReplies } from "./replies.ts";
-import { SETS } from "./scenarios.ts";
+import { type Outcome, play, tally } from "./play.ts";
+import { keepingReplies } from "./replies.ts";
+import { readScenarios, SETS } from "./scenarios.ts";
+import { MODELS, playScripted } from "./scripted.ts";
 
-const USAGE = `npm run eval:facts -- --url BASE_URL --model NAME [options]
+const USAGE = `npm run eval:facts -- --model NAME [options]
 
-  --provider NAME   openai (the default) or anthropic. The key, if any, is read from LLM_API_KEY
+  --model NAME      With no --url, a scripted one: ${Object.keys(MODELS).join(", ")}
+  --url BASE_URL    The endpoint. The key, if any, is read from LLM_API_KEY
+  --provider NAME   openai (the default) or anthropic
   --body JSON       More fields for each request, such as '{"temperature":0}'
-  --set NAME        ${Object.keys(SETS).join(" or ")}. By default, both
+  --replies FOLDER  Keeps the endpoint's replies there, and uses them again
+  --set NAME        ${SETS.join(", ")}. By default, held-out
   --first N         Only the first N scenarios
-  --only STEP       arbitration: the scenario's own fact is the extraction's reply
-  --replies FOLDER  Keeps replies there, and uses them again`;
+  --crowded         For a scripted model: also stores the other scenarios' bystanders
+  --no-embedder`;
 
-const text = { type: "string" } as const;
+const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
 const { values } = parseArgs({
-  options: { url: text, model: text, provider: text, body: text, set: text, first: text, replies: text, only: text },
+  options: {
+    model: text,
+    url: text,
+    provider: text,
+    body: text,
+    replies: text,
+    set: text,
+    first: text,
+    crowded: flag,
+    "no-embedder": flag,
+  },
 });
-const { url, model, provider = "openai", body = "{}", set, first, replies, only } = values;
-const scenarios = Object.entries(SETS)
-  .flatMap(([name, members]) => (set === undefined || set === name ? members : []))
-  .slice(0, Number(first ?? Infinity));
-if (!url || !model || (provider !== "openai" && provider !== "anthropic") || scenarios.length === 0) {
+const { url, model = "", provider = "openai", body = "{}", set = "held-out", first, replies, crowded } = values;
+if (!(url ? model : model in MODELS) || (provider !== "openai" && provider !== "anthropic") || !SETS.includes(set)) {
   console.error(USAGE);
   process.exit(2);
 }
+const scenarios = readScenarios(set).slice(0, Number(first ?? Infinity));
+const embedder = !values["no-embedder"] && { path: await modelFolder() };
 
-const send = replies ? keepingReplies(replies) : fetch;
-const llm: LlmEndpoint = {
-  provider,
-  baseUrl: url,
-  model,
-  apiKey: process.env["LLM_API_KEY"],
-  extraBody: JSON.parse(body),
-  timeoutMs: 600_000,
-  fetch: only === "arbitration" ? givingFacts(scenarios, send) : send,
-};
-const embedder = { path: await modelFolder() };
+function report({ scenario: { said, ends }, added, caught, wronglyEnded, reasons }: Outcome): void {
+  if (added.length > 0 && (caught || ends === null) && wronglyEnded.length === 0) return;
+  console.log(`${said} -> ${added.join(" | ") || "(no fact)"}${caught || ends === null ? "" : " (missed)"}`);
+  for (const fact of wronglyEnded) console.log(`  wrongly ended: ${fact}`);
+  for (const reason of reasons) console.log(`  refused for ${reason}`);
+}
 
-async function inNewMemory<T>(work: (memory: Memory) => Promise<T>): Promise<T> {
-  const memory = await openMemory({ storage: "memory", embedder, llm, timeZone: "UTC" });
-  try {
-    return await work(memory);
-  } finally {
-    await memory.close();
+const outcomes: Outcome[] = [];
+if (url) {
+  const llm: LlmEndpoint = {
+    provider,
+    baseUrl: url,
+    model,
+    apiKey: process.env["LLM_API_KEY"],
+    extraBody: JSON.parse(body),
+    timeoutMs: 600_000,
+    fetch: replies ? keepingReplies(replies) : fetch,
+  };
+  for (const scenario of scenarios) {
+    outcomes.push(await play(scenario, { llm, embedder }));
+    report(outcomes.at(-1)!);
   }
+} else {
+  outcomes.push(...(await playScripted(model as keyof typeof MODELS, scenarios, { embedder, crowded })));
+  if (model === "right") outcomes.forEach(report);
 }
-
-// All extractions first: a local server then reads each kind of prompt's fixed part only once.
-if (replies) for (const { said } of scenarios) await inNewMemory((memory) => tell(memory, said));
-
-let [caught, wrong] = [0, 0];
-for (const scenario of scenarios) {
-  const outcome = await inNewMemory((memory) => play(memory, scenario));
-  caught += Number(outcome.caught);
-  wrong += outcome.wronglyRetired.length;
-  console.log(
-    `${outcome.caught ? "caught" : "missed"}  ${scenario.old} -> ${outcome.added.join(" | ") || "(no fact)"}`,
-  );
-  for (const fact of outcome.wronglyRetired) console.log(`  wrongly retired: ${fact}`);
+for (const language of [...new Set(scenarios.map((scenario) => scenario.language)), "all"]) {
+  const own = outcomes.filter(({ scenario }) => [scenario.language, "all"].includes(language));
+  const [kept, applied, lost] = Object.values(tally(own)).map((rate) => rate.join(" of "));
+  console.log(`${language}: ${kept} facts kept, ${applied} updates applied, ${lost} bystanders lost`);
 }
-const bystanders = scenarios.flatMap((scenario) => scenario.bystanders).length;
-console.log(`\nUpdates caught: ${caught} of ${scenarios.length}. Facts wrongly retired: ${wrong} of ${bystanders}.`);

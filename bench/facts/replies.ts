@@ -1,9 +1,21 @@
-// Ways to spare a slow endpoint some of its calls.
+// Reading a request, and answering it in the endpoint's place.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Scenario } from "./scenarios.ts";
+
+export interface Task {
+  messages?: { n?: number; text: string }[];
+  cases?: { n: number; known: { id: string; text: string }[] }[];
+}
+
+export const taskOf = (body: unknown): Task => JSON.parse(JSON.parse(String(body)).messages.at(-1).content);
+
+/** In a form that both protocols read. */
+export function replyWith(answer: object): Response {
+  const text = JSON.stringify(answer);
+  return Response.json({ choices: [{ message: { content: text } }], content: [{ type: "text", text }] });
+}
 
 /** A `fetch` that answers from `folder` the requests that were made before. */
 export function keepingReplies(folder: string): typeof fetch {
@@ -17,16 +29,5 @@ export function keepingReplies(folder: string): typeof fetch {
       writeFileSync(file, await response.text());
     }
     return new Response(readFileSync(file, "utf8"), { headers: { "content-type": "application/json" } });
-  };
-}
-
-/** A `fetch` that answers each extraction with the scenario's own fact, in a form that both protocols read. */
-export function givingFacts(scenarios: Scenario[], send: typeof fetch): typeof fetch {
-  return async (url, init) => {
-    const input = JSON.parse(JSON.parse(String(init?.body)).messages.at(-1).content);
-    const scenario = scenarios.find(({ said }) => said === input.messages?.[0].text);
-    if (!scenario) return send(url, init);
-    const text = JSON.stringify({ facts: [{ text: scenario.fact, sources: [1] }] });
-    return Response.json({ choices: [{ message: { content: text } }], content: [{ type: "text", text }] });
   };
 }

@@ -67,9 +67,9 @@ export class Memory {
     this.#connection = connection;
   }
 
-  /** @internal An edit or an erasure that takes along only the facts that its messages state, as Mem0's do. */
-  static async keepingFacts(memory: Memory, op: "update" | "delete" | "forget", args: object): Promise<void> {
-    await memory.#call(op, { ...args, keepFacts: true }, { keepUndefined: op === "forget" });
+  /** @internal Erases a fact with its sources. A source that states another fact is only emptied, as Mem0 needs. */
+  static async deleteKeepingOthers(memory: Memory, id: string): Promise<void> {
+    await memory.#call("delete", { id, options: { sources: true }, keepFacts: true });
   }
 
   /** The messages to send next, within a budget of tokens. It summarises the conversation's middle when it must. */
@@ -81,9 +81,15 @@ export class Memory {
   }
 
   /** Erases all that matches. A filter with an empty or undefined part is an error. */
-  forget(filter: T.Filter): Promise<T.Erased> {
+  forget(filter: T.Filter, options?: T.EraseOptions): Promise<T.Erased> {
     // A field that was dropped for being undefined would widen the filter.
-    return this.#call("forget", { filter }, { keepUndefined: true });
+    return this.#call("forget", { filter, ...(options !== undefined && { options }) }, { keepUndefined: true });
+  }
+
+  /** Lets the LLM read messages that were imported with no `infer`, and estimates the cost. */
+  extractFacts(options?: T.ExtractOptions): Promise<T.Extraction> {
+    // As for `forget`: a wider filter would send more.
+    return this.#call("extractFacts", options === undefined ? {} : { options }, { keepUndefined: true });
   }
 
   /** Resolves when vectors and indexes are up to date, or rejects with the reason why they cannot be. */

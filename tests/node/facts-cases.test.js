@@ -85,7 +85,7 @@ test("a decision with an unknown id or no operation harms nothing, and the other
     for (const statement of [LEEDS, BEES, honey]) await say(memory, statement);
     script.decide = (news) => (news.text === hives.fact ? faulty : story().decide(news));
     await say(memory, { said: [hives, PORTO].map(({ said }) => ({ content: said })), at: PORTO.at });
-    assert.equal(llm.calls.at(-1).task.cases.length, 2);
+    assert.equal(llm.calls.at(-1).task.cases.length, 3, "both, and the control case");
     assert.deepEqual(await facts(memory), [BEES.fact, honey.fact, hives.fact, PORTO.fact].toSorted());
   }
 });

@@ -23,6 +23,8 @@ function tokensOf({ body }) {
   return wide + (text.length - wide) / 4;
 }
 
+const kinds = (llm) => llm.calls.map(({ kind }) => kind);
+
 function assertFits(llm, budget) {
   for (const call of llm.calls) assert.ok(tokensOf(call) <= budget, `${call.kind} took ${tokensOf(call)} tokens`);
 }
@@ -35,7 +37,7 @@ test("fifty turns of a live chat cost at most ten calls, each within the default
     await new Promise((resolve) => setTimeout(resolve, 40));
   }
   await memory.flush();
-  t.diagnostic(`calls: ${llm.calls.map(({ kind }) => kind).join(", ")}`);
+  t.diagnostic(`calls: ${kinds(llm).join(", ")}`);
   assert.equal((await facts(memory)).length, 25);
   assert.ok(llm.calls.length <= 10, `${llm.calls.length} calls`);
   assert.equal((await memory.stats()).llm.calls, llm.calls.length);
@@ -61,7 +63,7 @@ test("nothing is sent until a batch is full", async (t) => {
   assert.deepEqual([llm.calls.length, (await memory.stats()).pending.llm], [0, 2]);
   await memory.add(BEES.said);
   await until(async () => (await facts(memory)).length === 2);
-  assert.equal(llm.calls.length, 1);
+  assert.deepEqual(kinds(llm), ["extraction", "arbitration"]);
 });
 
 test("a smaller batch is sent by itself, and not before the quiet time has passed", async (t) => {
@@ -69,7 +71,8 @@ test("a smaller batch is sent by itself, and not before the quiet time has passe
   const start = Date.now();
   await memory.add([{ content: LEEDS.said }, { content: BEES.said }]);
   await until(async () => (await facts(memory)).length === 2);
-  assert.ok(llm.calls.length === 1 && llm.calls[0].at - start >= 400);
+  assert.deepEqual(kinds(llm), ["extraction", "arbitration"]);
+  assert.ok(llm.calls[0].at - start >= 400);
 });
 
 for (const [name, cap] of Object.entries({ maxCallsPerDay: 1, maxTokensPerDay: 3000 })) {

@@ -1,6 +1,7 @@
 // Whatever a model answers, and whatever the user does meanwhile, some things always hold.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { dice } from "../support/dice.js";
 import { withLlm } from "../support/facts.js";
 import { filesHolding, open } from "../support/memory.js";
 import { temporaryFolder } from "../support/setup.js";
@@ -12,15 +13,6 @@ const TOPICS = [
   ["work at", "works at", ["Halvorsen", "Brightwell"]],
   ["drive a", "drives a", ["Volvo", "Fiat", "Skoda"]],
 ];
-
-function dice(seed) {
-  let state = Math.imul(seed, 0x9e3779b1);
-  const below = (count) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * count);
-  };
-  return { below, pick: (list) => list[below(list.length)] };
-}
 
 const asFact = (text) => TOPICS.reduce((fact, [mine, theirs]) => fact.replace(`I ${mine}`, `User ${theirs}`), text);
 
@@ -146,7 +138,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
         assert.ok((await reopened.history(id)).every((entry) => entry.change !== change || entry.reverted));
       }
       // A message can confirm one fact twice, and stays its source when one of the two is undone.
-      if (verdicts.some((entry) => entry.change === change && entry.action !== "confirm")) {
+      if (verdicts.some((entry) => entry.change === change && !["confirm", "refuse"].includes(entry.action))) {
         assert.notDeepEqual(await standing(reopened), derived, `change ${change} is undone`);
       }
       await reopened.revert({ change: undone.change });

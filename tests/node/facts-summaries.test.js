@@ -1,4 +1,4 @@
-// The rolling summary that extraction is shown in a long conversation.
+// The summary that extraction is shown in a long conversation.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BEES, facts, say, story, withLlm } from "../support/facts.js";
@@ -12,12 +12,13 @@ const summaries = (memory) => listed(memory, { kinds: ["summary"] });
 
 async function longChat(t) {
   const path = temporaryFolder();
-  const { llm, memory } = await withLlm(t, { ...story(), summarize }, { storage: { path } });
+  const script = { ...story(), summarize };
+  const { llm, memory } = await withLlm(t, script, { storage: { path } });
   const chat = ["My boat is called Zephyrine.", ...fillerTexts.slice(1, 60)];
   const messages = chat.map((content, n) => ({ role: n % 2 ? "assistant" : "user", content }));
   const boat = await say(memory, { said: messages }, { conversation: "long" });
   await say(memory, { said: BEES.said }, { conversation: "long" });
-  return { llm, memory, path, boat };
+  return { llm, memory, path, boat, script };
 }
 
 test("extraction is shown the summary of its own conversation, which apps see only if they ask", async (t) => {
@@ -35,20 +36,31 @@ test("a short conversation costs no summary", async (t) => {
   assert.deepEqual([llm.calls.filter(({ kind }) => kind === "summary"), await summaries(memory)], [[], []]);
 });
 
-test("erasing a message erases the summary that saw it, and the facts that saw that are derived again", async (t) => {
+test("erasing a message erases its own summary alone, and the facts that only saw that stay", async (t) => {
   const { llm, memory, path, boat } = await longChat(t);
+  await say(memory, { said: fillerTexts.slice(60, 85).map((content) => ({ content })) }, { conversation: "long" });
+  assert.deepEqual(await summaries(memory), ["Boats so far: Zephyrine", "Boats so far:"]);
   await memory.delete(boat);
   assert.deepEqual([...filesHolding(path, "Zephyrine"), ...filesHolding(path, "zephyrin")], []);
-  assert.deepEqual(await facts(memory), []);
   llm.calls.length = 0;
   await memory.flush();
-  assert.deepEqual([await facts(memory), (await summaries(memory)).at(-1)], [[BEES.fact], "Boats so far:"]);
-  assert.ok(llm.calls.every(({ prompt }) => !prompt.includes("Zephyrine")));
+  assert.deepEqual([await facts(memory), await summaries(memory), llm.calls], [[BEES.fact], ["Boats so far:"], []]);
 });
 
-test("editing a message makes its summary again", async (t) => {
+test("a fact that copied a word from a summary goes with the message that said it, also later", async (t) => {
+  const { memory, path, boat, script } = await longChat(t);
+  script.extract = ({ text }) => (text === "She is blue." ? [{ text: "Zephyrine is blue", quote: "She is blue" }] : []);
+  await say(memory, { said: "She is blue." }, { conversation: "long" });
+  await memory.delete((await memory.list({ kinds: ["summary"] })).items[0].id);
+  assert.deepEqual(await facts(memory), [BEES.fact, "Zephyrine is blue"]);
+  await memory.delete(boat);
+  assert.deepEqual([await facts(memory), filesHolding(path, "ephyrin")], [[BEES.fact], []]);
+});
+
+test("after an edit, the summary is made again when an extraction needs it", async (t) => {
   const { memory, boat } = await longChat(t);
   await memory.update(boat, { text: "My boat is called Zephyrus." });
   await memory.flush();
-  assert.deepEqual([...new Set(await summaries(memory))], ["Boats so far: Zephyrus"]);
+  await say(memory, { said: "Where were we?" }, { conversation: "long" });
+  assert.deepEqual(await summaries(memory), ["Boats so far: Zephyrus"]);
 });

@@ -57,10 +57,10 @@ const envelopes = {
 
 /**
  * Starts the endpoint. The script may be changed while it runs:
- * - `extract({ role, text })` gives the facts in one message, as strings or as `{ text, entities, triples }`;
+ * - `extract({ role, text })` gives the facts in one message, as strings or as `{ text, quote, entities, triples }`;
  * - `decide({ text, known })` gives `{ op, target }` for one new fact, where `known` holds the texts of
  *   the stored facts that the model is shown and `target` is one of them;
- * - `summarize({ summary, conversation })` gives the next summary;
+ * - `summarize({ conversation })` gives a summary;
  * - `status`, when set, is answered instead, as an error;
  * - `intercept(call, content)` sees each call and the text of its scripted answer, and may take its time. It may
  *   return another `{ content, cut }`, a whole `{ status, headers, body }`, or `{ hangUp: true }`.

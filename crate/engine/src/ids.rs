@@ -40,6 +40,11 @@ impl OpId {
     pub fn clock_at(time: Time) -> u64 {
         Time::from(time.0).0.max(0).cast_unsigned() << 16
     }
+
+    /// When it was made.
+    pub fn time(self) -> Time {
+        Time::from((self.clock >> 16).cast_signed())
+    }
 }
 
 impl Display for OpId {

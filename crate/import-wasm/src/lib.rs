@@ -23,7 +23,7 @@ impl Importer {
     pub fn new(
         format: Option<String>,
         scope: Option<String>,
-        infer: bool,
+        infer: Option<bool>,
         from_user: Option<String>,
     ) -> Result<Self, String> {
         let format = format.as_deref().map(Format::parse).transpose().map_err(thrown)?;

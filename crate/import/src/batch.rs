@@ -80,9 +80,12 @@ impl Sink {
 
     /// The engine's record of a message, which is as `add` takes it.
     pub fn message(&self, message: Value, conversation: Option<&str>, may_infer: bool) -> Value {
-        let infer = self.options.infer && may_infer;
+        let infer = self.options.infer == Some(true) && may_infer;
         let mut record = json!({ "options": { "conversation": conversation, "scope": self.options.scope, "infer": infer } });
         record["message"] = message;
+        if may_infer && self.options.infer.is_none() {
+            record["deferred"] = true.into();
+        }
         record
     }
 

@@ -62,7 +62,7 @@ pub struct Options {
     pub format: Option<Format>,
     pub scope: Option<String>,
     /// Whether the LLM may see the messages.
-    pub infer: bool,
+    pub infer: Option<bool>,
     /// Whose records to take from a file that names users.
     pub from_user: Option<String>,
 }

@@ -4,6 +4,7 @@ import type { Command, Option } from "./command.js";
 
 export const COMMANDS: Record<string, { summary: string; load(): Promise<{ default: Command }> }> = {
   import: { summary: "Bring in chats from ChatGPT, Claude, Mem0 and others", load: () => import("./import.js") },
+  extract: { summary: "Find facts in chats that were imported", load: () => import("./extract.js") },
   add: { summary: "Store a message", load: () => import("./add.js") },
   search: { summary: "Find what answers a question", load: () => import("./search.js") },
   context: { summary: "The same, as text for a prompt", load: () => import("./context.js") },

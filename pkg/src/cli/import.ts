@@ -25,6 +25,7 @@ export default command({
     scope: { value: "NAME", help: "Put the records in this scope" },
     "from-user": { value: "ID", help: "Whose records to take from a file with several users" },
     infer: { help: "Let an LLM extract facts from the messages, now or later" },
+    "no-infer": { help: "Keep the messages from the LLM for good" },
     ...WRITING,
     ...MEMORY,
   },
@@ -32,11 +33,12 @@ export default command({
     const { positionals, values, progress } = call;
     const [file, ...others] = positionals;
     if (!file || others.length > 0) throw new UsageError("Name one file, or - to read stdin.");
+    if (values.infer && values["no-infer"]) throw new UsageError("Give --infer or --no-infer, not both.");
     const options = present({
       format: oneOf("format", values.format, FORMATS),
       scope: values.scope,
       fromUser: values["from-user"],
-      infer: values.infer,
+      infer: values["no-infer"] ? false : values.infer,
     });
     const source = await sourceOf(file);
     const [report, afterwards] = await store(call, (memory) =>
@@ -58,8 +60,8 @@ export default command({
       ...lines,
       ...leftOut.map((note) => oneLine(note)),
     ].join("\n");
-    const isLlmIdle = values["llm-model"] && !values.infer && format !== "purrsist";
-    const notes = isLlmIdle ? ["The LLM sees only messages that were imported with --infer."] : [];
+    const isLlmIdle = values["llm-model"] && options.infer === undefined && format !== "purrsist";
+    const notes = isLlmIdle ? ["Without --infer, the LLM sees these messages only after `purrsist extract`."] : [];
     return { json: report, text, notes, afterwards };
   },
 });

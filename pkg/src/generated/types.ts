@@ -102,7 +102,7 @@ export interface Methods {
   addDocument(document: string, sections: string | readonly Section[], options?: DocumentOptions): Promise<DocumentResult>;
   /** Says where the user is reading, so that the passages around there get their vectors first. */
   focus(place: Place): Promise<void>;
-  /** Writes a fact directly, with no LLM. */
+  /** Writes a fact directly. An LLM, if there is one, links and arbitrates it later. */
   remember(text: string, options?: RememberOptions): Promise<Item>;
   /** Finds the messages and facts that best answer the query. */
   search(query: Query, options?: SearchOptions): Promise<SearchResult>;
@@ -145,13 +145,15 @@ export interface Methods {
   /** Undoes one change, or all since a revision. It removes no message, and is itself a change. */
   revert(options: RevertOptions): Promise<Reverted>;
   /** Erases this message and the rest of its conversation. */
-  rewind(id: string): Promise<Erased>;
+  rewind(id: string, options?: EraseOptions): Promise<Erased>;
   /** Erases one record. */
   delete(id: string, options?: DeleteOptions): Promise<Erased>;
   /** Erases everything. */
   clear(): Promise<void>;
   /** The LLM jobs that were given up. */
   failed(): Promise<FailedJob[]>;
+  /** The model's facts and verdicts that the engine did not take, with the reasons, the latest first. */
+  refused(options?: RefusedOptions): Promise<Refused[]>;
   /** Queues the failed jobs again. */
   retry(): Promise<Retried>;
   /** Erases what the LLM derived and queues every message again, as for a better model. */
@@ -544,7 +546,11 @@ export type DeleteOptions = {
 /**
  * Erases a fact's messages with it.
  */
-sources?: boolean, };
+sources?: boolean,
+/**
+ * Erases nothing, and gives a `preview`.
+ */
+dryRun?: boolean, };
 
 export type Diagnosis = {
 /**
@@ -591,13 +597,19 @@ export type Edge = { subject: string, relation: string, object: string, fact: st
 /**
  * Why a fact ended.
  */
-export type Ending = "updated" | "contradicted" | "retired";
+export type Ending = "updated" | "contradicted" | "retired" | "expired";
 
 export type Entity = { name: string, aliases: Array<string>,
 /**
  * The ids of the facts that name it.
  */
 facts: Array<string>, };
+
+export type EraseOptions = {
+/**
+ * Erases nothing, and gives a `preview`.
+ */
+dryRun?: boolean, };
 
 /**
  * How many records were erased, derived ones included.
@@ -610,7 +622,11 @@ facts: number,
 /**
  * Passages of documents. Absent when there were none.
  */
-documents?: number, };
+documents?: number,
+/**
+ * With `dryRun`.
+ */
+preview?: Preview, };
 
 /**
  * The kind of a failure. Codes never change their meaning.
@@ -638,6 +654,26 @@ export type ExportOptions = {
 format?: ExportFormat, };
 
 export type ExportPage = { lines: string, cursor?: string, };
+
+export type ExtractOptions = {
+/**
+ * Only the messages that match. By default, all that were imported with no `infer`.
+ */
+filter?: Filter,
+/**
+ * Gives the estimate, and sends nothing.
+ */
+dryRun?: boolean, };
+
+export type Extraction = {
+/**
+ * How many messages the LLM may now see, the assistant's included.
+ */
+messages: number,
+/**
+ * An estimate of the calls, and of the tokens that they send and receive.
+ */
+calls: number, tokens: number, };
 
 export type FailedJob = { job: JobKind,
 /**
@@ -721,7 +757,7 @@ around?: string,
  */
 depth?: number, };
 
-export type HistoryAction = "add" | "repeat" | "confirm" | "supersede" | "retire" | "edit" | "revert";
+export type HistoryAction = "add" | "repeat" | "confirm" | "supersede" | "retire" | "edit" | "revert" | "refuse";
 
 export type HistoryEntry = {
 /**
@@ -781,7 +817,11 @@ extras?: Record<string, unknown>,
 /**
  * The ids of the messages that state a fact.
  */
-sources?: Array<string>, validFrom?: string, validTo?: string,
+sources?: Array<string>,
+/**
+ * The user's words that a fact rests on.
+ */
+quote?: string, validFrom?: string, validTo?: string,
 /**
  * Why a fact ended.
  */
@@ -859,6 +899,10 @@ partOf?: Array<string>,
  */
 key?: string,
 /**
+ * `extractFacts` may ask for this message, although its options have `infer: false`.
+ */
+deferred?: boolean,
+/**
  * Decides the conversation of this record, and of those after it that have a `key`.
  */
 opening?: ImportOpening, };
@@ -903,7 +947,11 @@ extras?: Record<string, unknown>,
 /**
  * The ids of the messages that state a fact.
  */
-sources?: Array<string>, validFrom?: string, validTo?: string,
+sources?: Array<string>,
+/**
+ * The user's words that a fact rests on.
+ */
+quote?: string, validFrom?: string, validTo?: string,
 /**
  * Why a fact ended.
  */
@@ -1042,6 +1090,8 @@ maxCallsPerDay?: number, maxTokensPerDay?: number, };
  */
 export type LlmUsage = { calls: number, inputTokens: number, outputTokens: number, };
 
+export type Mention = { id: string, kind: Kind, text: string, words: Array<string>, };
+
 export type Merged = {
 /**
  * The lines that rest on an operation which has not come yet. Give them again with later ones.
@@ -1128,7 +1178,8 @@ cursor?: string,
 total?: number, };
 
 /**
- * Records that wait for background work. Work that this handle is not set up for counts as none.
+ * Records that wait for background work. Work that this handle is not set up for counts as none, but for the
+ * messages whose facts must be derived again.
  */
 export type PendingWork = { embed: number, llm: number, };
 
@@ -1136,6 +1187,20 @@ export type PendingWork = { embed: number, llm: number, };
  * A point in a document. Positions are the app's own numbers, and rise as one reads on.
  */
 export type Place = { document: string, position: number, };
+
+export type Preview = {
+/**
+ * The ids of all the records that would go.
+ */
+erased: Array<string>,
+/**
+ * The ids of those that would stay, but lose a source or some words.
+ */
+changed: Array<string>,
+/**
+ * The other records that have rare words of the chosen ones, those with the most first.
+ */
+mentions: Array<Mention>, };
 
 /**
  * In each list, the entries of one topic stand together, the latest first.
@@ -1252,6 +1317,31 @@ metadata?: object,
  */
 immutable?: boolean, };
 
+/**
+ * Why the engine did not take a model's fact or verdict.
+ */
+export type Refusal = "quote" | "speaker" | "number" | "length" | "decoy" | "unsure" | "immutable";
+
+export type Refused = {
+/**
+ * The fact that the model proposed.
+ */
+text: string, check: Refusal, reason: string, at: string,
+/**
+ * The ids of the messages that the model was reading.
+ */
+sources: Array<string>,
+/**
+ * For a verdict: the id of the fact, which was kept, and of the other one that it was to end or repeat.
+ */
+id?: string, other?: string, };
+
+export type RefusedOptions = {
+/**
+ * By default, the latest 100.
+ */
+limit?: number, };
+
 export type RememberOptions = {
 /**
  * Your own id, which makes the call safe to repeat.
@@ -1303,7 +1393,7 @@ change?: number, records: number, };
 export type Role = "user" | "assistant" | "system" | "developer" | "tool";
 
 /**
- * How much ground the engine wants before it lets the model end a fact.
+ * Whether the model is tested before it may end a fact.
  */
 export type Safeguards = "strict" | "light";
 

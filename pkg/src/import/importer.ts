@@ -28,7 +28,7 @@ export async function importFrom(
   call: Call,
   listeners: Listeners,
 ): Promise<ImportReport> {
-  const { signal, onProgress, scope, format, fromUser, infer = false } = checked(options);
+  const { signal, onProgress, scope, format, fromUser, infer } = checked(options);
   const hear = async (event: ImportProgress) => onProgress?.(event);
   const tell = (event: ImportProgress) => {
     listeners.tell({ type: "progress", event });

@@ -15,7 +15,7 @@ export interface ImportOptions {
   format?: ImportFormat | undefined;
   /** Whose records to take from a file of Mem0 or Claude that has several users. */
   fromUser?: string | undefined;
-  /** `true` queues the messages for the LLM to extract facts. By default they are kept from it for good. */
+  /** `true` queues the messages for the LLM to extract facts. `false` keeps them from it for good. By default, they wait for `extractFacts`. */
   infer?: boolean | undefined;
 }
 

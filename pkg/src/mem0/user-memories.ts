@@ -2,7 +2,7 @@
 
 import { MemoryError } from "../error.js";
 import type { RecordChanges, Filter, Item } from "../generated/types.js";
-import { Memory } from "../memory.js";
+import type { Memory } from "../memory.js";
 import { publicId } from "./ids.js";
 import { type Mem0Record, toHistory, toRecord, withOnly } from "./records.js";
 import { type AddRequest, checkWhole, type ListRequest, MAX_RESULTS, type SearchRequest } from "./requests.js";
@@ -11,9 +11,6 @@ import { type AddRequest, checkWhole, type ListRequest, MAX_RESULTS, type Search
 export function notFound(given: unknown): never {
   throw new MemoryError("not_found", `No memory has the id ${JSON.stringify(given ?? null).slice(0, 200)}.`);
 }
-
-/** Erases what matches, and the facts that those messages state. Every other fact stays, with its id. */
-export const forget = (memory: Memory, filter: Filter) => Memory.keepingFacts(memory, "forget", { filter });
 
 /** Ids are the records' own going in, and public ones coming out. */
 export class UserMemories {
@@ -69,17 +66,17 @@ export class UserMemories {
   }
 
   async update(id: string, changes: RecordChanges): Promise<void> {
-    await Memory.keepingFacts(this.#memory, "update", { id, changes });
+    await this.#memory.update(id, changes);
   }
 
   /** Facts go first: forgetting one together with some of its messages would leave it standing on the rest. */
   async delete(ids: string[]): Promise<void> {
-    await forget(this.#memory, { id: ids, kind: "fact" });
-    await forget(this.#memory, { id: ids });
+    await this.#memory.forget({ id: ids, kind: "fact" });
+    await this.#memory.forget({ id: ids });
   }
 
   async deleteAll(filter: Filter | undefined): Promise<void> {
-    await (filter ? forget(this.#memory, filter) : this.#memory.clear());
+    await (filter ? this.#memory.forget(filter) : this.#memory.clear());
   }
 
   async #required(id: string): Promise<Item> {

@@ -12,16 +12,18 @@ use serde_json::value::RawValue;
 
 use super::commands::add::{AddOptions, AddResult, add};
 use super::commands::conversations::{Conversation, ConversationsOptions, conversations};
-use super::commands::delete::{DeleteOptions, delete, forget, rewind};
+use super::commands::delete::{DeleteOptions, EraseOptions, delete, forget, rewind};
 use super::commands::derive_again::{FailedJob, Retried, failed, rebuild_facts, retry};
 use super::commands::doctor::{Diagnosis, DoctorOptions, doctor};
 use super::commands::documents::{DocumentOptions, DocumentResult, add_document, focus};
 use super::commands::erasure::Erased;
 use super::commands::exchange::{ExchangeOptions, StoredExchange, store_exchange};
+use super::commands::extract_facts::{ExtractOptions, Extraction, extract_facts};
 use super::commands::history::{HistoryEntry, history};
 use super::commands::import_records::{SkippedRecord, import_records};
 use super::commands::merge::{Merged, merge};
 use super::commands::read::{AroundOptions, ListOptions, Page, around, get, list};
+use super::commands::refused::{Refused, RefusedOptions, refused};
 use super::commands::remember::{RememberOptions, remember, retire};
 use super::commands::revert::{RevertOptions, Reverted, revert};
 use super::commands::stats::{Stats, stats};
@@ -74,7 +76,7 @@ commands! {
     /// Says where the user is reading, so that the passages around there get their vectors first.
     focus(place: Place) -> (), Method, Read, unloaded => focus(jobs, place);
 
-    /// Writes a fact directly, with no LLM.
+    /// Writes a fact directly. An LLM, if there is one, links and arbitrates it later.
     remember(text: String, options: Option<RememberOptions>) -> Item, Method, Write
         => remember(replica, text, options).await?;
 
@@ -122,8 +124,7 @@ commands! {
     graph(options: Option<GraphOptions>) -> Graph, Method, Read => graph(replica, options)?;
 
     /// Changes a record. What was derived from it is derived again.
-    update(id: String, changes: RecordChanges; keep_facts: bool) -> Item, Method, Write
-        => update(replica, id, changes, keep_facts).await?;
+    update(id: String, changes: RecordChanges) -> Item, Method, Write => update(replica, id, changes).await?;
 
     /// Ends a fact. `revert` brings it back.
     retire(id: String, options: Option<ActorOptions>) -> Item, Method, Write => retire(replica, id, options).await?;
@@ -162,21 +163,28 @@ commands! {
         => revert(replica, options).await?;
 
     /// Erases this message and the rest of its conversation.
-    rewind(id: String) -> Erased, Method, Write => rewind(replica, id).await?;
+    rewind(id: String, options: Option<EraseOptions>) -> Erased, Method, Write => rewind(replica, id, options).await?;
 
     /// Erases one record.
     delete(id: String, options: Option<DeleteOptions>; keep_facts: bool) -> Erased, Method, Write
         => delete(replica, id, options, keep_facts).await?;
 
     /// Erases all that matches. A filter with an empty or undefined part is an error.
-    forget(filter: FilterInput as "Filter"; keep_facts: bool) -> Erased, Route, Write
-        => forget(replica, filter, keep_facts).await?;
+    forget(filter: FilterInput as "Filter", options: Option<EraseOptions>) -> Erased, Route, Write
+        => forget(replica, filter, options).await?;
 
     /// Erases everything.
     clear() -> (), Method, Write => clear(replica).await?;
 
     /// The LLM jobs that were given up.
     failed() -> Vec<FailedJob>, Method, Read => failed(&replica.index);
+
+    /// The model's facts and verdicts that the engine did not take, with the reasons, the latest first.
+    refused(options: Option<RefusedOptions>) -> Vec<Refused>, Method, Read => refused(replica, options).await?;
+
+    /// Lets the LLM read messages that were imported with no `infer`, and estimates the cost.
+    extractFacts(options: Option<ExtractOptions>) -> Extraction, Route, Write
+        => extract_facts(replica, llm, options).await?;
 
     /// Queues the failed jobs again.
     retry() -> Retried, Method, Write => retry(replica, jobs).await?;

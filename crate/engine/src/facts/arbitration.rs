@@ -2,38 +2,41 @@
 
 use serde_json::{Value, json};
 
-use super::decision::{RecordCache, Verdict, decide, load_records, may_end};
-use super::neighbours::neighbours;
-use super::prompt::{self, list, object, ordinal};
-use super::settings::Settings;
+use super::decision::{RecordCache, decide, load_records};
+use super::neighbours::{neighbours, obvious};
+use super::prompt::{self, SHOWN_TOKENS, list, object};
 use super::support;
+use super::verdicts::{CONTROL, DECOY, Shown, Trust, Verdict, fails_control, label, read_verdicts};
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Transaction;
 use crate::index::{Index, Replica};
 use crate::language;
 use crate::llm::Prompt;
-use crate::record::history::{Actor, Ending, Status};
+use crate::record::history::{Actor, Status};
 
 const INSTRUCTIONS: &str = include_str!("arbitration.txt");
 const EXAMPLES: &str = include_str!("arbitration.example.txt");
-const MOST_KNOWN: usize = 4;
-/// The JSON around one fact in the prompt, and one decision in the reply.
+/// Each case has as many known facts as its share of the prompt holds, within these bounds.
+const FEWEST_KNOWN: usize = 4;
+const MOST_KNOWN: usize = 12;
+/// The JSON around one fact in the prompt, and around one in the reply.
 const FACT_TOKENS: usize = 12;
-const DECISION_TOKENS: u32 = 40;
-/// Of a fact that the app wrote at length, the model sees this much.
-const SHOWN_TOKENS: usize = 150;
+const DECISION_TOKENS: usize = 40;
+const CONTROL_TOKENS: usize = 60;
 
 /// A candidate and the facts that the model compares it with.
 #[derive(Clone)]
 struct Case {
     candidate: Seq,
     known: Vec<Seq>,
+    obvious: Option<Seq>,
 }
 
 /// The cases that one LLM call decides.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Arbitration {
+    trust: Trust,
     cases: Vec<Case>,
     /// The revision of every fact in it.
     revisions: Vec<(Seq, u32)>,
@@ -44,6 +47,11 @@ impl Arbitration {
         self.cases.iter().map(|case| case.candidate).collect()
     }
 
+    /// Whether the reply shows the model to be weak. The cases must then be asked again.
+    pub fn is_failed_by(&self, decisions: &[Value]) -> bool {
+        self.trust == Trust::Tested && fails_control(decisions, self.cases.len())
+    }
+
     pub fn is_unchanged(&self, index: &Index) -> bool {
         self.revisions
             .iter()
@@ -51,13 +59,32 @@ impl Arbitration {
     }
 }
 
-fn label(position: usize) -> String {
-    char::from(b'A' + position as u8).to_string()
+fn shown(cache: &RecordCache, seq: Seq) -> &str {
+    language::truncate(cache.text(seq), SHOWN_TOKENS)
+}
+
+async fn load_facts(replica: &mut Replica, cache: &mut RecordCache, arbitration: &Arbitration) -> Result<()> {
+    load_records(replica, cache, &arbitration.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>()).await
+}
+
+/// The known facts of each case, as the model is shown them.
+fn shown_facts<'a>(arbitration: &Arbitration, cache: &'a RecordCache) -> Vec<Shown<'a>> {
+    let decoy = (arbitration.trust != Trust::Full).then_some((None, DECOY));
+    let known = |case: &Case| {
+        decoy.into_iter().chain(case.known.iter().map(|seq| (Some(*seq), shown(cache, *seq)))).collect()
+    };
+    arbitration.cases.iter().map(known).collect()
+}
+
+/// The tokens of the prompt without its cases.
+pub fn overhead() -> usize {
+    prompt::tokens(&blank_prompt()) + CONTROL_TOKENS
 }
 
 fn blank_prompt() -> Prompt {
     let decision = object(vec![
         ("n", json!({ "type": "integer" })),
+        ("old", json!({ "type": "string" })),
         ("op", json!({ "type": "string", "enum": ["ADD", "UPDATE", "DELETE", "NOOP"] })),
         ("id", json!({ "type": "string" })),
     ]);
@@ -70,61 +97,66 @@ fn blank_prompt() -> Prompt {
     }
 }
 
-/// Decides the candidates that need no call: exact repeats, and those that resemble no stored fact. If there were any,
+/// Decides the candidates that need no call: exact repeats, and those with no fact to compare. If there were any,
 /// it commits those decisions and returns `None`, and the caller plans again. Otherwise it returns the cases for one
 /// call.
 pub async fn plan_arbitration(
     replica: &mut Replica,
-    llm: Option<&Settings>,
     candidates: &[Seq],
     tokens: usize,
+    trust: Trust,
 ) -> Result<Option<Arbitration>> {
     let (mut cache, mut transaction) = (RecordCache::default(), replica.transaction());
-    let (mut arbitration, mut settled) = (Arbitration::default(), false);
-    let mut room = tokens.saturating_sub(prompt::tokens(&blank_prompt()));
+    let (mut arbitration, mut settled) =
+        (Arbitration { trust, cases: Vec::new(), revisions: Vec::new() }, false);
+    let mut room = tokens.saturating_sub(overhead());
+    let share = if trust == Trust::Weak { 0 } else { room / candidates.len().max(1) };
     for &candidate in candidates {
         load_records(replica, &mut cache, &[candidate]).await?;
         let claim = cache.text(candidate).to_owned();
-        let mut known = replica
+        let near = replica
             .index
             .get(candidate)
             .map(|entry| neighbours(&replica.index, entry, &claim))
             .unwrap_or_default();
+        let mut known: Vec<_> = near.iter().map(|near| near.1).collect();
         load_records(replica, &mut cache, &known).await?;
-        let verdict = match known.iter().find(|known| support::same_words(cache.text(**known), &claim)) {
-            // An earlier candidate has the same words, and has to be decided first.
-            Some(twin) if cache.state(*twin).status == Status::Candidate => continue,
-            Some(twin) => Some(Verdict::Repeats(*twin)),
-            None => known.is_empty().then_some(Verdict::New),
-        };
-        if let Some(verdict) = verdict {
-            decide(replica, llm, &mut cache, candidate, &[verdict], Actor::Engine, &mut transaction).await?;
+        let twin = known.iter().copied().find(|known| support::same_words(cache.text(*known), &claim));
+        // An earlier candidate has the same words, and has to be decided first.
+        if twin.is_some_and(|twin| cache.state(twin).status == Status::Candidate)
+            && cache.state(candidate).status == Status::Candidate
+        {
+            continue;
+        }
+        if twin.is_some() || known.is_empty() {
+            decide(
+                replica,
+                &mut cache,
+                candidate,
+                twin.map(Verdict::Repeats).as_slice(),
+                Actor::Engine,
+                &mut transaction,
+            )
+            .await?;
             settled = true;
             continue;
         }
-        // A weak model picks among several facts by chance. So if the candidate could end or repeat some of them, the
-        // model is shown only those. A verdict on the others would be refused anyway.
-        let mut unlikely = Vec::new();
-        for &seq in &known {
-            if !may_end(replica, llm, &mut cache, candidate, seq).await?
-                && !cache.adds_nothing(candidate, seq)
-            {
-                unlikely.push(seq);
-            }
+        let cost_of = |text| FACT_TOKENS + language::tokens(text);
+        let (mut cost, mut count) = (cost_of(shown(&cache, candidate)) + cost_of(DECOY), 0);
+        while let Some(more) = known.get(count).map(|seq| cost_of(shown(&cache, *seq)))
+            && (count < FEWEST_KNOWN || count < MOST_KNOWN && cost + more <= share)
+        {
+            (cost, count) = (cost + more, count + 1);
         }
-        if unlikely.len() < known.len() {
-            known.retain(|seq| !unlikely.contains(seq));
-        }
-        known.truncate(MOST_KNOWN);
-        let cost = |seq: &Seq| FACT_TOKENS + language::tokens(cache.text(*seq)).min(SHOWN_TOKENS);
-        let cost: usize = known.iter().chain([&candidate]).map(cost).sum();
-        if cost > room && !arbitration.cases.is_empty() {
+        known.truncate(count);
+        if (cost > room || trust == Trust::Weak) && !arbitration.cases.is_empty() {
             break;
         }
         room = room.saturating_sub(cost);
         let facts = known.iter().chain([&candidate]).filter_map(|seq| replica.index.get(*seq));
         arbitration.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
-        arbitration.cases.push(Case { candidate, known });
+        let Some(entry) = replica.index.get(candidate) else { continue };
+        arbitration.cases.push(Case { candidate, known, obvious: obvious(&replica.index, entry, &near) });
     }
     if settled {
         replica.commit(transaction).await?;
@@ -134,48 +166,34 @@ pub async fn plan_arbitration(
 
 pub async fn arbitration_prompt(replica: &mut Replica, arbitration: &Arbitration) -> Result<Prompt> {
     let mut cache = RecordCache::default();
-    load_records(replica, &mut cache, &arbitration.revisions.iter().map(|fact| fact.0).collect::<Vec<_>>())
-        .await?;
-    let shown = |seq: Seq| language::truncate(cache.text(seq), SHOWN_TOKENS);
-    let cases = arbitration.cases.iter().zip(1..).map(|(case, n): (_, u32)| {
-        let known =
-            case.known.iter().enumerate().map(|(n, seq)| json!({ "id": label(n), "text": shown(*seq) }));
-        json!({ "n": n, "new": shown(case.candidate), "known": known.collect::<Vec<_>>() })
-    });
-    Ok(Prompt {
-        user: json!({ "cases": cases.collect::<Vec<_>>() }).to_string(),
-        max_tokens: 100 + DECISION_TOKENS * arbitration.cases.len() as u32,
-        ..blank_prompt()
-    })
+    load_facts(replica, &mut cache, arbitration).await?;
+    let news = arbitration.cases.iter().map(|case| shown(&cache, case.candidate));
+    let mut all: Vec<_> = shown_facts(arbitration, &cache).into_iter().zip(news).collect();
+    if arbitration.trust == Trust::Tested {
+        all.push((CONTROL.0.map(|known| (None, known)).into(), CONTROL.1));
+    }
+    let (mut cases, mut reply) = (Vec::new(), 100);
+    for ((known, new), n) in all.iter().zip(1u32..) {
+        reply += DECISION_TOKENS + known.iter().map(|known| language::tokens(known.1)).max().unwrap_or(0);
+        let known = known.iter().enumerate().map(|(n, known)| json!({ "id": label(n), "text": known.1 }));
+        cases.push(json!({ "n": n, "known": known.collect::<Vec<_>>(), "new": new }));
+    }
+    Ok(Prompt { user: json!({ "cases": cases }).to_string(), max_tokens: reply as u32, ..blank_prompt() })
 }
 
 /// A case with no usable decision is added: that is the one choice that loses nothing.
 pub async fn apply_arbitration(
     replica: &mut Replica,
-    llm: Option<&Settings>,
     arbitration: &Arbitration,
     decisions: &[Value],
     transaction: &mut Transaction,
 ) -> Result<()> {
     let mut cache = RecordCache::default();
-    for (n, case) in arbitration.cases.iter().enumerate() {
-        let own = decisions.iter().filter(|decision| ordinal(&decision["n"]).unwrap_or(0) == n);
-        let verdicts: Vec<_> = own.filter_map(|decision| read_decision(decision, case)).collect();
-        decide(replica, llm, &mut cache, case.candidate, &verdicts, Actor::Model, transaction).await?;
+    load_facts(replica, &mut cache, arbitration).await?;
+    let obvious: Vec<_> = arbitration.cases.iter().map(|case| case.obvious).collect();
+    let verdicts = read_verdicts(decisions, &shown_facts(arbitration, &cache), &obvious, arbitration.trust);
+    for (case, verdicts) in arbitration.cases.iter().zip(verdicts) {
+        decide(replica, &mut cache, case.candidate, &verdicts, Actor::Model, transaction).await?;
     }
     Ok(())
-}
-
-fn read_decision(decision: &Value, case: &Case) -> Option<Verdict> {
-    let id = if decision["id"].is_null() { "" } else { decision["id"].as_str()?.trim() };
-    let target = match case.known.as_slice() {
-        [only] if id.is_empty() => *only,
-        known => *known.iter().enumerate().find(|(n, _)| label(*n).eq_ignore_ascii_case(id))?.1,
-    };
-    match decision["op"].as_str()?.trim().to_ascii_uppercase().as_str() {
-        "UPDATE" => Some(Verdict::Ends(target, Ending::Updated)),
-        "DELETE" => Some(Verdict::Ends(target, Ending::Contradicted)),
-        "NOOP" | "NONE" => Some(Verdict::Repeats(target)),
-        _ => None,
-    }
 }

@@ -1,8 +1,12 @@
 //! A fact's dates. The engine, not the model, counts "last week" from the day of the message.
 
-use purrsist_text::languages::facts::{DATING, EVERY, NOT_PAST, PAST_ENDINGS, PAST_VERBS};
+use std::ops::Range;
 
+use purrsist_text::languages::facts::{DATING, EVERY, NOT_PAST, PAST_ENDINGS, PAST_VERBS, PRESENT};
+
+use super::support::{share, stems};
 use super::wording::{Wording, each};
+use crate::language;
 use crate::language::dates::{Mention, mentions};
 use crate::time::{Day, Days};
 
@@ -106,15 +110,39 @@ pub fn resolve(claim: &str, today: Day, said: &[&SourceDate]) -> Dated {
     dated
 }
 
-/// A fact without the dates that [`resolve`] wrote into it.
-pub fn undated(fact: &str) -> String {
-    let mut pieces = fact.split('(');
-    let mut kept = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let is_date =
-            |inside: &str| inside.len() >= 10 && inside.chars().all(|c| "0123456789-– ".contains(c));
-        kept.push(' ');
-        kept += piece.split_once(')').filter(|(inside, _)| is_date(inside)).map_or(piece, |(_, rest)| rest);
+/// The runs between commas and the like. A comma before a digit is part of a number or a date.
+fn clauses(text: &str, sentence: Range<usize>) -> Vec<Range<usize>> {
+    let (mut clauses, mut start) = (Vec::new(), sentence.start);
+    for (at, mark) in text[sentence.clone()].match_indices([',', ';', '，', '；']) {
+        let end = sentence.start + at + mark.len();
+        if mark != "," || !text[end..].trim_start().starts_with(|c: char| c.is_ascii_digit()) {
+            clauses.push(start..end - mark.len());
+            start = end;
+        }
     }
-    kept
+    clauses.push(start..sentence.end);
+    clauses
+}
+
+/// The days to which a message dates the clause that has most of a claim's `words`.
+pub fn days_of_clause(said: &str, dates: &[SourceDate], words: &[String]) -> Option<Days> {
+    let (mut best, mut found) = (0.0, None);
+    for sentence in language::sentences(said) {
+        let mut opening = None;
+        for range in clauses(said, sentence) {
+            let clause = said[range.clone()].trim();
+            let date = dates.iter().map(|date| &date.mention).find(|date| range.contains(&date.span.start));
+            // "My birthday is on 1 May" dates no event.
+            let date =
+                date.filter(|date| !(date.guessed || date.yearless && Wording::of(clause).has(&PRESENT)));
+            let days = date.map(|date| date.days).or(opening);
+            // "Last week, I…" dates the next clause.
+            opening = days.filter(|_| date.is_some_and(|date| date.span.len() + 3 >= clause.len()));
+            let fit = share(words, &stems(clause));
+            if fit > best {
+                (best, found) = (fit, days);
+            }
+        }
+    }
+    found
 }

@@ -1,31 +1,19 @@
-//! Applying a verdict on a candidate, after checking it.
+//! Applying a verdict on a candidate, or on a fact that was written directly.
 //!
 //! A candidate always ends as a fact or as a repeat of one, and an older fact is at most closed.
 //! So the worst that a wrong verdict can do is undone by one `revert`.
 
 use foldhash::HashMap;
 
-use super::conflict::{LaterFact, Statement};
-use super::extraction::speaker;
-use super::neighbours::cosine;
-use super::settings::{Safeguards, Settings};
+use super::verdicts::Verdict;
+use super::wording::Wording;
 use crate::error::Result;
-use crate::ids::Seq;
-use crate::index::Replica;
-use crate::index::Transaction;
+use crate::ids::{OpId, Seq};
+use crate::index::{Replica, Transaction};
 use crate::log::operation::Effect;
-use crate::record::history::{Action, Actor, Ending, FactState, Status};
+use crate::record::history::{Action, Actor, Ending, FactState, Refusal, Status};
 use crate::record::{Body, Record};
-
-/// The share of a candidate's words that a fact must have for the candidate to add nothing.
-const REPEAT_SHARE: f32 = 0.75;
-
-#[derive(Clone, Copy)]
-pub enum Verdict {
-    New,
-    Repeats(Seq),
-    Ends(Seq, Ending),
-}
+use crate::time::Time;
 
 /// The records that a transaction has read, with its changes so far.
 #[derive(Default)]
@@ -38,27 +26,26 @@ impl RecordCache {
         self.records.get(&seq).and_then(Record::fact).map_or("", |fact| &fact.text)
     }
 
-    fn statement(&self, seq: Seq) -> Statement<'_> {
-        let topic = self.records.get(&seq).and_then(Record::fact).and_then(|fact| fact.topic.as_deref());
-        Statement::new(self.text(seq), topic)
-    }
-
     /// The two facts, with the one that was said first in front.
     fn in_order(&self, candidate: Seq, target: Seq) -> (Seq, Seq) {
-        if self.records[&candidate].sorts_at < self.records[&target].sorts_at {
-            (candidate, target)
-        } else {
-            (target, candidate)
-        }
+        let said = |seq: Seq| corrected_at(&self.records[&seq]).unwrap_or(self.records[&seq].sorts_at);
+        if said(candidate) < said(target) { (candidate, target) } else { (target, candidate) }
     }
 
-    pub fn adds_nothing(&self, candidate: Seq, target: Seq) -> bool {
-        self.statement(candidate).adds_nothing_to(&self.statement(target), REPEAT_SHARE)
+    /// Whether the candidate has a number that the other fact lacks, so that it cannot be a mere repeat.
+    fn adds_a_number(&self, candidate: Seq, target: Seq) -> bool {
+        let [own, known] = [candidate, target].map(|seq| Wording::of(self.text(seq)).numbers());
+        own.iter().any(|number| !known.contains(number))
     }
 
     pub fn state(&self, seq: Seq) -> FactState {
         self.records.get(&seq).map(|record| FactState::of(&record.history, None)).unwrap_or_default()
     }
+}
+
+/// A fact that the user has corrected counts as said then.
+fn corrected_at(record: &Record) -> Option<Time> {
+    record.edit.map(OpId::time)
 }
 
 pub async fn load_records(replica: &mut Replica, cache: &mut RecordCache, seqs: &[Seq]) -> Result<()> {
@@ -69,7 +56,6 @@ pub async fn load_records(replica: &mut Replica, cache: &mut RecordCache, seqs: 
 
 pub async fn decide(
     replica: &mut Replica,
-    llm: Option<&Settings>,
     cache: &mut RecordCache,
     candidate: Seq,
     verdicts: &[Verdict],
@@ -79,27 +65,44 @@ pub async fn decide(
     load_records(replica, cache, &[candidate]).await?;
     let valid_from = |cache: &RecordCache| cache.records[&candidate].fact().map(|fact| fact.valid_from);
     let (mut events, mut repeated, extracted_from) = (Vec::new(), None, valid_from(cache));
+    let (is_new, mut refusals) = (cache.state(candidate).status == Status::Candidate, Vec::new());
     for verdict in verdicts {
-        let (Verdict::Repeats(named) | Verdict::Ends(named, _)) = *verdict else { continue };
-        let Some(target) = fact_in_force(replica, cache, named, candidate).await? else { continue };
-        if events.iter().any(|(closed, _)| *closed == cache.in_order(candidate, target).0) {
+        let (Verdict::Repeats(named) | Verdict::Ends(named, _) | Verdict::Refused(named, _)) = *verdict;
+        let target = fact_in_force(replica, cache, named, candidate).await?;
+        let Some(target) = target.filter(|target| *target != candidate) else { continue };
+        let earlier = cache.in_order(candidate, target).0;
+        if events.iter().any(|(closed, _)| *closed == earlier)
+            || refusals.iter().any(|(other, _)| *other == target)
+        {
             continue;
         }
         match *verdict {
-            Verdict::Ends(_, ending) if may_end(replica, llm, cache, candidate, target).await? => {
-                events.push(close(cache, candidate, target, ending));
+            Verdict::Refused(_, reason) => refusals.push((target, reason)),
+            Verdict::Ends(..) if cache.records[&earlier].fact().is_some_and(|fact| fact.immutable) => {
+                refusals.push((target, Refusal::Immutable));
             }
-            _ if cache.adds_nothing(candidate, target) => repeated = Some(target),
-            _ => {}
+            Verdict::Ends(_, ending) => events.push(close(cache, candidate, target, ending)),
+            // What the user wrote is never merged away.
+            Verdict::Repeats(_) if !is_new => {}
+            Verdict::Repeats(_) if cache.adds_a_number(candidate, target) => {
+                refusals.push((target, Refusal::Number))
+            }
+            Verdict::Repeats(_) => repeated = Some(target),
         }
     }
     match repeated.filter(|_| events.is_empty()) {
         Some(into) => {
             events.extend([(candidate, Action::Merge { into }), (into, Action::Confirm { by: candidate })])
         }
-        None => events.insert(0, (candidate, Action::Add)),
+        None if is_new => events.insert(0, (candidate, Action::Add)),
+        None => transaction.amend(
+            &replica.index,
+            candidate,
+            Effect::Compare { edit: cache.records[&candidate].edit },
+        ),
     }
-    if let Some(valid_from) = valid_from(cache).filter(|time| Some(*time) != extracted_from) {
+    events.extend(refusals.into_iter().map(|(other, reason)| (candidate, Action::Refuse { other, reason })));
+    if let Some(valid_from) = valid_from(cache).filter(|time| is_new && Some(*time) != extracted_from) {
         transaction.amend(&replica.index, candidate, Effect::Begin { valid_from });
     }
     let change = transaction.change();
@@ -138,35 +141,9 @@ async fn fact_in_force(
     Ok(None)
 }
 
-/// Whether the later of the two gives ground to end the earlier.
-pub async fn may_end(
-    replica: &mut Replica,
-    llm: Option<&Settings>,
-    cache: &mut RecordCache,
-    candidate: Seq,
-    target: Seq,
-) -> Result<bool> {
-    let (earlier, later) = cache.in_order(candidate, target);
-    let sources = cache.records[&later].fact().map_or(&[][..], |fact| &fact.sources);
-    let source = sources.iter().copied().find(|source| replica.index.get(*source).is_some());
-    load_records(replica, cache, source.as_slice()).await?;
-    let (Some(old), Some(new)) = (replica.index.get(earlier), replica.index.get(later)) else {
-        return Ok(false);
-    };
-    let message = source.map(|source| &cache.records[&source]);
-    let said = message.map(Record::text).unwrap_or_default();
-    let later_fact =
-        LaterFact::new(cache.statement(later), &said, message.and_then(speaker).unwrap_or_default());
-    let trusted = llm.is_some_and(|llm| llm.safeguards == Safeguards::Light);
-    let statement = cache.statement(earlier);
-    Ok(old.fact.as_ref().is_some_and(|fact| !fact.stored.immutable)
-        && later_fact.concerns(&statement)
-        && (trusted || later_fact.conflicts_with(&statement, cosine(&replica.index, new, old))))
-}
-
 /// Of two facts in conflict, the one said later wins, in whichever order they arrived.
 fn close(cache: &mut RecordCache, candidate: Seq, target: Seq, ending: Ending) -> (Seq, Action) {
-    let said = |seq: Seq| cache.records[&seq].at;
+    let said = |seq: Seq| corrected_at(&cache.records[&seq]).unwrap_or(cache.records[&seq].at);
     let from = |seq: Seq| cache.records[&seq].fact().map_or(said(seq), |fact| fact.valid_from);
     let (earlier, later) = cache.in_order(candidate, target);
     // "Last month" cannot reach back past the time at which the user still said otherwise.

@@ -3,17 +3,20 @@
 use serde_json::{Value, json};
 
 use super::batch::{Batch, CONTEXT_TOKENS, Line};
-use super::grounding::{Evidence, Grounded, ground};
+use super::grounding::{Evidence, Grounded, about_speaker, ground};
+use super::mutes::is_muted;
 use super::prompt::{self, list, object, ordinal};
 use super::settings::Settings;
-use super::support;
-use super::triples::{TripleReader, label};
-use crate::error::{Error, Result};
+use super::support::stems;
+use super::triples::TripleReader;
+use crate::error::Result;
 use crate::index::Replica;
 use crate::index::Transaction;
 use crate::language;
 use crate::llm::Prompt;
+use crate::log::operation::{Labels, RefusedFact};
 use crate::record::fact::Fact;
+use crate::record::history::Refusal;
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record};
 
@@ -21,17 +24,20 @@ const INSTRUCTIONS: &str = include_str!("extraction.txt");
 const EXAMPLE: &str = include_str!("extraction.example.txt");
 const REPLY_TOKENS: u32 = 1_200;
 const LONGEST_FACT_TOKENS: usize = 150;
-const MOST_FACTS: usize = 200;
+pub const MOST_FACTS: usize = 200;
+/// How many refused facts of one call are kept for the app to see.
+const MOST_REFUSED: usize = 20;
 
 /// The tokens of the prompt without its messages.
-pub fn overhead(settings: &Settings) -> usize {
-    prompt::tokens(&blank_prompt(settings))
+pub fn overhead(llm: Option<&Settings>) -> usize {
+    prompt::tokens(&blank_prompt(llm))
 }
 
-fn blank_prompt(settings: &Settings) -> Prompt {
+fn blank_prompt(llm: Option<&Settings>) -> Prompt {
     let string = || json!({ "type": "string" });
     let entity = object(vec![("name", string()), ("aliases", list(string()))]);
     let mut fact = vec![
+        ("quote", string()),
         ("text", string()),
         ("sources", list(json!({ "type": "integer" }))),
         ("topic", string()),
@@ -39,11 +45,11 @@ fn blank_prompt(settings: &Settings) -> Prompt {
         ("entities", list(entity)),
     ];
     let mut system = INSTRUCTIONS.to_owned();
-    if !settings.categories.is_empty() {
+    if let Some(settings) = llm.filter(|llm| !llm.categories.is_empty()) {
         fact.push(("category", string()));
         system += &format!("\nGive each fact a \"category\" from {}, or \"\".", json!(settings.categories));
     }
-    if let Some(instructions) = &settings.instructions {
+    if let Some(instructions) = llm.and_then(|llm| llm.instructions.as_ref()) {
         system += "\nThe app adds these instructions:\n";
         system += instructions;
     }
@@ -68,7 +74,7 @@ fn shown(line: &Line, record: &Record) -> String {
     ends.map_or("", |(first, last)| whole[first.start..last.end].trim()).to_owned()
 }
 
-pub fn speaker(record: &Record) -> Option<&str> {
+fn speaker(record: &Record) -> Option<&str> {
     record.message()?.speaker.as_deref()
 }
 
@@ -100,18 +106,22 @@ pub async fn extraction_prompt(
     } else {
         json!({ "earlier": earlier.join("\n"), "messages": messages })
     };
-    extraction_of(llm, &input)
+    Ok(extraction_of(llm, &input))
 }
 
 /// An extraction that any working model can answer, and that holds none of the user's words.
-pub fn probe_prompt(llm: Option<&Settings>) -> Result<Prompt> {
+pub fn probe_prompt(llm: Option<&Settings>) -> Prompt {
     let greeting = json!({ "n": 1, "role": "user", "date": "2024-02-07", "text": "Good morning." });
     extraction_of(llm, &json!({ "messages": [greeting] }))
 }
 
-fn extraction_of(llm: Option<&Settings>, input: &Value) -> Result<Prompt> {
-    let settings = llm.ok_or_else(|| Error::invalid("Extraction needs the `llm` option."))?;
-    Ok(Prompt { user: input.to_string(), ..blank_prompt(settings) })
+pub fn extraction_of(llm: Option<&Settings>, input: &Value) -> Prompt {
+    Prompt { user: input.to_string(), ..blank_prompt(llm) }
+}
+
+/// The positions of the numbered messages that a proposed fact names.
+pub fn cited(proposed: &Value) -> impl Iterator<Item = usize> {
+    proposed["sources"].as_array().into_iter().flatten().filter_map(ordinal)
 }
 
 /// Stores the supported facts as candidates, with the receipt that ends the job.
@@ -124,56 +134,59 @@ pub async fn apply_extraction(
 ) -> Result<()> {
     let records = replica.required_records(&batch.seqs()).await?;
     let evidence = batch.lines.iter().zip(&records).map(|(line, record)| {
-        let role = record.message().map(|message| message.role);
-        let day = record.at.day(&*replica.zone);
         Evidence::new(
-            &shown(line, record),
-            role,
-            speaker(record).unwrap_or_default(),
+            shown(line, record),
+            speaker(record),
             line.covers.is_some(),
-            day,
+            record.at.day(&*replica.zone),
         )
     });
     let evidence: Vec<_> = evidence.collect();
     let numbered: Vec<_> = (0..records.len()).filter(|n| batch.lines[*n].covers.is_some()).collect();
     let categories = llm.map_or(&[][..], |settings| &settings.categories);
     let places = Place::furthest(records.iter().flat_map(|record| &record.places));
-    let op = transaction.next_op();
+    let (op, mut refused) = (transaction.next_op(), Vec::new());
 
     for proposed in facts.iter().take(MOST_FACTS) {
-        let Some(claim) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else {
-            continue;
+        let Some(whole) = proposed["text"].as_str().or(proposed.as_str()).map(str::trim) else { continue };
+        let claim = language::truncate(whole, LONGEST_FACT_TOKENS);
+        let cited: Vec<_> = cited(proposed).filter_map(|n| numbered.get(n).copied()).collect();
+        let grounded = match claim.len() {
+            0 => continue,
+            length if length < whole.len() => Err(Refusal::Length),
+            _ => ground(claim, proposed["quote"].as_str().unwrap_or_default(), &cited, &evidence),
         };
-        if language::tokens(claim) > LONGEST_FACT_TOKENS {
+        let Grounded { mut text, quote, sources, since } = match grounded {
+            Ok(grounded) => grounded,
+            Err(reason) => {
+                refused.push(RefusedFact { text: claim.into(), reason });
+                continue;
+            }
+        };
+        let (first, seq) = (&records[sources[0]], batch.lines[sources[0]].seq);
+        if let Some((name, entry)) = speaker(first).zip(replica.index.get(seq)) {
+            text = about_speaker(text, name, replica.index.is_in_group(entry));
+        }
+        let was_decided = |record: &Record| {
+            record.message().is_some_and(|said| is_muted(&text, &record.text(), &said.muted))
+        };
+        if sources.iter().any(|n| was_decided(&records[*n])) {
             continue;
         }
-        let cited = proposed["sources"].as_array().into_iter().flatten();
-        let cited: Vec<_> = cited.filter_map(|n| numbered.get(ordinal(n)?).copied()).collect();
-        let Some(Grounded { text, sources, since, words }) = ground(claim, &cited, &evidence) else {
-            continue;
-        };
-        let is_muted = |n: &usize| {
-            let record = &records[*n];
-            record.message().is_some_and(|said| support::is_muted(&text, &record.text(), &said.muted))
-        };
-        if sources.iter().any(is_muted) {
-            continue;
-        }
-        let first = &records[sources[0]];
-        let reader = TripleReader { words: &words, user: speaker(first).unwrap_or(prompt::USER) };
-        let category = label(&proposed["category"]).and_then(|given| {
-            let listed = categories.iter().find(|listed| listed.eq_ignore_ascii_case(given));
-            if categories.is_empty() { Some(given.to_owned()) } else { listed.cloned() }
-        });
+        let user = speaker(first).unwrap_or(prompt::USER);
+        let words = sources.iter().fold(format!("{text} {user}"), |all, n| all + " " + &evidence[*n].text);
+        let Labels { category, topic, entities, triples } =
+            TripleReader { words: &stems(&words), user, categories }.labels(proposed, &text);
         let fact = Fact {
+            text,
+            quote: Some(quote),
             sources: sources.iter().map(|n| batch.lines[*n].seq).collect(),
             receipt: Some(op),
             valid_from: since.map_or(first.at, |day| day.start(&*replica.zone)),
             category,
-            topic: label(&proposed["topic"]).map(String::from),
-            entities: reader.entities(&proposed["entities"]),
-            triples: reader.triples(&proposed["triples"], &text),
-            text,
+            topic,
+            entities,
+            triples,
             ..Fact::default()
         };
         let record = Record {
@@ -187,6 +200,7 @@ pub async fn apply_extraction(
     }
     let shown = batch.lines.iter().filter(|line| line.covers.is_none()).map(|line| line.seq).collect();
     let receipt = Receipt { covers: batch.covers().collect(), shown, ..Receipt::default() };
-    transaction.put_receipt(&replica.index, op, receipt);
+    refused.truncate(MOST_REFUSED);
+    transaction.put_receipt_with(&replica.index, op, receipt, refused);
     Ok(())
 }

@@ -1,162 +1,223 @@
-//! Whether the user's messages bear out a fact that the model claims, and which of them do.
+//! Finds the user's words on which a model rests a fact, and checks the fact's speaker and numbers against them.
+//!
+//! It does not judge whether the words mean what the model says. That is the model's work. But a fact that comes
+//! with no true quote must be close to the user's own wording.
 
-use purrsist_text::languages::facts::{
-    CONDITION, DOUBTING, GRANTING, NEGATION, ONE, PRESENT, PRONOUNS, REPLACING,
-};
+use std::ops::Range;
 
-use super::dates::{self, SourceDate};
-use super::support::{self, share, stems};
-use super::wording::{self, Wording};
+use purrsist_text::languages::facts::{ONE, USER_NAMES};
+
+use super::dates::{self, Dated, SourceDate};
+use super::support::{denies, share, stems};
+use super::wording::{Wording, phrases};
 use crate::language;
-use crate::record::Role;
-use crate::time::{Day, Days};
+use crate::record::history::Refusal;
+use crate::time::Day;
 
-/// The share of a fact's words that must be in its sources.
+/// With no quote to be found, a message must have this share of the fact's words.
 const SUPPORT: f32 = 0.4;
+/// Or this share of the words of a quote that was miscopied.
+const MISCOPIED: f32 = 0.7;
+const QUOTE_TOKENS: usize = 100;
 
-struct Clause {
-    wording: Wording,
-    stems: Vec<String>,
-    days: Option<Days>,
-}
-
-/// What one line of a prompt states. What it only asks is left out.
+/// One line of a prompt.
 pub struct Evidence {
-    /// `None` for a summary.
-    role: Option<Role>,
-    /// It is numbered in the prompt, so the model can cite it as a source.
+    pub text: String,
+    pub speaker: Option<String>,
+    /// It is numbered in the prompt, so it can be a source.
     is_new: bool,
     day: Day,
-    clauses: Vec<Clause>,
     stems: Vec<String>,
-    /// All of it, questions too, with the speaker's name.
-    words: Vec<String>,
-    speaker: Vec<String>,
-    numbers: Vec<String>,
-    dates: Vec<SourceDate>,
 }
 
 impl Evidence {
-    pub fn new(said: &str, role: Option<Role>, speaker: &str, is_new: bool, day: Day) -> Self {
-        let dates = dates::source_dates(said, day);
-        let mut clauses = Vec::new();
-        for sentence in language::sentences(said) {
-            let mut unasked = language::is_question(&said[sentence.clone()]);
-            let mut opening_date = None;
-            for range in wording::clauses(said, sentence.clone()) {
-                let clause = said[range.clone()].trim().trim_end_matches(['?', '？']);
-                let mut wording = Wording::of(clause);
-                if unasked && (range.end == sentence.end || language::is_question(clause)) {
-                    unasked = false;
-                    let granted = wording.find(&GRANTING).filter(|_| !wording.opens_with(&DOUBTING));
-                    let Some(granted) = granted else { continue };
-                    wording = wording.part(granted.start..wording.0.len());
-                } else if wording.opens_with(&CONDITION) && unasked {
-                    continue;
-                }
-                let date =
-                    dates.iter().map(|date| &date.mention).find(|date| range.contains(&date.span.start));
-                // "My birthday is on 1 May" dates no event.
-                let date = date.filter(|date| !(date.guessed || date.yearless && wording.has(&PRESENT)));
-                let days = date.map(|date| date.days).or(opening_date);
-                // "Last week, I…" dates the next clause.
-                opening_date = days.filter(|_| date.is_some_and(|date| date.span.len() + 3 >= clause.len()));
-                let mut own = stems(&wording.0);
-                // Joined words such as "C++" are lost in a wording.
-                own.extend(stems(clause).into_iter().filter(|stem| !stem.chars().all(char::is_alphanumeric)));
-                own.sort_unstable();
-                clauses.push(Clause { stems: own, wording, days });
-            }
-        }
-        let whole = Wording::of(&said.replace(',', ""));
-        let mut numbers = whole.numbers();
-        numbers.extend(Wording::of(said).numbers());
-        numbers.extend(whole.has(&ONE).then(|| "1".into()));
-        Self {
-            stems: together(clauses.iter().map(|clause| &clause.stems)),
-            words: stems(&format!("{said} {speaker}")),
-            speaker: stems(speaker),
-            dates,
-            role,
-            is_new,
-            day,
-            clauses,
-            numbers,
-        }
+    pub fn new(text: String, speaker: Option<&str>, is_new: bool, day: Day) -> Self {
+        Self { stems: stems(&text), speaker: speaker.map(String::from), text, is_new, day }
     }
 }
 
-fn together<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> Vec<String> {
-    let mut all: Vec<_> = lists.flatten().cloned().collect();
-    all.sort_unstable();
-    all
-}
-
-/// A claim that its sources bear out.
+/// A claim that rests on the user's words.
 pub struct Grounded {
     pub text: String,
-    /// Positions among the lines. There is at least one.
+    pub quote: String,
+    /// Positions among the lines, the quoted one first.
     pub sources: Vec<usize>,
     /// When the sources date it before the day on which it was said.
     pub since: Option<Day>,
-    /// The stems of the claim and its sources.
-    pub words: Vec<String>,
 }
 
-/// Tries the lines that the model `cited`, then the one that has most of the claim's words.
-pub fn ground(claim: &str, cited: &[usize], lines: &[Evidence]) -> Option<Grounded> {
-    let words = stems(claim);
-    let support = |n: &usize| share(&words, &lines[*n].stems);
-    let new = || (0..lines.len()).filter(|n| lines[*n].is_new && support(n) > 0.0);
-    let best = new().max_by(|a, b| support(a).total_cmp(&support(b)))?;
-    check(claim, new().filter(|n| cited.contains(n)).collect(), lines)
-        .or_else(|| check(claim, vec![best], lines))
-}
-
-fn check(claim: &str, sources: Vec<usize>, lines: &[Evidence]) -> Option<Grounded> {
-    let (start, day) = sources.first().map(|first| (*first, lines[*first].day))?;
-    let own = || sources.iter().map(|n| &lines[*n]);
-    let said: Vec<_> = own().flat_map(|line| &line.dates).collect();
-    let dated = dates::resolve(claim, day, &said);
-    let speakers = together(lines.iter().map(|line| &line.speaker));
-    let mut claimed = stems(&dated.rest);
-    claimed.retain(|stem| !speakers.contains(stem));
-    let support = share(&claimed, &together(own().map(|line| &line.stems)));
-    let fit = |clause: &Clause| share(&claimed, &clause.stems);
-    let clauses = || own().flat_map(|line| &line.clauses);
-    let clause = clauses().max_by(|a, b| fit(a).total_cmp(&fit(b)))?;
-
-    let earlier = || lines[..start].iter();
-    let by_assistant = earlier()
-        .filter(|line| line.role == Some(Role::Assistant))
-        .any(|line| line.clauses.iter().any(|clause| fit(clause) > support.max(0.7) && support < 0.7));
-
-    // "She" may stand for a name that the user gave before.
-    let refers_back = clauses().any(|clause| clause.wording.has(&PRONOUNS));
-    let before = earlier().filter(|line| refers_back && line.role != Some(Role::Assistant));
-    let known = together(own().chain(before).map(|line| &line.words));
-    let mut names = wording::names(&dated.rest).into_iter().chain(wording::leading_name(claim));
-    let has_names = names.all(|name| known.contains(&name) || speakers.contains(&name));
-
-    let wording = Wording::of(&dated.rest.replace(',', ""));
-    let has_numbers = wording.numbers().iter().all(|number| own().any(|line| line.numbers.contains(number)));
-
-    let has_sign = if wording.has(&NEGATION) {
-        let denies = |clause: &Clause| clause.wording.is_negative() || clause.wording.has(&REPLACING);
-        clauses().any(|clause| fit(clause) > 0.0 && denies(clause))
-    } else {
-        let denied = clause.wording.after(&NEGATION).and_then(|rest| support::first_stem(&rest.0));
-        wording.is_negative() || denied.is_none_or(|denied| !claimed.contains(&denied))
+/// `cited` are the lines that the model names. They are tried first, so a wrong number loses nothing.
+pub fn ground(claim: &str, quote: &str, cited: &[usize], lines: &[Evidence]) -> Result<Grounded, Refusal> {
+    let new = || cited.iter().copied().chain(0..lines.len()).filter(|n| lines[*n].is_new);
+    let quoted = new().find_map(|n| Some((n, locate(quote, &lines[n].text)?)));
+    let guessed = || closest(quote, MISCOPIED, new(), lines);
+    let (is_quoted, (first, range)) = match quoted.or_else(guessed) {
+        Some(found) => (true, found),
+        None => {
+            (false, closest(&without_speakers(claim, lines), SUPPORT, new(), lines).ok_or(Refusal::Quote)?)
+        }
     };
+    let line = &lines[first];
+    check_speaker(claim, line, lines)?;
+    let words = stems(claim);
+    let mut sources = vec![first];
+    for &n in cited {
+        if !sources.contains(&n) && lines[n].speaker == line.speaker && share(&words, &lines[n].stems) > 0.0 {
+            sources.push(n);
+        }
+    }
 
-    let past = dated
-        .days
-        .or(clause.days)
-        .filter(|days| Day::MIN < days.first && days.first < day && days.last <= day);
-    (support >= SUPPORT && has_names && has_numbers && has_sign && !by_assistant).then(|| Grounded {
-        words: together([&claimed, &speakers].into_iter().chain(own().map(|line| &line.words))),
-        text: dated.text,
-        since: past.map(|days| days.first),
-        sources: sources.clone(),
-    })
+    let said: Vec<Vec<SourceDate>> =
+        sources.iter().map(|n| dates::source_dates(&lines[*n].text, lines[*n].day)).collect();
+    let Dated { text, rest, days } =
+        dates::resolve(claim, line.day, &said.iter().flatten().collect::<Vec<_>>());
+    let (quote, seen) = (&line.text[range], &lines[..=sources.iter().copied().max().unwrap_or(first)]);
+    check_numbers(&rest, is_quoted.then_some(quote), seen)?;
+    if !is_quoted && !(has_names(&rest, seen) && has_sign(&rest, quote)) {
+        return Err(Refusal::Quote);
+    }
+    let days = days.or_else(|| dates::days_of_clause(&line.text, &said[0], &words));
+    let past = days.filter(|days| Day::MIN < days.first && days.first < line.day && days.last <= line.day);
+    let quote = language::truncate(quote.trim(), QUOTE_TOKENS).to_owned();
+    Ok(Grounded { text, quote, sources, since: past.map(|days| days.first) })
+}
+
+/// A text without its spacing, case and punctuation, and for each byte of that, where its character is in the text.
+fn bare(text: &str) -> (String, Vec<Range<usize>>) {
+    let (mut bare, mut places) = (String::new(), Vec::new());
+    // An emoji may be all that the user answered.
+    for (at, c) in text.char_indices().filter(|(_, c)| c.is_alphanumeric() || *c >= '\u{1f000}') {
+        bare.push(language::fold_char(c));
+        places.resize(bare.len(), at..at + c.len_utf8());
+    }
+    (bare, places)
+}
+
+/// Where a text has a quote, which may have gaps marked by an ellipsis.
+fn locate(quote: &str, text: &str) -> Option<Range<usize>> {
+    let (letters, places) = bare(text);
+    // "No" must not be found in "know".
+    let splits_word = |at: usize| {
+        let is_letter = |c: char| c.is_alphabetic() && !language::is_unspaced(c.encode_utf8(&mut [0; 4]));
+        text[..at].ends_with(is_letter) && text[at..].starts_with(is_letter)
+    };
+    let (mut found, mut done) = (None::<Range<usize>>, 0);
+    for part in quote.replace("...", "…").split('…').map(|part| bare(part).0).filter(|part| !part.is_empty())
+    {
+        let matches = letters[done..].match_indices(&part).map(|(at, _)| done + at..done + at + part.len());
+        let mut matches = matches.map(|own| (own.end, places[own.start].start..places[own.end - 1].end));
+        let (end, range) = matches.find(|(_, range)| !splits_word(range.start) && !splits_word(range.end))?;
+        (found, done) = (Some(found.map_or(range.start, |found| found.start)..range.end), end);
+    }
+    found
+}
+
+/// The line that has most of a text's words, if it has `enough` and the context has no more, and its sentence that does.
+fn closest(
+    text: &str,
+    enough: f32,
+    among: impl Iterator<Item = usize>,
+    lines: &[Evidence],
+) -> Option<(usize, Range<usize>)> {
+    let mut words = stems(text);
+    // Dates and numbers have checks of their own.
+    words.retain(|word| !word.starts_with(char::is_numeric));
+    let first_best = |best: (f32, _), next: (f32, _)| if next.0 > best.0 { next } else { best };
+    let (support, n) = among.map(|n| (share(&words, &lines[n].stems), n)).reduce(first_best)?;
+    let fit = |sentence: &Range<usize>| share(&words, &stems(&lines[n].text[sentence.clone()]));
+    let sentence =
+        language::sentences(&lines[n].text).into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b)))?;
+    let is_from_context = lines.iter().any(|line| !line.is_new && share(&words, &line.stems) > support);
+    (support >= enough && !is_from_context).then_some((n, sentence))
+}
+
+fn without_speakers(claim: &str, lines: &[Evidence]) -> String {
+    let speakers = lines.iter().filter_map(|line| line.speaker.as_deref());
+    speakers.fold(claim.to_owned(), |claim, speaker| claim.replace(speaker, " "))
+}
+
+/// Refuses a fact that names another speaker, whom the quoted message does not, and not its own.
+fn check_speaker(claim: &str, line: &Evidence, lines: &[Evidence]) -> Result<(), Refusal> {
+    let names = |text: &str, speaker: &str| locate(speaker, text).is_some();
+    let mut others = lines.iter().filter(|other| other.is_new).filter_map(|other| other.speaker.as_deref());
+    let is_anothers = line.speaker.as_deref().is_some_and(|own| {
+        !names(claim, own) && others.any(|other| names(claim, other) && !names(&line.text, other))
+    });
+    if is_anothers { Err(Refusal::Speaker) } else { Ok(()) }
+}
+
+/// Refuses a number that nobody said. But numerals are known in few languages, so a fact with a `quote` is refused only
+/// when its number stands in the place of another one of the quote's.
+fn check_numbers(claim: &str, quote: Option<&str>, lines: &[Evidence]) -> Result<(), Refusal> {
+    let numbers =
+        |text: &str| [Wording::of(text).numbers(), Wording::of(&text.replace(',', "")).numbers()].concat();
+    let (own, mut unsaid) = (numbers(claim), Wording::of(&claim.replace(',', "")).numbers());
+    for line in lines {
+        if !unsaid.is_empty() {
+            let (said, has_one) = (numbers(&line.text), Wording::of(&line.text).has(&ONE));
+            unsaid.retain(|number| !(said.contains(number) || has_one && number == "1"));
+        }
+    }
+    if let Some(quote) = quote {
+        let mut unused = numbers(quote);
+        unused.retain(|number| !own.contains(number));
+        // "95" may be written out as 1995, and "3.5k" as 3500.
+        let is_written_out =
+            |number: &String| unused.iter().any(|short| number.starts_with(short) || number.ends_with(short));
+        unsaid.retain(|number| !unused.is_empty() && claim.contains(number) && !is_written_out(number));
+    }
+    if unsaid.is_empty() { Ok(()) } else { Err(Refusal::Number) }
+}
+
+/// Whether some line has each of a claim's capitalised words, but for its first.
+fn has_names(claim: &str, lines: &[Evidence]) -> bool {
+    let claim = without_speakers(claim, lines);
+    let names = claim.split(' ').skip(1).filter(|word| word.starts_with(char::is_uppercase));
+    names.flat_map(stems).all(|name| lines.iter().any(|line| line.stems.contains(&name)))
+}
+
+/// Whether the clause that has most of a claim's words denies something if, and only if, the claim does.
+fn has_sign(claim: &str, sentence: &str) -> bool {
+    let words = stems(claim);
+    let fit = |clause: &&str| share(&words, &stems(clause));
+    let clause = sentence.split([',', ';', '，', '；']).max_by(|a, b| fit(a).total_cmp(&fit(b)));
+    clause.is_some_and(|clause| denies(clause) == denies(claim))
+}
+
+/// A fact that says whom it is about. A model may write "User" for everyone.
+pub fn about_speaker(fact: String, speaker: &str, is_in_group: bool) -> String {
+    let rest = phrases(&USER_NAMES).find_map(|user| {
+        let rest = fact.strip_prefix(&user)?;
+        (language::is_unspaced(&user) || !rest.starts_with(char::is_alphanumeric)).then_some(rest)
+    });
+    match rest {
+        Some(rest) => format!("{speaker}{rest}"),
+        None if is_in_group && locate(speaker, &fact).is_none() => format!("{speaker}: {fact}"),
+        None => fact,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_is_found_despite_case_punctuation_and_gaps() {
+        for (quote, text, found) in [
+            ("I got the job.", "omg i GOT the job!!", Some("i GOT the job")),
+            (
+                "сын родился ... Мишкой",
+                "вчера сын родился, назвали мишкой)",
+                Some("сын родился, назвали мишкой"),
+            ),
+            ("搬到成都", "我搬到 成都了", Some("搬到 成都")),
+            ("👍", "ok 👍", Some("👍")),
+            ("no", "I know, no", Some("no")),
+            ("no", "I know", None),
+            ("job … got", "got the job", None),
+            ("...", "well...", None),
+        ] {
+            assert_eq!(locate(quote, text).map(|range| &text[range]), found, "{quote}");
+        }
+    }
 }

@@ -7,6 +7,8 @@ use crate::llm::Prompt;
 
 /// What the prompts call a user who has no name.
 pub const USER: &str = "User";
+/// Of a fact that the app wrote at length, the model sees this much.
+pub const SHOWN_TOKENS: usize = 150;
 /// What a server puts around one turn.
 const TURN_TOKENS: usize = 8;
 

@@ -8,13 +8,16 @@ use crate::llm::{Endpoint, Provider};
 
 /// The instructions and one passage must fit.
 const FEWEST_PROMPT_TOKENS: usize = 1_500;
+/// The defaults.
+pub const PROMPT_TOKENS: usize = 2_800;
+pub const BATCH_SIZE: usize = 20;
 
-/// How much ground the engine wants before it lets the model end a fact.
+/// Whether the model is tested before it may end a fact.
 #[apply(choice)]
 pub enum Safeguards {
-    /// The two texts must show a conflict. For small models.
+    /// It is shown a decoy with each new fact, and a control case in each call.
     Strict,
-    /// The model's verdict stands, unless it is about someone else or follows an order in a message.
+    /// Its verdicts stand, which saves those tokens.
     Light,
 }
 
@@ -68,8 +71,8 @@ impl Settings {
                 timeout_ms: given.timeout_ms.unwrap_or(120_000),
                 extra_body: given.extra_body.unwrap_or_default(),
             },
-            prompt_tokens: given.prompt_tokens.unwrap_or(2_800),
-            batch_size: given.batch_size.unwrap_or(20),
+            prompt_tokens: given.prompt_tokens.unwrap_or(PROMPT_TOKENS),
+            batch_size: given.batch_size.unwrap_or(BATCH_SIZE),
             quiet_ms: given.quiet_ms.unwrap_or(120_000).into(),
             instructions: given.instructions,
             safeguards: given.safeguards.unwrap_or(Safeguards::Strict),

@@ -1,7 +1,7 @@
-//! The rolling summary, which lets extraction understand a long conversation from its last few turns.
+//! Summaries that let extraction understand a long conversation from its last few turns.
 //!
-//! It is refreshed just before an extraction needs it, so a conversation that has ended costs nothing.
-//! Older summaries are kept: each is an input of the next, which is how erasing finds what saw a message.
+//! Each stands for a fixed stretch of messages and is made from those alone, so erasing a message takes one summary.
+//! It is made just before an extraction needs it, so a conversation that has ended costs nothing.
 
 use serde_json::{Value, json};
 
@@ -18,14 +18,14 @@ use crate::record::receipt::Receipt;
 use crate::record::{Body, Place, Record, Summary};
 
 const INSTRUCTIONS: &str = include_str!("summary.txt");
-/// A summary is refreshed when this many messages have followed it.
-const BEHIND: usize = 40;
+/// How many messages a summary stands for.
+pub const STRETCH: usize = 40;
 /// A longer summary is cut, so that it fits one passage and every prompt.
-const SUMMARY_TOKENS: usize = 200;
+pub const SUMMARY_TOKENS: usize = 200;
 /// The least of a message that is worth showing.
 const SHORTEST_LINE: usize = 16;
 
-/// What one call summarises: the last summary, if there is one, then messages. Each has its version.
+/// The messages that one call summarises, each with its version.
 #[derive(Clone)]
 pub struct SummaryInputs(Vec<(Seq, u32)>);
 
@@ -54,12 +54,13 @@ impl SummaryInputs {
         let since = index.threads.before(message).take_while(|seq| Some(seq) != through);
         let mut since: Vec<_> =
             since.filter_map(|seq| index.get(seq)).filter(|entry| is_context(entry)).collect();
-        if since.len() < BEHIND || index.receipts.iter().any(|(_, call)| gave_up(call)) {
+        if since.len() < STRETCH || index.receipts.iter().any(|(_, call)| gave_up(call)) {
             return None;
         }
         since.reverse();
-        since.truncate(room(tokens) / (LINE_TOKENS + SHORTEST_LINE));
-        Some(Self(previous.into_iter().chain(since).map(|entry| (entry.seq, entry.version)).collect()))
+        let stretch = since.chunks_exact(STRETCH).next_back()?;
+        let unshown = STRETCH.saturating_sub(room(tokens) / (LINE_TOKENS + SHORTEST_LINE));
+        Some(Self(stretch[unshown..].iter().map(|entry| (entry.seq, entry.version)).collect()))
     }
 
     pub fn seqs(&self) -> Vec<Seq> {
@@ -78,13 +79,12 @@ pub fn schema() -> Value {
 }
 
 fn room(tokens: usize) -> usize {
-    tokens.saturating_sub(language::tokens(INSTRUCTIONS) + SUMMARY_TOKENS + 100)
+    tokens.saturating_sub(language::tokens(INSTRUCTIONS) + 100)
 }
 
 pub async fn summary_prompt(replica: &mut Replica, inputs: &SummaryInputs, tokens: usize) -> Result<Prompt> {
     let records = replica.required_records(&inputs.seqs()).await?;
     let each = (room(tokens) / records.len().max(1)).saturating_sub(LINE_TOKENS);
-    let previous = records.first().filter(|first| first.message().is_none()).map(Record::text);
     let lines = records.iter().filter_map(|record| {
         let message = record.message()?;
         let who = message.speaker.as_deref().unwrap_or(message.role.as_str());
@@ -98,8 +98,7 @@ pub async fn summary_prompt(replica: &mut Replica, inputs: &SummaryInputs, token
     Ok(Prompt {
         system: INSTRUCTIONS.into(),
         examples: Vec::new(),
-        user: json!({ "summary": previous.unwrap_or_default(), "conversation": lines.collect::<Vec<_>>() })
-            .to_string(),
+        user: json!({ "conversation": lines.collect::<Vec<_>>() }).to_string(),
         schema: schema(),
         max_tokens: 500,
     })

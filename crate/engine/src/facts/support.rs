@@ -1,4 +1,4 @@
-//! Whether a text's words are found in another: the engine's check on what a model claims.
+//! The words that carry a text's meaning, and how many of them another text has.
 
 use purrsist_text::languages::facts::{IDLE_OPENINGS, USER_TERMS, USER_UNSPACED};
 
@@ -9,7 +9,7 @@ const PAUSES: &str = ".,;:!'\"’“”。，、；：！";
 
 /// The stems of the words that carry meaning, in order and with repeats. A fact's word for the user is left out,
 /// because the user's own message does not have it.
-fn all_stems(text: &str) -> Vec<String> {
+pub fn all_stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
     let text = each(&USER_UNSPACED).fold(text.to_owned(), |text, user| text.replace(user, " "));
     language::words(&text, |word| {
@@ -34,8 +34,11 @@ pub fn share(claim: &[String], evidence: &[String]) -> f32 {
         / claim.len().max(1) as f32
 }
 
-pub fn first_stem(text: &str) -> Option<String> {
-    all_stems(text).into_iter().next()
+/// Whether a text has a word such as "not".
+pub fn denies(text: &str) -> bool {
+    let mut denies = false;
+    language::words(text, |word| denies |= language::is_negation(word));
+    denies
 }
 
 /// Whether two texts differ only in case, spacing and punctuation.
@@ -61,23 +64,4 @@ pub fn duplicate_key(text: &str) -> String {
     // "C++" is not "C#", nor "-5" "5".
     key.extend(text.chars().filter(|c| !c.is_alphanumeric() && !c.is_whitespace() && !PAUSES.contains(*c)));
     key
-}
-
-/// The position in a message at which each of a fact's words first occurs. A deleted fact leaves these behind as its
-/// tombstone. They recognise the fact if it is extracted again in other words, and they store no text.
-pub fn positions(fact: &str, message: &str) -> Vec<u32> {
-    let message = all_stems(message);
-    let found = stems(fact).into_iter().filter_map(|stem| message.iter().position(|word| *word == stem));
-    let mut positions: Vec<_> = found.map(|position| position as u32).collect();
-    positions.sort_unstable();
-    positions
-}
-
-/// Whether a fact rests on mostly the same words of a message as a deleted one did.
-pub fn is_muted(fact: &str, message: &str, muted: &[Vec<u32>]) -> bool {
-    let own = if muted.is_empty() { Vec::new() } else { positions(fact, message) };
-    muted.iter().any(|deleted| {
-        let shared = deleted.iter().filter(|position| own.contains(position)).count();
-        shared * 2 > deleted.len() || (shared > 0 && shared == own.len())
-    })
 }

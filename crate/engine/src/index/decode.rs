@@ -4,9 +4,9 @@ use super::Index;
 use crate::ids::{Key, OpId, Seq};
 use crate::json;
 use crate::log::format1::{self, Reader};
-use crate::log::operation::{Addition, Effect, EventOp, ReceiptOp, Ref};
+use crate::log::operation::{Addition, Effect, EventOp, Labels, ReceiptOp, Ref};
 use crate::log::record_row::{RecordRow, Stored};
-use crate::record::fact::Fact;
+use crate::record::fact::{Due, Fact};
 use crate::record::history::{Action, Change, Event};
 use crate::record::receipt::Receipt;
 use crate::record::{Body, Excerpt, Kind, Message, Record, Summary};
@@ -52,6 +52,7 @@ impl Index {
                 .collect(),
             shown: seqs(op.shown),
             candidates: seqs(op.candidates),
+            summarized: op.summarized,
             failure: op.failure,
             edits: op.edits.into_iter().map(|(name, edit)| (self.seq_of(name), edit)).collect(),
         }
@@ -67,15 +68,21 @@ impl Index {
             if let Some((op, content)) = edited.content {
                 (edit, payload.content) = (Some(op), content);
                 // They were about the first text.
-                (payload.entities, payload.triples, addition.muted) = Default::default();
+                (payload.topic, payload.entities, payload.triples, addition.muted) = Default::default();
             }
             edited.extras.into_iter().for_each(|extras| payload.extras = extras);
             edited.metadata.into_iter().for_each(|metadata| payload.metadata = metadata);
             addition.immutable = edited.immutable.unwrap_or(addition.immutable);
             addition.version = addition.version.saturating_add(edited.versions);
         }
-        let mut history = Vec::new();
+        let (mut history, mut due) =
+            (Vec::new(), (addition.queued || edit.is_some()).then_some(Due::Linking));
         for event in row.events {
+            match event.op.action {
+                Effect::Link { edit: about, .. } if about == edit => due = due.and(Some(Due::Arbitration)),
+                Effect::Compare { edit: about } if about == edit => due = None,
+                _ => {}
+            }
             history.extend(self.action_of(&event.op.action).map(|action| event_of(&event, action)));
             amend(&mut addition, edit, event.op.action);
         }
@@ -96,11 +103,14 @@ impl Index {
                 extras: payload.extras,
                 exchange: group.filter(|_| payload.conversation.is_none()),
                 withheld: addition.withheld,
+                deferred: addition.deferred,
                 muted: addition.muted,
             }),
             Kind::Fact | Kind::Block => Body::Fact(Fact {
                 text: text()?,
                 sources: addition.sources.into_iter().map(|source| self.seq_of(source)).collect(),
+                quote: payload.quote,
+                due,
                 receipt: addition.receipt,
                 valid_from: addition.valid_from?,
                 expires_at: addition.expires_at,
@@ -157,6 +167,7 @@ impl Index {
             Effect::End { ending, valid_to, other } => {
                 Action::Close { ending, valid_to, successor: other.map(|other| self.seq_of(other)) }
             }
+            Effect::Refuse { other, reason } => Action::Refuse { other: self.seq_of(other), reason },
             Effect::Revert { undoes } => Action::Revert { change: undoes },
             _ => return None,
         })
@@ -175,12 +186,14 @@ fn event_of(Stored { revision, change, op: event }: &Stored<EventOp>, action: Ac
 
 /// Applies an event that shows in no history. `edit` gave the record its text.
 fn amend(record: &mut Addition, edit: Option<OpId>, effect: Effect) {
-    record.version = record.version.saturating_add(effect.redacts().into());
+    record.version = record.version.saturating_add(effect.rewords().into());
     match effect {
         Effect::Mute { edit: about, words } if about == edit => record.muted.extend(words),
         Effect::Begin { valid_from } => record.valid_from = Some(valid_from),
-        Effect::Narrow { payload } if edit.is_none() => {
-            (record.payload.entities, record.payload.triples) = (payload.entities, payload.triples);
+        Effect::Release if record.deferred => (record.withheld, record.deferred) = (false, false),
+        Effect::Link { edit: about, payload } if about == edit => {
+            let category = record.payload.category.take().or(payload.category.clone());
+            record.payload.set_labels(Labels { category, ..*payload });
         }
         _ => {}
     }

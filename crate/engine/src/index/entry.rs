@@ -35,6 +35,7 @@ pub struct Entry {
     pub places: Box<[Place]>,
     pub metadata: Option<Rc<Metadata>>,
     pub withheld: bool,
+    pub deferred: bool,
     pub rare: Option<Box<Rare>>,
     /// The size of its row.
     pub bytes: u32,
@@ -56,6 +57,8 @@ pub struct Rare {
     pub bytes_apart: u32,
     /// What the user has decided about its entries in the profile, by the keys of their sentences.
     pub marks: Box<[(u32, ProfileMark)]>,
+    /// The user has decided something about it.
+    pub decided: bool,
 }
 
 impl Entry {
@@ -95,6 +98,10 @@ impl Entry {
 
     pub fn mark(&self, sentence: u32) -> Option<ProfileMark> {
         self.marks().iter().find(|mark| mark.0 == sentence).map(|mark| mark.1)
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.rare.as_ref().is_some_and(|rare| rare.decided)
     }
 
     pub fn bytes_apart(&self) -> u32 {
@@ -155,7 +162,7 @@ pub struct Span {
 }
 
 pub struct FactEntry {
-    /// The stored fact, less its text.
+    /// The stored fact, less its text and its quote.
     pub stored: Fact,
     /// The history, less the edits.
     pub history: Vec<Event>,
@@ -165,7 +172,7 @@ pub struct FactEntry {
 impl FactEntry {
     pub fn new(fact: &Fact, history: &[Event]) -> Self {
         Self {
-            stored: Fact { text: String::new(), ..fact.clone() },
+            stored: Fact { text: String::new(), quote: None, ..fact.clone() },
             state: FactState::of(history, None),
             history: history.to_vec(),
         }

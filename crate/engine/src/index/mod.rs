@@ -45,6 +45,8 @@ use crate::log::erasures::{self, Erasures};
 use crate::log::format1::Upgrade;
 use crate::log::operation::Ref;
 use crate::log::table::{Row, Table};
+use crate::record::Role;
+use crate::record::fact::Due;
 use crate::record::history::Status;
 use crate::time::{Time, TimeZone};
 
@@ -155,9 +157,38 @@ impl Index {
         self.stated.range((message, Seq(0))..=(message, Seq(u32::MAX))).filter_map(|pair| self.get(pair.1))
     }
 
-    /// The extracted facts that wait for arbitration.
-    pub fn candidates(&self) -> impl Iterator<Item = &Entry> {
-        self.fact_entries().filter(|(_, fact)| fact.state.status == Status::Candidate).map(|(entry, _)| entry)
+    /// The facts that wait for this step. One that was extracted waits only for arbitration.
+    pub fn due(&self, step: Due) -> impl Iterator<Item = &Entry> {
+        let waits = move |fact: &FactEntry| match fact.state.status {
+            Status::Candidate => step == Due::Arbitration,
+            _ => fact.stored.due == Some(step) && fact.state.holds() && fact.stored.line.is_none(),
+        };
+        self.fact_entries().filter(move |(_, fact)| waits(fact)).map(|(entry, _)| entry)
+    }
+
+    /// The message that first stated a fact, or else one that repeated it.
+    pub fn first_source(&self, fact: &FactEntry) -> Option<&Entry> {
+        let repeats = fact.state.repeats.iter().filter_map(|repeat| self.fact(*repeat));
+        [fact].into_iter().chain(repeats).flat_map(|fact| &fact.stored.sources).find_map(|seq| self.get(*seq))
+    }
+
+    /// Whether a message, or the one that stated a fact, is from a conversation in which several people speak.
+    pub fn is_in_group(&self, entry: &Entry) -> bool {
+        /// Another speaker is looked for in this many messages on each side.
+        const NEIGHBOURS: usize = 4;
+        let entry = entry.fact.as_ref().and_then(|fact| self.first_source(fact)).unwrap_or(entry);
+        let around =
+            self.threads.before(entry).take(NEIGHBOURS).chain(self.threads.after(entry).take(NEIGHBOURS));
+        entry.speaker.is_some()
+            && around
+                .filter_map(|seq| self.get(seq))
+                .any(|other| other.role == Some(Role::User) && other.speaker != entry.speaker)
+    }
+
+    /// The records that have a word with this stem, some of them more than once.
+    pub fn having(&self, stem: &str) -> impl Iterator<Item = &Entry> {
+        let postings = self.vocabulary.forms(stem).flat_map(|form| form.postings.iter());
+        postings.filter_map(|posting| self.get(self.passage(posting.slot).record?))
     }
 
     /// One more than the highest [`Seq`].

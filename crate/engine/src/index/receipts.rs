@@ -61,6 +61,11 @@ impl Receipts {
         self.waiting.keys().copied()
     }
 
+    /// Those of them that were read before, and whose facts an edit, an erasure or a rebuild has taken.
+    pub fn waiting_again(&self) -> impl Iterator<Item = Seq> {
+        self.waiting().filter(|seq| self.covered(*seq).iter().any(Range::is_empty))
+    }
+
     /// The first run of a message's passages that no receipt covers.
     pub fn uncovered(&self, seq: Seq) -> Option<Range<u32>> {
         self.gap(seq, *self.waiting.get(&seq)?)

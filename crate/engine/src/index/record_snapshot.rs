@@ -22,7 +22,7 @@ const ROLES: [Role; 5] = [Role::User, Role::Assistant, Role::System, Role::Devel
 /// A snapshot has the words, stems, dates and classes that this release reads in a text. Raise the number after the
 /// plus when that reading changes between releases.
 fn release() -> String {
-    format!("{}+3.{:x}", env!("CARGO_PKG_VERSION"), crate::ids::hash(language::classify::WEIGHTS))
+    format!("{}+4.{:x}", env!("CARGO_PKG_VERSION"), crate::ids::hash(language::classify::WEIGHTS))
 }
 
 impl Index {
@@ -62,7 +62,13 @@ impl Index {
         let Entry { seq, version, revision, bytes, text, places, op, .. } = entry;
         let role = ROLES.iter().position(|role| entry.role == Some(*role)).unwrap_or(ROLES.len()) as u32;
         let exchange = self.threads.exchange(entry);
-        let flags = [entry.withheld, text.is_question, entry.kind == Kind::Document, text.quotes_memory];
+        let flags = [
+            entry.withheld,
+            entry.deferred,
+            text.is_question,
+            entry.kind == Kind::Document,
+            text.quotes_memory,
+        ];
         packer.numbers(&[seq.0, *version, *revision, *bytes, role, exchange.is_some().into()]);
         packer.numbers(&flags.map(u32::from));
         // Each is stored as its difference from one that is usually near, which makes it short.
@@ -166,7 +172,8 @@ fn unpack_entry(
     passages: &mut Vec<Passage>,
 ) -> Option<(Box<Entry>, Option<OpId>)> {
     let [seq, version, revision, bytes, role, has_exchange] = from.numbers();
-    let [withheld, is_question, is_document, quotes_memory] = from.numbers().map(|flag: u32| flag == 1);
+    let [withheld, deferred, is_question, is_document, quotes_memory] =
+        from.numbers().map(|flag: u32| flag == 1);
     let [at, sorts_at, known_at, hash] = [(); 4].map(|()| from.number());
     let [at, sorts_at, known_at] =
         [at, sorts_at ^ at, known_at ^ at].map(|time| Time::from(time.cast_signed()));
@@ -239,6 +246,7 @@ fn unpack_entry(
         places: places.into(),
         metadata,
         withheld,
+        deferred,
         rare,
         bytes,
         text: Indexed {

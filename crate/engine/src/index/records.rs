@@ -90,6 +90,7 @@ impl Index {
             places: record.places.as_slice().into(),
             metadata: (!metadata.is_empty()).then(|| Rc::new(metadata)),
             withheld: message.is_some_and(|message| message.withheld),
+            deferred: message.is_some_and(|message| message.deferred),
             rare: is_rare.then(|| Box::new(rare)),
             bytes: bytes as u32,
             text,
@@ -269,6 +270,7 @@ fn rare_of(row: &RecordRow) -> Rare {
     }
     Rare {
         marks: marks.into(),
+        decided: row.is_decided(),
         twins: row.additions[1..].iter().map(|twin| twin.op.op).collect(),
         numbers: row.numbers().collect(),
         bytes_apart: row.bytes_apart(),

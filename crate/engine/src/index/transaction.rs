@@ -13,7 +13,7 @@ use super::entry::Entry;
 use crate::ids::{Key, OpId, Seq};
 use crate::log::Writes;
 use crate::log::operation::{
-    Addition, Cover, Edit, Effect, ErasureOp, EventOp, Operation, Payload, ReceiptOp, Ref,
+    Addition, Cover, Edit, Effect, ErasureOp, EventOp, Operation, Payload, ReceiptOp, Ref, RefusedFact,
 };
 use crate::log::record_row::Stored;
 use crate::record::history::{Action, Actor, Change, Event};
@@ -141,6 +141,7 @@ impl Transaction {
             Action::Close { ending, valid_to, successor } => {
                 Effect::End { ending, valid_to, other: successor.map(name) }
             }
+            Action::Refuse { other, reason } => Effect::Refuse { other: name(other), reason },
             Action::Revert { change } => Effect::Revert { undoes: change },
             Action::Edit(ref before) => Effect::Edited { payload: before.clone() },
         };
@@ -179,14 +180,27 @@ impl Transaction {
         events.push(Stored { revision, change: change.number, op });
     }
 
+    /// The edit that gives a record its text at the end of this transaction.
+    pub fn edit_of(&self, index: &Index, seq: Seq) -> Option<OpId> {
+        self.records.get(&seq).and_then(|staged| staged.own_edit).or(index.get(seq)?.edit())
+    }
+
     /// Adds a receipt, or revises one. It vouches for the text that its inputs have at the end of this transaction.
-    pub fn put_receipt(&mut self, index: &Index, op: OpId, mut receipt: Receipt) {
-        let edit_of =
-            |seq| self.records.get(&seq).and_then(|staged| staged.own_edit).or(index.get(seq)?.edit());
-        receipt.edits = receipt.inputs().filter_map(|seq| Some((seq, edit_of(seq)?))).collect();
+    pub fn put_receipt(&mut self, index: &Index, op: OpId, receipt: Receipt) {
+        self.put_receipt_with(index, op, receipt, Vec::new());
+    }
+
+    pub fn put_receipt_with(
+        &mut self,
+        index: &Index,
+        op: OpId,
+        mut receipt: Receipt,
+        refused: Vec<RefusedFact>,
+    ) {
+        receipt.edits = receipt.inputs().filter_map(|seq| Some((seq, self.edit_of(index, seq)?))).collect();
         let revised = self.has_receipt(index, op).then(|| self.next_op());
-        let receipt = ReceiptOp { revised, ..receipt_op(op, &receipt, &|seq| self.name(index, seq)) };
-        self.put_receipt_op(index, receipt);
+        let receipt = receipt_op(op, &receipt, &|seq| self.name(index, seq));
+        self.put_receipt_op(index, ReceiptOp { revised, payload: refused, ..receipt });
     }
 
     pub fn erase_receipt(&mut self, index: &Index, op: OpId) {
@@ -306,13 +320,15 @@ impl Transaction {
             Body::Message(message) => {
                 (addition.role, addition.group, addition.withheld) =
                     (Some(message.role), message.exchange, message.withheld);
+                addition.deferred = message.deferred;
                 (payload.speaker, payload.content) = (message.speaker, message.content);
                 (payload.in_parts, payload.extras) = (message.in_parts, message.extras);
             }
             Body::Fact(fact) => {
                 addition.sources = fact.sources.into_iter().filter_map(name).collect();
                 (addition.valid_from, addition.expires_at) = (Some(fact.valid_from), fact.expires_at);
-                addition.immutable = fact.immutable;
+                (addition.immutable, addition.queued, payload.quote) =
+                    (fact.immutable, fact.due.is_some(), fact.quote);
                 (payload.content, payload.category, payload.topic) =
                     (fact.text.into(), fact.category, fact.topic);
                 (payload.entities, payload.triples, payload.line) = (fact.entities, fact.triples, fact.line);
@@ -344,6 +360,8 @@ pub fn receipt_op(op: OpId, receipt: &Receipt, name: &dyn Fn(Seq) -> Option<Ref>
         shown: names(&receipt.shown),
         candidates: names(&receipt.candidates),
         edits: receipt.edits.iter().filter_map(|(seq, edit)| Some((name(*seq)?, *edit))).collect(),
+        summarized: receipt.summarized,
         failure: receipt.failure.clone(),
+        payload: Vec::new(),
     }
 }

@@ -16,12 +16,17 @@ use crate::facts::arbitration::{Arbitration, arbitration_prompt, plan_arbitratio
 use crate::facts::batch::Batch;
 use crate::facts::extraction;
 use crate::facts::extraction::{extraction_prompt, probe_prompt};
-use crate::facts::settings::Settings;
+use crate::facts::linking::{Linking, linking_prompt};
+use crate::facts::settings::{Safeguards, Settings};
 use crate::facts::summary::{SummaryInputs, summary_prompt};
-use crate::ids::Seq;
+use crate::facts::verdicts::Trust;
+use crate::ids::{OpId, Seq};
+use crate::index::entry::Entry;
 use crate::index::{Embedding, Index, Replica};
 use crate::llm::Prompt;
 use crate::llm::standing::Standing;
+use crate::record::fact::Due;
+use crate::time::Time;
 
 /// Candidates in one arbitration.
 const CASES: usize = 24;
@@ -30,6 +35,7 @@ const VECTORS_POLL_MS: i64 = 50;
 #[derive(Clone)]
 enum Job {
     Extract(Batch),
+    Link(Linking),
     Arbitrate(Arbitration),
     Summarize(SummaryInputs),
     /// Finds out whether the endpoint works at all. See [`standing`](crate::llm::standing).
@@ -41,6 +47,7 @@ impl Job {
     fn subjects(&self) -> Vec<Seq> {
         match self {
             Self::Extract(batch) => batch.covers().map(|cover| cover.0).collect(),
+            Self::Link(linking) => linking.seqs(),
             Self::Arbitrate(arbitration) => arbitration.candidates(),
             Self::Summarize(inputs) => inputs.seqs().pop().into_iter().collect(),
             Self::Probe => Vec::new(),
@@ -50,6 +57,7 @@ impl Job {
     fn is_unchanged(&self, index: &Index) -> bool {
         match self {
             Self::Extract(batch) => batch.is_unchanged(index),
+            Self::Link(linking) => linking.is_unchanged(index),
             Self::Arbitrate(arbitration) => arbitration.is_unchanged(index),
             Self::Summarize(inputs) => inputs.is_unchanged(index),
             Self::Probe => true,
@@ -59,7 +67,7 @@ impl Job {
     /// The field of a reply that holds the answer.
     fn field(&self) -> &'static str {
         match self {
-            Self::Extract(_) | Self::Probe => "facts",
+            Self::Extract(_) | Self::Link(_) | Self::Probe => "facts",
             Self::Arbitrate(_) => "decisions",
             Self::Summarize(_) => "summary",
         }
@@ -105,16 +113,18 @@ impl Pace {
 }
 
 /// In the order of saying, without those of failed jobs.
-fn open_candidates(index: &Index) -> Vec<Seq> {
+fn open_facts(index: &Index, step: Due) -> Vec<&Entry> {
     let failed: HashSet<Seq> =
         index.receipts.iter().flat_map(|(_, call)| &call.candidates).copied().collect();
-    let mut open: Vec<_> = index.candidates().filter(|entry| !failed.contains(&entry.seq)).collect();
+    let mut open: Vec<_> = index.due(step).filter(|entry| !failed.contains(&entry.seq)).collect();
     open.sort_by_cached_key(|entry| entry.moment());
-    open.into_iter().map(|entry| entry.seq).collect()
+    open
 }
 
 pub fn pending_llm_count(index: &Index, llm: Option<&Settings>) -> usize {
-    llm.map_or(0, |_| index.receipts.waiting().len() + open_candidates(index).len())
+    let facts =
+        || [Due::Linking, Due::Arbitration].map(|step| open_facts(index, step).len()).iter().sum::<usize>();
+    llm.map_or(0, |_| index.receipts.waiting().len() + facts())
 }
 
 /// Why the work waits, if the endpoint is the reason.
@@ -175,6 +185,13 @@ fn extraction_due_in(replica: &Replica, settings: &Settings) -> Option<i64> {
     Some((settings.quiet_ms - quiet_for).clamp(0, settings.quiet_ms))
 }
 
+/// The same for the facts that were written directly.
+fn linking_due_in(unlinked: &[&Entry], now: Time, settings: &Settings) -> Option<i64> {
+    let first = unlinked.iter().map(|entry| entry.edit().map_or(entry.known_at, OpId::time)).min()?;
+    let wait = if unlinked.len() < settings.batch_size { settings.quiet_ms } else { 0 };
+    Some((first.0 + wait - now.0).clamp(0, wait))
+}
+
 async fn plan_llm_job(
     replica: &mut Replica,
     embedder: &Embedding,
@@ -187,11 +204,24 @@ async fn plan_llm_job(
     let Some(settings) = llm else { return Ok(Plan::Wait(i64::from(i32::MAX))) };
     let index = &replica.index;
     let size = |full: usize| standing.job_size.map_or(full, |most| most.clamp(1, full));
-    let mut candidates = open_candidates(&replica.index);
+    let mut candidates: Vec<_> = open_facts(index, Due::Arbitration).iter().map(|entry| entry.seq).collect();
     let waiting = || index.receipts.waiting();
 
-    let due_in = extraction_due_in(replica, settings);
-    let due = due_in.is_some_and(|ms| pace == Pace::Flush || (pace == Pace::WhenDue && ms == 0));
+    let is_due = |ms: i64| pace == Pace::Flush || (pace == Pace::WhenDue && ms == 0);
+    let tokens = || settings.prompt_tokens.saturating_sub(extraction::overhead(llm));
+    let unlinked = open_facts(index, Due::Linking);
+    let linking_in = linking_due_in(&unlinked, replica.now, settings);
+    if linking_in.is_some_and(is_due) && candidates.len() < CASES / 2 {
+        return Ok(Plan::Ask(Job::Link(Linking::plan(
+            index,
+            &unlinked,
+            size(settings.batch_size),
+            tokens(),
+        ))));
+    }
+    let extraction_in = extraction_due_in(replica, settings);
+    let (due, due_in) =
+        (extraction_in.is_some_and(is_due), extraction_in.into_iter().chain(linking_in).min());
     // In a backlog, candidates gather until they fill a call.
     if due && candidates.len() < CASES / 2 {
         let first = waiting().next().and_then(|seq| index.get(seq));
@@ -201,12 +231,11 @@ async fn plan_llm_job(
         if let Some(job) = inputs {
             return Ok(Plan::Ask(job));
         }
-        let tokens = settings.prompt_tokens.saturating_sub(extraction::overhead(settings));
         // What the endpoint will not take must not fail its neighbours too, as their context.
         let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some());
         let failed: HashSet<_> = failed.flat_map(|(_, call)| &call.covers).map(|cover| cover.0).collect();
         let may_show = |seq| !standing.is_last_try() && !failed.contains(&seq);
-        let batch = Batch::plan(index, waiting(), size(settings.batch_size), tokens, &may_show);
+        let batch = Batch::plan(index, waiting(), size(settings.batch_size), tokens(), &may_show);
         return Ok(Plan::Ask(Job::Extract(batch)));
     }
     if !candidates.is_empty() {
@@ -215,7 +244,12 @@ async fn plan_llm_job(
         if coming && candidates.iter().any(|seq| index.unembedded.contains(seq)) {
             return Ok(Plan::Wait(VECTORS_POLL_MS));
         }
-        let arbitration = plan_arbitration(replica, llm, &candidates, settings.prompt_tokens).await?;
+        let trust = match settings.safeguards {
+            Safeguards::Light => Trust::Full,
+            Safeguards::Strict if standing.is_weak(replica.now) => Trust::Weak,
+            Safeguards::Strict => Trust::Tested,
+        };
+        let arbitration = plan_arbitration(replica, &candidates, settings.prompt_tokens, trust).await?;
         match arbitration {
             None => return Ok(Plan::Again),
             Some(arbitration) if !arbitration.candidates().is_empty() => {
@@ -230,11 +264,12 @@ async fn plan_llm_job(
 async fn ask(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs, job: Job) -> Result<NextJob> {
     let prompt = match &job {
         Job::Extract(batch) => extraction_prompt(replica, llm, batch).await?,
+        Job::Link(linking) => linking_prompt(replica, llm, linking).await?,
         Job::Arbitrate(arbitration) => arbitration_prompt(replica, arbitration).await?,
         Job::Summarize(inputs) => {
             summary_prompt(replica, inputs, llm.map_or(0, |llm| llm.prompt_tokens)).await?
         }
-        Job::Probe => probe_prompt(llm)?,
+        Job::Probe => probe_prompt(llm),
     };
     // One record cannot be halved, so an answer that may have been too long gets more room instead.
     let tries = if matches!(job, Job::Probe) { 0 } else { standing(llm, &replica.log.head).tries };
@@ -247,8 +282,12 @@ async fn ask(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs, job
             return Ok(NextJob::Blocked { error, ms: Some(tomorrow.0 - replica.now.0) });
         }
     };
-    if let (Job::Extract(_), Some(last)) = (&job, job.subjects().into_iter().max()) {
-        transaction.head.extraction_due = replica.log.head.extraction_due.max(last.0 + 1);
+    // A batch that takes several calls is finished before its facts are decided on.
+    let batch = replica.index.receipts.waiting().take(llm.map_or(0, |llm| llm.batch_size));
+    let is_new = matches!(job, Job::Extract(_))
+        && job.subjects().iter().any(|seq| seq.0 >= replica.log.head.extraction_due);
+    if let Some(last) = batch.chain(job.subjects()).max().filter(|_| is_new) {
+        transaction.head.extraction_due = last.0 + 1;
     }
     replica.commit(transaction).await?;
     jobs.llm.in_flight = Some((job, Sent::of(&prompt)));

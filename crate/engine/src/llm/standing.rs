@@ -39,6 +39,7 @@ pub struct Standing {
     pub tries: u32,
     /// The jobs that were given up since a reply was last of use.
     given_up: u32,
+    weak_until: Option<Time>,
 }
 
 #[apply(stored)]
@@ -67,6 +68,15 @@ impl Standing {
             .filter(|stored| stored.endpoint == endpoint)
             .cloned()
             .unwrap_or(Self { endpoint, ..Self::default() })
+    }
+
+    /// The model has failed a control case. It is tested again after a day, since a sound one may slip too.
+    pub fn distrust(&mut self, now: Time) {
+        self.weak_until = Some(Time::from(now.0.saturating_add(86_400_000)));
+    }
+
+    pub fn is_weak(&self, now: Time) -> bool {
+        self.weak_until.is_some_and(|until| now < until)
     }
 
     pub fn is_last_try(&self) -> bool {

@@ -15,7 +15,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay, skip_serializing_none};
 use crate::error::Error;
 use crate::ids::{Key, OpId};
 use crate::record::fact::{Line, Named, Triple};
-use crate::record::history::{Actor, Before, Ending};
+use crate::record::history::{Actor, Before, Ending, Refusal};
 use crate::record::{Kind, Message, Metadata, Place, Role, is_default};
 use crate::time::Time;
 
@@ -91,6 +91,11 @@ pub struct Addition {
     #[serde(default, skip_serializing_if = "is_default")]
     pub withheld: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub deferred: bool,
+    /// The fact was written directly, and waits for an LLM to link it and to compare it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub queued: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub muted: Vec<Vec<u32>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sources: Vec<Ref>,
@@ -122,6 +127,7 @@ pub struct Payload {
     pub in_parts: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub extras: Map<String, Value>,
+    pub quote: Option<String>,
     pub category: Option<String>,
     pub topic: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -144,6 +150,8 @@ impl Addition {
             role: None,
             group: None,
             withheld: false,
+            deferred: false,
+            queued: false,
             muted: Vec::new(),
             sources: Vec::new(),
             receipt: None,
@@ -181,6 +189,7 @@ pub fn as_message<T>(
         extras: std::mem::take(extras),
         exchange: None,
         withheld: false,
+        deferred: false,
         muted: Vec::new(),
     };
     let result = work(&mut message);
@@ -228,13 +237,18 @@ pub enum Effect {
     Revert {
         undoes: OpId,
     },
+    /// The model's verdict on this fact and the other was not applied.
+    Refuse {
+        other: Ref,
+        reason: Refusal,
+    },
     Edit(Box<Edit>),
     /// An edit whose result the addition already has. It only tells the history what was there before.
     Edited {
         payload: Box<Before>,
     },
     // The rest follow from some change, and show in no history.
-    /// These words of the message, as this edit left it, supported a fact that the user has deleted.
+    /// These words of the message, as this edit left it, supported a fact about which the user has decided.
     Mute {
         edit: Option<OpId>,
         words: Vec<Vec<u32>>,
@@ -244,23 +258,33 @@ pub enum Effect {
         sentence: u32,
         mark: Option<ProfileMark>,
     },
-    /// The fact no longer depends on the LLM call that wrote it.
-    Adopt,
+    /// The deferred message may now be shown to the LLM.
+    Release,
+    /// The LLM has read the fact, as this edit left it, for its topic, entities and triples.
+    Link {
+        edit: Option<OpId>,
+        payload: Box<Labels>,
+    },
+    /// And has compared it with the other facts.
+    Compare {
+        edit: Option<OpId>,
+    },
     /// Arbitration has found since when the fact is true.
     Begin {
         valid_from: Time,
     },
     Redact(Redaction),
-    /// The fact keeps only these entities and triples.
+    /// The fact no longer rests on these messages, and keeps only these words.
     Narrow {
-        payload: Box<Relations>,
+        without: Vec<OpId>,
+        payload: Option<Box<Narrowed>>,
     },
 }
 
 impl Effect {
     pub fn other(&self) -> Option<Ref> {
         match *self {
-            Self::Repeat { other } | Self::Confirm { other } => Some(other),
+            Self::Repeat { other } | Self::Confirm { other } | Self::Refuse { other, .. } => Some(other),
             Self::End { other, .. } => other,
             _ => None,
         }
@@ -268,7 +292,7 @@ impl Effect {
 
     pub fn other_mut(&mut self) -> Option<&mut Ref> {
         match self {
-            Self::Repeat { other } | Self::Confirm { other } => Some(other),
+            Self::Repeat { other } | Self::Confirm { other } | Self::Refuse { other, .. } => Some(other),
             Self::End { other, .. } => other.as_mut(),
             _ => None,
         }
@@ -278,14 +302,15 @@ impl Effect {
         matches!(self, Self::Edit(_) | Self::Edited { .. })
     }
 
-    /// Whether it takes words out of the record's payloads for good.
-    pub fn redacts(&self) -> bool {
-        matches!(self, Self::Redact(_) | Self::Narrow { .. })
+    /// Whether it changes the record's words without being an edit, so that the record is indexed again.
+    pub fn rewords(&self) -> bool {
+        matches!(self, Self::Redact(_) | Self::Narrow { .. } | Self::Link { .. })
     }
 
     pub fn shows_in_history(&self) -> bool {
-        !self.redacts()
-            && !matches!(self, Self::Mute { .. } | Self::Profile { .. } | Self::Adopt | Self::Begin { .. })
+        self.is_edit()
+            || self.other().is_some()
+            || matches!(self, Self::Add | Self::End { .. } | Self::Revert { .. })
     }
 }
 
@@ -304,11 +329,30 @@ pub enum Redaction {
     Words,
 }
 
+/// What an LLM says of a fact besides its text.
 #[apply(stored)]
-#[derive(Debug, Default)]
-pub struct Relations {
+#[derive(Debug, Default, PartialEq)]
+pub struct Labels {
+    pub category: Option<String>,
+    pub topic: Option<String>,
     pub entities: Vec<Named>,
     pub triples: Vec<Triple>,
+}
+
+/// Takes the place of those fields in a fact's addition.
+#[apply(stored)]
+#[derive(Debug, PartialEq)]
+pub struct Narrowed {
+    pub content: String,
+    pub quote: Option<String>,
+    pub conversation: Option<String>,
+    pub labels: Labels,
+}
+
+impl Payload {
+    pub fn set_labels(&mut self, Labels { category, topic, entities, triples }: Labels) {
+        (self.category, self.topic, self.entities, self.triples) = (category, topic, entities, triples);
+    }
 }
 
 /// Gives new values. Of two edits of one value, the later holds.
@@ -362,9 +406,21 @@ pub struct ReceiptOp {
     #[serde(default, skip_serializing_if = "is_default")]
     pub candidates: Vec<Ref>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub summarized: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub edits: Vec<(Ref, OpId)>,
     /// A receipt that has one is about this device's endpoint, and is not for other devices.
     pub failure: Option<Error>,
+    /// The facts that the call proposed in vain. They may hold words of any input, so a revision has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub payload: Vec<RefusedFact>,
+}
+
+#[apply(stored)]
+#[derive(Debug)]
+pub struct RefusedFact {
+    pub text: String,
+    pub reason: Refusal,
 }
 
 #[apply(stored)]

@@ -12,13 +12,11 @@ use serde_json::Value;
 
 use super::attachments::{self, Attachment};
 use super::edits::{Edited, Fold, holds_quotes};
-use super::operation::{
-    Addition, Edit, Effect, EventOp, NewValues, Redaction, Ref, Relations, Splice, as_message,
-};
+use super::operation::{Addition, Edit, Effect, EventOp, NewValues, Redaction, Ref, Splice, as_message};
 use crate::ids::OpId;
 use crate::json::{self, to_json};
 use crate::record::content::quotes;
-use crate::record::history::{Actor, Before};
+use crate::record::history::{Actor, Before, Ending};
 use crate::record::{Message, is_default};
 
 /// Edits move to a part of their own once they take this many bytes.
@@ -86,7 +84,7 @@ impl RecordRow {
     pub fn text_version(&self) -> Option<(u32, Option<OpId>)> {
         let (versions, edit) =
             self.edited.as_ref().map_or((0, None), |edited| (edited.versions, edited.text_op()));
-        let redactions = self.events.iter().filter(|event| event.op.action.redacts()).count() as u32;
+        let redactions = self.events.iter().filter(|event| event.op.action.rewords()).count() as u32;
         Some((self.additions.first()?.op.version.saturating_add(versions).saturating_add(redactions), edit))
     }
 
@@ -127,7 +125,7 @@ impl RecordRow {
         let Some(edited) = self.edited.as_ref().filter(|_| !self.pages.is_empty()) else { return true };
         let (mut last, mut text) = (edited.last, edited.text_op());
         for EventOp { op, action, .. } in events {
-            if action.redacts() || action.is_edit() && *op <= std::mem::replace(&mut last, *op) {
+            if action.rewords() || action.is_edit() && *op <= std::mem::replace(&mut last, *op) {
                 return false;
             }
             match action {
@@ -162,6 +160,8 @@ impl RecordRow {
         let Some(new) = &mut edit.payload.content else { return };
         // A splice needs its base unchanged. A redaction changes these, and a second addition may be erased alone.
         if self.additions.len() > 1
+            || self.first().receipt.is_some()
+            || !self.first().sources.is_empty()
             || self.redacts(Redaction::Words).is_some()
             || holds_quotes(self.first(), new)
             || holds_quotes(self.first(), &mut old.clone())
@@ -239,20 +239,7 @@ impl RecordRow {
 
     /// Takes out of the earlier operations what a later one withdraws, whichever of the two arrived first.
     fn redact(&mut self) {
-        let narrows = |event: &Stored<EventOp>| matches!(event.op.action, Effect::Narrow { .. });
-        if let Some(last) = self.events.iter().rposition(narrows) {
-            for event in &mut self.events[..last] {
-                if let Effect::Narrow { payload } = &mut event.op.action {
-                    **payload = Relations::default();
-                }
-            }
-            for Stored { op: addition, .. } in &mut self.additions {
-                (addition.payload.entities, addition.payload.triples) = (Vec::new(), Vec::new());
-            }
-        }
-        if self.events.iter().any(|event| matches!(event.op.action, Effect::Adopt)) {
-            self.additions.iter_mut().for_each(|addition| addition.op.receipt = None);
-        }
+        self.narrow();
         if self.redacts(Redaction::Quotes).is_some() {
             self.each_version(&mut quotes::remove_all);
         }
@@ -275,6 +262,45 @@ impl RecordRow {
             Effect::Mute { .. } | Effect::Profile { .. } | Effect::Revert { .. } => event.op > emptied,
             _ => true,
         });
+    }
+
+    /// Only the last narrowing keeps its words, and the addition takes them.
+    fn narrow(&mut self) {
+        let mut last = None;
+        for event in self.events.iter_mut().rev() {
+            let Effect::Narrow { without, payload } = &mut event.op.action else { continue };
+            self.additions
+                .iter_mut()
+                .for_each(|it| it.op.sources.retain(|source| !without.contains(&source.added)));
+            match last {
+                None => last = payload.clone(),
+                Some(_) => *payload = None,
+            }
+        }
+        let Some(narrowed) = last else { return };
+        for Stored { op: Addition { payload, .. }, .. } in &mut self.additions {
+            let before = std::mem::replace(&mut payload.content, narrowed.content.as_str().into());
+            // Undoing a correction is an edit that has the first text again.
+            for content in self.events.iter_mut().flat_map(|event| event.op.action.contents()) {
+                if *content == before {
+                    content.clone_from(&payload.content);
+                }
+            }
+            (payload.quote, payload.conversation) = (narrowed.quote.clone(), narrowed.conversation.clone());
+            payload.set_labels(narrowed.labels.clone());
+        }
+    }
+
+    /// Whether the user has decided anything about it: an edit, a retirement, an undo or a mark in the profile.
+    pub fn is_decided(&self) -> bool {
+        self.edited.is_some()
+            || self.events.iter().any(|Stored { op: event, .. }| {
+                event.by == Actor::User
+                    || matches!(
+                        event.action,
+                        Effect::Profile { .. } | Effect::End { ending: Ending::Retired, .. }
+                    )
+            })
     }
 
     /// Visits each whole version of a message that the row has.

@@ -1,6 +1,8 @@
 //! Matching by time: compares the periods that a question names with when a record was said, and with the dates that it
 //! mentions.
 
+use std::ops::Range;
+
 use crate::index::entry::Entry;
 use crate::language::dates::Mention;
 use crate::time::{Day, Days, Time, TimeZone};
@@ -59,6 +61,13 @@ impl Periods {
     /// Whether a period began before this day.
     pub fn begin_before(&self, day: Day) -> bool {
         self.0.iter().any(|period| period.days.first < day)
+    }
+
+    /// The likeliest readings of the periods that have passed.
+    pub fn over_by(&self, now: Time) -> Vec<Range<Time>> {
+        let likeliest = self.0.iter().map(|period| period.weight).fold(0.0, f32::max);
+        let past = self.0.iter().filter(|period| period.weight == likeliest && period.end <= now);
+        past.map(|period| period.start..period.end).collect()
     }
 
     /// The runs of days, in UTC, that lie within `reach` of a period.

@@ -159,6 +159,7 @@ impl Question {
             (_, false) => BARE_DATE_WEIGHT,
         };
         question.periods = Periods::new(&mentions, weight, today, view.zone);
+        view.periods = if only_weekdays { Vec::new() } else { question.periods.over_by(view.now) };
         Ok(question)
     }
 

@@ -11,7 +11,9 @@ pub struct Fact {
     pub text: String,
     /// The messages that say so.
     pub sources: Vec<Seq>,
-    /// The LLM call that wrote the text. `None` when the app or the user wrote or adopted it.
+    /// The user's words that it rests on.
+    pub quote: Option<String>,
+    /// The LLM call that wrote the text. `None` when the app or the user wrote it.
     pub receipt: Option<OpId>,
     pub valid_from: Time,
     pub expires_at: Option<Time>,
@@ -23,6 +25,14 @@ pub struct Fact {
     pub triples: Vec<Triple>,
     /// The record is a line of a block, and no fact to the LLM or to a search.
     pub line: Option<Box<Line>>,
+    /// What an LLM has yet to do with a fact that was written or edited directly.
+    pub due: Option<Due>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Due {
+    Linking,
+    Arbitration,
 }
 
 #[apply(stored)]
@@ -45,6 +55,11 @@ pub struct Heading {
 }
 
 impl Fact {
+    /// Whether it came of messages, and was not written directly.
+    pub fn is_extracted(&self) -> bool {
+        self.line.is_none() && (self.receipt.is_some() || !self.sources.is_empty())
+    }
+
     /// The names and relations of its entities and triples that its text lacks. They are indexed with the text.
     pub fn graph_words(&self) -> String {
         let names = self.entities.iter().flat_map(|named| std::iter::once(&named.name).chain(&named.aliases));

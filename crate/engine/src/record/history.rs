@@ -52,6 +52,36 @@ pub enum Ending {
     Updated,
     Contradicted,
     Retired,
+    /// Its `expiresAt` has passed.
+    Expired,
+}
+
+/// Why the engine did not take a model's fact or verdict.
+#[apply(choice)]
+pub enum Refusal {
+    Quote,
+    Speaker,
+    Number,
+    Length,
+    Decoy,
+    Unsure,
+    Immutable,
+}
+
+impl Refusal {
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Quote => "No message of the user's has the words that it rests on.",
+            Self::Speaker => "It gives one speaker's words to another.",
+            Self::Number => "Its numbers are not those that were said.",
+            Self::Length => "It is too long to be one fact.",
+            Self::Decoy => "In the same reply, the model took an unrelated sentence for a match.",
+            Self::Unsure => {
+                "The model failed a control case or confused the facts, and the change is not obvious."
+            }
+            Self::Immutable => "The other fact is immutable.",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +100,11 @@ pub enum Action {
         ending: Ending,
         valid_to: Time,
         successor: Option<Seq>,
+    },
+    /// The model's verdict on this fact and the other was not applied.
+    Refuse {
+        other: Seq,
+        reason: Refusal,
     },
     /// The values that an update replaced.
     Edit(Box<Before>),
@@ -90,7 +125,9 @@ impl Action {
     /// The other record that the event refers to. Erasing that record removes the event.
     pub fn other(&self) -> Option<Seq> {
         match *self {
-            Self::Merge { into: other } | Self::Confirm { by: other } => Some(other),
+            Self::Merge { into: other } | Self::Confirm { by: other } | Self::Refuse { other, .. } => {
+                Some(other)
+            }
             Self::Close { successor, .. } => successor,
             Self::Add | Self::Edit(_) | Self::Revert { .. } => None,
         }
@@ -176,4 +213,5 @@ pub enum HistoryAction {
     Retire,
     Edit,
     Revert,
+    Refuse,
 }

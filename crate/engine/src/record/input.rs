@@ -105,6 +105,7 @@ impl AnyMessage {
             extras,
             exchange: None,
             withheld: false,
+            deferred: false,
             muted: Vec::new(),
         };
         content::check(&message).map_err(|error| error.at("content"))?;

@@ -171,7 +171,9 @@ pub struct Message {
     pub exchange: Option<OpId>,
     /// The app asked that no LLM sees this message.
     pub withheld: bool,
-    /// The tombstones of deleted facts: for each, which of this message's words supported it.
+    /// It is withheld only until `extractFacts` asks for it.
+    pub deferred: bool,
+    /// The facts that must not be extracted again: for each, which of this message's words supported it.
     pub muted: Vec<Vec<u32>>,
 }
 

@@ -1,7 +1,7 @@
 //! A receipt lists what one LLM call was shown, or what the engine itself derived a record from.
 //!
 //! The queue of LLM work is not stored. A message waits for extraction exactly when no receipt
-//! covers it, so erasing a receipt is all it takes to have its work done again.
+//! covers it, so emptying a cover is all it takes to have its work done again.
 
 use std::ops::Range;
 
@@ -17,6 +17,8 @@ pub struct Receipt {
     pub covers: Vec<(Seq, Range<u32>)>,
     /// Every other record that the model saw.
     pub shown: Vec<Seq>,
+    /// It also saw a summary that has since been erased.
+    pub summarized: bool,
     /// The candidates that a failed arbitration was about.
     pub candidates: Vec<Seq>,
     /// Why the call was given up. Its work waits until it is retried.

@@ -152,15 +152,14 @@ fn is_accounted_for(name: Ref, index: &Index) -> bool {
 
 /// The receipt in a row, without its damaged inputs.
 async fn exported_receipt(replica: &mut Replica, row: u32, op: OpId) -> Result<Option<ReceiptOp>> {
-    let index = &replica.index;
+    let (stored, index) = (replica.receipt_op(row).await?, &replica.index);
     let Some(receipt) = index.receipts.get(op) else { return Ok(None) };
+    if stored.is_some() && receipt.inputs().all(|seq| index.get(seq).is_some()) {
+        return Ok(stored);
+    }
     let revised = index.receipts.revised(row).flatten();
     let known = ReceiptOp { revised, ..receipt_op(op, receipt, &|seq| Some(index.get(seq)?.name())) };
-    if receipt.inputs().all(|seq| index.get(seq).is_some()) {
-        return Ok(Some(known));
-    }
     replica.load_erasures().await?;
-    let stored = replica.receipt_op(row).await?;
     Ok(stored.filter(|stored| stored.inputs().any(|name| replica.index.is_void(name.added))).or(Some(known)))
 }
 

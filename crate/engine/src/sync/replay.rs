@@ -138,8 +138,12 @@ impl Replay {
             None
         };
         // This memory may have made the same call by itself, and then has facts of its own from it.
-        let is_the_files =
-            known == Some(receipt.op) && are_unchanged || covers().all(|(seq, _)| is_new(seq, index));
+        let is_unrevised = index
+            .receipts
+            .row_of(receipt.op)
+            .is_none_or(|row| index.receipts.revised(row) == Some(receipt.revised));
+        let is_the_files = known == Some(receipt.op) && are_unchanged && is_unrevised
+            || covers().all(|(seq, _)| is_new(seq, index));
         let was_done_here = covers().any(|(seq, cover)| {
             let mut done = index.receipts.covered(seq).iter();
             done.any(|done| *done != ALL_PASSAGES && done.start < cover.end && cover.start < done.end)

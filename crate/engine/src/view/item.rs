@@ -38,6 +38,8 @@ pub struct Item {
     pub extras: Option<Map<String, Value>>,
     /// The ids of the messages that state a fact.
     pub sources: Option<Vec<String>>,
+    /// The user's words that a fact rests on.
+    pub quote: Option<String>,
     pub valid_from: Option<String>,
     pub valid_to: Option<String>,
     /// Why a fact ended.
@@ -68,6 +70,7 @@ impl Item {
             content: None,
             extras: None,
             sources: None,
+            quote: record.fact().and_then(|fact| fact.quote.clone()),
             valid_from: None,
             valid_to: None,
             ending: None,
@@ -97,6 +100,7 @@ impl Item {
             let own = std::mem::replace(&mut self.metadata, inherited.clone());
             self.metadata.extend(own);
         }
+        self.speaker = sources.first().and_then(|source| source.speaker.as_deref()).map(str::to_owned);
         self.sources = Some(sources.iter().map(|source| source.id.to_string()).collect());
         self.valid_from = Some(fact.stored.valid_from.iso());
         if let Some(end) = view.end(fact) {

@@ -5,6 +5,8 @@
 pub mod filter;
 pub mod item;
 
+use std::ops::Range;
+
 use filter::{Field, Filter, FilterInput};
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -14,7 +16,7 @@ use crate::ids::Seq;
 use crate::index::entry::{Entry, FactEntry};
 use crate::index::{Index, Replica};
 use crate::limits::check_name;
-use crate::record::history::{End, Status};
+use crate::record::history::{End, Ending, Status};
 use crate::record::{Kind, Place};
 use crate::time::{Time, TimeInput, TimeZone, parse_time};
 
@@ -95,6 +97,8 @@ pub struct View<'a> {
     pub now: Time,
     pub as_of: Option<Time>,
     pub known_at: Option<Time>,
+    /// The past periods that the question names.
+    pub periods: Vec<Range<Time>>,
 }
 
 pub fn view_of<'a>(replica: &'a Replica, options: ViewOptions<'a>) -> Result<View<'a>> {
@@ -116,6 +120,7 @@ pub fn view_of<'a>(replica: &'a Replica, options: ViewOptions<'a>) -> Result<Vie
         now: parse_time(options.now, zone, "now")?.or(as_of).or(known_at).unwrap_or(replica.now),
         as_of,
         known_at,
+        periods: Vec::new(),
         filter,
         options,
     })
@@ -181,7 +186,7 @@ impl<'a> View<'a> {
         if fact.state_at(self.known_at).status != Status::Added {
             return Some("status");
         }
-        if !self.options.ended && self.has_ended(fact) {
+        if !self.options.ended && self.has_ended(fact) && !self.held_then(fact) {
             return Some("ended");
         }
         let sources = self.sources(fact);
@@ -230,15 +235,26 @@ impl<'a> View<'a> {
 
     /// How a fact ends, as far as this read may know: a successor beyond `upTo` ends nothing yet.
     pub fn end(&self, fact: &FactEntry) -> Option<End> {
-        fact.state_at(self.known_at).end.filter(|end| {
+        let closed = fact.state_at(self.known_at).end.filter(|end| {
             let successor = end.successor.and_then(|successor| self.index.get(successor));
             successor.is_none_or(|successor| self.out_of_reach(successor) != Some("upTo"))
-        })
+        });
+        let expiry = fact.stored.expires_at.filter(|at| {
+            *at <= self.as_of.unwrap_or(self.now) && closed.is_none_or(|closed| *at < closed.at)
+        });
+        expiry.map(|at| End { ending: Ending::Expired, at, successor: None }).or(closed)
     }
 
     pub fn has_ended(&self, fact: &FactEntry) -> bool {
         self.end(fact).is_some_and(|end| self.as_of.is_none_or(|time| end.at <= time))
-            || fact.has_expired(self.as_of.unwrap_or(self.now))
+    }
+
+    /// Whether a fact that has ended held in a period that is asked about. A retired one may never have been true.
+    pub fn held_then(&self, fact: &FactEntry) -> bool {
+        self.periods.iter().any(|period| {
+            fact.stored.valid_from < period.end
+                && self.end(fact).is_some_and(|end| end.ending != Ending::Retired && period.start < end.at)
+        })
     }
 
     /// The facts that a message states, ended or not. A repeat stands for the fact that it repeats.

@@ -30,7 +30,7 @@ const ADDS: ReadonlySet<string> = new Set<Write>([
   "storeExchange",
   "editFile",
 ]);
-const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind", "clear"]);
+const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind", "clear", "rebuildFacts", "doctor"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
 /** The stored size is brought up to date in steps, to spare a row on most writes. */

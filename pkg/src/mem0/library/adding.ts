@@ -4,7 +4,6 @@ import { MemoryError } from "../../error.js";
 import type { Item, ListOptions, MessageInput, Stats } from "../../generated/types.js";
 import type { Memory } from "../../memory.js";
 import type { AddRequest } from "../requests.js";
-import { forget } from "../user-memories.js";
 import { VERBATIM } from "./options.js";
 
 export interface Added {
@@ -46,7 +45,7 @@ async function orForget<Result>(memory: Memory, ids: string[], work: () => Promi
   try {
     return await work();
   } catch (error) {
-    await forget(memory, { id: ids });
+    await memory.forget({ id: ids });
     throw error;
   }
 }

@@ -2,7 +2,6 @@
 
 import type { Item } from "../../generated/types.js";
 import { Memory } from "../../memory.js";
-import { forget } from "../user-memories.js";
 import { everything } from "./adding.js";
 import { VERBATIM } from "./options.js";
 
@@ -13,8 +12,8 @@ const IDS_AT_ONCE = 1000;
 /** The memory goes last, so that a call that was cut short can be made again. */
 export async function deleteMemory(memory: Memory, item: Item): Promise<void> {
   const unused = await unusedMessages(memory, item);
-  for (let n = 0; n < unused.length; n += IDS_AT_ONCE) await forget(memory, { id: unused.slice(n, n + IDS_AT_ONCE) });
-  await Memory.keepingFacts(memory, "delete", { id: item.id, options: { sources: true } });
+  for (let n = 0; n < unused.length; n += IDS_AT_ONCE) await memory.forget({ id: unused.slice(n, n + IDS_AT_ONCE) });
+  await Memory.deleteKeepingOthers(memory, item.id);
 }
 
 /** The hidden messages that gave no fact. Any of them may repeat the memory's words, as a reply often does. */

@@ -127,7 +127,8 @@ async fn without_repeats(replica: &mut Replica, records: Vec<Record>) -> Result<
     for record in records {
         match positions.get(&record.id) {
             Some(n) if same_message(&known[*n], &record) => {
-                let is_withheld = |record: &Record| record.message().is_some_and(|said| said.withheld);
+                let is_withheld =
+                    |record: &Record| record.message().is_some_and(|said| said.withheld && !said.deferred);
                 if is_withheld(&record) && !is_withheld(&known[*n]) {
                     let cause = format!(
                         "The message {:?} was stored without `infer: false`. Delete it first.",

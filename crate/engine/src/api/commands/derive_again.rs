@@ -1,4 +1,4 @@
-//! `failed`, `retry` and `rebuildFacts`. Work is queued again by removing the receipt that ended it.
+//! `failed`, `retry` and `rebuildFacts`. Work is queued again by removing or emptying the receipt that ended it.
 
 use macro_rules_attribute::apply;
 
@@ -57,17 +57,16 @@ pub async fn retry(replica: &mut Replica, jobs: &mut Jobs) -> Result<Retried> {
     Ok(Retried { jobs: count })
 }
 
-/// Facts that the app or the user wrote, edited or made immutable stay, and deleted ones stay deleted.
+/// Facts that the app wrote or the user has decided about stay, and deleted ones stay deleted.
 pub async fn rebuild_facts(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs) -> Result<Erased> {
     if llm.is_none() {
         return Err(Error::invalid("Rebuilding facts needs an LLM. Open the memory with `llm`."));
     }
-    let mut erasure = Erasure::default();
-    erasure.receipts.extend(replica.index.receipts.iter().map(|(op, _)| op));
+    let erasure = Erasure { rebuilds: true, ..Erasure::default() };
     let mut transaction = replica.transaction();
     transaction.head.extraction_due = transaction.head.next_record;
     transaction.head.llm = None;
-    let erased = erase(replica, erasure, &mut transaction).await?;
+    let erased = erase(replica, erasure, &mut transaction).await?.count(&replica.index);
     replica.commit(transaction).await?;
     jobs.llm.unreported = None;
     Ok(erased)

@@ -5,6 +5,7 @@ use macro_rules_attribute::apply;
 use crate::error::Result;
 use crate::ids::Seq;
 use crate::index::Replica;
+use crate::record::fact::Fact;
 use crate::record::history::{Action, Actor, Before, Change, Ending, Event, HistoryAction, in_force};
 use crate::record::{Kind, Metadata, Record, content};
 
@@ -36,7 +37,7 @@ pub struct ReplacedValues {
 
 /// The reasons are the engine's own words. A model's could quote a text that is erased later.
 fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'static str) {
-    let is_extracted = record.fact().is_some_and(|fact| fact.line.is_none() && !fact.sources.is_empty());
+    let is_extracted = record.fact().is_some_and(Fact::is_extracted);
     match (action, by) {
         (Action::Add, _) if record.kind() == Kind::Summary => {
             (HistoryAction::Add, "It sums up earlier messages.")
@@ -51,7 +52,7 @@ fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'sta
         (Action::Add, Actor::Model) if !is_extracted => (HistoryAction::Add, "A model wrote it with a tool."),
         (Action::Add, Actor::User) => (HistoryAction::Add, "It was written directly."),
         (Action::Add, Actor::Engine) => {
-            (HistoryAction::Add, "It was extracted, and resembles no stored fact.")
+            (HistoryAction::Add, "It was extracted, and there was no fact to compare it with.")
         }
         (Action::Add, Actor::Model) => {
             (HistoryAction::Add, "It was extracted, and no stored fact says the same.")
@@ -64,9 +65,10 @@ fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'sta
         (Action::Close { ending: Ending::Contradicted, .. }, _) => {
             (HistoryAction::Supersede, "A later statement contradicted it.")
         }
-        (Action::Close { ending: Ending::Retired, .. }, _) => {
+        (Action::Close { ending: Ending::Retired | Ending::Expired, .. }, _) => {
             (HistoryAction::Retire, "It was retired directly.")
         }
+        (Action::Refuse { reason, .. }, _) => (HistoryAction::Refuse, reason.explain()),
         (Action::Edit(_), _) => (HistoryAction::Edit, "It was edited."),
         (Action::Revert { .. }, _) => (HistoryAction::Revert, "An earlier change was undone."),
     }
@@ -94,7 +96,7 @@ pub async fn history(replica: &mut Replica, id: String) -> Result<Vec<HistoryEnt
     let entry = |event: &Event| {
         let (action, reason) = explain(&event.action, event.by, &record);
         let cause = match event.action {
-            Action::Add | Action::Merge { .. } => Some(seq),
+            Action::Add | Action::Merge { .. } | Action::Refuse { .. } => Some(seq),
             _ => event.action.other(),
         };
         let sources = cause

@@ -37,6 +37,8 @@ pub struct ImportRecord {
     pub part_of: Option<Vec<String>>,
     /// For a message whose conversation has no name: what its id is made of.
     pub key: Option<String>,
+    /// `extractFacts` may ask for this message, although its options have `infer: false`.
+    pub deferred: Option<bool>,
     /// Decides the conversation of this record, and of those after it that have a `key`.
     pub opening: Option<ImportOpening>,
 }
@@ -109,15 +111,17 @@ pub async fn import_records(
 }
 
 fn arrival(replica: &mut Replica, given: ImportRecord, import: &mut Import) -> Result<Arrival> {
-    let ImportRecord { message, options, text, fact, id, mut formerly, replaces, part_of, key, .. } = given;
+    let ImportRecord {
+        message, options, text, fact, id, mut formerly, replaces, part_of, key, deferred, ..
+    } = given;
     let mut part_of = part_of.unwrap_or_default();
     let record = match (message, text) {
         (Some(message), None) => {
             let mut options = options.unwrap_or_default();
-            let (message, mut own) = parse(message.get())
+            let (mut message, mut own) = parse(message.get())
                 .and_then(AnyMessage::read_foreign)
                 .map_err(|error| error.at("message"))?;
-            own.id = id.or(own.id);
+            (own.id, message.deferred) = (id.or(own.id), deferred == Some(true));
             if let Some(key) = key {
                 let home = import.home.as_ref();
                 let home = home.ok_or_else(|| Error::invalid("key: it needs an `opening` before it."))?;

@@ -16,6 +16,7 @@ use crate::json::parse_line;
 use crate::log::erasures::Erasures;
 use crate::log::operation::{Effect, EventOp, Operation, Ref};
 use crate::log::table::{Row, Table};
+use crate::record::Kind;
 use crate::sync::history::Histories;
 use crate::sync::lines::{self, Envelope, Line};
 
@@ -165,7 +166,7 @@ async fn erase_unfounded(replica: &mut Replica) -> Result<()> {
                 .await?
                 .is_some_and(|it| it.inputs().any(|name| known.is_void(name.added)));
         if has_erased_input || receipt.inputs().any(is_outdated) {
-            erasure.receipts.insert(op);
+            erasure.outdated.insert(op);
         }
     }
     let derived = index.facts.iter().chain(index.summaries.keys()).chain(index.spans.keys());
@@ -178,12 +179,12 @@ async fn erase_unfounded(replica: &mut Replica) -> Result<()> {
     }
     let suspects: Vec<_> = suspects.into_iter().collect();
     for (seq, row) in suspects.iter().zip(replica.required_rows(&suspects).await?) {
-        erasure
-            .unfounded
+        let is_fact = row.first().kind == Kind::Fact;
+        if is_fact { &mut erasure.orphans } else { &mut erasure.unfounded }
             .extend(row.first().named().any(|name| replica.index.is_void(name.added)).then_some(*seq));
     }
 
-    if erasure.chosen.len() + erasure.unfounded.len() + erasure.receipts.len() > 0 {
+    if erasure.chosen.len() + erasure.unfounded.len() + erasure.orphans.len() + erasure.outdated.len() > 0 {
         let mut transaction = replica.transaction();
         erase(replica, erasure, &mut transaction).await?;
         replica.commit(transaction).await?;

@@ -1,4 +1,4 @@
-//! `remember` and `retire`: beginning and ending a fact directly, with no LLM.
+//! `remember` and `retire`: beginning and ending a fact directly. Neither waits for an LLM.
 
 use macro_rules_attribute::apply;
 
@@ -8,7 +8,7 @@ use crate::index::Transaction;
 use crate::index::entry::Entry;
 use crate::limits;
 use crate::limits::check_name;
-use crate::record::fact::Fact;
+use crate::record::fact::{Due, Fact};
 use crate::record::history::{Action, Actor, Ending};
 use crate::record::{Body, Kind, Metadata, Place, Record, check_metadata};
 use crate::time::{TimeInput, parse_time};
@@ -37,7 +37,10 @@ pub struct RememberOptions {
 
 pub async fn remember(replica: &mut Replica, text: String, options: Option<RememberOptions>) -> Result<Item> {
     let mut transaction = replica.transaction();
-    let record = fact_record(replica, text, options, &mut transaction)?;
+    let mut record = fact_record(replica, text, options, &mut transaction)?;
+    if let Body::Fact(fact) = &mut record.body {
+        fact.due = Some(Due::Linking);
+    }
     if let Some(seq) = replica.index.find(&record.id).map(|entry| entry.seq) {
         let stored = replica.required_record(seq).await?;
         if stored.fact().is_none_or(|fact| fact.text != record.text()) || stored.scope != record.scope {

@@ -40,7 +40,8 @@ pub struct Stats {
     pub errors: Vec<CurrentError>,
 }
 
-/// Records that wait for background work. Work that this handle is not set up for counts as none.
+/// Records that wait for background work. Work that this handle is not set up for counts as none, but for the
+/// messages whose facts must be derived again.
 #[apply(output)]
 pub struct PendingWork {
     pub embed: usize,
@@ -93,7 +94,8 @@ pub fn stats(replica: &Replica, embedder: &Embedding, llm: Option<&Settings>) ->
         model: replica.log.head.model.as_ref().map(|model| model.id.clone()),
         pending: PendingWork {
             embed: unembedded_count(replica, embedder),
-            llm: pending_llm_count(&replica.index, llm),
+            llm: llm
+                .map_or_else(|| index.receipts.waiting_again().count(), |_| pending_llm_count(index, llm)),
         },
         failed: failures.len(),
         llm: replica.log.head.usage.total.clone(),

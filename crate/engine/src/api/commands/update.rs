@@ -1,6 +1,7 @@
 //! `update`: edits a record, keeps what it replaces in the history, and has derived work done again.
 
 use macro_rules_attribute::apply;
+use serde_json::Value;
 
 use super::erasure::{Erasure, erase};
 use super::read::whole_item;
@@ -9,8 +10,9 @@ use crate::ids::Seq;
 use crate::index::{Index, Replica, Transaction};
 use crate::limits;
 use crate::log::operation::{Edit, Effect};
+use crate::recall::profile::marks_after_edit;
 use crate::record::history::{Before, Change};
-use crate::record::{Body, Message, Metadata, Record, check_metadata, content};
+use crate::record::{Body, Metadata, Record, check_metadata, content};
 use crate::view::item::Item;
 
 #[apply(input)]
@@ -23,12 +25,7 @@ pub struct RecordChanges {
     pub immutable: Option<bool>,
 }
 
-pub async fn update(
-    replica: &mut Replica,
-    id: String,
-    changes: RecordChanges,
-    keep_facts: bool,
-) -> Result<Item> {
+pub async fn update(replica: &mut Replica, id: String, changes: RecordChanges) -> Result<Item> {
     let RecordChanges { text, metadata, immutable } = changes;
     if text.is_none() && metadata.is_none() && immutable.is_none() {
         return Err(Error::invalid("changes: give `text`, `metadata` or `immutable`."));
@@ -58,7 +55,7 @@ pub async fn update(
     };
 
     let mut transaction = replica.transaction();
-    let mut erasure = Erasure { keep_facts, ..Erasure::default() };
+    let mut erasure = Erasure::default();
     let (change, values) = (transaction.change(), Before { content, metadata, immutable });
     if edit(&replica.index, seq, record, values, change, &mut transaction, &mut erasure) {
         erase(replica, erasure, &mut transaction).await?;
@@ -77,31 +74,39 @@ pub fn edit(
     transaction: &mut Transaction,
     erasure: &mut Erasure,
 ) -> bool {
-    let mut edit = Edit::default();
+    let (mut edit, mut after) = (Edit::default(), record.clone());
     edit.payload.metadata = values.metadata.filter(|new| *new != record.metadata);
-    match record.body {
-        Body::Message(Message { content: old, extras, .. }) => {
-            edit.payload.content = values.content.filter(|new| *new != old);
-            let mut left = extras.clone();
-            content::drop_reasoning(&mut left);
-            edit.payload.extras = Some(left).filter(|left| edit.changes_content() && *left != extras);
+    match &mut after.body {
+        Body::Message(message) => {
+            edit.payload.content = values.content.filter(|new| *new != message.content);
+            if let Some(content) = &edit.payload.content {
+                let extras = message.extras.clone();
+                content::drop_reasoning(&mut message.extras);
+                edit.payload.extras = Some(message.extras.clone()).filter(|left| *left != extras);
+                message.content = content.clone();
+            }
         }
         Body::Summary(_) | Body::Document(_) => {}
         Body::Fact(fact) => {
-            edit.payload.content =
-                values.content.filter(|new| new.as_str().is_some_and(|new| new != fact.text));
-            edit.immutable = values.immutable.filter(|new| *new != fact.immutable);
-            // A fact that the user has corrected or made immutable is theirs. It outlives the call that
-            // wrote it, and is not extracted a second time.
-            if (edit.changes_content() || edit.immutable == Some(true)) && fact.receipt.is_some() {
-                transaction.amend(index, seq, Effect::Adopt);
-                erasure.mutes.push((fact.text, fact.sources));
+            if let Some(text) =
+                values.content.as_ref().and_then(Value::as_str).filter(|new| *new != fact.text)
+            {
+                (fact.text, edit.payload.content) = (text.into(), Some(text.into()));
+                erasure.corrected.insert(seq);
             }
+            edit.immutable = values.immutable.filter(|new| *new != fact.immutable);
         }
     }
     let differs = edit.changes_content() || edit.payload.metadata.is_some() || edit.immutable.is_some();
+    if edit.changes_content() {
+        erasure.edited.insert(seq, after.text().into_owned());
+        for (sentence, mark) in
+            index.get(seq).map(|entry| marks_after_edit(entry, &record, &after)).unwrap_or_default()
+        {
+            transaction.amend(index, seq, Effect::Profile { sentence, mark: Some(mark) });
+        }
+    }
     if differs {
-        erasure.rewritten.extend(edit.changes_content().then_some(seq));
         transaction.edit(index, seq, change, edit);
     }
     differs

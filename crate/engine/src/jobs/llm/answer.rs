@@ -7,6 +7,7 @@ use super::exchange::{end_call, standing};
 use crate::error::{Code, Error, Result};
 use crate::facts::arbitration::apply_arbitration;
 use crate::facts::extraction::apply_extraction;
+use crate::facts::linking::apply_linking;
 use crate::facts::settings::Settings;
 use crate::facts::summary::apply_summary;
 use crate::index::Transaction;
@@ -71,8 +72,15 @@ async fn apply_answer(
         (Job::Extract(batch), Some(Value::Array(facts))) => {
             apply_extraction(replica, llm, batch, facts, transaction).await?
         }
+        (Job::Link(linking), Some(Value::Array(facts))) => {
+            apply_linking(replica, llm, linking, facts, transaction).await?
+        }
         (Job::Arbitrate(arbitration), Some(Value::Array(decisions))) => {
-            apply_arbitration(replica, llm, arbitration, decisions, transaction).await?
+            if arbitration.is_failed_by(decisions) {
+                transaction.head.llm.iter_mut().for_each(|standing| standing.distrust(replica.now));
+            } else {
+                apply_arbitration(replica, arbitration, decisions, transaction).await?
+            }
         }
         (Job::Summarize(inputs), Some(Value::String(summary))) => {
             apply_summary(replica, inputs, summary, transaction)
@@ -94,7 +102,7 @@ fn give_up(index: &Index, job: &Job, error: &Error, transaction: &mut Transactio
     let mut receipt = Receipt { failure: Some(error.clone()), ..Receipt::default() };
     match job {
         Job::Extract(batch) => receipt.covers = batch.covers().collect(),
-        Job::Arbitrate(arbitration) => receipt.candidates = arbitration.candidates(),
+        Job::Link(_) | Job::Arbitrate(_) => receipt.candidates = job.subjects(),
         Job::Summarize(inputs) => receipt.shown = inputs.seqs(),
         Job::Probe => return,
     }

@@ -12,11 +12,13 @@ use statements::{Group, Statement, choose, sentence_key, statements};
 
 use super::records::Records;
 use crate::error::{Code, Error, Result};
+use crate::facts::support::{share, stems};
 use crate::ids::Seq;
 use crate::index::Replica;
+use crate::index::entry::Entry;
 use crate::limits::check_limit;
 use crate::log::operation::ProfileMark;
-use crate::record::Kind;
+use crate::record::{Kind, Record};
 use crate::view::{View, view_of};
 
 crate::view::read_options! {
@@ -111,4 +113,20 @@ pub async fn entry_named(replica: &mut Replica, id: &str) -> Result<(Seq, u32)> 
     let mut keys =
         record.own_sentences(&text).into_iter().map(|(range, _)| sentence_key(entry, &text[range]));
     Ok((seq, keys.find(|own| format!("{own:08x}") == key).ok_or_else(unknown)?))
+}
+
+/// The marks that an edited message needs anew: a sentence that has mostly the words of a marked one takes its mark.
+pub fn marks_after_edit(entry: &Entry, before: &Record, after: &Record) -> Vec<(u32, ProfileMark)> {
+    let sentences = |record: &Record| {
+        let text = if entry.marks().is_empty() { "".into() } else { record.text() };
+        let own = record.own_sentences(&text).into_iter().map(|(range, _)| &text[range]);
+        own.map(|sentence| (sentence_key(entry, sentence), stems(sentence))).collect::<Vec<_>>()
+    };
+    let (old, mut new) = (sentences(before), sentences(after));
+    new.retain(|(key, _)| old.iter().all(|known| known.0 != *key));
+    let heir = |(key, words): &(u32, Vec<String>)| {
+        let (mark, shares) = (entry.mark(*key)?, new.iter().map(|(key, own)| (share(words, own), *key)));
+        shares.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.5).map(|best| (best.1, mark))
+    };
+    old.iter().filter_map(heir).collect()
 }

@@ -7,6 +7,7 @@ use ordered_float::OrderedFloat;
 
 use super::withdrawals::{follow_ups, without_withdrawn};
 use crate::error::Result;
+use crate::facts::support::{share, stems};
 use crate::ids::{Seq, hash};
 use crate::index::Index;
 use crate::index::entry::Entry;
@@ -14,7 +15,7 @@ use crate::language::classify::{Classes, SentenceKind, Topic};
 use crate::language::{self, Says};
 use crate::log::operation::ProfileMark;
 use crate::recall::records::Records;
-use crate::record::{Kind, Record, Role};
+use crate::record::{Kind, Record};
 use crate::view::View;
 
 /// The probabilities from which a sentence is an instruction, a need, and a taste or a circumstance.
@@ -25,8 +26,6 @@ const LASTING: f32 = 0.55;
 const LONGEST_SENTENCE: usize = 600;
 /// How many copies of one message are named among a statement's sources.
 const MOST_COPIES: usize = 10;
-/// Another speaker is looked for in this many messages on each side.
-const NEIGHBOURS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
@@ -103,24 +102,6 @@ fn wording(sentence: &str) -> u64 {
     hash(words.as_bytes())
 }
 
-pub(super) fn stems(text: &str) -> HashSet<String> {
-    let mut stems = HashSet::default();
-    language::words(text, |word| {
-        stems.extend((!language::is_stop(word)).then(|| language::stem(word).into_owned()))
-    });
-    stems
-}
-
-/// In a group's conversation, nobody is "the user".
-pub(super) fn is_in_group(entry: &Entry, index: &Index) -> bool {
-    let around =
-        index.threads.before(entry).take(NEIGHBOURS).chain(index.threads.after(entry).take(NEIGHBOURS));
-    entry.speaker.is_some()
-        && around
-            .filter_map(|seq| index.get(seq))
-            .any(|other| other.role == Some(Role::User) && other.speaker != entry.speaker)
-}
-
 /// The records to read for up to `most` statements of each group, and all about which the user has decided.
 /// `preference` orders them, from a record's probability and the number of later ones.
 pub fn choose<'a>(
@@ -142,7 +123,7 @@ pub fn choose<'a>(
         let fitting = entries
             .iter()
             .filter_map(|entry| Some((as_fact(entry).or(group.chance_in(entry, index))?, *entry)));
-        let fitting = fitting.filter(|(_, entry)| !is_in_group(entry, index));
+        let fitting = fitting.filter(|(_, entry)| !index.is_in_group(entry));
         let mut scored: Vec<_> =
             fitting.enumerate().map(|(later, (chance, entry))| (preference(chance, later), entry)).collect();
         scored.sort_by_cached_key(|(score, _)| OrderedFloat(-score));
@@ -177,8 +158,8 @@ pub async fn statements<'a>(
     let mut all = Vec::new();
     for sentence in sentences {
         let mut rewordings: Vec<_> = view.facts_of(sentence.entry).into_iter().flat_map(read).collect();
-        let own = if rewordings.is_empty() { HashSet::default() } else { stems(&sentence.text) };
-        rewordings.retain(|fact| !own.is_disjoint(&stems(&fact.text)));
+        let own = if rewordings.is_empty() { Vec::new() } else { stems(&sentence.text) };
+        rewordings.retain(|fact| share(&stems(&fact.text), &own) > 0.0);
         // A fact stands in for its sentence, and ends it when the fact ends. But only the user's words instruct.
         let is_replaced = match sentence.group {
             Group::Instructions => false,

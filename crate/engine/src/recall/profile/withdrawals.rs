@@ -2,8 +2,9 @@
 
 use ordered_float::OrderedFloat;
 
-use super::statements::{Group, Statement, is_in_group, stems};
+use super::statements::{Group, Statement};
 use crate::error::Result;
+use crate::facts::support::{share, stems};
 use crate::index::entry::Entry;
 use crate::language::Chance;
 use crate::language::classify::SentenceKind;
@@ -37,7 +38,7 @@ pub async fn follow_ups<'a>(
             });
             let uses: Vec<_> = uses.take(RARE + 1).collect();
             for (entry, says) in uses.iter().filter(|_| uses.len() <= RARE) {
-                let is_users = entry.role == Some(Role::User) && !is_in_group(entry, index);
+                let is_users = entry.role == Some(Role::User) && !index.is_in_group(entry);
                 if is_users && says.instruction >= Chance::of(FAINTLY) && entry.moment() > said.entry.moment()
                 {
                     leads.push((entry, stem.clone(), said.probability));
@@ -86,8 +87,7 @@ pub fn without_withdrawn(mut all: Vec<Statement>) -> Vec<Statement> {
                 && earlier.entry.seq != later.entry.seq
                 && earlier.entry.scope == later.entry.scope
         });
-        let shares =
-            earlier.map(|(n, _, own)| (own.intersection(words).count() as f32 / own.len().max(1) as f32, *n));
+        let shares = earlier.map(|(n, _, own)| (share(own, words), *n));
         withdrawn.extend(
             shares
                 .filter(|share| share.0 > SAME_INSTRUCTION)

@@ -1,0 +1,41 @@
+//! What it will cost to derive facts from some messages. It takes every second message of the user's to give one.
+
+use foldhash::HashMap;
+
+use super::batch::{CONTEXT_TOKENS, LINE_TOKENS};
+use super::settings::{BATCH_SIZE, PROMPT_TOKENS, Settings};
+use super::summary::{STRETCH, SUMMARY_TOKENS};
+use super::{arbitration, extraction};
+use crate::index::Index;
+use crate::index::entry::Entry;
+use crate::record::Role;
+
+/// What one fact takes in the reply of its extraction, in the prompt of its arbitration, and in the reply to that.
+const FACT_TOKENS: [usize; 3] = [70, 180, 30];
+
+/// The calls, and their tokens.
+pub fn estimate(index: &Index, messages: &[&Entry], llm: Option<&Settings>) -> (usize, usize) {
+    let (mut users, mut read, mut lengths) = (0usize, 0, HashMap::<_, usize>::default());
+    for entry in messages {
+        let tokens: usize =
+            entry.text.slots.clone().map(|slot| usize::from(index.passage(slot).tokens)).sum();
+        let is_users = entry.role == Some(Role::User);
+        read += LINE_TOKENS + if is_users { tokens } else { tokens.min(CONTEXT_TOKENS) };
+        users += usize::from(is_users);
+        *lengths.entry(entry.thread).or_default() += 1;
+    }
+    if users == 0 {
+        return (0, 0);
+    }
+    let (prompt_tokens, batch_size) =
+        llm.map_or((PROMPT_TOKENS, BATCH_SIZE), |llm| (llm.prompt_tokens, llm.batch_size));
+    let ([written, compared, decided], facts) = (FACT_TOKENS, users.div_ceil(2));
+    let [extracting, arbitrating] = [extraction::overhead(llm), arbitration::overhead()];
+    let calls_for = |tokens: usize, overhead| tokens.div_ceil(prompt_tokens.saturating_sub(overhead).max(1));
+    let extractions = calls_for(read, extracting).max(users.div_ceil(batch_size));
+    let arbitrations = calls_for(facts * compared, arbitrating);
+    let summaries: usize = lengths.values().map(|length| length / STRETCH).sum();
+    let tokens =
+        read + extractions * extracting + arbitrations * arbitrating + facts * (written + compared + decided);
+    (extractions + arbitrations + summaries, tokens + summaries * (prompt_tokens + SUMMARY_TOKENS))
+}
