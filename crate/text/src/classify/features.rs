@@ -7,6 +7,8 @@ const HASH_BITS: u32 = 21;
 /// Beginnings and endings stand in for stems, in any language and despite most typos.
 const BEGINNING: usize = 4;
 const ENDING: usize = 3;
+/// The squares of a sentence's values add up to this.
+const SQUARES: f32 = 5.0;
 
 pub struct Features {
     /// In order, and each once.
@@ -52,6 +54,6 @@ impl Features {
         hashes.iter_mut().for_each(|hash| *hash = hash.wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS));
         hashes.sort_unstable();
         hashes.dedup();
-        Self { value: (hashes.len() as f32).sqrt().sqrt().recip(), hashes }
+        Self { value: (SQUARES / hashes.len() as f32).sqrt(), hashes }
     }
 }
