@@ -8,9 +8,11 @@ import { temporaryFolder } from "../support/setup.js";
 
 const SEEDS = Number(process.env.PURRSIST_TEST_SEEDS ?? 4);
 const STEPS = 60;
-const MARKER = /zq\d+qz/g;
+const MARKER = /zq[a-j]+qz/g;
+/** A number in letters, which the check on numbers leaves alone. */
+const spelt = (n) => [...String(n)].map((digit) => "abcdefghij"[digit]).join("");
 /** Each fact is about one thing, which its text keeps whatever else it loses. */
-const thingOf = (text) => text.match(/thing\d+/)?.[0];
+const thingOf = (text) => text.match(/thing[a-j]+x/)?.[0];
 
 function copyingModel({ below, pick }) {
   const answers = {
@@ -49,7 +51,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     /** For each thing about which the user has decided: the messages that stated it then, and what must hold. */
     const decided = new Map();
     let count = 0;
-    const words = (thing) => (count++, { text: `${thing ? `I keep ${thing}` : "Small talk"} zq${count}qz`, marker: `zq${count}qz` });
+    const words = (thing) => (count++, { text: `${thing ? `I keep ${thing}` : "Small talk"} zq${spelt(count)}qz`, marker: `zq${spelt(count)}qz` });
     const allFacts = async () => (await memory.list({ kinds: ["fact"], ended: true, limit: 10_000 })).items;
 
     async function add(thing, conversation) {
@@ -65,7 +67,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       ({ id }) => memory.delete(id).then(() => undefined),
     ];
     const actions = [
-      () => add(`thing${count}`, `chat-${below(2)}`),
+      () => add(`thing${spelt(count)}x`, `chat-${below(2)}`),
       () => add(undefined, `chat-${below(2)}`),
       (_, { thing }) => decided.has(thing) || add(thing, `chat-${below(2)}`),
       async (id, message) => {
@@ -89,7 +91,7 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     ];
 
     // Long enough for summaries.
-    for (let n = 0; n < 44; n++) await add(n % 4 ? undefined : `thing${count}`, "chat-0");
+    for (let n = 0; n < 44; n++) await add(n % 4 ? undefined : `thing${spelt(count)}x`, "chat-0");
     for (let step = 0; step < STEPS; step++) await pick(actions)(...pick([...messages]));
     await memory.flush();
 

@@ -166,6 +166,7 @@ for (const [said, borneOut, ...unfounded] of [
   ["I am not allergic to nuts.", "User is not allergic to nuts", "User is allergic to nuts"],
   ["I can't wait to visit Peru, I love llamas.", "User loves llamas", "User does not love llamas"],
   ["我不吃香菜。", "用户不吃香菜", "用户吃香菜"],
+  [afterAssistant("You live in Paris.", "I love Paris."), "User loves Paris", "User lives in Paris"],
   [afterAssistant("Where do you live?", "In Paris."), "User lives in Paris", "User lives in Lyon"],
 ]) {
   test(`with no quote, "${borneOut}" is kept, and what the message does not bear out is dropped`, async (t) => {

@@ -130,9 +130,11 @@ test("a model that thinks finds its room below the server's own limit", async (t
     call.body.max_tokens > 4096 ? complaint(400, "max_tokens is too large") : thinker(3500, "")(call, content);
   const { llm, memory } = await withLlm(t, { ...story(), intercept });
   await say(memory, BEES);
-  const before = llm.calls.length;
   await say(memory, LEEDS);
-  assert.deepEqual([await facts(memory), llm.calls.length - before], [[BEES.fact, LEEDS.fact], 1]);
+  assert.deepEqual(await facts(memory), [BEES.fact, LEEDS.fact]);
+  const before = llm.calls.length;
+  await say(memory, PORTO);
+  assert.deepEqual(llm.calls.slice(before).map(({ kind }) => kind), ["extraction", "arbitration"]);
 });
 
 test("a window's summary is written by a model that thinks, and each of its calls is counted", async (t) => {

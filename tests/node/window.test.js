@@ -46,7 +46,7 @@ test("what is recalled comes last, is found by meaning, and is never what the wi
   await memory.idle();
   const { messages, recalled, system } = await memory.window(conversation);
   assert.deepEqual(texts(recalled), ["Shellfish gives me hives."]);
-  assert.match(messages.at(-1).content, /^\[From your memory[^]*> user: Shellfish/);
+  assert.match(messages.at(-1).content, /^\[From your memory[^]*\n> \S+: Shellfish/);
   assert.doesNotMatch(system, /Shellfish/);
 });
 

@@ -72,29 +72,22 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 
-/// Parses arguments. A failure names the path of the value that is wrong.
+/// Parses arguments, or a line of an export. A failure names the path of the value that is wrong.
+///
+/// The path is found afterwards. Tracking it on the way would compile the reader of every type a second time.
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    let mut reader = serde_json::Deserializer::from_str(json);
-    let parsed = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        let is_at_top = error.path().iter().next().is_none();
-        explain(&if is_at_top { String::new() } else { error.path().to_string() }, error.inner())
-    })?;
-    reader.end().map(|()| parsed).map_err(|cause| explain("", &cause))
+    serde_json::from_str(json).map_err(|cause| explain(&path_of(json, &cause), &cause))
 }
 
-/// The same for a line of an export, with the reader that stored rows have, which tracks no path.
-pub fn parse_line<T: DeserializeOwned>(line: &str) -> Result<T> {
-    serde_json::from_str(line).map_err(|cause| {
-        // Cut off inside the value that is wrong, the line fails at that value's path.
-        let end = line.floor_char_boundary(cause.column().saturating_sub(1));
-        let is_in_number = line[end..].starts_with(|c: char| c.is_ascii_digit());
-        let before = line[..end].trim_end_matches(|c: char| is_in_number && c.is_ascii_digit());
-        let cut =
-            serde_path_to_error::deserialize::<_, Value>(&mut serde_json::Deserializer::from_str(before));
-        let path =
-            cut.err().filter(|cut| cut.path().iter().next().is_some()).map(|cut| cut.path().to_string());
-        explain(&path.unwrap_or_default(), &cause)
-    })
+fn path_of(json: &str, cause: &serde_json::Error) -> String {
+    let earlier_lines: usize = json.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+    // Cut off inside the value that is wrong, the text fails at that value's path.
+    let (before, rest) = json.split_at(json.floor_char_boundary((earlier_lines + cause.column()).saturating_sub(1)));
+    let is_in_number = rest.starts_with(|c: char| c.is_ascii_digit());
+    let before = before.trim_end_matches(|c: char| is_in_number && !":,[ ".contains(c));
+    let cut = serde_path_to_error::deserialize::<_, Value>(&mut serde_json::Deserializer::from_str(before));
+    let path = cut.err().map(|cut| cut.path().to_string()).unwrap_or_default();
+    path.trim_end_matches(['.', '?']).to_owned()
 }
 
 /// Lets a struct be read from an object alone.

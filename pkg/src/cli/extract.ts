@@ -9,7 +9,7 @@ import { counted } from "./terminal.js";
 export default command({
   usage: "[filter options] [options]",
   about: "Has the LLM extract facts from messages that were imported without --infer. --dry-run tells the cost first.",
-  examples: ["--after 2025-01-01 --dry-run"],
+  examples: ["--since 2025-01-01 --dry-run"],
   options: {
     "dry-run": { help: "Give the estimate, and send nothing" },
     ...FILTER,

@@ -19,7 +19,8 @@ const INSTRUCTIONS: &str = include_str!("arbitration.txt");
 const EXAMPLES: &str = include_str!("arbitration.example.txt");
 /// Each case has as many known facts as its share of the prompt holds, within these bounds.
 const FEWEST_KNOWN: usize = 4;
-const MOST_KNOWN: usize = 12;
+/// With the decoy, they have a letter each.
+const MOST_KNOWN: usize = 25;
 /// The JSON around one fact in the prompt, and around one in the reply.
 const FACT_TOKENS: usize = 12;
 const DECISION_TOKENS: usize = 40;

@@ -37,5 +37,6 @@ pub fn estimate(index: &Index, messages: &[&Entry], llm: Option<&Settings>) -> (
     let summaries: usize = lengths.values().map(|length| length / STRETCH).sum();
     let tokens =
         read + extractions * extracting + arbitrations * arbitrating + facts * (written + compared + decided);
-    (extractions + arbitrations + summaries, tokens + summaries * (prompt_tokens + SUMMARY_TOKENS))
+    let summarised = (STRETCH * read / messages.len()).min(prompt_tokens) + 2 * SUMMARY_TOKENS;
+    (extractions + arbitrations + summaries, tokens + summaries * summarised)
 }

@@ -147,7 +147,7 @@ fn check_speaker(claim: &str, line: &Evidence, lines: &[Evidence]) -> Result<(),
 }
 
 /// Refuses a number that nobody said. But numerals are known in few languages, so a fact with a `quote` is refused only
-/// when its number stands in the place of another one of the quote's.
+/// when its number stands in the place of another one of the quote's, before the same word.
 fn check_numbers(claim: &str, quote: Option<&str>, lines: &[Evidence]) -> Result<(), Refusal> {
     let numbers =
         |text: &str| [Wording::of(text).numbers(), Wording::of(&text.replace(',', "")).numbers()].concat();
@@ -159,12 +159,18 @@ fn check_numbers(claim: &str, quote: Option<&str>, lines: &[Evidence]) -> Result
         }
     }
     if let Some(quote) = quote {
-        let mut unused = numbers(quote);
-        unused.retain(|number| !own.contains(number));
+        let [claim, quote] = [claim, quote].map(|text| Wording::of(&text.replace(',', "")));
+        let (stated, mut unused) = (claim.counts(), quote.counts());
+        unused.retain(|(number, next)| next.is_some() && !own.contains(number));
         // "95" may be written out as 1995, and "3.5k" as 3500.
-        let is_written_out =
-            |number: &String| unused.iter().any(|short| number.starts_with(short) || number.ends_with(short));
-        unsaid.retain(|number| !unused.is_empty() && claim.contains(number) && !is_written_out(number));
+        let replaces = |(number, next): &(String, _)| {
+            unused.iter().any(|(other, after)| {
+                after == next && !number.starts_with(other) && !number.ends_with(other)
+            })
+        };
+        unsaid.retain(|number| {
+            claim.0.contains(number) && stated.iter().any(|count| count.0 == *number && replaces(count))
+        });
     }
     if unsaid.is_empty() { Ok(()) } else { Err(Refusal::Number) }
 }

@@ -10,7 +10,7 @@ use crate::record::Kind;
 use crate::record::history::Status;
 
 /// This many are read, and the nearest of them are shown to the model.
-const MOST_NEIGHBOURS: usize = 16;
+const MOST_NEIGHBOURS: usize = 25;
 /// What the same topic from the model counts for, and the same from the classifier. All of the words count for 1, and
 /// so does a cosine of 1.
 const TOPIC_WEIGHT: f32 = 0.5;

@@ -34,12 +34,20 @@ fn scaled([thousands, hundreds, ones]: Parts, word: &str) -> Option<Parts> {
 impl Wording {
     /// Its runs of digits, and in digits the numbers that it spells.
     pub fn numbers(&self) -> Vec<String> {
+        let mut found: Vec<_> = self.counts().into_iter().map(|count| count.0).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The same, each with the start of what follows it. That is mostly what it counts.
+    pub fn counts(&self) -> Vec<(String, Option<&str>)> {
         let (mut found, mut parts, mut rest) = (Vec::new(), Parts::default(), self.0.trim_start());
-        let mut end = |parts: Parts, digits: Option<&str>| {
+        let mut end = |parts: Parts, next, digits: Option<&str>| {
             // "One" is as often an article or a pronoun.
             let sum = parts.into_iter().fold(0, u32::saturating_add);
-            found.extend((sum > 1).then(|| sum.to_string()));
-            found.extend(digits.map(String::from));
+            found.extend((sum > 1).then(|| (sum.to_string(), Some(next))));
+            found.extend(digits.map(|digits| (digits.to_owned(), None)));
         };
         while let Some(first) = rest.chars().next() {
             let is_alike =
@@ -52,21 +60,19 @@ impl Wording {
             } else if let Some(value) = value_of(word) {
                 // "Twenty five" is one number, and "two three" is two.
                 if parts[2] > 0 && (parts[2] < 20 || !parts[2].is_multiple_of(10)) {
-                    end(std::mem::take(&mut parts), None);
+                    end(std::mem::take(&mut parts), "", None);
                 }
                 parts[2] = parts[2].saturating_add(value);
             } else {
-                end(std::mem::take(&mut parts), first.is_ascii_digit().then_some(word));
+                end(std::mem::take(&mut parts), word, first.is_ascii_digit().then_some(word));
                 parts[2] = word.parse().unwrap_or(0);
             }
             // In a script without spaces, one stands for a comma.
             if !word.is_ascii() && after.starts_with(' ') {
-                end(std::mem::take(&mut parts), None);
+                end(std::mem::take(&mut parts), "", None);
             }
         }
-        end(parts, None);
-        found.sort_unstable();
-        found.dedup();
+        end(parts, "", None);
         found
     }
 }

@@ -26,6 +26,7 @@ use crate::index::{Embedding, Index, Replica};
 use crate::llm::Prompt;
 use crate::llm::standing::Standing;
 use crate::record::fact::Due;
+use crate::record::receipt::ALL_PASSAGES;
 use crate::time::Time;
 
 /// Candidates in one arbitration.
@@ -112,11 +113,15 @@ impl Pace {
     }
 }
 
-/// In the order of saying, without those of failed jobs.
+/// In the order of saying, without those of failed jobs. What was written directly also waits for its import to end.
 fn open_facts(index: &Index, step: Due) -> Vec<&Entry> {
     let failed: HashSet<Seq> =
         index.receipts.iter().flat_map(|(_, call)| &call.candidates).copied().collect();
-    let mut open: Vec<_> = index.due(step).filter(|entry| !failed.contains(&entry.seq)).collect();
+    let is_held = |entry: &Entry| {
+        entry.receipt().is_none() && index.receipts.covered(entry.seq).contains(&ALL_PASSAGES)
+    };
+    let mut open: Vec<_> =
+        index.due(step).filter(|entry| !failed.contains(&entry.seq) && !is_held(entry)).collect();
     open.sort_by_cached_key(|entry| entry.moment());
     open
 }

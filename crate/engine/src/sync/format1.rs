@@ -11,7 +11,7 @@ use super::lines::{Envelope, Line};
 use crate::error::{Error, Result};
 use crate::ids::{Key, OpId};
 use crate::index::{Replica, Transaction};
-use crate::json::parse_line;
+use crate::json::parse;
 use crate::log::format1::{self, Link};
 use crate::log::operation::{Cover, Effect, ErasureOp, EventOp, Operation, ReceiptOp, Ref};
 use crate::record::history::{Actor, Before, Ending, HistoryAction};
@@ -108,15 +108,15 @@ impl Numbering {
         Ok(Some(Line::Operation(match envelope.kind.as_str() {
             "end" => return Ok(Some(Line::End(envelope.damaged))),
             "erased" => {
-                let OldTombstone { hash } = parse_line(line)?;
+                let OldTombstone { hash } = parse(line)?;
                 Operation::Erasure(ErasureOp { marks: vec![hash], ..ErasureOp::default() })
             }
-            "receipt" => Operation::Receipt(self.receipt(parse_line(line)?)),
+            "receipt" => Operation::Receipt(self.receipt(parse(line)?)),
             "event" => match self.event(line, replica, transaction, histories).await? {
                 Some(event) => Operation::Event(Box::new(event)),
                 None => return Ok(None),
             },
-            _ => self.record(parse_line(line)?, replica, transaction)?,
+            _ => self.record(parse(line)?, replica, transaction)?,
         })))
     }
 
@@ -176,7 +176,7 @@ impl Numbering {
         histories: &mut Histories,
     ) -> Result<Option<EventOp>> {
         let (own, OldEvent { record, change, by, ending, valid_to, before, undoes }): (OldMark, _) =
-            (parse_line(line)?, parse_line(line)?);
+            (parse(line)?, parse(line)?);
         let (mark, other) = (own.mark()?, own.other.as_deref().map(name));
         let valid_to = valid_to.map(|value| time(&value, "validTo")).transpose()?;
         let Some(seq) = transaction.with_key(&replica.index, Key::of(&record)) else { return Ok(None) };

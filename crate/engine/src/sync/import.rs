@@ -11,7 +11,7 @@ use super::{bad_cursor, cleared};
 use crate::error::{Code, Error, Result};
 use crate::ids::OpId;
 use crate::index::Replica;
-use crate::json::{parse, parse_line, to_json};
+use crate::json::{parse, to_json};
 use crate::log::head::FORMAT;
 use crate::record::fact::Line;
 
@@ -138,7 +138,7 @@ async fn replay_lines(
             replay.cursor.begun = true;
             continue;
         }
-        let envelope = parse_line::<Envelope>(line)?;
+        let envelope = parse::<Envelope>(line)?;
         if envelope.revision != revision {
             (revision, revision_start) = (envelope.revision, n);
         }
@@ -176,7 +176,7 @@ fn version_of(line: &str) -> Result<u32> {
         purrsist: u32,
     }
 
-    match parse_line(line).ok().map(|Header { purrsist }| purrsist) {
+    match parse(line).ok().map(|Header { purrsist }| purrsist) {
         Some(version @ 1..=FORMAT) => Ok(version),
         Some(1..) => {
             Err(Error::new(Code::FormatTooNew, "A later version wrote this export. Upgrade purrsist."))

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
 use crate::ids::OpId;
-use crate::json::{parse_line, to_json};
+use crate::json::{parse, to_json};
 use crate::limits::{self, check_name};
 use crate::log::operation::{Addition, Effect, Operation, as_message};
 use crate::record::{Kind, Role, check_metadata, content};
@@ -52,10 +52,10 @@ pub fn write(operation: &Operation, revision: Option<u32>, lines: &mut String) {
 pub fn read(envelope: &Envelope, line: &str) -> Result<Line> {
     Ok(Line::Operation(match envelope.kind.as_str() {
         "end" => return Ok(Line::End(envelope.damaged)),
-        "event" => Operation::Event(parse_line(line)?),
-        "receipt" => Operation::Receipt(parse_line(line)?),
-        "erasure" => Operation::Erasure(parse_line(line)?),
-        _ => Operation::Addition(parse_line(line)?),
+        "event" => Operation::Event(parse(line)?),
+        "receipt" => Operation::Receipt(parse(line)?),
+        "erasure" => Operation::Erasure(parse(line)?),
+        _ => Operation::Addition(parse(line)?),
     }))
 }
 

@@ -52,7 +52,7 @@ fn explain(action: &Action, by: Actor, record: &Record) -> (HistoryAction, &'sta
         (Action::Add, Actor::Model) if !is_extracted => (HistoryAction::Add, "A model wrote it with a tool."),
         (Action::Add, Actor::User) => (HistoryAction::Add, "It was written directly."),
         (Action::Add, Actor::Engine) => {
-            (HistoryAction::Add, "It was extracted, and there was no fact to compare it with.")
+            (HistoryAction::Add, "It was extracted, and resembles no stored fact.")
         }
         (Action::Add, Actor::Model) => {
             (HistoryAction::Add, "It was extracted, and no stored fact says the same.")

@@ -12,7 +12,7 @@ use super::erasure::{Erasure, erase};
 use crate::error::Result;
 use crate::ids::{Key, OpId, Seq};
 use crate::index::{Replica, Transaction};
-use crate::json::parse_line;
+use crate::json::parse;
 use crate::log::erasures::Erasures;
 use crate::log::operation::{Effect, EventOp, Operation, Ref};
 use crate::log::table::{Row, Table};
@@ -30,7 +30,7 @@ pub struct Merged {
 pub async fn merge(replica: &mut Replica, text: &str, last: bool) -> Result<Merged> {
     let mut offered = Vec::new();
     for (n, line) in text.lines().enumerate() {
-        let read = parse_line::<Envelope>(line).and_then(|envelope| match lines::read(&envelope, line)? {
+        let read = parse::<Envelope>(line).and_then(|envelope| match lines::read(&envelope, line)? {
             Line::Operation(mut operation) => lines::check(&mut operation).map(|()| Some(operation)),
             Line::End(_) => Ok(None),
         });

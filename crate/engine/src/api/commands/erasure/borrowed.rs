@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::reach::{Fate, Reach};
+use super::reach::{Fate, Reach, repeats};
 use crate::error::Result;
 use crate::facts::support::stems;
 use crate::ids::Seq;
@@ -87,7 +87,7 @@ fn saw_more(entry: &Entry, index: &Index) -> bool {
 /// The messages that the call saw, and those that state the fact.
 fn seen(entry: &Entry, index: &Index) -> BTreeSet<Seq> {
     let receipt = entry.receipt().and_then(|op| index.receipts.get(op));
-    let repeats = entry.fact.iter().flat_map(|fact| &fact.state.repeats).filter_map(|seq| index.fact(*seq));
+    let repeats = entry.fact.iter().flat_map(|fact| repeats(fact)).filter_map(|seq| index.fact(seq));
     let sources = entry.fact.as_deref().into_iter().chain(repeats).flat_map(|fact| &fact.stored.sources);
     let mut seen = BTreeSet::new();
     seen.extend(receipt.iter().flat_map(|receipt| receipt.inputs()).chain(sources.copied()));
@@ -117,7 +117,7 @@ fn suspects(reach: &Reach, vanishing: &HashMap<String, bool>, index: &Index) -> 
                 || entry.edit().is_some()
                 || labels.any(|word| vanishing.contains_key(&word))
         };
-        let stating = fact.state.repeats.iter().filter_map(|seq| index.fact(*seq)).chain([fact]);
+        let stating = self::repeats(fact).filter_map(|seq| index.fact(seq)).chain([fact]);
         if entry.receipt().is_some_and(|op| touched.contains(&op))
             || reach.erasure.orphans.contains(&entry.seq)
             || stating
@@ -148,7 +148,7 @@ pub async fn take_back(
         for (&seq, mut row) in seqs.iter().zip(replica.required_rows(seqs).await?) {
             let index = &replica.index;
             let Some(entry) = index.get(seq) else { continue };
-            let repeats = entry.fact.iter().flat_map(|fact| fact.state.repeats.clone());
+            let repeats = entry.fact.iter().flat_map(|fact| repeats(fact));
             let repeats: Vec<_> =
                 repeats.filter(|seq| !reach.doomed.contains(seq) && index.get(*seq).is_some()).collect();
             let mut unread: Vec<_> = seen(entry, index).into_iter().chain(repeats.iter().copied()).collect();

@@ -82,13 +82,9 @@ impl Reach {
 
     /// The messages on which a fact still rests: its own sources, and those of its repeats.
     pub(super) fn support(&self, entry: &Entry, fact: &FactEntry, index: &Index) -> Vec<Seq> {
-        let repeats = fact
-            .state
-            .repeats
-            .iter()
-            .filter(|seq| fact.stored.receipt.is_some() && !self.doomed.contains(seq));
+        let repeats = repeats(fact).filter(|seq| fact.stored.receipt.is_some() && !self.doomed.contains(seq));
         let mut support = Vec::new();
-        for entry in [entry].into_iter().chain(repeats.filter_map(|seq| index.get(*seq))) {
+        for entry in [entry].into_iter().chain(repeats.filter_map(|seq| index.get(seq))) {
             let sources = entry.fact.iter().flat_map(|fact| &fact.stored.sources);
             support.extend(sources.filter(|source| !self.loses(entry, **source, index)));
         }
@@ -135,6 +131,15 @@ impl Reach {
             .chain(&self.narrowed)
             .copied()
     }
+}
+
+/// A fact that has lost its own sources rests on all that ever repeated it, or undoing a repeat would erase it for good.
+pub(super) fn repeats(fact: &FactEntry) -> impl Iterator<Item = Seq> {
+    let confirmed = fact.history.iter().filter_map(|event| match event.action {
+        Action::Confirm { by } => Some(by),
+        _ => None,
+    });
+    confirmed.filter(|by| fact.stored.sources.is_empty() || fact.state.repeats.contains(by))
 }
 
 /// The facts that must not be derived anew: those about which the user has decided, those whose verdict the user has
