@@ -68,12 +68,13 @@ test("an import is sent for facts later, by filter or whole, unless it had infer
   assert.deepEqual(await memory.extractFacts(), { messages: 0, calls: 0, tokens: 0 });
 });
 
-test("the estimate is within a half of the calls and of the tokens that are sent", async (t) => {
+test("the estimate is within a half of the calls and of the tokens that go to and fro", async (t) => {
   const extract = ({ text }) => text.match(/(?<=^I own )violin number \d+/)?.map((it) => `User owns ${it}`);
-  const { llm, memory } = await withLlm(t, { extract });
+  let replies = "";
+  const { llm, memory } = await withLlm(t, { extract, intercept: (_, content) => void (replies += content) });
   await memory.import(file(...Array.from({ length: 200 }, (_, n) => `${n % 2 ? "" : `I own violin number ${n}. `}${fillerTexts[n % 50]}`)));
   const { calls, tokens } = await memory.extractFacts();
   await memory.flush();
-  const sent = llm.calls.reduce((sum, { prompt }) => sum + prompt.length / 4, 0);
+  const sent = llm.calls.reduce((sum, { prompt }) => sum + prompt.length / 4, replies.length / 4);
   for (const ratio of [calls / llm.calls.length, tokens / sent]) assert.ok(ratio > 0.5 && ratio < 1.5, String(ratio));
 });

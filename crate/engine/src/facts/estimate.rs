@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::batch::{CONTEXT_TOKENS, LINE_TOKENS};
+use super::batch::CONTEXT_TOKENS;
 use super::settings::{BATCH_SIZE, PROMPT_TOKENS, Settings};
 use super::summary::{STRETCH, SUMMARY_TOKENS};
 use super::{arbitration, extraction};
@@ -11,7 +11,9 @@ use crate::index::entry::Entry;
 use crate::record::Role;
 
 /// What one fact takes in the reply of its extraction, in the prompt of its arbitration, and in the reply to that.
-const FACT_TOKENS: [usize; 3] = [70, 180, 30];
+const FACT_TOKENS: [usize; 3] = [70, 130, 30];
+/// The JSON around an ordinary message. A batch keeps more room, for a speaker and a date.
+const LINE_TOKENS: usize = 12;
 
 /// The calls, and their tokens.
 pub fn estimate(index: &Index, messages: &[&Entry], llm: Option<&Settings>) -> (usize, usize) {

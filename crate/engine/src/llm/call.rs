@@ -62,7 +62,7 @@ pub enum LlmCall {
 /// The call that puts this prompt to this endpoint.
 pub fn call(endpoint: &Endpoint, dialect: &Dialect, prompt: &Prompt) -> LlmCall {
     let (request, timeout_ms) = (dialect.current, endpoint.timeout_ms);
-    let max_tokens = prompt.max_tokens.saturating_add(request.thought_tokens);
+    let max_tokens = dialect.length(prompt.max_tokens);
     let mut headers = json!({});
     let (mut body, key_header, key_prefix) = match endpoint.provider {
         Provider::Function => {

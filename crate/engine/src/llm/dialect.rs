@@ -23,6 +23,8 @@ pub struct Dialect {
     accepted: Option<Request>,
     /// The least room for thought that the server has rejected.
     too_much: Option<u32>,
+    /// What the room was added to when the server last took it.
+    answer_tokens: Option<u32>,
 }
 
 /// The parts of a request that differ between servers and models.
@@ -50,8 +52,17 @@ impl Dialect {
         self.accepted.is_some()
     }
 
-    pub(super) fn accept(&mut self) {
+    pub(super) fn accept(&mut self, answer_tokens: u32) {
         self.accepted = Some(self.current);
+        if self.too_much.is_none() {
+            self.answer_tokens = Some(answer_tokens);
+        }
+    }
+
+    /// The length to ask for. A server limits the sum, so once it has rejected one, all jobs ask for the same.
+    pub(super) fn length(&self, answer_tokens: u32) -> u32 {
+        let answer_tokens = self.too_much.and(self.answer_tokens).unwrap_or(answer_tokens);
+        answer_tokens.saturating_add(self.current.thought_tokens)
     }
 
     pub(super) fn undo_changes(&mut self) {

@@ -136,7 +136,7 @@ fn answer(
     text: &str,
     stop_reason: &str,
 ) -> Outcome {
-    dialect.accept();
+    dialect.accept(max_tokens);
     let unusable = |cause| Outcome::Unusable(failure::failed(cause));
     if matches!(stop_reason, "refusal" | "content_filter") {
         return unusable("The LLM refused to process these messages. Try another model.");

@@ -186,7 +186,7 @@ fn a_model_gets_more_room_only_while_its_thoughts_crowd_out_the_answer() {
 fn failures_are_sorted_by_their_status_and_never_echo_the_prompt() {
     let coded = |code: Value| json!({ "error": { "code": code, "message": "Chengdu" } });
     let mut proven = Dialect::default();
-    proven.accept();
+    proven.accept(300);
     for (status, body, wanted) in [
         (401, error("Chengdu"), "Denied"),
         (402, error("Chengdu"), "Denied"),
