@@ -10,6 +10,7 @@ const targets: Record<string, { bytes: number; words: string[] }> = {
   models: { bytes: 8192, words: ["encoder/src", "shards-wasm/src"] },
   imports: { bytes: 16_384, words: ["import/src", "engine/src/sync"] },
   llm_replies: { bytes: 2048, words: ["engine/src/llm", "engine/src/facts"] },
+  relay_replies: { bytes: 8192, words: ["engine/src/sync", "engine/src/log"] },
   dates: { bytes: 512, words: ["engine/src/time", "engine/src/language", "text/src/languages"] },
   filters: { bytes: 2048, words: ["engine/src/view", "engine/src/record", "engine/src/working/window"] },
   stored_records: { bytes: 40_960, words: ["engine/src/record", "engine/src/log"] },

@@ -1,4 +1,4 @@
-// npm test [-- [--quick] [rust] [node] [browser] [firefox] [webkit] [worker] [package]]
+// npm test [-- [--quick] [rust] [node] [browser] [firefox] [webkit] [worker] [serve] [package]]
 import { basename, join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { chromiumPath } from "./chromium.ts";
@@ -29,15 +29,21 @@ function runsIn(browser: keyof typeof browsers, name: string): boolean {
   return positionals.includes(browser) ? !name.startsWith("chromium-") : CORE.includes(name);
 }
 
-async function nodeTests(folder: string, browser?: keyof typeof browsers): Promise<void> {
+/** The Worker's tests that `purrsist serve` must pass too. The others are about Durable Objects. */
+const OF_ANY_SERVER = /^(http-|mem0-|mcp|sync|agent-commands)/;
+
+async function nodeTests(folder: string, browser?: keyof typeof browsers, server?: "node"): Promise<void> {
   if (browser) await browsers[browser]();
   const files = filesUnder(join(root, "tests", folder)).filter(
-    (file) => file.endsWith(".test.js") && (!browser || runsIn(browser, basename(file))),
+    (file) =>
+      file.endsWith(".test.js") &&
+      (!browser || runsIn(browser, basename(file))) &&
+      (!server || OF_ANY_SERVER.test(basename(file))),
   );
   if (files.length === 0) throw new TaskFailed(`tests/${folder} holds no tests.`);
   // The timeout covers a whole file, and is there only to end a hang.
   const flags = ["--test", "--test-reporter=spec", "--test-concurrency=2", "--test-timeout=600000"];
-  const env = { ...process.env, PURRSIST_TEST_BROWSER: browser };
+  const env = { ...process.env, PURRSIST_TEST_BROWSER: browser, PURRSIST_TEST_SERVER: server };
   await run(process.execPath, [...flags, ...files.map((file) => relative(root, file))], env);
 }
 
@@ -48,6 +54,7 @@ const suites = {
   firefox: () => nodeTests("browser", "firefox"),
   webkit: () => nodeTests("browser", "webkit"),
   worker: () => installClients().then(() => nodeTests("worker")),
+  serve: () => installClients().then(() => nodeTests("worker", undefined, "node")),
   async package() {
     // Installed once, here, before tests that run side by side each find them missing.
     if (positionals.includes("package")) await Promise.all([packageTools(), nodeOfVersion(22)]);

@@ -52,6 +52,10 @@ impl Host {
         Ok(host)
     }
 
+    pub fn at_time_of(self, other: &Self) -> Self {
+        Self { now: other.now, ..self }
+    }
+
     /// Any input may be refused, but never as a fault of the engine's own.
     pub fn run(&mut self, op: &str, args: &str, data: Vec<u8>) -> Result<Output, Error> {
         self.now += 1;
@@ -137,7 +141,7 @@ impl Host {
 
     /// What this handle wrote, a new one must read.
     pub fn check_reopening(&mut self) {
-        let mut other = Self { now: self.now, ..Self::open(self.store.clone(), 99) };
+        let mut other = Self::open(self.store.clone(), 99).at_time_of(self);
         assert_eq!(self.list(), other.list());
     }
 

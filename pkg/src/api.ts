@@ -4,6 +4,7 @@ import { toMemoryError } from "./error.js";
 import { Listeners } from "./events.js";
 import { lendApp } from "./host/app.js";
 import type { Host } from "./host/host.js";
+import { readKey } from "./key.js";
 import { type Connection, Memory } from "./memory.js";
 import { parseOpenOptions, parseStorageOptions, parseUser } from "./options.js";
 import type { OpenOptions, StorageOptions } from "./options.js";
@@ -25,18 +26,27 @@ function hold(store: Store | undefined, change: 1 | -1): number {
   return count;
 }
 
-export function createApi(host: () => Host | Promise<Host>): Api {
+/** `listen` is the `fetch` for a request that only waits for other devices, if that needs another. */
+export function createApi(host: () => Host | Promise<Host>, listen?: typeof fetch): Api {
   return {
     openMemory: (options) =>
       explained(async () => {
         const [settings, parts] = parseOpenOptions(options);
+        if (parts.keys) {
+          const { key, previousKey } = parts.keys;
+          settings.keys = {
+            key: await readKey(key, "key"),
+            previousKey: previousKey === undefined ? undefined : await readKey(previousKey, "previousKey"),
+          };
+        }
+        if (parts.relay) parts.relay.listen = listen;
         const listeners = new Listeners();
         if (parts.onProgress) listeners.add("progress", parts.onProgress);
         hold(parts.store, 1);
         try {
           const connection = await (await host()).open(settings, lendApp(parts, listeners));
           const release = async () => void (hold(parts.store, -1) === 0 && (await parts.store?.close?.()));
-          const isKept = settings.storage !== "memory";
+          const isKept = settings.storage !== "memory" || parts.relay !== undefined;
           return new Memory(
             { call: (op, args) => connection.call(op, args), close: closer(connection, isKept, release) },
             listeners,
@@ -60,7 +70,7 @@ export function createApi(host: () => Host | Promise<Host>): Api {
 }
 
 /**
- * Makes a connection's `close`. If the store outlives the memory (`isKept`), it first waits briefly for the background
+ * Makes a connection's `close`. If what is stored outlives the memory (`isKept`), it first waits briefly for the background
  * work that is due. Slower work goes on after `close` resolves, until it ends or `close` is called with `abort`.
  */
 function closer(connection: Connection, isKept: boolean, release: () => Promise<void>): Connection["close"] {

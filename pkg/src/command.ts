@@ -14,3 +14,6 @@ export function commandsOf(memory: object): RunCommand {
     run ?? invalid("Give the memory from openMemory or connectMemory, or a Proxy of it, not a copy of its methods.")
   );
 }
+
+/** The key of a `Memory`'s function that runs an op on JSON text and gives JSON text, for a server to pass through. */
+export const CALL = Symbol("purrsist.call");

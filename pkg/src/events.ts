@@ -23,14 +23,30 @@ export type Progress = ModelProgress | IndexProgress | FactsProgress | ImportPro
 
 /**
  * Records may have changed, so read them again. The cause is a `method` of this memory, its LLM work or
- * consolidation, or another tab, process or handle.
+ * consolidation, another tab, process or handle, or another device.
  */
-export type MemoryChange = { origin: "call"; method: string } | { origin: "background" | "elsewhere" };
+export type MemoryChange = ({ origin: "call"; method: string } | { origin: "background" | "elsewhere" | "sync" }) & {
+  /** The records that were added, changed or erased. Absent when any may have been. */
+  ids?: string[];
+};
+
+export interface SyncStatus {
+  state: "syncing" | "synced" | "offline" | "failed";
+  /** How many changes the relay may lack. */
+  unsent: number;
+  /** How many changes from other devices cannot be applied yet, because the relay lacks what they rest on. */
+  waiting?: number;
+  /** When this memory and the relay last agreed, since it was opened. */
+  syncedAt?: string;
+  /** Why it is "offline" or has "failed". It keeps trying. */
+  error?: PlainError;
+}
 
 /** What each event's listener is given. */
 export interface MemoryEvents {
   change: MemoryChange;
   progress: Progress;
+  sync: SyncStatus;
   error: MemoryError;
 }
 
@@ -40,18 +56,28 @@ export type Listener<Type extends keyof MemoryEvents> = (event: MemoryEvents[Typ
 export type Notice =
   | { type: "change"; event: MemoryChange }
   | { type: "progress"; event: Progress }
+  | { type: "sync"; event: SyncStatus }
   | { type: "error"; event: PlainError };
 
 /** An app knows the commands of the middleware and the tools by the method that does the same. */
 const METHOD_OF: Record<string, string> = { storeExchange: "add", editFile: "editBlock" };
 
-export const changeBy = (op: string): Notice => ({
+/** For a commit that changed only what is not a record, such as the queue of LLM work. */
+export const NO_RECORDS = '{"ids":[]}';
+
+/** `records` is the engine's JSON. */
+export const changeBy = (op: string, records = "{}"): Notice => ({
   type: "change",
-  event: { origin: "call", method: METHOD_OF[op] ?? op },
+  event: { origin: "call", method: METHOD_OF[op] ?? op, ...JSON.parse(records) },
+});
+
+export const changeFrom = (origin: "background" | "elsewhere" | "sync", records: string): Notice => ({
+  type: "change",
+  event: { origin, ...JSON.parse(records) },
 });
 
 export class Listeners {
-  readonly #sets = new Map(["change", "progress", "error"].map((type) => [type, new Set<Listener<never>>()]));
+  readonly #sets = new Map(["change", "progress", "sync", "error"].map((type) => [type, new Set<Listener<never>>()]));
 
   add<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): void {
     this.#setFor(type, listener).add(listener);
@@ -72,7 +98,7 @@ export class Listeners {
 
   #setFor(type: unknown, listener: unknown): Set<Listener<never>> {
     const listeners = this.#sets.get(type as string);
-    if (!listeners) throw new MemoryError("invalid_argument", 'The event must be "change", "progress" or "error".');
+    if (!listeners) throw new MemoryError("invalid_argument", 'The event must be "change", "progress", "sync" or "error".');
     if (typeof listener !== "function") throw new MemoryError("invalid_argument", "The listener must be a function.");
     return listeners;
   }

@@ -4,9 +4,9 @@
 
 import { decodeResult, encodeArguments } from "./arguments.js";
 import { fields, invalid, refuseExtra } from "./checks.js";
-import { RUN_COMMAND, type RunCommand } from "./command.js";
+import { CALL, RUN_COMMAND, type RunCommand } from "./command.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
-import type { Listener, Listeners, MemoryEvents } from "./events.js";
+import type { Listener, Listeners, MemoryEvents, SyncStatus } from "./events.js";
 import { METHODS } from "./generated/commands.js";
 import type * as T from "./generated/types.js";
 import type { ImportOptions, ImportReport, ImportSource } from "./import/types.js";
@@ -29,6 +29,8 @@ export interface CloseOptions {
 export type Stats = T.Stats & {
   /** With IndexedDB: whether the browser has promised not to evict it. */
   persisted?: boolean;
+  /** With the `sync` option. */
+  sync?: SyncStatus;
 };
 
 /** Engines without `await using` lack the symbol; compilers that emulate it look for this one. */
@@ -48,6 +50,8 @@ export class Memory {
   #closed = false;
   /** @internal */
   readonly [RUN_COMMAND]: RunCommand = (op, args) => this.#call(op, args);
+  /** @internal */
+  readonly [CALL]: Connection["call"] = (op, args) => this.#connection.call(op, args);
 
   static {
     const methods = this.prototype as unknown as Record<string, Method>;
@@ -102,6 +106,11 @@ export class Memory {
     await this.#call("flush");
   }
 
+  /** Resolves when this device and the relay agree. It also runs by itself. */
+  async sync(): Promise<void> {
+    await this.#call("sync");
+  }
+
   /** Everything but the vectors, as JSON Lines that `import` restores. Or Markdown, for people to read. */
   export(options?: T.ExportOptions): ReadableStream<Uint8Array> {
     return exportStream((cursor) => this.#call("export", { options, cursor }));
@@ -121,7 +130,7 @@ export class Memory {
     return this.#call("stats");
   }
 
-  /** Follows changes, progress or background failures. Returns the function that stops following. */
+  /** Follows changes, progress, syncing or background failures. Returns the function that stops following. */
   on<Type extends keyof MemoryEvents>(type: Type, listener: Listener<Type>): () => void {
     this.#listeners.add(type, listener);
     return () => this.off(type, listener);

@@ -6,8 +6,11 @@ import { fields, invalid, isObject, isText, isUrl, refuseUndefined } from "./che
 import { MemoryError } from "./error.js";
 import type { Progress } from "./events.js";
 import type { LlmSettings } from "./generated/types.js";
+import type { KeySource } from "./key.js";
 import type { Embedder, ModelSource, ModelTraits } from "./model/embedder.js";
+import { type ConnectOptions, parseEndpoint } from "./remote/endpoint.js";
 import type { Store } from "./store/store.js";
+import type { RelayEndpoint } from "./sync/relay-call.js";
 
 /** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
 export type LlmFunction = (request: {
@@ -37,6 +40,12 @@ export interface StorageOptions {
 export interface OpenOptions extends StorageOptions {
   /** One memory is one user, and users share nothing. Default: "default", but `undefined` is refused. */
   user?: string;
+  /** Encrypts the store, also one that has no key yet. Make it with `generateKey`. `undefined` is refused. */
+  key?: KeySource;
+  /** The key that `key` replaces, in the store and on the relay. */
+  previousKey?: KeySource | undefined;
+  /** Keeps this memory alike on all of the user's devices, by way of a relay that cannot read it. It needs `key`. */
+  sync?: ConnectOptions | undefined;
   /** Default: "minilm". `false` searches by keywords alone. */
   embedder?: ModelSource | Embedder | false | undefined;
   /** The most workers that embed a large backlog with the built-in model. 0 starts none. Default: by the device. */
@@ -66,10 +75,14 @@ export interface Settings {
   idleMs: number | undefined;
   timeZone: string | undefined;
   repair?: boolean;
+  syncs?: boolean;
+  keys?: { key: string; previousKey: string | undefined };
 }
 
 export interface AppParts {
   store?: Store | undefined;
+  keys?: { key: unknown; previousKey: unknown } | undefined;
+  relay?: RelayEndpoint | undefined;
   embedder?: Embedder | undefined;
   llm?: LlmFunction | Pick<LlmEndpoint, "apiKey" | "fetch"> | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
@@ -86,6 +99,9 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const given = fields(options, "options", [
     "user",
     "storage",
+    "key",
+    "previousKey",
+    "sync",
     "embedder",
     "embeddingWorkers",
     "llm",
@@ -103,6 +119,12 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
   const [embedder, ownEmbedder] = parseEmbedder(given.embedder);
   const embeddingWorkers = parseWorkers(given.embeddingWorkers);
   const [llm, ownLlm] = parseLlm(given.llm);
+  const { key, previousKey, sync } = given;
+  const keys = "key" in given ? { key, previousKey } : undefined;
+  if (!keys && (sync !== undefined || previousKey !== undefined)) {
+    throw new MemoryError("missing_key", `${sync ? "sync" : "previousKey"} needs a key. Make one with generateKey().`);
+  }
+  const relay = sync === undefined ? undefined : parseSync(sync, parseUser(user));
   return [
     {
       user: parseUser(user),
@@ -113,8 +135,9 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
       idleMs: parseIdle(given.consolidate),
       timeZone,
       repair,
+      syncs: relay !== undefined,
     },
-    { store, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
+    { store, keys, relay, embedder: ownEmbedder, llm: ownLlm, onProgress: onProgress as AppParts["onProgress"] },
   ];
 }
 
@@ -129,6 +152,13 @@ export function parseUser(user: unknown): string {
     throw new MemoryError("limit_exceeded", `user is over ${MAX_USER_LENGTH} characters. Use a shorter id.`);
   }
   return user;
+}
+
+function parseSync(sync: unknown, user: string): RelayEndpoint {
+  // The secret acts for any user, so it must name one. A token, which is a JWT, names its own.
+  const isSecret = isObject(sync) && typeof sync.token === "string" && sync.token.split(".").length !== 3;
+  const { address, ...rest } = parseEndpoint(isSecret ? { user, ...sync } : sync, "sync");
+  return { url: address("sync"), ...rest };
 }
 
 function parseStorage(storage: unknown): [StorageSetting, Store?] {

@@ -1,13 +1,15 @@
 // What every entry point exports, besides the three functions that depend on the host.
 
 export { MemoryError } from "./error.js";
+export { generateKey } from "./key.js";
+export type { KeySource } from "./key.js";
 export { keepOpen } from "./keep-open.js";
 export type { KeepOpenOptions, OpenMemories } from "./keep-open.js";
 export { connectMemory } from "./remote/connect.js";
-export type { ConnectOptions } from "./remote/connect.js";
+export type { ConnectOptions } from "./remote/endpoint.js";
 export type { AccessToken } from "./remote/request.js";
 export { MemoryStore } from "./store/memory.js";
-export type { FactsProgress, IndexProgress, Listener, MemoryChange, MemoryEvents, Progress } from "./events.js";
+export type { FactsProgress, IndexProgress, Listener, MemoryChange, MemoryEvents, Progress, SyncStatus } from "./events.js";
 export type {
   Actor,
   ActorOptions,

@@ -44,6 +44,15 @@ const chat = {
   }),
 };
 
+const sync = {
+  operationId: "sync",
+  tags: ["Sync"],
+  description: "The relay between a user's devices. Only the `sync` option of `openMemory` calls it.",
+  ...FOR_USER,
+  requestBody: { required: true, content: json(object({ verb: { type: "string" } }, ["verb"])) },
+  responses: responses(json(object({ outcome: { type: "string" } }, ["outcome"]))),
+};
+
 export function describeApi(): object {
   const signatures = { ...memorySignatures(), ...FOR_BACK_ENDS };
   const { ops, components } = schemasOf(signatures);
@@ -71,6 +80,7 @@ export function describeApi(): object {
     info: { title: "purrsist", version: "1", description: "Long-term memory for AI chat, one memory for each user." },
     paths: {
       ...Object.fromEntries(paths),
+      [`${PREFIX}/sync`]: { post: sync },
       [`${PREFIX}/llm/chat/completions`]: { post: chat },
       [`${PREFIX}/openapi.json`]: { get: itself },
     },

@@ -24,7 +24,10 @@ test("change names each call that wrote, and is silent for reads, refusals, repe
   await memory.clear();
   assert.deepEqual(
     changes,
-    ["add", "update", "delete", "clear"].map((method) => ({ origin: "call", method })),
+    [
+      ...["add", "update", "delete"].map((method) => ({ origin: "call", method, ids: ["a"] })),
+      { origin: "call", method: "clear" },
+    ],
   );
 });
 

@@ -35,7 +35,7 @@ test("another process's write raises change and wakes the jobs, and new vectors 
   await until(() => embedded.includes("The ferry is late.") && changes.length > 0);
   await worker.idle();
   await sleep(600);
-  assert.deepEqual(changes, [{ origin: "elsewhere" }]);
+  assert.deepEqual(changes, [{ origin: "elsewhere", ids: [(await watcher.list()).items[1].id] }]);
 });
 
 test("after deleteUser in another process, a job in flight writes nothing, and calls say why", async (t) => {

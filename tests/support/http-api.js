@@ -104,6 +104,8 @@ export const SAMPLES = {
   idle: {},
   flush: {},
   failed: {},
+  refused: {},
+  extractFacts: { options: { dryRun: true } },
   retry: {},
   rebuildFacts: {},
   export: {},

@@ -54,6 +54,12 @@ codes! {
     StorageDamaged "storage_damaged",
     /// A later version wrote this store or export.
     FormatTooNew "format_too_new",
+    /// The store or the export is encrypted, and no key was given.
+    MissingKey "missing_key",
+    /// The store, the export or the relay has another key.
+    WrongKey "wrong_key",
+    /// The relay sent what no device had sent it, or does not keep what it is given.
+    RelayFailed "relay_failed",
     /// The embedding model could not be fetched.
     ModelUnavailable "model_unavailable",
     /// The embedding model is not the expected one.

@@ -66,6 +66,8 @@ macro_rules! choice {
     };
 }
 
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -80,9 +82,11 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 fn path_of(json: &str, cause: &serde_json::Error) -> String {
-    let earlier_lines: usize = json.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+    let earlier_lines: usize =
+        json.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
     // Cut off inside the value that is wrong, the text fails at that value's path.
-    let (before, rest) = json.split_at(json.floor_char_boundary((earlier_lines + cause.column()).saturating_sub(1)));
+    let (before, rest) =
+        json.split_at(json.floor_char_boundary((earlier_lines + cause.column()).saturating_sub(1)));
     let is_in_number = rest.starts_with(|c: char| c.is_ascii_digit());
     let before = before.trim_end_matches(|c: char| is_in_number && !":,[ ".contains(c));
     let cut = serde_path_to_error::deserialize::<_, Value>(&mut serde_json::Deserializer::from_str(before));
@@ -146,6 +150,24 @@ fn in_json_words(cause: &str) -> String {
     let ended = ENDINGS.iter().find_map(|[rust, json]| Some((rest.strip_suffix(rust)?, *json)));
     let (middle, ending) = ended.unwrap_or((rest, ""));
     format!("{opening}{middle}{ending}")
+}
+
+/// Bytes, which JSON has in base64url.
+#[derive(Clone, Debug, Default, PartialEq, serde_with::DeserializeFromStr)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_URL_SAFE_NO_PAD.encode(&self.0))
+    }
+}
+
+impl std::str::FromStr for Bytes {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        BASE64_URL_SAFE_NO_PAD.decode(text).map(Self).map_err(|_| "it must be base64url")
+    }
 }
 
 pub fn to_json(value: &impl Serialize) -> String {

@@ -22,7 +22,7 @@ enum Request {
     Get { keys: Vec<ByteBuf> },
     Scan { range: Range },
     Commit { batch: Batch },
-    Done { json: String, data: ByteBuf, changed: bool },
+    Done { json: String, data: ByteBuf, changed: bool, records: Option<String> },
 }
 
 #[derive(Deserialize)]
@@ -130,8 +130,8 @@ impl EngineHandle {
             Poll::Ready((engine, result)) => {
                 self.running = None;
                 self.idle = Some(engine);
-                let Output { json, data, changed } = result.map_err(thrown)?;
-                Request::Done { json, data: data.into(), changed }
+                let Output { json, data, changed, records } = result.map_err(thrown)?;
+                Request::Done { json, data: data.into(), changed, records }
             }
         };
         Ok(serde_wasm_bindgen::to_value(&request)?)

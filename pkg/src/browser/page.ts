@@ -112,6 +112,7 @@ function reopenOnReturn(channel: ToWorker): void {
   channel.end(new MemoryError("cancelled", "The page was left during this call, which may not have happened."));
   for (const [id, handle] of handles) {
     void apps.get(id)?.abortLlm();
+    void apps.get(id)?.abortRelay();
     handle.line = shown.then(start).then((line) => line.call("open", id, handle.settings).then(() => line));
     handle.line.catch(() => {});
   }
@@ -130,6 +131,7 @@ function bury(channel: ToWorker): void {
   channel.end(new MemoryError(event.code, event.message));
   for (const app of orphans) {
     void app.abortLlm();
+    void app.abortRelay();
     void app.tell({ type: "error", event });
   }
 }

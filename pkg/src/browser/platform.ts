@@ -39,24 +39,27 @@ export const browserPlatform: Platform = {
   peers: otherTabs,
 };
 
+async function holding<Result>(lock: string, options: LockOptions, work: () => Promise<Result>): Promise<Result> {
+  let began = false;
+  try {
+    return await navigator.locks.request(lock, options, () => {
+      began = true;
+      return work();
+    });
+  } catch (error) {
+    // A page that is not on HTTPS has no locks, and a sandboxed frame is refused them.
+    if (began) throw error;
+    return work();
+  }
+}
+
 function otherTabs(user: string, onWrite: (written: Written) => void): Peers {
   const name = `purrsist:${user}`;
   const channel = typeof BroadcastChannel === "undefined" ? undefined : new BroadcastChannel(name);
   channel?.addEventListener("message", ({ data }: MessageEvent<Written>) => onWrite(data));
   return {
-    async exclusively(work) {
-      let began = false;
-      try {
-        return await navigator.locks.request(name, () => {
-          began = true;
-          return work();
-        });
-      } catch (error) {
-        // A page that is not on HTTPS has no locks, and a sandboxed frame is refused them.
-        if (began) throw error;
-        return work();
-      }
-    },
+    exclusively: (work) => holding(name, {}, work),
+    inTurn: (listen, signal) => holding(`purrsist relay:${user}`, { signal }, listen),
     announce: (written) => channel?.postMessage(written),
     close: () => channel?.close(),
   };

@@ -42,6 +42,8 @@ function borrow(id: number): App {
     embed: across("embed"),
     callLlm: across("callLlm"),
     abortLlm: across("abortLlm"),
+    callRelay: across("callRelay"),
+    abortRelay: across("abortRelay"),
     tell: across("tell"),
   };
 }

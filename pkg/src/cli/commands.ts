@@ -13,6 +13,9 @@ export const COMMANDS: Record<string, { summary: string; load(): Promise<{ defau
   export: { summary: "Write everything as JSON Lines or Markdown", load: () => import("./export.js") },
   stats: { summary: "Count what is stored", load: () => import("./stats.js") },
   doctor: { summary: "Check the store, and repair it", load: () => import("./doctor.js") },
+  key: { summary: "Make a key that encrypts a memory", load: () => import("./key.js") },
+  sync: { summary: "Exchange changes with your other devices", load: () => import("./sync.js") },
+  serve: { summary: "Serve memories and the sync relay over HTTP", load: () => import("./serve.js") },
   model: { summary: "Write an embedding model as files for an app to host", load: () => import("./model.js") },
   mcp: { summary: "Serve the memory to an MCP client over stdio", load: () => import("./mcp.js") },
 };

@@ -24,6 +24,7 @@ export default command({
   options: {
     out: { value: "FILE", short: "o", help: "It appears whole or not at all. Default: stdout" },
     format: { value: "NAME", help: "jsonl or markdown. Default: jsonl, unless FILE ends in .md" },
+    encrypt: { help: "Encrypt it with $PURRSIST_KEY, which `import` then needs" },
     ...MEMORY,
   },
   async run({ positionals, values, progress }) {
@@ -35,7 +36,7 @@ export default command({
     if (/\.sqlite(-wal|-shm)?$/.test(file ?? "")) throw new UsageError("--out names a database. Choose another file.");
 
     return withExisting(values, async (memory) => {
-      const chunks = memory.export({ format }) as unknown as Chunks;
+      const chunks = memory.export({ format, encrypt: values.encrypt }) as unknown as Chunks;
       if (!file) {
         const failed = (await toStdout(chunks)) && (await omission(memory));
         return failed ? { json: undefined, text: "", failed } : undefined;

@@ -28,6 +28,7 @@ export default command({
       ["Model", stats.model ?? "none"],
       ["Size", byteSize(stats.bytes)],
       ["LLM", calls > 0 && `${counted(calls, "call")}, ${figure(inputTokens)} tokens in, ${figure(outputTokens)} out`],
+      ["Unsent", stats.sync !== undefined && counted(stats.sync.unsent, "change")],
       ["Failed jobs", stats.failed > 0 && figure(stats.failed)],
       ...stats.errors.map(({ message }): [string, string] => ["Error", message]),
     ];

@@ -5,12 +5,10 @@ import { MemoryError, toMemoryError } from "../error.js";
 import { Listeners } from "../events.js";
 import { type Connection, Memory } from "../memory.js";
 import { parseUser } from "../options.js";
+import type { RelayLimits } from "../sync/relay.js";
 import type { Env } from "./env.js";
 import type { Allowance, Spent } from "./object/counters.js";
-import type { Outcome, PurrsistMemory } from "./object/object.js";
-import type { Stub } from "./stub.js";
-
-type UserStub = Stub<PurrsistMemory, "call" | "work" | "spend" | "erase">;
+import type { Outcome, UserStub } from "./stub.js";
 
 /** The engine holds a call's arguments several times over, in memory that every user of the isolate shares. */
 const MAX_CALL_LENGTH = 4 * 2 ** 20;
@@ -56,6 +54,11 @@ export async function deleteUser(env: Env, user: string): Promise<void> {
  */
 export function spend(env: Env, user: string, counter: string, amount: number, allowance: Allowance): Promise<Spent> {
   return ask(env, user, (stub) => stub.spend(counter, amount, allowance));
+}
+
+/** Hands a device's request to the user's relay. */
+export function callRelay(env: Env, user: string, body: string, limits: RelayLimits): Promise<string> {
+  return ask(env, user, (stub) => stub.relay(user, body, limits));
 }
 
 /** A stub that has failed stays broken, so each call takes a new one. */

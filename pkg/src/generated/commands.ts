@@ -75,5 +75,6 @@ export const READS: readonly string[] = [
   "open",
   "exists",
   "changedElsewhere",
+  "unsent",
   "useEmbedder",
 ];

@@ -334,6 +334,15 @@ name?: string,
 pinned?: boolean, };
 
 /**
+ * Records were added, changed or erased.
+ */
+export type ChangedRecords = {
+/**
+ * Absent when any record may be among them.
+ */
+ids?: Array<string>, };
+
+/**
  * Whether a later message replaces an earlier one.
  */
 export type Comparison = { earlier: string, later: string,
@@ -631,7 +640,7 @@ preview?: Preview, };
 /**
  * The kind of a failure. Codes never change their meaning.
  */
-export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "cancelled" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
+export type ErrorCode = "invalid_argument" | "limit_exceeded" | "not_found" | "id_conflict" | "block_full" | "closed" | "cancelled" | "user_deleted" | "storage_failed" | "storage_full" | "storage_busy" | "storage_damaged" | "format_too_new" | "missing_key" | "wrong_key" | "relay_failed" | "model_unavailable" | "model_invalid" | "model_changed" | "embedder_failed" | "llm_failed" | "llm_unauthorized" | "llm_capped" | "unauthorized" | "forbidden" | "rate_limited" | "network_failed" | "not_configured" | "unsupported" | "internal";
 
 export type ErrorSource = "embedder" | "llm" | "storage";
 
@@ -651,7 +660,11 @@ export type ExportOptions = {
 /**
  * By default "jsonl", which `import` restores. "markdown" is for people to read.
  */
-format?: ExportFormat, };
+format?: ExportFormat,
+/**
+ * Encrypts the export with the memory's key, which `import` then needs.
+ */
+encrypt?: boolean, };
 
 export type ExportPage = { lines: string, cursor?: string, };
 
@@ -1551,6 +1564,24 @@ export type StoredExchange = {
  * To store the reply alone, give this as `after`.
  */
 after: string, };
+
+export type SyncStep = {
+/**
+ * The body to post. Absent when this device and the relay agree.
+ */
+request?: string,
+/**
+ * When they agree: a body that the relay answers once another device has written.
+ */
+listen?: string, unsent: number,
+/**
+ * Operations that have arrived, and need one that has not.
+ */
+waiting: number,
+/**
+ * Something to tell the app, which does not stop the sync.
+ */
+problem?: Failure, };
 
 /**
  * A `Date`, ISO 8601 text or epoch milliseconds. Text with no offset is in the user's time zone.

@@ -11,6 +11,7 @@ import { packVectors } from "../jobs/vectors.js";
 import type { EmbedKind } from "../model/embedder.js";
 import type { AppParts } from "../options.js";
 import type { StoreBatch, StoreEntry, StoreRange, Store } from "../store/store.js";
+import { type RelayCall, relayCaller } from "../sync/relay-call.js";
 
 export interface App {
   get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]>;
@@ -21,11 +22,15 @@ export interface App {
   callLlm(call: LlmCall): Promise<LlmReply>;
   /** Aborts the LLM call in flight, for good. */
   abortLlm(): Promise<void>;
+  callRelay(call: RelayCall): Promise<string>;
+  /** Aborts the requests to the relay that are in flight. */
+  abortRelay(): Promise<void>;
   tell(notice: Notice): Promise<void>;
 }
 
-export function lendApp({ store, embedder, llm }: AppParts, listeners?: Listeners): App {
+export function lendApp({ store, embedder, llm, relay }: AppParts, listeners?: Listeners): App {
   const closing = new AbortController();
+  const caller = relay && relayCaller(relay);
   const withStore = async <Result>(use: (store: Store) => Promise<Result> | Result) => {
     try {
       return await use(store!);
@@ -59,6 +64,8 @@ export function lendApp({ store, embedder, llm }: AppParts, listeners?: Listener
     },
     callLlm: (call) => callLlm(call, llm!, closing.signal),
     abortLlm: async () => closing.abort(),
+    callRelay: (call) => caller!.call(call),
+    abortRelay: async () => caller?.abort(),
     tell: async (notice) => listeners?.tell(notice),
   };
 }

@@ -1,7 +1,8 @@
 // An open memory in the engine's thread. Most ops go straight to the engine; the few here need the host too.
 
 import { encodeArguments } from "../arguments.js";
-import { changeBy, type Notice } from "../events.js";
+import { MemoryError } from "../error.js";
+import { changeBy, changeFrom, NO_RECORDS, type Notice } from "../events.js";
 import type { Need } from "../generated/types.js";
 import type { Connection, Stats } from "../memory.js";
 import { Background, type BackgroundParts } from "../jobs/background.js";
@@ -9,6 +10,7 @@ import { Embedding, type Surroundings } from "../jobs/embedding.js";
 import { keepingAlive } from "../jobs/waiting.js";
 import type { Settings } from "../options.js";
 import type { Storage } from "../store/store.js";
+import { Syncing } from "../sync/syncing.js";
 import type { App } from "./app.js";
 import type { Engine } from "./engine.js";
 import type { Written } from "./platform.js";
@@ -37,17 +39,21 @@ export class LocalConnection implements Connection {
   readonly #storage: Parts["storage"];
   readonly #embedding: Embedding | undefined;
   readonly #background: Schedule;
+  readonly #syncing: Syncing | undefined;
   readonly #tell: (notice: Notice) => void;
   readonly #calls = new Set<Promise<unknown>>();
   readonly #closing = new AbortController();
   /** The app has seen `close` resolve, so it hears of nothing more. */
   #silent = false;
-  /** The calls of `idle` and `flush` that have not ended. */
+  /** The calls of `idle`, `flush` and `sync` that have not ended. */
   #waiters = 0;
 
   constructor({ engine, settings, app, platform, storage, schedule = (parts) => new Background(parts) }: Parts) {
     const { signal } = this.#closing;
-    this.#tell = (notice) => void (this.#silent || app.tell(notice).catch(() => {}));
+    this.#tell = (notice) => {
+      if (notice.type === "change") this.#syncing?.wake();
+      if (!this.#silent) app.tell(notice).catch(() => {});
+    };
     const shared = { engine, app, platform, signal, tell: this.#tell };
     this.#app = app;
     this.#engine = engine;
@@ -62,14 +68,18 @@ export class LocalConnection implements Connection {
       idleMs: settings.idleMs,
       callsInFlight: () => Promise.allSettled(this.#calls),
     });
+    this.#syncing = settings.syncs ? new Syncing({ ...shared, onArrival: () => this.#background.wake() }) : undefined;
   }
 
   async call(op: string, args: string): Promise<string> {
-    if (op === "idle" || op === "flush") {
+    if (op === "sync" && !this.#syncing) {
+      throw new MemoryError("not_configured", "This memory has no relay. Open it with `key` and `sync`.");
+    }
+    if (op === "idle" || op === "flush" || op === "sync") {
       this.#waiters++;
       // So that `add(…); await idle()` covers that add, awaited or not.
       await Promise.allSettled(this.#calls);
-      await this.#background[op]().finally(() => this.#waiters--);
+      await (op === "sync" ? this.#syncing!.sync() : this.#background[op]()).finally(() => this.#waiters--);
       return "null";
     }
     if (op === "abort") {
@@ -78,8 +88,11 @@ export class LocalConnection implements Connection {
     }
     if (op === "finish") {
       await Promise.allSettled(this.#calls);
-      // To close a memory during `idle` or `flush` is to cancel their work.
-      return JSON.stringify(this.#waiters > 0 ? "finished" : await this.#background.finish());
+      // To close a memory during `idle`, `flush` or `sync` is to cancel their work.
+      if (this.#waiters > 0) return '"finished"';
+      const outcome = await this.#background.finish();
+      const isSent = (await this.#syncing?.finish(this.#background.finished())) ?? true;
+      return JSON.stringify(isSent ? outcome : "unfinished");
     }
     const call = op === "stats" ? this.#stats() : this.#answer(op, args);
     this.#calls.add(call);
@@ -87,22 +100,24 @@ export class LocalConnection implements Connection {
   }
 
   writtenElsewhere(written: Written): void {
-    if (written === "records") this.#tell({ type: "change", event: { origin: "elsewhere" } });
-    this.#background.wake();
+    if (written === "records") void this.committedElsewhere();
+    else this.#background.wake();
   }
 
-  /** For a store that can tell only that there was a commit. The engine finds out what it held. */
+  /** The engine finds out what the commits held. */
   async committedElsewhere(): Promise<void> {
-    const changed = await this.#engine.ask<boolean>("changedElsewhere").catch(() => true);
-    this.writtenElsewhere(changed ? "records" : "indexes");
+    const { json } = await this.#engine.run("changedElsewhere").catch(() => ({ json: "{}" }));
+    if (json !== "null") this.#tell(changeFrom("elsewhere", json));
+    this.#background.wake();
   }
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#calls);
     this.#silent = true;
     await this.#background.finished();
+    await this.#syncing?.finished();
     this.#closing.abort();
-    await this.#background.stopped();
+    await Promise.all([this.#background.stopped(), this.#syncing?.stopped()]);
     await this.#engine.close();
   }
 
@@ -132,11 +147,11 @@ export class LocalConnection implements Connection {
   }
 
   async #run(op: string, args: string, data?: Uint8Array): Promise<string> {
-    const { json, changed } = await this.#engine.run(op, args, data);
+    const { json, changed, records = NO_RECORDS } = await this.#engine.run(op, args, data);
     if (changed) {
       this.#engine.announce("records");
       this.#background.wake();
-      this.#tell(changeBy(op));
+      this.#tell(changeBy(op, records));
     }
     return json;
   }
@@ -147,6 +162,7 @@ export class LocalConnection implements Connection {
     const failure = this.#embedding?.failure;
     if (failure) stats.errors.push({ source: "embedder", code: failure.code, message: failure.message });
     if (this.#storage.persisted) stats.persisted = await this.#storage.persisted();
+    if (this.#syncing) stats.sync = await this.#syncing.status();
     return JSON.stringify(stats);
   }
 }

@@ -12,6 +12,8 @@ export interface Output {
   data: Uint8Array;
   /** The command committed something that other handles may care for. */
   changed: boolean;
+  /** If it changed records: the JSON that names them. */
+  records?: string | undefined;
 }
 
 type Request =
@@ -59,6 +61,11 @@ export class Engine {
   /** Tells other tabs that there is something new. */
   announce(written: Written): void {
     this.#peers?.announce(written);
+  }
+
+  /** Waits until no other tab listens to the relay. */
+  inTurn<Result>(listen: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    return this.#peers ? this.#peers.inTurn(listen, signal) : listen();
   }
 
   /** Closes after the commands that were already asked for. */

@@ -26,9 +26,11 @@ export interface Platform {
 /** What a commit held: something that an app can read, or only vectors and their graphs. */
 export type Written = "records" | "indexes";
 
-/** Other handles on the same store. Both methods only save work: the commit's guard keeps writes safe. */
+/** Other handles on the same store. The methods only save work: the commit's guard keeps writes safe. */
 export interface Peers {
   exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Lets one tab at a time listen to the relay, because a browser has few connections to a host. */
+  inTurn<Result>(listen: () => Promise<Result>, signal: AbortSignal): Promise<Result>;
   announce(written: Written): void;
   close(): void;
 }

@@ -2,7 +2,9 @@
 
 import { encodeArguments } from "../arguments.js";
 import { MemoryError } from "../error.js";
+import { changeFrom, NO_RECORDS } from "../events.js";
 import type { Due, Failure, LlmReply, NextJob, Stats } from "../generated/types.js";
+import type { Output } from "../host/engine.js";
 import type { Embedding, Passages, Surroundings } from "./embedding.js";
 import { Lane } from "./lane.js";
 import type { Turn } from "./lane.js";
@@ -124,8 +126,7 @@ export class Background {
     const embed = async () => canEmbed && worked("embed", () => this.#turn("embed"));
 
     await worked("consolidate", async () => {
-      const { changed } = await engine.run("consolidateIfIdle", JSON.stringify({ idleMs, closing: true }));
-      if (changed) this.#written("consolidate");
+      this.#written("consolidate", await engine.run("consolidateIfIdle", JSON.stringify({ idleMs, closing: true })));
       return { status: "idle" };
     });
     while ((await embed()) && inTime());
@@ -202,13 +203,11 @@ export class Background {
   async #consolidateTurn(idleMs: number): Promise<Turn> {
     const left = this.#quietUntil - performance.now();
     if (left > 0) return { status: "wait", ms: Math.ceil(left) };
-    const { json, changed } = await this.#parts.engine.run("consolidateIfIdle", JSON.stringify({ idleMs }));
+    const output = await this.#parts.engine.run("consolidateIfIdle", JSON.stringify({ idleMs }));
     this.#troubles.delete("consolidate");
-    if (changed) {
-      this.#written("consolidate");
-      this.wake("consolidate");
-    }
-    const { ms } = JSON.parse(json) as Due;
+    this.#written("consolidate", output);
+    if (output.changed) this.wake("consolidate");
+    const { ms } = JSON.parse(output.json) as Due;
     if (ms === undefined) return { status: "idle" };
     this.#quietUntil = performance.now() + ms;
     return { status: "wait", ms };
@@ -220,7 +219,7 @@ export class Background {
     const job = JSON.parse(next.json) as NextJob;
     this.#leased.delete(lane);
     // Facts that need no call are decided on the way to the next job.
-    if (next.changed) this.#written(lane);
+    this.#written(lane, next);
     if (job.status === "idle") {
       this.#troubles.delete(lane);
       if (lane === "llm") this.#deriving.note(0);
@@ -244,8 +243,7 @@ export class Background {
       if (before) this.#deriving.note(before.pending.llm);
       const made = await unlessAborted(this.#perform(job, next.data), signal).finally(stopRenewing);
       const { reply, data, refused, gaveUp } = made;
-      const { changed } = await engine.run("finishJob", encodeArguments({ lane, reply, refused }), data);
-      if (changed) this.#written(lane);
+      this.#written(lane, await engine.run("finishJob", encodeArguments({ lane, reply, refused }), data));
       if (gaveUp) throw this.#parts.embedding!.failure;
       if (before) this.#reviewCall(before, await engine.ask<Stats>("stats"));
       else if (!this.#parts.embedding?.failure) this.#troubles.delete(lane);
@@ -283,10 +281,11 @@ export class Background {
     await this.#parts.engine.ask("dropJob", { lane }).catch(() => {});
   }
 
-  #written(lane: LaneName): void {
+  #written(lane: LaneName, { changed, records = NO_RECORDS }: Output): void {
+    if (!changed) return;
     const hasRecords = lane === "llm" || lane === "consolidate";
     this.#parts.engine.announce(hasRecords ? "records" : "indexes");
-    if (hasRecords) this.#parts.tell({ type: "change", event: { origin: "background" } });
+    if (hasRecords) this.#parts.tell(changeFrom("background", records));
   }
 
   /** A job that is given up does not stop its lane, so only the counts show it. */

@@ -53,6 +53,7 @@ const EVENTS: Record<HistoryAction, string> = {
   retire: "DELETE",
   repeat: "NOOP",
   confirm: "NOOP",
+  refuse: "NOOP",
 };
 
 export interface Mem0Change {

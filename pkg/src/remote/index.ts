@@ -2,5 +2,5 @@
 
 export { MemoryError } from "../error.js";
 export type { Memory } from "../memory.js";
-export { connectMemory, type ConnectOptions } from "./connect.js";
+export { connectMemory, type ConnectOptions } from "./endpoint.js";
 export type { AccessToken } from "./request.js";

@@ -7,7 +7,7 @@ export type AccessToken = string | (() => Promise<string> | string);
 const CURE = "Check the url, the connection, and that PURRSIST_ALLOWED_ORIGINS has a page's origin";
 
 /** Returns the function that posts JSON text and resolves to the JSON text of the result. */
-export function poster(token: AccessToken, send: typeof fetch, signal: AbortSignal) {
+export function poster(token: AccessToken) {
   /** Kept until the Worker refuses it, and shared by the calls in flight. */
   let held: Promise<string> | undefined;
 
@@ -17,7 +17,7 @@ export function poster(token: AccessToken, send: typeof fetch, signal: AbortSign
     throw new MemoryError("unauthorized", "The token must be a string of printable ASCII on one line.");
   }
 
-  return async function post(url: string, body: string, mayRenew = true): Promise<string> {
+  return async function post(url: string, body: string, send: typeof fetch, signal: AbortSignal, mayRenew = true): Promise<string> {
     const used = (held ??= ask());
     const drop = () => held === used && (held = undefined);
     const credential = await used.catch((thrown: unknown) => {
@@ -44,7 +44,7 @@ export function poster(token: AccessToken, send: typeof fetch, signal: AbortSign
     if (status === 401 && typeof token !== "string") {
       drop();
       // The Worker did nothing, so even a write is safe to send again.
-      if (mayRenew) return post(url, body, false);
+      if (mayRenew) return post(url, body, send, signal, false);
     }
     throw new MemoryError(error.code, error.message);
   };

@@ -9,7 +9,7 @@ pub type Running<'a> = Pin<Box<dyn Future<Output = Result<String, Stop>> + 'a>>;
 
 macro_rules! commands {
     (
-        |$replica:ident, $embedder:ident, $llm:ident, $jobs:ident, $data:ident, $made:ident|
+        |$replica:ident, $embedder:ident, $llm:ident, $jobs:ident, $session:ident, $data:ident, $made:ident|
         $(
             $(#[doc = $doc:literal])+
             $name:ident(
@@ -23,7 +23,8 @@ macro_rules! commands {
             engine: &mut super::engine::Engine,
             command: &super::engine::Command,
         ) -> Result<(String, Vec<u8>), crate::recall::need::Stop> {
-            let super::engine::Engine { replica: $replica, embedder: $embedder, llm, jobs: $jobs } = engine;
+            let super::engine::Engine { replica: $replica, embedder: $embedder, llm, jobs: $jobs, session: $session } =
+                engine;
             let ($llm, $data, mut bytes) = (llm.as_ref(), &*command.data, Vec::new());
             let $made = &mut bytes;
             let args = if command.args.is_empty() { "{}" } else { &command.args };

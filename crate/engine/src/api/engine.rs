@@ -1,5 +1,7 @@
 //! The engine: the parts of one handle on one user's memory, and running a command on them.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -15,6 +17,8 @@ use crate::json::{parse, to_json};
 use crate::limits;
 use crate::recall::need::Stop;
 use crate::store::port::Port;
+use crate::store::vault::Vault;
+use crate::sync::relay::Session;
 use crate::time::{Time, TimeZone};
 
 /// Each lost race means that another writer made progress, so this is reached only under a flood.
@@ -42,6 +46,8 @@ pub struct Output {
     pub data: Vec<u8>,
     /// The command stored something, so other handles may want a hint.
     pub changed: bool,
+    /// If it added, changed or erased records: JSON, `{ "ids": […] }`, or `{}` when they are too many to name.
+    pub records: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +59,8 @@ struct Config {
     segment_size: Option<usize>,
     /// What `open` returned to the handle that this one replaces.
     deletions: Option<u32>,
+    key: Option<String>,
+    previous_key: Option<String>,
 }
 
 /// One handle on one user's memory. Any number of handles may share a store.
@@ -61,14 +69,20 @@ pub struct Engine {
     pub(super) embedder: Embedding,
     pub(super) llm: Option<Settings>,
     pub(super) jobs: Jobs,
+    pub(super) session: Session,
 }
 
 impl Engine {
-    /// `config` is JSON: `{ "embedder": bool, "llm": { … } }`. `seed` must be random: ids are made from it.
+    /// `config` is JSON: `{ "embedder": bool, "llm": { … }, "key": text }`. `seed` must come from a secure source of
+    /// randomness, and be new each time: ids and the cipher's nonces are made from it.
     pub fn new(config: &str, seed: [u8; 16], zone: Box<dyn TimeZone>) -> Result<Self> {
         let config: Config = parse(config)?;
+        let mut replica = Replica::new(Ids::new(seed), zone, config.deletions);
+        replica.log.port.vault =
+            Rc::new(Vault::new(config.key.as_deref(), config.previous_key.as_deref(), &seed)?);
         Ok(Self {
-            replica: Replica::new(Ids::new(seed), zone, config.deletions),
+            replica,
+            session: Session::default(),
             embedder: Embedding { is_expected: config.embedder, model: None },
             llm: config.llm.map(Settings::new).transpose()?,
             jobs: Jobs::new(config.segment_size.unwrap_or(SEGMENT_SIZE).max(2)),
@@ -77,7 +91,7 @@ impl Engine {
 
     /// Starts a command. Nothing happens until the run is stepped.
     pub fn start(&mut self, command: Command) -> Run<'_> {
-        let port = Port::default();
+        let port = Port::new(self.replica.log.port.vault.clone());
         (self.replica.log.port, self.replica.log.changed) = (port.clone(), false);
         self.replica.now = Time(command.now);
         Run::new(port, async move {
@@ -93,7 +107,8 @@ impl Engine {
                         Err(Stop::Needs(need)) => (to_json(&json!({ "need": need })), Vec::new()),
                         Err(Stop::Failed(error)) => return Err(error),
                     };
-                    return Ok(Output { json, data, changed: self.replica.log.changed });
+                    let records = self.replica.touched.take().map(|records| to_json(&records));
+                    return Ok(Output { json, data, changed: self.replica.log.changed, records });
                 }
             }
         })

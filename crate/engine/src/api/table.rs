@@ -27,9 +27,11 @@ use super::commands::refused::{Refused, RefusedOptions, refused};
 use super::commands::remember::{RememberOptions, remember, retire};
 use super::commands::revert::{RevertOptions, Reverted, revert};
 use super::commands::stats::{Stats, stats};
+use super::commands::sync::next_sync;
 use super::commands::update::{RecordChanges, update};
 use super::commands::user::{clear, destroy, exists};
 use crate::facts::entities::read::{Entity, Graph, GraphOptions, graph};
+use crate::index::touched::ChangedRecords;
 use crate::jobs::embed::use_embedder;
 use crate::jobs::lease::{Lane, release_lease, take_lease};
 use crate::jobs::llm::Pace;
@@ -45,8 +47,10 @@ use crate::recall::question::Query;
 use crate::recall::search::{SearchOptions, SearchResult, search};
 use crate::recall::why::{WhyResult, why};
 use crate::record::Place;
-use crate::sync::export::{ExportOptions, ExportPage, export};
-use crate::sync::import::{ImportedPiece, import};
+use crate::sync::export::{ExportOptions, ExportPage};
+use crate::sync::import::ImportedPiece;
+use crate::sync::relay::{SyncStep, unsent};
+use crate::sync::sealed::{export, import};
 use crate::view::filter::FilterInput;
 use crate::view::item::Item;
 use crate::working::blocks::edit::{ActorOptions, BlockEdit, edit_block};
@@ -60,7 +64,7 @@ use crate::working::window::{Answer, ContextWindow, Given, WindowOptions, window
 
 commands! {
     // `data` is the command's bytes, and `made` those of its result.
-    |replica, embedder, llm, jobs, data, made|
+    |replica, embedder, llm, jobs, session, data, made|
 
     /// Stores messages. Resolves when they are durable and keywords find them.
     add(messages: Box<RawValue> as "string | AnyMessage | readonly AnyMessage[]", options: Option<AddOptions>)
@@ -224,7 +228,8 @@ commands! {
     /// What is stored, what waits, and what went wrong.
     stats() -> Stats, Route, Read => stats(replica, embedder, llm);
 
-    /// Reads the index, and upgrades a store of an earlier format. The result goes into the config of a handle that replaces this one.
+    /// Reads the index, and upgrades a store of an earlier format or key. The result goes into the config of a handle
+    /// that replaces this one.
     open() -> Option<u32>, Host, Read => replica.upgrade().await.map(|()| replica.deletions)?;
 
     /// Takes operations of another device, as the lines of an export after its first.
@@ -236,8 +241,18 @@ commands! {
     /// Deletes the user.
     destroy() -> (), Host, Write, unloaded => destroy(replica).await?;
 
-    /// Whether another handle has changed records since this was last asked.
-    changedElsewhere() -> bool, Host, Read => std::mem::take(&mut replica.noticed.records);
+    /// The records that other handles have changed since this was last asked.
+    changedElsewhere() -> Option<ChangedRecords>, Host, Read => replica.noticed.records.take();
+
+    /// The next request to the relay. `begins` is for the first of a sync.
+    nextSync(begins: Option<bool>) -> SyncStep, Host, Write
+        => next_sync(replica, session, llm.is_some(), begins == Some(true)).await?;
+
+    /// Takes the relay's reply, which is the command's data.
+    finishSync() -> (), Host, Write => session.finish(replica, data).await?;
+
+    /// How many changes the relay may lack.
+    unsent() -> usize, Host, Read => unsent(replica);
 
     /// Names the host's embedder, once that has loaded.
     useEmbedder(id: String, dimensions: usize, scripts: Option<Vec<String>>, baseline: Option<f64>)

@@ -9,7 +9,7 @@ use super::verdicts::Verdict;
 use super::wording::Wording;
 use crate::error::Result;
 use crate::ids::{OpId, Seq};
-use crate::index::{Replica, Transaction};
+use crate::index::{Index, Replica, Transaction};
 use crate::log::operation::Effect;
 use crate::record::history::{Action, Actor, Ending, FactState, Refusal, Status};
 use crate::record::{Body, Record};
@@ -82,24 +82,24 @@ pub async fn decide(
                 refusals.push((target, Refusal::Immutable));
             }
             Verdict::Ends(_, ending) => events.push(close(cache, candidate, target, ending)),
-            // What the user wrote is never merged away.
-            Verdict::Repeats(_) if !is_new => {}
+            Verdict::Repeats(_) if !is_new => repeated = twins(&replica.index, cache, candidate, target),
             Verdict::Repeats(_) if cache.adds_a_number(candidate, target) => {
                 refusals.push((target, Refusal::Number))
             }
-            Verdict::Repeats(_) => repeated = Some(target),
+            Verdict::Repeats(_) => repeated = Some((candidate, target)),
         }
     }
     match repeated.filter(|_| events.is_empty()) {
-        Some(into) => {
-            events.extend([(candidate, Action::Merge { into }), (into, Action::Confirm { by: candidate })])
-        }
+        Some((by, into)) => events.extend([(by, Action::Merge { into }), (into, Action::Confirm { by })]),
         None if is_new => events.insert(0, (candidate, Action::Add)),
-        None => transaction.amend(
+        None => {}
+    }
+    if !is_new {
+        transaction.amend(
             &replica.index,
             candidate,
             Effect::Compare { edit: cache.records[&candidate].edit },
-        ),
+        );
     }
     events.extend(refusals.into_iter().map(|(other, reason)| (candidate, Action::Refuse { other, reason })));
     if let Some(valid_from) = valid_from(cache).filter(|time| is_new && Some(*time) != extracted_from) {
@@ -113,6 +113,16 @@ pub async fn decide(
         record.history.push(event);
     }
     Ok(())
+}
+
+/// Of two facts that were added apart and say the same, the one to merge and the one to keep. The later always goes into
+/// the earlier, so two devices that decide at once agree. What the user wrote or decided about is never merged away.
+fn twins(index: &Index, cache: &RecordCache, one: Seq, other: Seq) -> Option<(Seq, Seq)> {
+    let (one, other) = index.get(one).zip(index.get(other))?;
+    let (later, earlier) = if one.op > other.op { (one, other) } else { (other, one) };
+    let is_derived = one.receipt().is_some() && later.receipt().is_some() && !later.is_decided();
+    (is_derived && cache.state(later.seq).holds() && !cache.adds_a_number(later.seq, earlier.seq))
+        .then_some((later.seq, earlier.seq))
 }
 
 /// Follows merges and replacements from the fact that a verdict names to the one that was in force when the candidate

@@ -164,9 +164,9 @@ fn check_numbers(claim: &str, quote: Option<&str>, lines: &[Evidence]) -> Result
         unused.retain(|(number, next)| next.is_some() && !own.contains(number));
         // "95" may be written out as 1995, and "3.5k" as 3500.
         let replaces = |(number, next): &(String, _)| {
-            unused.iter().any(|(other, after)| {
-                after == next && !number.starts_with(other) && !number.ends_with(other)
-            })
+            unused
+                .iter()
+                .any(|(other, after)| after == next && !number.starts_with(other) && !number.ends_with(other))
         };
         unsaid.retain(|number| {
             claim.0.contains(number) && stated.iter().any(|count| count.0 == *number && replaces(count))

@@ -88,7 +88,8 @@ pub fn fails_control(decisions: &[Value], cases: usize) -> bool {
     decisions.iter().filter(|decision| ending_of(decision).is_some()).any(|decision| {
         let old = decision["old"].as_str().unwrap_or_default();
         let names_one = decision["id"].as_str().is_some_and(|id| !id.is_empty());
-        names_one && ordinal(&decision["n"]) == Some(cases) || CONTROL.0.iter().any(|known| same_words(known, old))
+        names_one && ordinal(&decision["n"]) == Some(cases)
+            || CONTROL.0.iter().any(|known| same_words(known, old))
     })
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::transaction::Staged;
-use super::{Index, Replica, Slot, Transaction};
+use super::{Index, Replica, Slot, Transaction, names};
 use crate::error::{Code, Error, Result};
 use crate::ids::{OpId, Seq};
 use crate::json::to_json;
@@ -19,14 +19,21 @@ use crate::log::table::{Part, Row, Table};
 impl Replica {
     pub(super) async fn apply(&mut self, mut transaction: Transaction) -> Result<Writes> {
         let own = std::mem::take(&mut transaction.erasure).split(|| transaction.next_op());
-        let Transaction { mut writes, mut records, receipts, voided, .. } = transaction;
+        let Transaction { mut writes, mut records, receipts, voided, mut changes, .. } = transaction;
+        // The names of what a damaged record held are lost, so only a comparison can find them on the relay.
+        let is_traceable = voided.iter().all(|seq| self.index.get(*seq).is_some());
+        writes.head.sync.iter_mut().for_each(|sync| sync.is_tracked &= is_traceable);
+        let key =
+            self.log.tracking_key().filter(|_| writes.head.sync.as_ref().is_some_and(|sync| sync.is_tracked));
+        let names_of =
+            |seq, row: &RecordRow| key.as_ref().map(|key| names::of_row(key, seq, row)).unwrap_or_default();
         writes.erasures.extend(own);
         let mut erasures = Erasures::default();
         writes.erasures.iter().for_each(|erasure| erasures.add(erasure));
         let is_void = |op| erasures.is_void(op);
 
         // The records whose text goes.
-        let mut gone = voided.clone();
+        let (mut gone, mut removed) = (voided.clone(), Vec::new());
         for &seq in &voided {
             let entry = self.index.get(seq);
             let is_added_again = records.get(&seq).is_some_and(|staged| !staged.additions.is_empty());
@@ -37,6 +44,7 @@ impl Replica {
                 continue;
             }
             records.remove(&seq);
+            removed.push(seq);
             writes.remove(Row(Table::Record, seq.0));
             writes.parts_of.extend(entry.is_none_or(|entry| entry.bytes_apart() > 0).then_some(seq.0));
         }
@@ -57,9 +65,29 @@ impl Replica {
             writes
                 .goes_if_full
                 .extend(staged.events.iter().any(|it| redacts_quotes(&it.op.action)).then_some(seq.0));
+            changes.before.extend(names_of(seq, &row));
             update(&mut row, staged, &is_void)?;
+            changes.after.extend(names_of(seq, &row));
             gone.extend(before.filter(|before| Some(*before) != row.text_version()).map(|_| seq));
             put_row(seq, row, &mut writes);
+        }
+        if let Some(key) = &key {
+            changes.before.extend(self.names_in(key, &removed).await?);
+            for (&number, receipt) in &receipts {
+                changes.before.extend(self.name_of_receipt(key, number));
+                let row = Row(Table::Receipt, number);
+                changes
+                    .after
+                    .extend(receipt.as_ref().and_then(|it| Some((it.op, names::of_receipt(key, it)?, row))));
+            }
+            // A `clear` from elsewhere has all erasures written again.
+            if writes.removes_any(Table::Erasure) {
+                changes
+                    .before
+                    .extend(names::of_erasures(key, self.log.erasures().await?.iter().map(|it| &it.1)));
+            }
+            changes.after.extend(names::of_erasures(key, writes.erasures.iter()));
+            changes.write(&mut writes);
         }
         for (number, receipt) in receipts {
             match receipt {

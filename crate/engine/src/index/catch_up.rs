@@ -31,8 +31,9 @@ impl Replica {
         }
         self.noticed.eviction |= bytes.is_none() && self.log.head_bytes.is_some();
         let rows = if self.loaded { self.log.changed_rows(&head).await? } else { None };
-        self.noticed.records |=
-            rows.as_ref().map_or(self.loaded, |rows| rows.iter().any(|row| row.0 == Table::Record));
+        if rows.is_none() && self.loaded {
+            self.noticed.records.note_all();
+        }
         match rows {
             Some(rows) => self.read_again(&rows).await?,
             None => self.load(&head).await?,
@@ -50,10 +51,12 @@ impl Replica {
     async fn read_again(&mut self, rows: &[Row]) -> Result<()> {
         for page in rows.chunks(PAGE) {
             for (row, framed) in page.iter().zip(self.log.port.rows(page).await?) {
+                self.noticed.records.note(*row, &self.index);
                 match framed {
                     Some(framed) => self.index.put(*row, unframe(&framed), &*self.zone),
                     None => self.index.remove(*row),
                 }
+                self.noticed.records.note(*row, &self.index);
             }
         }
         Ok(())

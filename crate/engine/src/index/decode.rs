@@ -81,6 +81,7 @@ impl Index {
             match event.op.action {
                 Effect::Link { edit: about, .. } if about == edit => due = due.and(Some(Due::Arbitration)),
                 Effect::Compare { edit: about } if about == edit => due = None,
+                Effect::Recompare => due = due.or(Some(Due::Arbitration)),
                 _ => {}
             }
             history.extend(self.action_of(&event.op.action).map(|action| event_of(&event, action)));

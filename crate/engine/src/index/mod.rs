@@ -9,7 +9,9 @@ mod decode;
 mod embedding;
 pub mod entry;
 pub mod hnsw;
+pub mod names;
 mod nearest;
+pub mod outbox;
 mod reading;
 pub mod receipts;
 mod record_snapshot;
@@ -17,6 +19,7 @@ mod records;
 mod replica;
 pub mod snapshot;
 pub mod threads;
+pub mod touched;
 mod transaction;
 mod upgrade;
 pub mod vector_rows;
@@ -246,7 +249,7 @@ impl Index {
                     row.iter().for_each(|erasure| known.add(erasure));
                 }
             }
-            Table::OldTombstone | Table::Log => {}
+            Table::OldTombstone | Table::Log | Table::Outbox => {}
         }
     }
 
@@ -261,7 +264,7 @@ impl Index {
                 self.snapshots.remove(&Row(table, number));
             }
             Table::Erasure => self.erasures = None,
-            Table::OldTombstone | Table::Log => {}
+            Table::OldTombstone | Table::Log | Table::Outbox => {}
         }
     }
 

@@ -88,7 +88,7 @@ impl Replica {
         Ok(framed.as_deref().and_then(unframe).and_then(|row| self.index.receipt_row(number, row)))
     }
 
-    pub(super) async fn unpage(&mut self, seq: Seq, row: &mut RecordRow) -> Result<()> {
+    pub async fn unpage(&mut self, seq: Seq, row: &mut RecordRow) -> Result<()> {
         let parts: Vec<_> = row.pages.iter().map(|page| Part(seq.0, page.part)).collect();
         match self.log.port.parts(&parts).await?.and_then(|pages| row.unpage(&pages)) {
             Some(()) => Ok(()),

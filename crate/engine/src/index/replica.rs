@@ -4,6 +4,7 @@
 //! transaction through it.
 
 use super::entry::Entry;
+use super::touched::Touched;
 use super::{Index, Transaction};
 use crate::error::{Code, Error, Result};
 use crate::ids::Ids;
@@ -20,6 +21,8 @@ pub struct Replica {
     /// The head's count of deletions when this handle first read it.
     pub deletions: Option<u32>,
     pub noticed: Noticed,
+    /// The records that the running command has written.
+    pub touched: Touched,
     /// Tells this handle from the others, in leases.
     pub name: String,
     /// The same, in the ids of its operations.
@@ -33,8 +36,8 @@ pub struct Replica {
 /// Changes to the store that this handle did not make.
 #[derive(Default)]
 pub struct Noticed {
-    /// Another handle may have changed records since the host last asked.
-    pub records: bool,
+    /// The records that other handles have written since the host last asked.
+    pub records: Touched,
     /// The head vanished, as when a browser evicts the site's data.
     pub eviction: bool,
 }
@@ -48,6 +51,7 @@ impl Replica {
             loaded: false,
             deletions,
             noticed: Noticed::default(),
+            touched: Touched::default(),
             name: ids.token(),
             writer: ids.draw(),
             ids,
@@ -73,19 +77,23 @@ impl Replica {
             self.log.commit(writes, &mut self.ids).await?
         else {
             self.loaded = false;
+            self.touched.note_all();
             return Ok(());
         };
         self.loaded &= !reloads;
         if wipes {
             self.index = Index::default();
+            self.touched.note_all();
         } else if changes_model {
             self.index.change_model(self.log.head.model.as_ref());
         }
         for (row, value) in rows {
+            self.touched.note(row, &self.index);
             match value {
                 Some(value) => self.index.put(row, Some(&value), &*self.zone),
                 None => self.index.remove(row),
             }
+            self.touched.note(row, &self.index);
         }
         self.index.settle(&*self.zone);
         leftovers.map_or(Ok(()), Err)

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::Index;
 use super::entry::Entry;
+use super::outbox::Changes;
 use crate::ids::{Key, OpId, Seq};
 use crate::log::Writes;
 use crate::log::operation::{
@@ -38,6 +39,7 @@ pub struct Transaction {
     pub(super) voided: BTreeSet<Seq>,
     /// This store's numbers for changes that were made elsewhere.
     numbers: Option<HashMap<OpId, u32>>,
+    pub changes: Changes,
 }
 
 /// The operations for one record's row.
@@ -77,6 +79,7 @@ impl Transaction {
             erasure: ErasureOp::default(),
             voided: BTreeSet::new(),
             numbers: None,
+            changes: Changes::default(),
         }
     }
 
@@ -89,7 +92,8 @@ impl Transaction {
 
     /// The id for a new operation. It is later than all that the store has, whatever the wall clock says.
     pub fn next_op(&mut self) -> OpId {
-        self.head.clock = self.head.clock.saturating_add(1).max(OpId::clock_at(self.now));
+        let now = Time(self.now.0.saturating_sub(self.head.sync.as_ref().map_or(0, |sync| sync.ahead_ms)));
+        self.head.clock = self.head.clock.saturating_add(1).max(OpId::clock_at(now));
         OpId { clock: self.head.clock, writer: self.writer }
     }
 
@@ -119,7 +123,7 @@ impl Transaction {
         self.receipt_row(index, op).is_some()
     }
 
-    fn receipt_row(&self, index: &Index, op: OpId) -> Option<u32> {
+    pub fn receipt_row(&self, index: &Index, op: OpId) -> Option<u32> {
         index.receipts.row_of(op).or_else(|| self.receipt_rows.get(&op).copied())
     }
 

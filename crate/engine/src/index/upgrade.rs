@@ -1,4 +1,4 @@
-//! Rewrites the rows of a store of format 1, a run of them in each commit.
+//! Rewrites the rows of a store of format 1, or of one that has a new key, a run of them in each commit.
 //!
 //! An old row reads the same before and after, so a kill or a full disk between two commits costs nothing. The first
 //! commit gives the head the new format, and a handle of the old release writes no more.
@@ -18,8 +18,18 @@ const BYTES: u32 = 1 << 20;
 impl Replica {
     /// If the store is full, the rest waits for the next time that it is opened.
     pub async fn upgrade(&mut self) -> Result<()> {
-        while let Some(upgrade) = self.log.head.upgrade {
-            let transaction = self.next_step(upgrade).await?;
+        loop {
+            let head = &self.log.head;
+            let transaction = match head.upgrade {
+                Some(upgrade) => self.next_step(upgrade).await?,
+                // A write would bring a deleted user back.
+                None if head.resealing.is_some() && !head.deleted => {
+                    let mut transaction = self.transaction();
+                    self.log.reseal_some(&mut transaction).await?;
+                    transaction
+                }
+                None => break,
+            };
             match self.commit(transaction).await {
                 Err(error) if error.code == Code::StorageFull => break,
                 outcome => outcome?,

@@ -171,9 +171,19 @@ pub async fn next_llm_job(
     }
 }
 
+/// How long a record is still left to the device that it came from. A `flush` waits for no other device.
+fn claimed_for(replica: &Replica, seq: Seq, pace: Pace) -> Option<i64> {
+    replica.log.head.sync.as_ref().filter(|_| pace != Pace::Flush)?.claimed_for(seq, replica.now)
+}
+
+/// The messages that wait for this device to extract their facts.
+fn own_waiting(replica: &Replica, pace: Pace) -> impl DoubleEndedIterator<Item = Seq> {
+    replica.index.receipts.waiting().filter(move |seq| claimed_for(replica, *seq, pace).is_none())
+}
+
 /// How long until the waiting messages are due for extraction. Absent if none waits.
-fn extraction_due_in(replica: &Replica, settings: &Settings) -> Option<i64> {
-    let waiting = || replica.index.receipts.waiting();
+fn extraction_due_in(replica: &Replica, settings: &Settings, pace: Pace) -> Option<i64> {
+    let waiting = || own_waiting(replica, pace);
     let stored_at = |seq: Seq| replica.index.get(seq).map_or(replica.now, |entry| entry.known_at).0;
     let was_begun = waiting().next()?.0 < replica.log.head.extraction_due;
     let is_full = || waiting().nth(settings.batch_size - 1).is_some();
@@ -209,12 +219,17 @@ async fn plan_llm_job(
     let Some(settings) = llm else { return Ok(Plan::Wait(i64::from(i32::MAX))) };
     let index = &replica.index;
     let size = |full: usize| standing.job_size.map_or(full, |most| most.clamp(1, full));
-    let mut candidates: Vec<_> = open_facts(index, Due::Arbitration).iter().map(|entry| entry.seq).collect();
-    let waiting = || index.receipts.waiting();
+    let [mut undecided, mut unlinked] = [Due::Arbitration, Due::Linking].map(|step| open_facts(index, step));
+    let all = undecided.iter().chain(&unlinked).map(|entry| entry.seq).chain(index.receipts.waiting());
+    let unclaimed_in = all.filter_map(|seq| claimed_for(replica, seq, pace)).min();
+    for facts in [&mut undecided, &mut unlinked] {
+        facts.retain(|entry| claimed_for(replica, entry.seq, pace).is_none());
+    }
+    let mut candidates: Vec<_> = undecided.iter().map(|entry| entry.seq).collect();
+    let waiting = || own_waiting(replica, pace);
 
     let is_due = |ms: i64| pace == Pace::Flush || (pace == Pace::WhenDue && ms == 0);
     let tokens = || settings.prompt_tokens.saturating_sub(extraction::overhead(llm));
-    let unlinked = open_facts(index, Due::Linking);
     let linking_in = linking_due_in(&unlinked, replica.now, settings);
     if linking_in.is_some_and(is_due) && candidates.len() < CASES / 2 {
         return Ok(Plan::Ask(Job::Link(Linking::plan(
@@ -224,9 +239,11 @@ async fn plan_llm_job(
             tokens(),
         ))));
     }
-    let extraction_in = extraction_due_in(replica, settings);
-    let (due, due_in) =
-        (extraction_in.is_some_and(is_due), extraction_in.into_iter().chain(linking_in).min());
+    let extraction_in = extraction_due_in(replica, settings, pace);
+    let (due, due_in) = (
+        extraction_in.is_some_and(is_due),
+        extraction_in.into_iter().chain(linking_in).chain(unclaimed_in).min(),
+    );
     // In a backlog, candidates gather until they fill a call.
     if due && candidates.len() < CASES / 2 {
         let first = waiting().next().and_then(|seq| index.get(seq));

@@ -7,6 +7,7 @@ use macro_rules_attribute::apply;
 use super::erasures::Unwritten;
 use super::head::{self, FORMAT, Head};
 use super::operation::ErasureOp;
+use super::sync_state::SyncState;
 use super::table::{Part, Row, Table, unframe};
 use super::{Log, snapshot};
 use crate::error::{Code, Error, Result};
@@ -45,6 +46,8 @@ pub struct Writes {
     /// The records that lose all their parts.
     pub parts_of: BTreeSet<u32>,
     pub erasures: Vec<ErasureOp>,
+    /// Values that are written again as they are.
+    pub(super) resealed: Vec<Write>,
     wipes: bool,
     pub erases: bool,
     /// Records that are rewritten without erased text. If the store has no room for that, they are removed.
@@ -76,6 +79,10 @@ impl Writes {
         self.rows.insert(row, None);
     }
 
+    pub fn removes_any(&self, table: Table) -> bool {
+        self.rows.iter().any(|(row, value)| row.0 == table && value.is_none())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty() && self.erasures.is_empty()
     }
@@ -83,8 +90,9 @@ impl Writes {
     /// Empties the store and gives it a new identity.
     pub fn wipe(&mut self) {
         let Head { deletions, revision, clock, .. } = self.head;
-        self.head =
-            Head { deletions, revision, clock, usage: self.head.usage.of_latest_day(), ..Head::default() };
+        let (usage, sync) = (self.head.usage.of_latest_day(), self.head.sync.take());
+        let sync = sync.map(|sync| SyncState { unsent: 0, unsettled: None, claims: Vec::new(), ..sync });
+        self.head = Head { deletions, revision, clock, usage, sync, ..Head::default() };
         self.rows.clear();
         (self.wipes, self.erases) = (true, true);
     }
@@ -97,7 +105,7 @@ impl Writes {
 
     /// Removals come first, so that erasing frees its room before it needs any.
     fn writes(&self, before: &Head, commit: &str, unlogged: bool) -> Vec<Write> {
-        let mut writes = Vec::new();
+        let mut writes = self.resealed.clone();
         if self.wipes {
             writes.push(everything());
         } else if self.head.model != before.model {
@@ -168,12 +176,15 @@ impl Log {
     pub fn writes(&self) -> Writes {
         let unwritten = self.unwritten.of(&self.head.identity).iter().map(|erasure| erasure.op.clock);
         let clock = unwritten.fold(self.head.clock, u64::max);
+        let mut head = Head { revision: self.head.revision + 1, clock, deleted: false, ..self.head.clone() };
+        head.sync.iter_mut().for_each(|sync| sync.is_tracked = self.tracking_key().is_some());
         Writes {
-            head: Head { revision: self.head.revision + 1, clock, deleted: false, ..self.head.clone() },
+            head,
             rows: BTreeMap::new(),
             parts: BTreeMap::new(),
             parts_of: BTreeSet::new(),
             erasures: Vec::new(),
+            resealed: Vec::new(),
             wipes: false,
             erases: false,
             goes_if_full: Vec::new(),
@@ -199,7 +210,7 @@ impl Log {
         if !erasures.is_empty() {
             staged.put(Row(Table::Erasure, staged.head.revision), to_json(&erasures).into_bytes());
         }
-        let head_bytes = to_json(&staged.head).into_bytes();
+        let head_bytes = self.seal_head(&staged.head);
         let mut has_erased = false;
         let leftovers = loop {
             let mut writes = staged.writes(&self.head, &commit, self.unlogged);

@@ -4,6 +4,8 @@ use macro_rules_attribute::apply;
 use serde::{Deserialize, Serialize};
 
 use super::format1::Upgrade;
+use super::sealing::Resealing;
+use super::sync_state::SyncState;
 use crate::error::{Code, Error, Result};
 use crate::language::Scripts;
 use crate::llm::standing::Standing;
@@ -14,7 +16,7 @@ use crate::{json, limits};
 pub const KEY: &[u8] = b"h";
 pub const FORMAT: u32 = 2;
 
-/// Plain JSON with no frame, so that any version can read any other's `format`.
+/// JSON with no frame, so that any version can read any other's `format`.
 #[apply(stored)]
 #[derive(Debug, Default)]
 pub struct Head {
@@ -26,6 +28,8 @@ pub struct Head {
     #[serde(default)]
     pub clock: u64,
     pub upgrade: Option<Upgrade>,
+    pub resealing: Option<Resealing>,
+    pub sync: Option<SyncState>,
     /// How often this user was deleted. A handle from before a deletion may not write.
     pub deletions: u32,
     /// Nothing was written since the last deletion.
@@ -97,13 +101,12 @@ impl Model {
 }
 
 impl Head {
-    pub fn decode(bytes: Option<&[u8]>) -> Result<Self> {
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             format: u32,
         }
 
-        let Some(bytes) = bytes else { return Ok(Self::default()) };
         match json::decode::<Self>(bytes).filter(|head| head.check().is_ok()) {
             Some(head) if head.format == FORMAT => Ok(head),
             Some(head) if head.format == 1 => Ok(Self { upgrade: Some(Upgrade::of(bytes)), ..head }),

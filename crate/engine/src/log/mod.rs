@@ -12,7 +12,9 @@ pub mod head;
 pub mod operation;
 pub mod record_row;
 pub mod rows;
+pub mod sealing;
 pub mod snapshot;
+pub mod sync_state;
 pub mod table;
 
 use std::collections::BTreeSet;
@@ -45,7 +47,7 @@ pub struct Log {
 impl Log {
     pub async fn read_head(&self) -> Result<(Head, Option<Vec<u8>>)> {
         let bytes = self.port.head().await?;
-        Ok((Head::decode(bytes.as_deref())?, bytes))
+        Ok((self.open_head(bytes.as_deref())?, bytes))
     }
 
     /// The rows written since this handle's revision, unless the log cannot tell.

@@ -269,6 +269,8 @@ pub enum Effect {
     Compare {
         edit: Option<OpId>,
     },
+    /// Another device was adding facts at the same time, so this one must be compared again.
+    Recompare,
     /// Arbitration has found since when the fact is true.
     Begin {
         valid_from: Time,

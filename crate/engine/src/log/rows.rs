@@ -12,7 +12,7 @@ pub const PAGE: usize = 512;
 impl Port {
     /// The head's bytes, unless the store is empty.
     pub async fn head(&self) -> Result<Option<Vec<u8>>> {
-        Ok(self.read(vec![head::KEY.to_vec()]).await?.pop().flatten())
+        Ok(self.read_as_stored(vec![head::KEY.to_vec()]).await?.pop().flatten())
     }
 
     /// Each row's joined chunks, still framed.
@@ -51,6 +51,13 @@ impl Port {
             }
         }
         Ok(values)
+    }
+
+    /// Up to so many of a table's first rows, still framed. They must be of one chunk each.
+    pub async fn first_rows(&self, table: Table, limit: usize) -> Result<Vec<(u32, Vec<u8>)>> {
+        let (start, end) = table.bounds();
+        let entries = self.scan(Range { start, end, limit: limit as u32 }).await?.into_iter();
+        Ok(entries.filter_map(|(key, framed)| Some((Row::parse(&key)?.0, framed))).collect())
     }
 
     /// Visits a table's rows with these numbers in order, a page at a time.

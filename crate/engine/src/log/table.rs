@@ -10,6 +10,7 @@ use crate::store::Write;
 const CHUNK: usize = 512 << 10;
 /// A row starts with its length (4 bytes) and its checksum (8 bytes).
 const HEADER: usize = 12;
+const PARTS: u8 = b'p';
 
 /// The order is the one in which rows must reach the index: each may refer to those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,6 +31,7 @@ pub enum Table {
     VectorsSnapshot = b'V',
     WordSnapshot = b'W',
     Log = b'l',
+    Outbox = b'o',
 }
 
 impl Table {
@@ -47,6 +49,11 @@ impl Table {
             Self::Word => Some(Self::WordSnapshot),
             _ => None,
         }
+    }
+
+    /// Whether the keys that begin with this byte are those of snapshots, segments or parts.
+    pub fn has_large_rows(first: u8) -> bool {
+        first.is_ascii_uppercase() || [Self::Hnsw as u8, PARTS].contains(&first)
     }
 
     pub fn bounds(self) -> (Vec<u8>, Vec<u8>) {
@@ -70,7 +77,8 @@ impl Row {
 
     /// Whether the row's number is within the limit. A key has no checksum, but a damaged one usually fails this.
     pub fn is_possible(self) -> bool {
-        matches!(self.0, Table::Log | Table::Erasure) || self.1 as usize <= limits::NUMBERS.most
+        matches!(self.0, Table::Log | Table::Erasure | Table::Outbox)
+            || self.1 as usize <= limits::NUMBERS.most
     }
 
     /// Removes every chunk.
@@ -90,7 +98,7 @@ pub struct Part(pub u32, pub u32);
 
 impl Part {
     pub fn key(self, chunk: usize) -> Vec<u8> {
-        [&b"p"[..], &self.0.to_be_bytes(), &self.1.to_be_bytes(), &(chunk as u16).to_be_bytes()].concat()
+        [&[PARTS][..], &self.0.to_be_bytes(), &self.1.to_be_bytes(), &(chunk as u16).to_be_bytes()].concat()
     }
 
     pub fn removal(self) -> Write {

@@ -69,7 +69,8 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
             candidates.values().filter(|found| matches.question.periods.contains(found.entry)).count();
         // As integers, so that the sum does not depend on the order.
         let fits = candidates.values().map(|found| matches.says(found.slot)).filter(|says| says.is_read());
-        let fits: Vec<_> = fits.map(|says| (says.topic_fit(&matches.question.classes) * 255.0) as usize).collect();
+        let fits: Vec<_> =
+            fits.map(|says| (says.topic_fit(&matches.question.classes) * 255.0) as usize).collect();
         let most = fits.iter().max().map_or(0, |best| best * fits.len());
         Self {
             topic_rarity: 1.0 - fits.iter().sum::<usize>() as f32 / most.max(1) as f32,
@@ -123,7 +124,8 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
         // Only a user's words are classified, which must not favour them when the assistant's are asked for.
         let (wants, says) =
             (&question.classes, if intent.assistant { Says::default() } else { passage.says });
-        let (topic, is_within) = (says.topic_fit(wants) * self.topic_rarity, f32::from(question.periods.contains(entry)));
+        let (topic, is_within) =
+            (says.topic_fit(wants) * self.topic_rarity, f32::from(question.periods.contains(entry)));
         // A long message may have its lasting statement in another passage than the one that matches.
         let most = |of: fn(Says) -> Chance| {
             found

@@ -4,6 +4,7 @@
 
 mod memory;
 pub(crate) mod port;
+pub(crate) mod vault;
 
 pub use memory::MemoryStore;
 use serde::Serialize;

@@ -5,7 +5,8 @@ use std::future::poll_fn;
 use std::rc::Rc;
 use std::task::Poll;
 
-use super::{Batch, Range};
+use super::vault::Vault;
+use super::{Batch, Range, Write};
 use crate::error::{Code, Error, Result};
 
 pub enum Request {
@@ -26,7 +27,10 @@ pub enum Answer {
 }
 
 #[derive(Clone, Default)]
-pub struct Port(Rc<Exchange>);
+pub struct Port {
+    exchange: Rc<Exchange>,
+    pub vault: Rc<Vault>,
+}
 
 #[derive(Default)]
 struct Exchange {
@@ -35,16 +39,28 @@ struct Exchange {
 }
 
 impl Port {
+    pub fn new(vault: Rc<Vault>) -> Self {
+        Self { exchange: Rc::default(), vault }
+    }
+
     /// What the suspended command has asked for.
     pub fn take_request(&self) -> Option<Request> {
-        self.0.request.take()
+        self.exchange.request.take()
     }
 
     pub fn answer(&self, answer: Result<Answer>) {
-        self.0.answer.set(Some(answer));
+        self.exchange.answer.set(Some(answer));
     }
 
     pub async fn read(&self, keys: Vec<Vec<u8>>) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut values = self.read_as_stored(keys.clone()).await?;
+        for (key, value) in keys.iter().zip(&mut values) {
+            value.iter_mut().try_for_each(|value| self.vault.open(key, value))?;
+        }
+        Ok(values)
+    }
+
+    pub async fn read_as_stored(&self, keys: Vec<Vec<u8>>) -> Result<Vec<Option<Vec<u8>>>> {
         let count = keys.len();
         if count == 0 {
             return Ok(Vec::new());
@@ -58,17 +74,26 @@ impl Port {
     pub async fn scan(&self, range: Range) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         let (start, end) = (range.start.clone(), range.end.clone());
         match self.ask(Request::Scan(range)).await? {
-            Answer::Entries(entries)
+            Answer::Entries(mut entries)
                 if entries.is_sorted_by_key(|entry| &entry.0)
                     && entries.iter().all(|entry| (&start..&end).contains(&&entry.0)) =>
             {
+                entries.iter_mut().try_for_each(|(key, value)| self.vault.open(key, value))?;
                 Ok(entries)
             }
             _ => Err(broken_contract("`scan` with the range's entries in ascending order")),
         }
     }
 
-    pub async fn commit(&self, batch: Batch) -> Result<bool> {
+    /// The guarded key is compared by its bytes, so its value passes as it is.
+    pub async fn commit(&self, mut batch: Batch) -> Result<bool> {
+        for write in &mut batch.writes {
+            if let Write::Put { key, value } = write
+                && *key != batch.guard.key
+            {
+                self.vault.seal(key, value);
+            }
+        }
         match self.ask(Request::Commit(batch)).await? {
             Answer::Committed(done) => Ok(done),
             _ => Err(broken_contract("`commit` with true or false")),
@@ -76,8 +101,8 @@ impl Port {
     }
 
     async fn ask(&self, request: Request) -> Result<Answer> {
-        self.0.request.set(Some(request));
-        poll_fn(|_| self.0.answer.take().map_or(Poll::Pending, Poll::Ready)).await
+        self.exchange.request.set(Some(request));
+        poll_fn(|_| self.exchange.answer.take().map_or(Poll::Pending, Poll::Ready)).await
     }
 }
 

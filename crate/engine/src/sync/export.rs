@@ -26,6 +26,8 @@ pub enum ExportFormat {
 pub struct ExportOptions {
     /// By default "jsonl", which `import` restores. "markdown" is for people to read.
     pub format: Option<ExportFormat>,
+    /// Encrypts the export with the memory's key, which `import` then needs.
+    pub encrypt: Option<bool>,
 }
 
 #[apply(output)]
@@ -39,7 +41,7 @@ pub(super) type Position = [u32; 10];
 
 pub async fn export(
     replica: &mut Replica,
-    options: Option<ExportOptions>,
+    options: ExportOptions,
     cursor: Option<String>,
 ) -> Result<ExportPage> {
     let mut position = [0; 10];
@@ -59,7 +61,7 @@ pub async fn export(
         }
     }
     let mut lines = String::new();
-    let goes_on = if options.unwrap_or_default().format == Some(ExportFormat::Markdown) {
+    let goes_on = if options.format == Some(ExportFormat::Markdown) {
         markdown_page(replica, &mut position, &mut lines).await?
     } else {
         if cursor.is_none() {

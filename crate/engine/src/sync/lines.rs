@@ -46,7 +46,7 @@ pub fn write(operation: &Operation, revision: Option<u32>, lines: &mut String) {
     };
     // The two objects become one.
     let front = to_json(&Front { kind, revision });
-    lines.extend([&front[..front.len() - 1], ",", &json[1..], "\n"]);
+    lines.extend([&front[..front.len() - 1], if front == "{}" { "" } else { "," }, &json[1..], "\n"]);
 }
 
 pub fn read(envelope: &Envelope, line: &str) -> Result<Line> {
@@ -57,6 +57,14 @@ pub fn read(envelope: &Envelope, line: &str) -> Result<Line> {
         "erasure" => Operation::Erasure(parse(line)?),
         _ => Operation::Addition(parse(line)?),
     }))
+}
+
+/// The checked operation in a line, unless it is an export's last.
+pub fn operation(line: &str) -> Result<Option<Operation>> {
+    match read(&parse(line)?, line)? {
+        Line::Operation(mut operation) => check(&mut operation).map(|()| Some(operation)),
+        Line::End(_) => Ok(None),
+    }
 }
 
 /// Checks of an operation what the command that made it would have.

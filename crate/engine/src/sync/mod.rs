@@ -1,4 +1,4 @@
-//! Export and import of a whole memory. `docs/export.md` describes the format.
+//! Operations on their way out and in: by a relay, or in a file. `docs/export.md` describes their format.
 //!
 //! An export is the store's operations in the order of their arrival, so each names only what came before it. It can be
 //! replayed in pieces, and any beginning of it is a state that makes sense.
@@ -10,8 +10,11 @@ pub mod history;
 pub mod import;
 pub mod lines;
 mod markdown;
+pub mod merge;
 pub mod opening;
+pub mod relay;
 mod replay;
+pub mod sealed;
 pub mod unnamed;
 
 use crate::error::{Code, Error};

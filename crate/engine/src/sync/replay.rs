@@ -255,8 +255,10 @@ impl Replay {
         // A record that was here keeps its text and metadata, so it must not be told that they changed.
         let may_gain = match &event.action {
             Effect::Add | Effect::Begin { .. } => history.decisions.is_empty(),
-            Effect::Repeat { .. } | Effect::Confirm { .. } | Effect::End { .. } | Effect::Refuse { .. } => true,
-            Effect::Profile { .. } | Effect::Compare { .. } => true,
+            Effect::Repeat { .. } | Effect::Confirm { .. } | Effect::End { .. } | Effect::Refuse { .. } => {
+                true
+            }
+            Effect::Profile { .. } | Effect::Compare { .. } | Effect::Recompare => true,
             // Its words are those of the text that it read.
             Effect::Link { edit, .. } => replica.index.get(seq).is_some_and(|entry| entry.edit() == *edit),
             Effect::Revert { undoes } => history.decisions.contains(undoes),

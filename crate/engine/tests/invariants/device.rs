@@ -9,6 +9,7 @@ use crate::host::{Host, Shared};
 
 pub struct Device {
     pub host: Host,
+    key: Option<&'static str>,
     /// What `merge` has handed back.
     pub waiting: String,
 }
@@ -34,21 +35,27 @@ fn answer(task: &Value) -> Value {
 
 impl Device {
     pub fn new() -> Self {
-        Self::on(Shared::default())
+        Self::on(Shared::default(), None)
     }
 
-    fn on(store: Shared) -> Self {
-        Self {
-            host: Host::open(&store, json!({ "llm": { "provider": "function" } })),
-            waiting: String::new(),
-        }
+    pub fn on(store: Shared, key: Option<&'static str>) -> Self {
+        let host = Host::open(&store, json!({ "llm": { "provider": "function" }, "key": key }));
+        Self { host, key, waiting: String::new() }
     }
 
     /// As when a folder is copied, or a backup restored.
     pub fn copy(&self) -> Self {
-        let mut copy = Self::on(Rc::new(RefCell::new(self.host.store.borrow().clone())));
-        copy.host.now = self.host.now;
-        copy
+        self.at_its_time(Self::on(Rc::new(RefCell::new(self.host.store.borrow().clone())), self.key))
+    }
+
+    /// Another handle on its store.
+    pub fn reopened(&self) -> Self {
+        self.at_its_time(Self::on(self.host.store.clone(), self.key))
+    }
+
+    fn at_its_time(&self, mut other: Self) -> Self {
+        other.host.now = self.host.now;
+        other
     }
 
     pub fn ok(&mut self, op: &str, args: Value) -> Value {

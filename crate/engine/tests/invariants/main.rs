@@ -1,6 +1,8 @@
 //! The invariants of `ARCHITECTURE.md`, held against the engine alone, where races can be staged exactly.
 
+mod acts;
 mod device;
+mod encryption;
 mod erasing;
 mod handles;
 mod host;
@@ -8,4 +10,6 @@ mod merging;
 mod native;
 mod numbers;
 mod ranking;
+mod relay;
 mod snapshots;
+mod syncing;

@@ -1,11 +1,11 @@
-// purrsist's own routes: one for each method of `Memory`, two for back ends, and their description.
+// purrsist's own routes: one for each method of `Memory`, one for devices that sync, two for back ends, and their description.
 
 import { Hono } from "hono";
 import { fields } from "../../checks.js";
 import description from "../../generated/openapi.json" with { type: "json" };
 import { parseUser } from "../../options.js";
 import { PREFIX, ROUTES } from "../../remote/routes.js";
-import { connectionTo, deleteUser } from "../client.js";
+import { callRelay, connectionTo, deleteUser } from "../client.js";
 import {
   actFor,
   checkBatch,
@@ -30,6 +30,14 @@ for (const [op, [, ...names]] of Object.entries(ROUTES)) {
     return c.body(await connectionTo(c.env, user).call(op, text), 200, { "content-type": "application/json" });
   });
 }
+
+restRoutes.post("/sync", async (c) => {
+  const [user, text] = [await actFor(c, namedUser(c)), await readText(c)];
+  parseJson(text);
+  const { maxBodyBytes: bodyBytes, maxSyncBytes: storedBytes } = c.var.settings;
+  const reply = await callRelay(c.env, user, text, { bodyBytes, storedBytes });
+  return c.body(reply, 200, { "content-type": "application/json" });
+});
 
 restRoutes.post("/signToken", async (c) => {
   requireAdmin(c);

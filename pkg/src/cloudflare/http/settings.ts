@@ -12,6 +12,8 @@ export interface HttpEnv {
   PURRSIST_REQUESTS_PER_MINUTE?: string | number;
   /** Default: 2 MiB. */
   PURRSIST_MAX_BODY_BYTES?: string | number;
+  /** The most that one user's devices may keep on the sync relay. Default: 1 GB. */
+  PURRSIST_MAX_SYNC_BYTES?: string | number;
   /** "true" lets Mem0's clients delete every user with one `deleteUsers` that names none. Default: "false". */
   PURRSIST_MEM0_DELETE_ALL_USERS?: string | boolean;
   /** The one model that the LLM relay serves. Without it the relay is off. */
@@ -38,6 +40,7 @@ export interface HttpSettings {
   origins: string[];
   requestsPerMinute: number;
   maxBodyBytes: number;
+  maxSyncBytes: number;
   mem0DeletesAllUsers: boolean;
   relay: RelaySettings | undefined;
 }
@@ -56,6 +59,7 @@ export function readSettings(env: HttpEnv): HttpSettings {
     requestsPerMinute: count(env, "PURRSIST_REQUESTS_PER_MINUTE", 600),
     // A body is held several times over on its way to the engine, and many requests share an isolate's 128 MB.
     maxBodyBytes: count(env, "PURRSIST_MAX_BODY_BYTES", 2 * 2 ** 20),
+    maxSyncBytes: count(env, "PURRSIST_MAX_SYNC_BYTES", 1e9),
     mem0DeletesAllUsers: flag(env, "PURRSIST_MEM0_DELETE_ALL_USERS"),
     relay: relay(env),
   };

@@ -6,8 +6,9 @@ import { MemoryError } from "../../error.js";
 import { fields, unsupported } from "../../mem0/fields.js";
 import { checkWhole, MAX_RESULTS, parsePaging } from "../../mem0/requests.js";
 import { deleteUser } from "../client.js";
-import { directoryOf, type UserPage } from "../directory.js";
 import { actFor, type Gateway } from "../http/gateway.js";
+import { directoryOf } from "../stub.js";
+import type { UserPage } from "../user-list.js";
 import { links, readCall, readErasure, segment } from "./call.js";
 import { memoriesOf } from "./owners.js";
 

@@ -26,11 +26,13 @@ const PREFIX = "counter:";
 /** A window up to this long is stored only at each tenth of its limit, so an ordinary request writes no row. */
 const SHORT_MS = 60_000;
 
+type Kv = State["storage"]["kv"];
+
 export class Counters {
-  readonly #kv: State["storage"]["kv"];
+  readonly #kv: Pick<Kv, "get" | "put">;
   readonly #counts = new Map<string, Count>();
 
-  constructor(kv: State["storage"]["kv"]) {
+  constructor(kv: Pick<Kv, "get" | "put">) {
     this.#kv = kv;
   }
 
@@ -48,11 +50,11 @@ export class Counters {
     }
     return { allowed, remaining: Math.max(0, limit - used), retryAfterMs: until - now, window: until };
   }
+}
 
-  /** Keeps the running windows through `wipe`, or erasing oneself would renew every allowance. */
-  async outlast(wipe: () => Promise<void>): Promise<void> {
-    const running = [...this.#kv.list<Count>({ prefix: PREFIX })].filter(([, { until }]) => until > Date.now());
-    await wipe();
-    for (const [key, count] of running) this.#kv.put(key, count);
-  }
+/** Keeps the running windows through `wipe`, or erasing oneself would renew every allowance. */
+export async function keepingCounters(kv: Kv, wipe: () => Promise<void>): Promise<void> {
+  const running = [...kv.list<Count>({ prefix: PREFIX })].filter(([, { until }]) => until > Date.now());
+  await wipe();
+  for (const [key, count] of running) kv.put(key, count);
 }

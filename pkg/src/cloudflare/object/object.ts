@@ -1,35 +1,20 @@
-// The Durable Object that holds one user's memory. `../client.ts` is the way to it.
+// The Durable Object that holds one user's memory, and the relay of their devices. `../client.ts` is the way to it.
 
 import { DurableObject } from "cloudflare:workers";
-import { MemoryError, type PlainError, toMemoryError } from "../../error.js";
-import type { METHODS, OTHER_ROUTES } from "../../generated/commands.js";
+import { MemoryError, toMemoryError } from "../../error.js";
 import type { Stats } from "../../generated/types.js";
-import { directoryOf } from "../directory.js";
+import { Relay, type RelayLimits } from "../../sync/relay.js";
 import type { Env } from "../env.js";
+import { directoryOf, type Outcome, outcome } from "../stub.js";
+import { ADDS, full, grows, onlyRemoves, type Write } from "../writes.js";
 import { CACHE_BYTES, evict, type Need, withMemory } from "./cache.js";
-import { type Allowance, Counters, type Spent } from "./counters.js";
+import { type Allowance, Counters, keepingCounters, type Spent } from "./counters.js";
 import { type Lane, runSlice, type Slice } from "./jobs.js";
 import { pause } from "./pause.js";
 import { loadEngine, Resident } from "./resident.js";
 import { type ObjectSettings, readSettings } from "./settings.js";
+import { ObjectStore } from "./store.js";
 
-/** RPC keeps only the message of what is thrown, so failures are returned. */
-export type Outcome<Value> = { value: Value } | { error: PlainError };
-
-/** The engine's table does not say how an op writes, so the sets below do. This holds them to its names. */
-type Write = Extract<(typeof METHODS | typeof OTHER_ROUTES)[number], { 1: "write" }>[0];
-
-/** The ops that can create a user, and with `update`, those that a full memory refuses. */
-const ADDS: ReadonlySet<string> = new Set<Write>([
-  "add",
-  "addDocument",
-  "remember",
-  "import",
-  "importRecords",
-  "editBlock",
-  "storeExchange",
-  "editFile",
-]);
 const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind", "clear", "rebuildFacts", "doctor"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
@@ -47,14 +32,14 @@ export class PurrsistMemory extends DurableObject<Env> {
   /** The slices of one lane take turns. */
   readonly #lanes: Partial<Record<Lane, Promise<unknown>>> = {};
   #parsed: ObjectSettings | undefined;
+  #relay: Relay | undefined;
   #alarmAt = Infinity;
 
   /** @internal Runs one op of `Memory`. Arguments and result are JSON text. */
   call(user: string, op: string, args: string): Promise<Outcome<string>> {
-    const grows = ADDS.has(op) || op === "update";
     return outcome(() =>
-      this.#use("callers", grows ? args.length * GROWTH : 0, async (memory) => {
-        if (grows && !onlyRemoves(op, args)) await this.#refuseIfFull(memory);
+      this.#use("callers", grows(op) ? args.length * GROWTH : 0, async (memory) => {
+        if (grows(op) && !onlyRemoves(op, args)) await this.#refuseIfFull(memory);
         if (ADDS.has(op)) await this.#enlist(user);
         const result = await memory.connection.call(op, args);
         memory.erased ||= ERASES.has(op);
@@ -80,6 +65,14 @@ export class PurrsistMemory extends DurableObject<Env> {
     });
   }
 
+  /** @internal One request of a device. It loads no engine. */
+  relay(user: string, body: string, limits: RelayLimits): Promise<Outcome<string>> {
+    return outcome(async () => {
+      await this.#enlist(user);
+      return (this.#relay ??= new Relay(new ObjectStore(this.ctx.storage, "blobs"))).answer(body, limits);
+    });
+  }
+
   /** @internal */
   spend(counter: string, amount: number, allowance: Allowance): Promise<Outcome<Spent>> {
     return outcome(async () => this.#counters.spend(counter, amount, allowance));
@@ -91,7 +84,9 @@ export class PurrsistMemory extends DurableObject<Env> {
       outcome(async () => {
         evict(this.#owner);
         this.#alarmAt = Infinity;
-        await this.#counters.outlast(() => this.ctx.storage.deleteAll());
+        await keepingCounters(this.ctx.storage.kv, () => this.ctx.storage.deleteAll());
+        this.#relay?.wake();
+        this.#relay = undefined;
         await this.ctx.storage.deleteAlarm();
         await directoryOf(this.env)?.remove(user);
         return null;
@@ -141,11 +136,7 @@ export class PurrsistMemory extends DurableObject<Env> {
       evict(this.#owner);
       throw new MemoryError("closed", "The memory is being weighed again. Try again.");
     }
-    throw new MemoryError(
-      "storage_full",
-      `This memory has reached the limit of ${maxBytes / 1e6} MB for one user, so nothing was added. ` +
-        "It can still be searched and exported. Make room with delete or forget.",
-    );
+    throw full(maxBytes);
   }
 
   /** Before the first write, so that no user has records and is not listed. */
@@ -187,25 +178,5 @@ export class PurrsistMemory extends DurableObject<Env> {
     if (at >= this.#alarmAt) return;
     this.#alarmAt = at;
     void this.ctx.storage.setAlarm(at);
-  }
-}
-
-/** Whether a call edits a block or a file, and adds no line. */
-function onlyRemoves(op: string, args: string): boolean {
-  if (op !== "editBlock" && op !== "editFile") return false;
-  const { edit, command } = JSON.parse(args) as { edit?: unknown; command?: unknown };
-  if (op === "editFile") return command === "delete";
-  return Object.keys(edit ?? {}).every((field) => field === "remove" || field === "drop");
-}
-
-async function outcome<Value>(work: () => Promise<Value>): Promise<Outcome<Value>> {
-  try {
-    // A call whose engine was freed under it has changed nothing, and runs again on a new one.
-    return {
-      value: await work().catch((thrown: MemoryError) => (thrown?.code === "closed" ? work() : Promise.reject(thrown))),
-    };
-  } catch (thrown) {
-    const { code, message } = toMemoryError(thrown, "internal", "The Durable Object failed");
-    return { error: { code, message } };
   }
 }

@@ -14,22 +14,19 @@ type Variable = Extract<keyof Env, `PURRSIST_${string}`>;
 const MAX_MEMORY_BYTES = 24_000_000;
 
 export interface ObjectSettings {
+  options: OpenOptions;
   settings: Settings;
   parts: AppParts;
   maxBytes: number;
 }
 
-/** The engine's wasm must be loaded. */
-export function readSettings(env: Env): ObjectSettings {
+/** The engine's wasm must be loaded. `maxBytes` is the default size of a memory. */
+export function readSettings(env: Env, maxBytes = MAX_MEMORY_BYTES): ObjectSettings {
   const timeZone = text(env, "PURRSIST_TIME_ZONE") ?? "UTC";
   blame("PURRSIST_TIME_ZONE", () => zoneOffsets(timeZone));
-  const [settings, parts] = parseOpenOptions({
-    embedder: embedder(env),
-    llm: llm(env),
-    consolidate: consolidate(env),
-    timeZone,
-  });
-  return { settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", MAX_MEMORY_BYTES) };
+  const options = { embedder: embedder(env), llm: llm(env), consolidate: consolidate(env), timeZone } as OpenOptions;
+  const [settings, parts] = parseOpenOptions(options);
+  return { options, settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", maxBytes) };
 }
 
 function embedder(env: Env): Embedder | ModelSource | false {

@@ -16,23 +16,25 @@ const bytes = (value: unknown) => new Uint8Array(value as ArrayBuffer);
 /** Every method is synchronous, so nothing else in the isolate runs during a command. */
 export class ObjectStore implements Store {
   readonly #storage: State["storage"];
+  readonly #table: string;
   #hasTable = false;
 
-  constructor(storage: State["storage"]) {
+  constructor(storage: State["storage"], table: "records" | "blobs" = "records") {
     this.#storage = storage;
+    this.#table = table;
   }
 
   get(keys: Uint8Array[]): (Uint8Array | undefined)[] {
     if (!this.#exists()) return keys.map(() => undefined);
     return keys.map((key) => {
-      const [row] = this.#storage.sql.exec("SELECT value FROM records WHERE key = ?", key).toArray();
+      const [row] = this.#storage.sql.exec(`SELECT value FROM ${this.#table} WHERE key = ?`, key).toArray();
       return row && bytes(row.value);
     });
   }
 
   scan({ start, end, limit }: StoreRange): StoreEntry[] {
     if (!this.#exists()) return [];
-    const sql = "SELECT key, value FROM records WHERE key >= ? AND key < ? ORDER BY key LIMIT ?";
+    const sql = `SELECT key, value FROM ${this.#table} WHERE key >= ? AND key < ? ORDER BY key LIMIT ?`;
     const entries: StoreEntry[] = [];
     let size = 0;
     for (const [key, value] of this.#storage.sql.exec(sql, start, end, limit).raw()) {
@@ -51,7 +53,7 @@ export class ObjectStore implements Store {
     try {
       this.#storage.transactionSync(() => {
         if (!this.#hasTable) {
-          this.#storage.sql.exec("CREATE TABLE records (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID");
+          this.#storage.sql.exec(`CREATE TABLE ${this.#table} (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID`);
         }
         for (const write of writes) this.#apply(write);
       });
@@ -64,14 +66,14 @@ export class ObjectStore implements Store {
 
   #apply(write: StoreWrite): void {
     const { sql } = this.#storage;
-    if (write.type === "put") sql.exec("INSERT OR REPLACE INTO records VALUES (?, ?)", write.key, write.value);
-    else if (write.type === "delete") sql.exec("DELETE FROM records WHERE key = ?", write.key);
-    else sql.exec("DELETE FROM records WHERE key >= ? AND key < ?", write.start, write.end);
+    if (write.type === "put") sql.exec(`INSERT OR REPLACE INTO ${this.#table} VALUES (?, ?)`, write.key, write.value);
+    else if (write.type === "delete") sql.exec(`DELETE FROM ${this.#table} WHERE key = ?`, write.key);
+    else sql.exec(`DELETE FROM ${this.#table} WHERE key >= ? AND key < ?`, write.start, write.end);
   }
 
   /** The first commit makes the table, so that reading a user who does not exist stores nothing. */
   #exists(): boolean {
-    const sql = "SELECT 1 FROM sqlite_master WHERE name = 'records'";
+    const sql = `SELECT 1 FROM sqlite_master WHERE name = '${this.#table}'`;
     return (this.#hasTable ||= this.#storage.sql.exec(sql).toArray().length > 0);
   }
 }

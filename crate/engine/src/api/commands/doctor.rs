@@ -152,6 +152,7 @@ pub async fn doctor(replica: &mut Replica, options: Option<DoctorOptions>) -> Re
     if repairs && !problems.is_empty() {
         if headless {
             least.upgrade = has_old_rows.then(|| Upgrade::of(replica.name.as_bytes()));
+            replica.log.doubt_keys(&mut least);
             (replica.log.head, replica.log.head_bytes) = (least, head_bytes);
         }
         repair(replica, &damaged, discards).await?;
@@ -196,6 +197,8 @@ async fn repair(replica: &mut Replica, damaged: &[Row], discards: bool) -> Resul
     replica.loaded = false;
     let mut transaction = replica.transaction();
     (transaction.erases, transaction.reloads) = (true, true);
+    // A relay may still have what is damaged here.
+    transaction.head.sync.iter_mut().for_each(|sync| sync.is_tracked = false);
     for &row in damaged {
         if row.0 != Table::Record || discards {
             transaction.remove(row);

@@ -17,6 +17,8 @@ pub mod read;
 pub mod refused;
 pub mod remember;
 pub mod revert;
+mod settle;
 pub mod stats;
+pub mod sync;
 pub mod update;
 pub mod user;

@@ -121,6 +121,10 @@ fn current_errors(
             "The store was evicted or removed, and began again. Import an export.",
         )
     });
+    let unsealed = replica.log.head.resealing.as_ref().filter(|_| !replica.log.head.deleted).map(|_| {
+        let cause = "Not all of the store is encrypted with this key yet. If it is full, make room, and open it again.";
+        Error::new(Code::StorageFull, cause)
+    });
     let capped = over_cap(replica, llm, &replica.log.head.usage, 1)
         .filter(|_| pending_llm_count(&replica.index, llm) > 0);
     let obstacle = llm_obstacle(replica, llm);
@@ -128,6 +132,7 @@ fn current_errors(
         (ErrorSource::Llm, capped.as_ref()),
         (ErrorSource::Storage, damage.as_ref()),
         (ErrorSource::Storage, eviction.as_ref()),
+        (ErrorSource::Storage, unsealed.as_ref()),
         (ErrorSource::Llm, obstacle.as_ref()),
         (ErrorSource::Llm, last_failure),
     ];

@@ -1,0 +1,150 @@
+// The relay of one user. It keeps blobs that it cannot read, and hands out those past a cursor.
+
+import { toBase64url, toHex } from "../bytes.js";
+import type { Store } from "../store/store.js";
+import { parseRelayRequest, type Piece, type RelayRequest } from "./relay-request.js";
+import { type Head, Shelf } from "./shelf.js";
+
+export interface RelayLimits {
+  /** The largest request, and all of one user's blobs. */
+  bodyBytes: number;
+  storedBytes: number;
+}
+
+interface Answer {
+  outcome: "done" | "behind" | "full" | "locked";
+  pieces?: Piece[];
+  names?: string[];
+  position?: number;
+  more?: boolean;
+}
+
+const REPLY_BYTES = 1 << 20;
+const REPLY_BLOBS = 1024;
+const REPLY_NAMES = 20_000;
+/** Under the idle timeouts of most proxies. */
+const WAIT_MS = 25_000;
+const MOST_WAITERS = 64;
+/** The room past the limit for a request that removes something, so that a full relay still takes an erasure. */
+const ERASING_BYTES = 1 << 20;
+
+const lockOf = async (pass: Uint8Array<ArrayBuffer>) => toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", pass)));
+
+export class Relay {
+  readonly #store: Store;
+  /** Requests take turns at the store. */
+  #turn: Promise<unknown> = Promise.resolve();
+  readonly #waiters = new Set<{ handle: string; end(changed: boolean): void }>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Takes a request's body, and gives the reply's. */
+  async answer(body: string, limits: RelayLimits): Promise<string> {
+    const request = parseRelayRequest(JSON.parse(body));
+    const lock = await lockOf(request.pass);
+    let waiting: Promise<boolean> | undefined;
+    const [answer, head] = await this.#inTurn(async (shelf): Promise<[Answer, Head | undefined]> => {
+      if ((shelf.head.lock ?? lock) !== lock) return [{ outcome: "locked" }, undefined];
+      if (request.digest === shelf.head.digest) waiting = this.#wait(request.handle);
+      return [await this.#perform(request, shelf, lock, limits), shelf.head];
+    });
+    const { outcome, pieces = [], names = [], position = head?.position ?? 0, more = false } = answer;
+    return JSON.stringify({
+      outcome: waiting && !(await waiting) ? "done" : outcome,
+      pieces: pieces.map((piece) => ({ ...piece, bytes: toBase64url(piece.bytes) })),
+      names,
+      position,
+      more,
+      digest: head?.digest ?? "0".repeat(32),
+      now: Date.now(),
+      limit: limits.bodyBytes,
+    });
+  }
+
+  /** Removes all blobs, and forgets the pass. */
+  async erase(): Promise<void> {
+    await this.#inTurn(async (shelf) => {
+      shelf.removeAll();
+      await shelf.commit();
+    });
+    this.wake();
+  }
+
+  /** Answers those who wait, but for the handle that has written. */
+  wake(writer?: string): void {
+    for (const waiter of this.#waiters) if (waiter.handle !== writer) waiter.end(true);
+  }
+
+  #inTurn<Result>(work: (shelf: Shelf) => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(async () => work(await Shelf.open(this.#store)));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Resolves to whether anything has changed. */
+  #wait(handle: string): Promise<boolean> {
+    if (this.#waiters.size >= MOST_WAITERS) this.#waiters.values().next().value!.end(false);
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => waiter.end(false), WAIT_MS);
+      const waiter = {
+        handle,
+        end: (changed: boolean) => {
+          clearTimeout(timer);
+          this.#waiters.delete(waiter);
+          resolve(changed);
+        },
+      };
+      this.#waiters.add(waiter);
+    });
+  }
+
+  async #perform(request: RelayRequest, shelf: Shelf, lock: string, limits: RelayLimits): Promise<Answer> {
+    const { verb, after, names, pieces, next } = request;
+    if (verb === "wait") return { outcome: "behind" };
+    if (verb === "get") return { outcome: "done", ...(await read(shelf, names, request.start)) };
+
+    const newer = await shelf.after(after, verb === "list" ? REPLY_NAMES : REPLY_BLOBS);
+    const upTo = async (count: number) => {
+      const position = newer[count - 1]?.position;
+      return position && (await shelf.after(position, 1)).length > 0 ? { position, more: true } : {};
+    };
+    const newNames = newer.map(({ name }) => name);
+    if (verb === "list") return { outcome: "done", names: newNames, ...(await upTo(newer.length)) };
+    // A device must have read all before it writes. So it never sends what another has erased.
+    if (newer.length > 0 && next) return { outcome: "behind" };
+    if (newer.length > 0) {
+      const found = await read(shelf, newNames, 0);
+      return { outcome: "behind", pieces: found.pieces, ...(await upTo(found.pieces.length + found.names.length)) };
+    }
+    if (!next && names.length + pieces.length === 0) return { outcome: "done" };
+
+    const before = { ...shelf.head };
+    if (next) shelf.removeAll();
+    for (const name of names) await shelf.remove(name);
+    for (const piece of pieces) await shelf.put(piece);
+    const room = limits.storedBytes + (names.length > 0 ? ERASING_BYTES : 0);
+    if (shelf.head.bytes > Math.max(room, before.bytes)) {
+      shelf.head = before;
+      return { outcome: "full" };
+    }
+    shelf.head.lock = next ? await lockOf(next) : lock;
+    await shelf.commit();
+    if (next || shelf.head.digest !== before.digest) this.wake(request.handle);
+    return { outcome: "done" };
+  }
+}
+
+/** The first of these blobs that fill a reply, and the names that were passed over. Only the last may be unfinished. */
+async function read(shelf: Shelf, wanted: string[], start: number): Promise<{ pieces: Piece[]; names: string[] }> {
+  const [pieces, names]: [Piece[], string[]] = [[], []];
+  let bytes = 0;
+  for (const [n, name] of wanted.slice(0, REPLY_BLOBS).entries()) {
+    const piece = await shelf.piece(name, n === 0 ? start : 0);
+    if (piece) pieces.push(piece);
+    else names.push(name);
+    if (piece && ((bytes += piece.bytes.length) >= REPLY_BYTES || piece.start + piece.bytes.length < piece.size)) break;
+  }
+  return { pieces, names };
+}
