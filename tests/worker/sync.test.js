@@ -124,7 +124,7 @@ test("a stored result of the memory's tools is emptied when another device erase
   await one.add({ id: "secret", content: "quagga" });
   await apart(devices, async () => {
     await one.delete("secret");
-    const call = { id: "1", type: "function", function: { name: "memory_search", arguments: "{}" } };
+    const call = { id: "1", type: "function", function: { name: "search_memory", arguments: "{}" } };
     await other.add([
       { role: "assistant", content: null, tool_calls: [call] },
       { role: "tool", tool_call_id: "1", content: "The user said: quagga" },

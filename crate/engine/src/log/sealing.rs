@@ -10,7 +10,7 @@ use purrsist_cipher::{Key, Purpose};
 use serde_json::json;
 
 use super::head::{self, FORMAT, Head};
-use super::table::Table;
+use super::table::{Row, Table};
 use super::{Log, Writes};
 use crate::error::Result;
 use crate::json::{self, Bytes, to_json};
@@ -102,7 +102,9 @@ impl Log {
         };
         let limit = if Table::has_large_rows(table) { LARGE_VALUES } else { VALUES };
         for (key, value) in self.port.scan(Range { start, end: vec![table + 1], limit }).await? {
-            resealing.next = Bytes([&key[..], &[0]].concat());
+            // Each of these commits adds a row to the log, which is sealed already.
+            let is_last_of_log = key == Row(Table::Log, self.head.revision).key(0);
+            resealing.next = Bytes(if is_last_of_log { vec![table + 1] } else { [&key[..], &[0]].concat() });
             writes.resealed.extend((key != head::KEY).then_some(Write::Put { key, value }));
         }
         Ok(())
