@@ -127,7 +127,7 @@ test("a stored result of the memory's tools is emptied when another device erase
     const call = { id: "1", type: "function", function: { name: "search_memory", arguments: "{}" } };
     await other.add([
       { role: "assistant", content: null, tool_calls: [call] },
-      { role: "tool", tool_call_id: "1", content: "The user said: quagga" },
+      { role: "tool", tool_call_id: "1", content: JSON.stringify({ source: "purrsist", results: ["quagga"] }) },
     ], { conversation: "agent" });
   });
   await onBoth(async (it) => /quagga/.test(await new Response(it.export()).text()), false);

@@ -11,6 +11,7 @@ pub mod entry;
 pub mod hnsw;
 pub mod names;
 mod nearest;
+mod order;
 pub mod outbox;
 mod reading;
 pub mod receipts;
@@ -34,6 +35,7 @@ pub use embedding::Embedding;
 use entry::{Entry, FactEntry, Passage, Span};
 use foldhash::{HashMap, HashSet};
 use hnsw::Segment;
+use order::Order;
 use purrsist_scan::Vectors;
 pub use reading::Attached;
 use receipts::Receipts;
@@ -86,6 +88,7 @@ pub struct Index {
     /// Each summary that stands for messages in a window.
     pub spans: BTreeMap<Seq, Span>,
     pub passages: Vec<Passage>,
+    pub order: Order,
     /// Each passage's vector, by its slot.
     pub vectors: Vectors,
     /// Which passages belong to [plain](Entry::is_plain) records, how many words those have, and all other records.
@@ -275,6 +278,8 @@ impl Index {
             self.missing.extend(absent);
         }
         self.prune_vocabulary();
+        let has_changed = self.order.settle();
+        self.vocabulary.find_first_uses(&self.order, &self.passages, has_changed);
     }
 
     /// Drops the words that no passage has any more.

@@ -125,6 +125,7 @@ impl Index {
         self.intern_names(&mut entry);
         entry.thread = self.threads.join(&entry, exchange);
         self.plain.resize(self.passages.len(), false);
+        self.order.note(&entry);
         for slot in entry.text.slots.clone() {
             let passage = &mut self.passages[slot as usize];
             passage.record = Some(seq);

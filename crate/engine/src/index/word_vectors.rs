@@ -6,6 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use purrsist_scan::{VectorRef, Vectors};
 
+use super::entry::Passage;
+use super::order::Order;
 use super::vocabulary::{Vocabulary, Word, WordId, is_soft};
 use super::{Index, Slot};
 use crate::language::Scripts;
@@ -28,6 +30,8 @@ pub struct WordVectors {
     vectors: Vectors,
     owners: Vec<Option<Owner>>,
     free: Vec<u32>,
+    /// The positions that were filled since the index last settled.
+    fresh: Vec<u32>,
     /// The position of each row's vector.
     positions: HashMap<u32, u32>,
     pub waiting: BTreeSet<WordId>,
@@ -73,6 +77,19 @@ impl Vocabulary {
         vectors.cosines(query, &positions)
     }
 
+    /// Corrects the first passage of new words, or of `all`, where slots are not in the order of writing.
+    pub(super) fn find_first_uses(&mut self, order: &Order, passages: &[Passage], all: bool) {
+        let WordVectors { owners, fresh, .. } = &mut self.word_vectors;
+        let positions = if all { (0..owners.len() as u32).collect() } else { std::mem::take(fresh) };
+        fresh.clear();
+        for position in positions.into_iter().filter(|_| order.is_mixed()) {
+            let Some(owner) = &mut owners[position as usize] else { continue };
+            let Some(word) = &self.words[owner.word as usize] else { continue };
+            let counts = |slot: &Slot| passages[*slot as usize].record.is_some() && !passages[*slot as usize].edited;
+            owner.first = order.first(word.postings.iter().map(|it| it.slot).filter(counts)).unwrap_or(owner.first);
+        }
+    }
+
     /// Counts for each shown passage the words with a vector that it is the first to use.
     pub fn count_first_uses(&self, shown: &[bool], index: &Index, counts: &mut [u8]) {
         // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
@@ -82,7 +99,7 @@ impl Vocabulary {
             // A plain record is unedited, and that is much quicker to look up.
             if !(shown[first as usize] && index.plain[first as usize] || can_be_first(&first)) {
                 let slots = self.word(word).map(|word| word.postings.iter().map(|posting| posting.slot));
-                let Some(later) = slots.and_then(|mut slots| slots.find(can_be_first)) else { continue };
+                let Some(later) = slots.and_then(|slots| index.order.first(slots.filter(can_be_first))) else { continue };
                 first = later;
             }
             counts[first as usize] = counts[first as usize].saturating_add(1);
@@ -130,6 +147,7 @@ impl Vocabulary {
         (word.vector, word_vectors.owners[position as usize]) = (Some(position), Some(owner));
         word_vectors.vectors.set(position, values);
         word_vectors.positions.insert(row, position);
+        word_vectors.fresh.push(position);
         word_vectors.waiting.remove(&owner.word);
     }
 

@@ -1,7 +1,5 @@
 //! A view, worked out once for every passage, with the statistics that ranking needs.
 
-use purrsist_scan::positions;
-
 use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::{Index, Slot};
@@ -35,8 +33,9 @@ impl Mask {
         } else {
             index.entries().filter(|entry| entry.is_plain() && !view.shows(entry)).for_each(&mut hide);
         }
-        for seq in &index.others {
-            let Some(entry) = index.get(*seq).filter(|entry| view.shows(entry)) else { continue };
+        let mut others: Vec<_> = index.others.iter().filter_map(|seq| index.get(*seq)).filter(|it| view.shows(it)).collect();
+        others.sort_unstable_by_key(|entry| entry.op);
+        for entry in others {
             for slot in entry.text.slots.clone() {
                 mask.shown[slot as usize] = true;
                 mask.words += u64::from(index.passage(slot).words);
@@ -51,7 +50,7 @@ pub struct Visible<'a> {
     pub index: &'a Index,
     /// For each passage, whether the view shows it.
     pub shown: Vec<bool>,
-    /// In an order that is the same for every handle.
+    /// In an order that is the same for every handle and device.
     pub slots: Vec<Slot>,
     pub mean_passage_length: f32,
 }
@@ -61,7 +60,7 @@ impl<'a> Visible<'a> {
         let Mask { mut shown, words, others } = Mask::new(view);
         // An edited record's slots depend on when a handle learned of the edit.
         others.iter().for_each(|slot| shown[*slot as usize] = false);
-        let mut slots = positions(&shown);
+        let mut slots = view.index.order.of(&shown);
         others.iter().for_each(|slot| shown[*slot as usize] = true);
         slots.extend_from_slice(&others);
         let mean_passage_length = (words as f32 / slots.len() as f32).max(1.0);

@@ -30,11 +30,7 @@ pub trait Signals: Default {
     fn fields(&mut self) -> impl Iterator<Item = (&'static str, &mut f32)>;
     fn values(&self) -> impl Iterator<Item = (&'static str, f32)>;
 
-    fn weigh(&self, weights: &Self) -> f32 {
-        let shares =
-            self.values().zip(weights.values()).map(|(value, weight)| (value.1 * weight.1 * UNIT) as i64);
-        shares.sum::<i64>() as f32 / UNIT
-    }
+    fn weigh(&self, weights: &Self) -> f32;
 
     /// The signals that have a value.
     fn explain(&self, weights: &Self) -> Explanation {
@@ -66,6 +62,10 @@ macro_rules! signals {
 
             fn values(&self) -> impl Iterator<Item = (&'static str, f32)> {
                 [$((stringify!($field), self.$field)),*].into_iter()
+            }
+
+            fn weigh(&self, weights: &Self) -> f32 {
+                (0 $(+ (self.$field * weights.$field * UNIT) as i64)*) as f32 / UNIT
             }
         }
     };

@@ -132,7 +132,10 @@ fn simulate(seed: u64) {
         let mut versions = earlier.as_array().unwrap().iter().map(|event| &event["before"]["text"]);
         assert!(last[id] == *text || versions.any(|version| version == text), "seed {seed}: {text} is lost");
     }
-    let (operations, all) = (devices[0].operations(), everything(&devices, &relay));
+    let (mut operations, all) = (devices[0].operations(), everything(&devices, &relay));
+    // An export may repeat a receipt.
+    let mut seen = BTreeSet::new();
+    operations.retain(|line| seen.insert(line.split_once("\"op\"").unwrap().1.to_owned()));
     assert_eq!(
         relay.contents.blobs.values().filter(|blob| blob.is_whole()).count(),
         operations.len(),
@@ -148,10 +151,9 @@ fn simulate(seed: u64) {
 
 #[test]
 fn through_a_bad_relay_devices_end_alike_lose_no_write_and_keep_nothing_erased() {
-    let failed: Vec<_> = seeds(&[0, 1, 2])
-        .into_iter()
-        .filter(|seed| std::panic::catch_unwind(|| simulate(*seed)).is_err())
-        .collect();
+    // Each thread numbers its handles from 0, so a seed does the same whatever ran before it.
+    let fails = |&seed: &u64| std::thread::spawn(move || simulate(seed)).join().is_err();
+    let failed: Vec<_> = seeds(&[0, 1, 2]).into_iter().filter(fails).collect();
     assert_eq!(failed, [0; 0]);
 }
 
