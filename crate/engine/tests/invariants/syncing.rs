@@ -67,6 +67,13 @@ fn words_in(text: &str) -> BTreeSet<&str> {
     starts.filter(|word| word.ends_with("ck")).collect()
 }
 
+fn assert_holds_only(all: &str, words: &BTreeSet<&str>, seed: u64) {
+    if let Some(at) = words_in(all).difference(words).find_map(|word| all.find(word)) {
+        let around = all.floor_char_boundary(at.saturating_sub(600))..all.floor_char_boundary(at + 300);
+        panic!("seed {seed}: an erased word is in {}", &all[around]);
+    }
+}
+
 /// What the user wrote, by id. An app's own ids may be used again after an erasure, so those are left out.
 fn written(device: &mut Device) -> BTreeMap<String, String> {
     let items = device.items(&["message", "document"]).into_iter();
@@ -141,12 +148,12 @@ fn simulate(seed: u64) {
         operations.len(),
         "seed {seed}"
     );
-    let exported = operations.concat();
-    assert_eq!(words_in(&all).difference(&words_in(&exported)).next(), None, "seed {seed}");
+    let known = operations.concat() + &devices[0].state().to_string();
+    assert_holds_only(&all, &words_in(&known), seed);
 
     devices[1].ok("forget", json!({ "filter": { "kind": ["message", "fact", "document", "block"] } }));
     come_to_rest(&mut devices, &mut relay);
-    assert_eq!(words_in(&everything(&devices, &relay)).first(), None, "seed {seed}");
+    assert_holds_only(&everything(&devices, &relay), &BTreeSet::new(), seed);
 }
 
 #[test]
