@@ -65,10 +65,14 @@ async function meter(port: number) {
 
 async function syncing(url: string): Promise<void> {
   const token = await signToken({ secret, user: "alice" });
-  const device = (address: string) => openMemory({ storage: folder(), embedder: false, key, sync: { url: address, token } });
+  const device = (address: string) =>
+    openMemory({ storage: folder(), embedder: false, key, sync: { url: address, token } });
   const lines = [await meter(Number(new URL(url).port)), await meter(Number(new URL(url).port))];
   const [sender, receiver] = [await device(lines[0]!.url), await device(lines[1]!.url)];
-  for (const [from, to] of [[0, 100], [100, MESSAGES]] as const) {
+  for (const [from, to] of [
+    [0, 100],
+    [100, MESSAGES],
+  ] as const) {
     await fill(sender, from, to);
     await sender.sync();
     await receiver.sync();
@@ -95,19 +99,32 @@ async function syncing(url: string): Promise<void> {
   await compare(
     "A new device, against an import with no key",
     ROUNDS,
-    () => untilFound(() => device(url), (memory) => memory.sync()),
-    () => untilFound(() => openMemory({ storage: folder(), embedder: false }), (memory) => memory.import(file)),
+    () =>
+      untilFound(
+        () => device(url),
+        (memory) => memory.sync(),
+      ),
+    () =>
+      untilFound(
+        () => openMemory({ storage: folder(), embedder: false }),
+        (memory) => memory.import(file),
+      ),
   );
 }
 
 async function encryption(): Promise<void> {
   const embedder = { path: await modelFolder() };
-  const sides: OpenOptions[] = [{ storage: folder(), embedder, key }, { storage: folder(), embedder }];
+  const sides: OpenOptions[] = [
+    { storage: folder(), embedder, key },
+    { storage: folder(), embedder },
+  ];
   const plain = await openMemory(sides[1]);
   await fill(plain, 0, MESSAGES);
   await plain.idle();
   await plain.close();
-  cpSync((sides[1]!.storage as { path: string }).path, (sides[0]!.storage as { path: string }).path, { recursive: true });
+  cpSync((sides[1]!.storage as { path: string }).path, (sides[0]!.storage as { path: string }).path, {
+    recursive: true,
+  });
   const first = await timed(async () => (await openMemory(sides[0])).close());
   console.log(`Encrypting the store: ${first.toFixed(0)} ms`);
 
@@ -119,7 +136,11 @@ async function encryption(): Promise<void> {
   await compare("Encrypted: open", 4 * ROUNDS + 1, ...sides.map(opening));
   const memories = await Promise.all(sides.map((options) => openMemory(options)));
   await Promise.all(memories.map((memory) => memory.idle()));
-  await compare("Encrypted: search", 201, ...memories.map((memory) => (n: number) => timed(() => memory.search(sentences[n]!))));
+  await compare(
+    "Encrypted: search",
+    201,
+    ...memories.map((memory) => (n: number) => timed(() => memory.search(sentences[n]!))),
+  );
   const adding = (memory: Memory) => async (n: number) => {
     await memory.idle();
     return timed(() => memory.add(textOf(n), { conversation: "new" })).finally(() => memory.idle());
@@ -128,7 +149,10 @@ async function encryption(): Promise<void> {
 }
 
 const args = [join(root, "pkg/dist/cli/main.js"), "serve", "--quiet", "--port", "0", "--storage", folder().path];
-const server = spawn(process.execPath, args, { env: { PURRSIST_SECRET: secret }, stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(process.execPath, args, {
+  env: { PURRSIST_SECRET: secret },
+  stdio: ["ignore", "pipe", "inherit"],
+});
 try {
   const [url] = (await once(createInterface(server.stdout), "line")) as [string];
   if (!process.argv.includes("encryption")) await syncing(url);

@@ -81,7 +81,12 @@ function typeScript(quick: boolean): Step {
 /** Builds the named steps, or all. A quick build skips link-time optimisation, wasm-opt and type checks. */
 export async function build({ only = [], quick = false }: { only?: string[]; quick?: boolean } = {}): Promise<void> {
   const steps = {
-    engine: wasmModule("engine", "purrsist-wasm", ["crate/cipher", "crate/engine", "crate/scan", "crate/text", "crate/wasm"], quick),
+    engine: wasmModule(
+      "engine",
+      "purrsist-wasm",
+      ["crate/cipher", "crate/engine", "crate/scan", "crate/text", "crate/wasm"],
+      quick,
+    ),
     graph: wasmModule("graph", "purrsist-graph-wasm", ["crate/scan", "crate/graph-wasm"], quick),
     encoder: wasmModule(
       "encoder",

@@ -98,7 +98,8 @@ export class Listeners {
 
   #setFor(type: unknown, listener: unknown): Set<Listener<never>> {
     const listeners = this.#sets.get(type as string);
-    if (!listeners) throw new MemoryError("invalid_argument", 'The event must be "change", "progress", "sync" or "error".');
+    if (!listeners)
+      throw new MemoryError("invalid_argument", 'The event must be "change", "progress", "sync" or "error".');
     if (typeof listener !== "function") throw new MemoryError("invalid_argument", "The listener must be a function.");
     return listeners;
   }

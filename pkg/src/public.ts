@@ -9,7 +9,15 @@ export { connectMemory } from "./remote/connect.js";
 export type { ConnectOptions } from "./remote/endpoint.js";
 export type { AccessToken } from "./remote/request.js";
 export { MemoryStore } from "./store/memory.js";
-export type { FactsProgress, IndexProgress, Listener, MemoryChange, MemoryEvents, Progress, SyncStatus } from "./events.js";
+export type {
+  FactsProgress,
+  IndexProgress,
+  Listener,
+  MemoryChange,
+  MemoryEvents,
+  Progress,
+  SyncStatus,
+} from "./events.js";
 export type {
   Actor,
   ActorOptions,
@@ -41,10 +49,13 @@ export type {
   Ending,
   Entity,
   Erased,
+  EraseOptions,
   ErrorCode,
   ErrorSource,
   ExportFormat,
   ExportOptions,
+  Extraction,
+  ExtractOptions,
   FailedJob,
   Failure,
   Filter,
@@ -58,6 +69,7 @@ export type {
   Kind,
   ListOptions,
   LlmUsage,
+  Mention,
   MergedFact,
   MessageInput,
   MovedLine,
@@ -68,9 +80,17 @@ export type {
   Page,
   PendingWork,
   Place,
+  Preview,
+  Profile,
+  ProfileChanges,
+  ProfileEntry,
+  ProfileOptions,
   ProviderItem,
   Query,
   RecordChanges,
+  Refusal,
+  Refused,
+  RefusedOptions,
   RememberOptions,
   ReplacedValues,
   Retried,

@@ -31,13 +31,18 @@ test("a key that was never set is refused, and is not taken for no key", async (
 test("opening a plain store with a key leaves no plain byte, and keeps its vectors", async (t) => {
   const where = { storage: { path: temporaryFolder() }, embedder: realModel };
   const plain = await open(t, where);
-  await plain.add([{ content: "I keep a quagga in the shed" }, { content: "The ferry is late" }], { conversation: "okapi" });
+  await plain.add([{ content: "I keep a quagga in the shed" }, { content: "The ferry is late" }], {
+    conversation: "okapi",
+  });
   await plain.idle();
   assert.notDeepEqual(filesHolding(where.storage.path, "quagga"), []);
 
   const sealed = await open(t, { ...where, key });
   for (const word of ["quagga", "okapi", "MiniLM"]) assert.deepEqual(filesHolding(where.storage.path, word), []);
-  assert.deepEqual([(await sealed.stats()).vectors, await found(sealed, "pet animal", { limit: 1 })], [2, ["I keep a quagga in the shed"]]);
+  assert.deepEqual(
+    [(await sealed.stats()).vectors, await found(sealed, "pet animal", { limit: 1 })],
+    [2, ["I keep a quagga in the shed"]],
+  );
   await refused(plain.add("too late"), "missing_key");
 });
 
@@ -70,7 +75,11 @@ test("an encrypted export opens with its key alone, and only whole and in order"
   assert.equal((await into({ key: otherKey, previousKey: key }, file)).imported, 60);
   await refused(into({}, file), "missing_key");
   await refused(into({ key: otherKey }, file), "wrong_key");
-  for (const lines of [[header, second, first, ...rest], [header, first, second], [header, first, second.slice(0, -9)]]) {
+  for (const lines of [
+    [header, second, first, ...rest],
+    [header, first, second],
+    [header, first, second.slice(0, -9)],
+  ]) {
     await refused(into({ key }, lines.join("\n")), "invalid_argument", /cut short/);
   }
   await refused(new Response((await open(t, keywords)).export({ encrypt: true })).text(), "invalid_argument", /key/);

@@ -22,13 +22,10 @@ test("change names each call that wrote, and is silent for reads, refusals, repe
   await memory.update("a", { text: "Three" });
   await memory.delete("a");
   await memory.clear();
-  assert.deepEqual(
-    changes,
-    [
-      ...["add", "update", "delete"].map((method) => ({ origin: "call", method, ids: ["a"] })),
-      { origin: "call", method: "clear" },
-    ],
-  );
+  assert.deepEqual(changes, [
+    ...["add", "update", "delete"].map((method) => ({ origin: "call", method, ids: ["a"] })),
+    { origin: "call", method: "clear" },
+  ]);
 });
 
 test("a list that is read again at each change ends up with the facts made in the background", async (t) => {

@@ -51,12 +51,18 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     /** For each thing about which the user has decided: the messages that stated it then, and what must hold. */
     const decided = new Map();
     let count = 0;
-    const words = (thing) => (count++, { text: `${thing ? `I keep ${thing}` : "Small talk"} zq${spelt(count)}qz`, marker: `zq${spelt(count)}qz` });
+    const words = (thing) => (
+      count++,
+      { text: `${thing ? `I keep ${thing}` : "Small talk"} zq${spelt(count)}qz`, marker: `zq${spelt(count)}qz` }
+    );
     const allFacts = async () => (await memory.list({ kinds: ["fact"], ended: true, limit: 10_000 })).items;
 
     async function add(thing, conversation) {
       const { text, marker } = words(thing);
-      await memory.add({ id: marker.slice(2, -2), role: thing || below(2) ? "user" : "assistant", content: text }, { conversation });
+      await memory.add(
+        { id: marker.slice(2, -2), role: thing || below(2) ? "user" : "assistant", content: text },
+        { conversation },
+      );
       messages.set(marker.slice(2, -2), { thing, markers: [marker] });
     }
     const decisions = [
@@ -100,10 +106,17 @@ for (let seed = 1; seed <= SEEDS; seed++) {
     for (const [thing, { id, sources, holds }] of decided) {
       const about = all.filter(({ text }) => thingOf(text) === thing);
       const isLeft = holds !== undefined && sources.some((source) => messages.has(source));
-      assert.deepEqual(about.map((fact) => fact.id), isLeft ? [id] : [], thing);
+      assert.deepEqual(
+        about.map((fact) => fact.id),
+        isLeft ? [id] : [],
+        thing,
+      );
       if (isLeft) assert.deepEqual({ ...about[0], ...holds }, about[0]);
     }
     const stated = [...messages.values()].map(({ thing }) => thing).filter((thing) => thing && !decided.has(thing));
-    assert.deepEqual(stated.filter((thing) => !all.some(({ text }) => thingOf(text) === thing)), []);
+    assert.deepEqual(
+      stated.filter((thing) => !all.some(({ text }) => thingOf(text) === thing)),
+      [],
+    );
   });
 }

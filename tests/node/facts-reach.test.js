@@ -27,7 +27,12 @@ test("deleting a line of small talk from 1,000 turns keeps every fact, and costs
 async function chat(t, options) {
   const typos = [LEEDS, PORTO, BEES].map((it) => ({ ...it, said: `Wel, ${it.said}` }));
   const opened = await withLlm(t, story(...typos), options);
-  const said = Object.entries({ leeds: LEEDS, bees: BEES, porto: PORTO, talk: { said: "Nice weather.", at: PORTO.at } });
+  const said = Object.entries({
+    leeds: LEEDS,
+    bees: BEES,
+    porto: PORTO,
+    talk: { said: "Nice weather.", at: PORTO.at },
+  });
   await say(opened.memory, { said: said.map(([id, { said, at }]) => ({ id, content: said, at })) });
   return opened;
 }
@@ -73,14 +78,18 @@ for (const [decision, [{ fact }, decide]] of Object.entries(DECISIONS)) {
       await memory.flush();
       assert.deepEqual(await state(), decided, name);
       // The pinned home can no longer be ended, so a second reading of the move leaves both.
-      const expected = decided.immutable && (await facts(memory)).includes(fact) ? [...others, fact].toSorted() : others;
+      const expected =
+        decided.immutable && (await facts(memory)).includes(fact) ? [...others, fact].toSorted() : others;
       assert.deepEqual(await facts(memory), expected, name);
     }
   });
 }
 
 test("a deleted fact stays deleted when a typo in its words is mended, but other news from its message comes", async (t) => {
-  const [typo, mended] = ["I have astma.", "I have asthma."].map((said) => ({ said, fact: `User has ${said.slice(7, -1)}` }));
+  const [typo, mended] = ["I have astma.", "I have asthma."].map((said) => ({
+    said,
+    fact: `User has ${said.slice(7, -1)}`,
+  }));
   const { memory } = await withLlm(t, story(typo, mended));
   for (const [before, after, expected] of [
     [typo, mended, []],

@@ -75,7 +75,9 @@ async function moving(t, decide, { llm, immutable } = {}) {
 }
 
 test("a verdict is refused when the model also ends the decoy, and the refusal can be seen", async (t) => {
-  const { memory, home, left } = await moving(t, ({ id, text }) => (text === SISTER || text.includes("Odile") ? [] : { op: "UPDATE", id }));
+  const { memory, home, left } = await moving(t, ({ id, text }) =>
+    text === SISTER || text.includes("Odile") ? [] : { op: "UPDATE", id },
+  );
   assert.deepEqual(left, [HOME, SISTER, MOVE]);
   const [{ text, check, reason, id, other }, ...rest] = await memory.refused();
   assert.deepEqual([text, check, other, rest], [MOVE, "decoy", home.id, []]);

@@ -8,10 +8,13 @@ import { found, open, refused } from "../support/memory.js";
 
 test("in a group each fact is about its speaker, and only their own news ends it", async (t) => {
   const places = ["Ghent", "Porto", "Oslo"];
-  const extract = factsFrom(Object.fromEntries(places.map((place) => [`I live in ${place}`, `User lives in ${place}`])));
+  const extract = factsFrom(
+    Object.fromEntries(places.map((place) => [`I live in ${place}`, `User lives in ${place}`])),
+  );
   const decide = ({ known }) => ({ op: "UPDATE", target: known.find((text) => text.includes("lives")) });
   const { memory } = await withLlm(t, { extract, decide });
-  const tell = (speaker, place) => say(memory, { said: { speaker, content: `I live in ${place}` } }, { conversation: "all" });
+  const tell = (speaker, place) =>
+    say(memory, { said: { speaker, content: `I live in ${place}` } }, { conversation: "all" });
   await tell("Ana", "Ghent");
   await tell("Ben", "Porto");
   assert.deepEqual(await facts(memory), ["Ana lives in Ghent", "Ben lives in Porto"]);
@@ -24,7 +27,8 @@ test("in a group each fact is about its speaker, and only their own news ends it
 test("a fact that is remembered or corrected joins the graph, and ends what it replaces", async (t) => {
   const lives = (place) => ({ text: `User lives in ${place}`, triples: [["User", "lives in", place]] });
   const extract = ({ text }) => text.match(/(?<=lives? in )\w+/)?.map(lives);
-  const decide = ({ text, known }) => text.includes("lives") && { op: "UPDATE", target: known.find((it) => it.includes("lives")) };
+  const decide = ({ text, known }) =>
+    text.includes("lives") && { op: "UPDATE", target: known.find((it) => it.includes("lives")) };
   const { memory } = await withLlm(t, { extract, decide });
   const homes = async () => (await memory.flush(), (await memory.graph()).edges.map(({ object }) => object));
   await say(memory, LEEDS);
@@ -38,7 +42,10 @@ test("a fact that is remembered or corrected joins the graph, and ends what it r
 
 test("an expired fact ends like any other, and a question about its time finds it", async (t) => {
   const memory = await open(t, { embedder: false, timeZone: "UTC" });
-  const { id, text } = await memory.remember("Stays at the Harbour Hotel", { at: "2025-03-03", expiresAt: "2025-03-09T00:00Z" });
+  const { id, text } = await memory.remember("Stays at the Harbour Hotel", {
+    at: "2025-03-03",
+    expiresAt: "2025-03-09T00:00Z",
+  });
   const { validTo, ending } = await memory.get(id);
   assert.deepEqual([validTo, ending], ["2025-03-09T00:00:00.000Z", "expired"]);
   const ask = (when) => found(memory, `Which hotel did I stay at ${when}?`, { now: "2025-08-01" });
@@ -46,7 +53,12 @@ test("an expired fact ends like any other, and a question about its time finds i
 });
 
 const file = (...texts) =>
-  JSON.stringify(texts.flatMap((content) => [{ role: "user", content }, { role: "assistant", content: fillerTexts[3] }]));
+  JSON.stringify(
+    texts.flatMap((content) => [
+      { role: "user", content },
+      { role: "assistant", content: fillerTexts[3] },
+    ]),
+  );
 
 test("an import is sent for facts later, by filter or whole, unless it had infer: false", async (t) => {
   const { llm, memory } = await withLlm(t, story());
@@ -72,7 +84,11 @@ test("the estimate is within a half of the calls and of the tokens that go to an
   const extract = ({ text }) => text.match(/(?<=^I own )violin number \d+/)?.map((it) => `User owns ${it}`);
   let replies = "";
   const { llm, memory } = await withLlm(t, { extract, intercept: (_, content) => void (replies += content) });
-  await memory.import(file(...Array.from({ length: 200 }, (_, n) => `${n % 2 ? "" : `I own violin number ${n}. `}${fillerTexts[n % 50]}`)));
+  await memory.import(
+    file(
+      ...Array.from({ length: 200 }, (_, n) => `${n % 2 ? "" : `I own violin number ${n}. `}${fillerTexts[n % 50]}`),
+    ),
+  );
   const { calls, tokens } = await memory.extractFacts();
   await memory.flush();
   const sent = llm.calls.reduce((sum, { prompt }) => sum + prompt.length / 4, replies.length / 4);

@@ -134,7 +134,10 @@ test("a model that thinks finds its room below the server's own limit", async (t
   assert.deepEqual(await facts(memory), [BEES.fact, LEEDS.fact]);
   const before = llm.calls.length;
   await say(memory, PORTO);
-  assert.deepEqual(llm.calls.slice(before).map(({ kind }) => kind), ["extraction", "arbitration"]);
+  assert.deepEqual(
+    llm.calls.slice(before).map(({ kind }) => kind),
+    ["extraction", "arbitration"],
+  );
 });
 
 test("a window's summary is written by a model that thinks, and each of its calls is counted", async (t) => {

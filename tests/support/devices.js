@@ -66,6 +66,10 @@ export async function meet(devices) {
 export async function blobCount({ line }, { url }, { token }) {
   const { pass } = JSON.parse(line.sent.at(-1));
   const body = JSON.stringify({ verb: "list", pass, handle: "test" });
-  const reply = await fetch(`${url}/purrsist/v1/sync`, { method: "POST", headers: { authorization: `Bearer ${token}` }, body });
+  const reply = await fetch(`${url}/purrsist/v1/sync`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}` },
+    body,
+  });
   return (await reply.json()).names.length;
 }

@@ -15,7 +15,10 @@ async function tabOf(profile, options) {
   await page.evaluate(async (given) => {
     window.memory = await window.purrsist.openMemory({ user: "alice", embedder: { url: "/model/" }, ...given });
   }, options);
-  const call = (method) => (...args) => page.evaluate(([name, rest]) => window.memory[name](...rest), [method, args]);
+  const call =
+    (method) =>
+    (...args) =>
+      page.evaluate(([name, rest]) => window.memory[name](...rest), [method, args]);
   const methods = ["add", "delete", "list", "search", "idle", "stats"].map((method) => [method, call(method)]);
   return { page, setOffline: (offline) => profile.setOffline(offline), ...Object.fromEntries(methods) };
 }

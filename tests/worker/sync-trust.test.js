@@ -14,7 +14,10 @@ const piecesIn = (bodies) => bodies.flatMap((body) => JSON.parse(body).pieces);
 test("the relay sees no text, id or name", async (t) => {
   const user = await newUser(t, server);
   const device = await user.device();
-  await device.add({ id: "quaggaid", content: "quaggatext", metadata: { quaggakey: 1 } }, { conversation: "quaggachat" });
+  await device.add(
+    { id: "quaggaid", content: "quaggatext", metadata: { quaggakey: 1 } },
+    { conversation: "quaggachat" },
+  );
   await device.sync();
   const blobs = piecesIn(device.line.sent).map(({ bytes }) => Buffer.from(bytes, "base64url"));
   assert.equal(blobs.length, 1);
@@ -32,7 +35,10 @@ test("a changed, swapped or foreign blob is refused, and harms nothing", async (
   const [planted] = piecesIn(foreign.line.sent);
   for (const forge of [
     ([a, b]) => [a, b].map((it) => ({ ...it, bytes: it.bytes.replace(/(?<=.{60})./, (c) => (c === "A" ? "B" : "A")) })),
-    ([a, b]) => [{ ...a, name: b.name }, { ...b, name: a.name }],
+    ([a, b]) => [
+      { ...a, name: b.name },
+      { ...b, name: a.name },
+    ],
     ([a]) => [planted, { ...planted, name: a.name }],
   ]) {
     const [device, errors] = [await user.device(), []];
@@ -48,7 +54,8 @@ test("a changed, swapped or foreign blob is refused, and harms nothing", async (
 
 test("a relay that drops what it is given is found out, and nothing local is lost", async (t) => {
   const user = await newUser(t, server);
-  const forgetful = (url, init) => fetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(init.body), pieces: [] }) });
+  const forgetful = (url, init) =>
+    fetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(init.body), pieces: [] }) });
   const device = await user.device({ sync: { url: server.url, token: user.token, fetch: forgetful } });
   await device.add("kept");
   await refused(device.sync(), "relay_failed");
@@ -110,7 +117,8 @@ test("a new key loses nothing, and shuts out a lost device that still has a toke
   await refused(lost.sync(), "wrong_key");
   const newWork = await user.device({ ...replacing, storage: work.storage });
   await meet([newWork, newHome]);
-  for (const device of [newHome, newWork]) assert.deepEqual(await listed(device), ["sent before", "not sent yet", "after"]);
+  for (const device of [newHome, newWork])
+    assert.deepEqual(await listed(device), ["sent before", "not sent yet", "after"]);
   assert.deepEqual(await listed(lost), []);
 });
 
@@ -125,5 +133,8 @@ test("a full relay says so, and still takes an erasure", async (t) => {
   await refused(one.sync(), "storage_full", /relay/);
   await one.delete("first");
   await meet([one, other]);
-  assert.deepEqual((await other.list()).items.map(({ id }) => id), ["second"]);
+  assert.deepEqual(
+    (await other.list()).items.map(({ id }) => id),
+    ["second"],
+  );
 });

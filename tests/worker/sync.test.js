@@ -14,7 +14,8 @@ async function pair(t, script) {
   const [user, llm] = [await newUser(t, server), script && (await scriptedLlm(script))];
   const devices = [await user.device({ llm: llm?.settings }), await user.device({ llm: llm?.settings })];
   if (llm) t.after(llm.close);
-  const onBoth = async (read, expected) => assert.deepEqual(await Promise.all(devices.map((it) => read(it))), [expected, expected]);
+  const onBoth = async (read, expected) =>
+    assert.deepEqual(await Promise.all(devices.map((it) => read(it))), [expected, expected]);
   return { user, llm, devices, one: devices[0], other: devices[1], onBoth };
 }
 
@@ -24,16 +25,30 @@ const inTurn = async (...steps) => {
 
 test("each adds messages: both have all of them, in one order", async (t) => {
   const { devices, one, other, onBoth } = await pair(t);
-  await apart(devices, () => inTurn(() => one.add("first"), () => other.add("second"), () => one.add("third")));
+  await apart(devices, () =>
+    inTurn(
+      () => one.add("first"),
+      () => other.add("second"),
+      () => one.add("third"),
+    ),
+  );
   await onBoth(listed, ["first", "second", "third"]);
 });
 
 test("each edits one message: the later text holds, and the other is in its history", async (t) => {
   const { devices, one, other, onBoth } = await pair(t);
   await one.add({ id: "ferry", content: "At nine" });
-  await apart(devices, () => inTurn(() => other.update("ferry", { text: "At ten" }), () => one.update("ferry", { text: "At noon" })));
+  await apart(devices, () =>
+    inTurn(
+      () => other.update("ferry", { text: "At ten" }),
+      () => one.update("ferry", { text: "At noon" }),
+    ),
+  );
   await onBoth(listed, ["At noon"]);
-  await onBoth(async (it) => (await it.history("ferry")).flatMap(({ before }) => before?.text ?? []), ["At nine", "At ten"]);
+  await onBoth(
+    async (it) => (await it.history("ferry")).flatMap(({ before }) => before?.text ?? []),
+    ["At nine", "At ten"],
+  );
 });
 
 test("one edits what the other erases: it is erased with what either derived, on the relay too", async (t) => {
@@ -76,8 +91,14 @@ for (const first of [0, 1]) {
 test("each adds a line to a full block: both lines stay, and the next write asks for room", async (t) => {
   const { devices, one, other, onBoth } = await pair(t);
   await one.editBlock("notes", { text: "Rows", limit: 20 });
-  await apart(devices, () => Promise.all([one.editBlock("notes", { append: "Keeps bees" }), other.editBlock("notes", { append: "Plays oboe" })]));
-  const lines = async (it) => (await it.blocks()).find(({ name }) => name === "notes").text.split("\n").toSorted();
+  await apart(devices, () =>
+    Promise.all([one.editBlock("notes", { append: "Keeps bees" }), other.editBlock("notes", { append: "Plays oboe" })]),
+  );
+  const lines = async (it) =>
+    (await it.blocks())
+      .find(({ name }) => name === "notes")
+      .text.split("\n")
+      .toSorted();
   await onBoth(lines, ["Keeps bees", "Plays oboe", "Rows"]);
   await refused(one.editBlock("notes", { append: "Swims" }), "block_full");
 });
@@ -85,7 +106,12 @@ test("each adds a line to a full block: both lines stay, and the next write asks
 test("one clears and the other adds: what was cleared stays gone, and the new message stays", async (t) => {
   const { user, devices, one, other, onBoth } = await pair(t);
   await other.add(["old", "older"].map((content) => ({ content })));
-  await apart(devices, () => inTurn(() => other.add("new"), () => one.clear()));
+  await apart(devices, () =>
+    inTurn(
+      () => other.add("new"),
+      () => one.clear(),
+    ),
+  );
   await onBoth(listed, ["new"]);
   assert.equal(await blobCount(one, server, user), 2);
 });
@@ -99,7 +125,11 @@ test("one stays away for a year: it brings nothing erased back, even to a relay 
   await one.sync();
   one.line.cut();
   const headers = { authorization: `Bearer ${server.secret}` };
-  await fetch(`${server.url}/purrsist/v1/deleteUser`, { method: "POST", headers, body: JSON.stringify({ user: user.name }) });
+  await fetch(`${server.url}/purrsist/v1/deleteUser`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ user: user.name }),
+  });
   assert.equal(await blobCount(one, server, user), 0);
 
   other.line.offline = false;
@@ -125,10 +155,13 @@ test("a stored result of the memory's tools is emptied when another device erase
   await apart(devices, async () => {
     await one.delete("secret");
     const call = { id: "1", type: "function", function: { name: "search_memory", arguments: "{}" } };
-    await other.add([
-      { role: "assistant", content: null, tool_calls: [call] },
-      { role: "tool", tool_call_id: "1", content: JSON.stringify({ source: "purrsist", results: ["quagga"] }) },
-    ], { conversation: "agent" });
+    await other.add(
+      [
+        { role: "assistant", content: null, tool_calls: [call] },
+        { role: "tool", tool_call_id: "1", content: JSON.stringify({ source: "purrsist", results: ["quagga"] }) },
+      ],
+      { conversation: "agent" },
+    );
   });
   await onBoth(async (it) => /quagga/.test(await new Response(it.export()).text()), false);
 });
@@ -141,7 +174,10 @@ test("it runs by itself, names the records, and tells its state while offline", 
   one.on("error", (error) => errors.push(error));
   await one.add({ id: "a", content: "The key is under the mat" });
   await until(() => changes.length > 0);
-  assert.deepEqual([changes, await found(other, "mat")], [[{ origin: "sync", ids: ["a"] }], ["The key is under the mat"]]);
+  assert.deepEqual(
+    [changes, await found(other, "mat")],
+    [[{ origin: "sync", ids: ["a"] }], ["The key is under the mat"]],
+  );
 
   await one.sync();
   one.line.cut();
@@ -156,7 +192,9 @@ test("it runs by itself, names the records, and tells its state while offline", 
 
 test("no call waits for a relay that never answers", async (t) => {
   const user = await newUser(t, server);
-  const memory = await user.device({ sync: { url: server.url, token: user.token, fetch: () => new Promise(() => {}) } });
+  const memory = await user.device({
+    sync: { url: server.url, token: user.token, fetch: () => new Promise(() => {}) },
+  });
   await memory.add("Still here");
   await memory.flush();
   assert.deepEqual([await found(memory, "here"), (await memory.stats()).sync.unsent], [["Still here"], 1]);
@@ -166,7 +204,10 @@ test("no call waits for a relay that never answers", async (t) => {
 
 test("only what is new is sent, a photo goes in pieces, and closing sends the rest", async (t) => {
   const { user, devices, one, other } = await pair(t);
-  const content = [{ type: "text", text: "A photo" }, { type: "image", data: "A1b2".repeat(1_500_000) }];
+  const content = [
+    { type: "text", text: "A photo" },
+    { type: "image", data: "A1b2".repeat(1_500_000) },
+  ];
   await one.add([{ id: "photo", content }, ...Array.from({ length: 2500 }, (_, n) => ({ content: `Note ${n}` }))]);
   await meet(devices);
   assert.deepEqual([(await other.get("photo")).content, (await other.stats()).messages], [content, 2501]);

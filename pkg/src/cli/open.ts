@@ -82,7 +82,10 @@ export async function withMemory<Result>(
 function namingVariables(error: MemoryError): never {
   if (error.code !== "missing_key" && error.code !== "wrong_key") throw error;
   const cure = "Put its key in PURRSIST_KEY, or in PURRSIST_PREVIOUS_KEY beside a new one";
-  throw new MemoryError(error.code, `This memory ${error.code === "wrong_key" ? "has another key" : "is encrypted"}. ${cure}.`);
+  throw new MemoryError(
+    error.code,
+    `This memory ${error.code === "wrong_key" ? "has another key" : "is encrypted"}. ${cure}.`,
+  );
 }
 
 /** The command has done its work here, so a relay that is out of reach does not fail it. */

@@ -48,7 +48,10 @@ export default command({
     const server = createAdaptorServer({ fetch, overrideGlobalObjects: false }) as Server;
     try {
       await once(server.listen(Number(port), host), "listening").catch((cause: unknown) => {
-        throw new MemoryError("not_configured", `Cannot listen (${messageOf(cause)}). Choose another --port or --host.`);
+        throw new MemoryError(
+          "not_configured",
+          `Cannot listen (${messageOf(cause)}). Choose another --port or --host.`,
+        );
       });
       const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
       await print(`${values.json ? JSON.stringify({ url, storage: path }) : url}\n`);

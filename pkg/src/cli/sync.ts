@@ -8,7 +8,8 @@ import { counted } from "./terminal.js";
 
 export default command({
   usage: "--sync-url URL [options]",
-  about: "Sends what is new here, and fetches what the other devices have sent. It needs $PURRSIST_KEY and $PURRSIST_SYNC_TOKEN.",
+  about:
+    "Sends what is new here, and fetches what the other devices have sent. It needs $PURRSIST_KEY and $PURRSIST_SYNC_TOKEN.",
   examples: ["--sync-url https://memory.example.com"],
   options: MEMORY,
   async run({ positionals, values, progress, note }) {

@@ -2,5 +2,6 @@
 
 export { MemoryError } from "../error.js";
 export type { Memory } from "../memory.js";
-export { connectMemory, type ConnectOptions } from "./endpoint.js";
+export { connectMemory } from "./connect.js";
+export type { ConnectOptions } from "./endpoint.js";
 export type { AccessToken } from "./request.js";

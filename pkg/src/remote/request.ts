@@ -17,7 +17,13 @@ export function poster(token: AccessToken) {
     throw new MemoryError("unauthorized", "The token must be a string of printable ASCII on one line.");
   }
 
-  return async function post(url: string, body: string, send: typeof fetch, signal: AbortSignal, mayRenew = true): Promise<string> {
+  return async function post(
+    url: string,
+    body: string,
+    send: typeof fetch,
+    signal: AbortSignal,
+    mayRenew = true,
+  ): Promise<string> {
     const used = (held ??= ask());
     const drop = () => held === used && (held = undefined);
     const credential = await used.catch((thrown: unknown) => {

@@ -25,7 +25,9 @@ export interface Bindings {
 export async function openBindings(folder: string, variables: Record<string, string | undefined>): Promise<Bindings> {
   await loadEngine();
   const { options, maxBytes } = readSettings(variables as unknown as Env, Number.MAX_SAFE_INTEGER);
-  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((thrown: unknown) => Promise.reject(fileError(thrown, folder)));
+  await mkdir(folder, { recursive: true, mode: 0o700 }).catch((thrown: unknown) =>
+    Promise.reject(fileError(thrown, folder)),
+  );
   const storage = { path: folder };
   const { users, counters, close } = await openLedger(join(folder, "server.sqlite"));
   if (users.list(0, 1).count === 0) for (const user of await listUsers({ storage })) users.add(user);
@@ -48,7 +50,8 @@ export async function openBindings(folder: string, variables: Record<string, str
   const stubOf = (name: string): UserStub => ({
     call: (user, op, args) => outcome(() => memories.use(user, (memory) => call(memory, user, op, args))),
     work: (op) => outcome(() => memories.use(name, (memory) => memory[op]()).then(() => "done" as const)),
-    relay: (user, body, limits) => outcome(() => (enlist(user), relays.use(user, (relay) => relay.answer(body, limits)))),
+    relay: (user, body, limits) =>
+      outcome(() => (enlist(user), relays.use(user, (relay) => relay.answer(body, limits)))),
     spend: (counter, amount, allowance) => outcome(async () => counters.spend(`${counter}:${name}`, amount, allowance)),
     erase: (user) =>
       outcome(async () => {

@@ -55,12 +55,27 @@ function piece(value: unknown): Piece {
   const given = fields(value, "A piece", ["name", "start", "size", "bytes"]);
   const size = count(given.size, "size", LARGEST_BLOB);
   const start = count(given.start, "start", size);
-  return { name: name(given.name), start, size, bytes: bytes(given.bytes, "bytes", 1, Math.min(size - start, LARGEST_PIECE)) };
+  return {
+    name: name(given.name),
+    start,
+    size,
+    bytes: bytes(given.bytes, "bytes", 1, Math.min(size - start, LARGEST_PIECE)),
+  };
 }
 
 export function parseRelayRequest(body: unknown): RelayRequest {
   const known = ["verb", "pass", "handle", "after", "pieces", "names", "start", "digest", "next"];
-  const { verb, pass, handle, after = 0, pieces = [], names = [], start = 0, digest, next } = fields(body, "The body", known);
+  const {
+    verb,
+    pass,
+    handle,
+    after = 0,
+    pieces = [],
+    names = [],
+    start = 0,
+    digest,
+    next,
+  } = fields(body, "The body", known);
   return {
     verb: VERBS.find((each) => each === verb) ?? wrong("verb"),
     pass: bytes(pass, "pass", 32, 32),

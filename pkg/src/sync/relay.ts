@@ -28,7 +28,8 @@ const MOST_WAITERS = 64;
 /** The room past the limit for a request that removes something, so that a full relay still takes an erasure. */
 const ERASING_BYTES = 1 << 20;
 
-const lockOf = async (pass: Uint8Array<ArrayBuffer>) => toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", pass)));
+const lockOf = async (pass: Uint8Array<ArrayBuffer>) =>
+  toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", pass)));
 
 export class Relay {
   readonly #store: Store;

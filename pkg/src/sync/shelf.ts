@@ -31,7 +31,10 @@ const FRONT = 24;
 /** What a blob costs beside its bytes, so that tiny ones cannot fill a disk unseen. */
 const OVERHEAD = 128;
 
-const [encode, decode] = [(text: string) => new TextEncoder().encode(text), (bytes: Uint8Array) => new TextDecoder().decode(bytes)];
+const [encode, decode] = [
+  (text: string) => new TextEncoder().encode(text),
+  (bytes: Uint8Array) => new TextDecoder().decode(bytes),
+];
 const digits = (number: number) => number.toString(16).padStart(14, "0");
 const HEAD = encode("h");
 const placeKey = (position: number) => encode(`i${digits(position)}`);

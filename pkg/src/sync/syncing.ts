@@ -49,7 +49,11 @@ export class Syncing {
   constructor(parts: Parts) {
     this.#parts = parts;
     const { signal, app } = parts;
-    this.#lane = new Lane((awaited) => this.#turn(awaited), (error) => this.#failed(error), signal);
+    this.#lane = new Lane(
+      (awaited) => this.#turn(awaited),
+      (error) => this.#failed(error),
+      signal,
+    );
     signal.addEventListener("abort", () => void app.abortRelay().catch(() => {}));
     globalThis.addEventListener?.("online", () => this.#look(), { signal });
   }

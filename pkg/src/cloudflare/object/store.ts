@@ -53,7 +53,9 @@ export class ObjectStore implements Store {
     try {
       this.#storage.transactionSync(() => {
         if (!this.#hasTable) {
-          this.#storage.sql.exec(`CREATE TABLE ${this.#table} (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID`);
+          this.#storage.sql.exec(
+            `CREATE TABLE ${this.#table} (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID`,
+          );
         }
         for (const write of writes) this.#apply(write);
       });
