@@ -16,9 +16,12 @@ function withoutHome(): string[] {
 // A host optimises a whole function at a time. With the kernels inlined, the first vector took three times as long.
 const KERNELS_APART = ["-O3", "--skip-pass=inlining-optimizing"];
 
+// Inlining a function that has one caller makes the module smaller, but it then compresses worse.
+const FEW_INLINED = ["--one-caller-inline-max-function-size", "30"];
+
 // Functions with like names are alike, and compress better side by side. `-g` keeps the names for that, and a
 // second run strips them. The lowest kilobyte is the far end of the stack, which only an overflow reaches.
-const SMALLEST = ["-g", "--low-memory-unused", "-Oz", "-Oz", "--reorder-functions-by-name"];
+const SMALLEST = ["-g", "--low-memory-unused", ...FEW_INLINED, "-Oz", "-Oz", "--reorder-functions-by-name"];
 
 /** Adds `__wbg_reset_state`, with which pkg/src/host/instance.ts replaces the instance after a trap. */
 const RESTARTABLE = "--experimental-reset-state-function";

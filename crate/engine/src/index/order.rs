@@ -36,7 +36,7 @@ impl Order {
             let slots = self.slots.get_or_insert_default();
             slots.extend(slots.len() as Slot..count);
             if is_stale {
-                slots.sort_by_cached_key(|slot| (self.ops[*slot as usize], *slot));
+                slots.sort_by_cached_key(|slot| self.ops[*slot as usize]);
             }
         }
         is_stale

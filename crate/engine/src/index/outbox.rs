@@ -2,8 +2,6 @@
 //!
 //! It is written in the same commit as the change, and has names but no words.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 use macro_rules_attribute::apply;
 
@@ -35,7 +33,7 @@ pub struct Changes {
     pub before: Vec<Named>,
     pub after: Vec<Named>,
     /// The operations that came from the relay, each with the row that it belongs to.
-    pub arrived: BTreeMap<Name, Option<Row>>,
+    pub arrived: Vec<(Name, Option<Row>)>,
 }
 
 impl Changes {
@@ -45,7 +43,9 @@ impl Changes {
         let (before, after) = (set(&self.before), set(&self.after));
         state.digest = before.iter().chain(&after).fold(state.digest, |digest, name| digest ^ *name);
 
-        self.after.retain(|(_, name, _)| self.arrived.remove(name).is_none() && !before.contains(name));
+        let arrived: HashSet<_> = self.arrived.iter().map(|it| it.0).collect();
+        self.after.retain(|(_, name, _)| !arrived.contains(name) && !before.contains(name));
+        self.arrived.retain(|(name, _)| !after.contains(name));
         let gone = self.before.iter().filter(|named| !after.contains(&named.1)).map(|named| (named.1, None));
         let removals: Vec<_> = gone.collect();
         let is_urgent = !removals.is_empty();

@@ -1,8 +1,8 @@
 //! The ids of the records that have changed, for the app's `change` events.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use macro_rules_attribute::apply;
 
 use super::Index;
@@ -14,7 +14,8 @@ const MOST_IDS: usize = 1_000;
 
 #[derive(Default)]
 pub struct Touched {
-    ids: BTreeSet<Rc<str>>,
+    ids: Vec<String>,
+    known: HashSet<Rc<str>>,
     is_all: bool,
 }
 
@@ -29,7 +30,8 @@ impl Touched {
     /// Call it both before and after a row changes in the index.
     pub fn note(&mut self, Row(table, number): Row, index: &Index) {
         if table == Table::Record && !self.is_all {
-            self.ids.extend(index.get(Seq(number)).map(|entry| entry.id.clone()));
+            let new = index.get(Seq(number)).filter(|entry| self.known.insert(entry.id.clone()));
+            self.ids.extend(new.map(|entry| entry.id.to_string()));
             if self.ids.len() > MOST_IDS {
                 self.note_all();
             }
@@ -37,12 +39,11 @@ impl Touched {
     }
 
     pub fn note_all(&mut self) {
-        *self = Self { ids: BTreeSet::new(), is_all: true };
+        *self = Self { is_all: true, ..Self::default() };
     }
 
     pub fn take(&mut self) -> Option<ChangedRecords> {
-        let Self { ids, is_all } = std::mem::take(self);
-        let ids: Vec<_> = ids.iter().map(|id| id.to_string()).collect();
+        let Self { ids, is_all, .. } = std::mem::take(self);
         (is_all || !ids.is_empty()).then(|| ChangedRecords { ids: (!is_all).then_some(ids) })
     }
 }

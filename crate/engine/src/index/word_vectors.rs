@@ -85,8 +85,10 @@ impl Vocabulary {
         for position in positions.into_iter().filter(|_| order.is_mixed()) {
             let Some(owner) = &mut owners[position as usize] else { continue };
             let Some(word) = &self.words[owner.word as usize] else { continue };
-            let counts = |slot: &Slot| passages[*slot as usize].record.is_some() && !passages[*slot as usize].edited;
-            owner.first = order.first(word.postings.iter().map(|it| it.slot).filter(counts)).unwrap_or(owner.first);
+            let counts =
+                |slot: &Slot| passages[*slot as usize].record.is_some() && !passages[*slot as usize].edited;
+            owner.first =
+                order.first(word.postings.iter().map(|it| it.slot).filter(counts)).unwrap_or(owner.first);
         }
     }
 
@@ -99,7 +101,10 @@ impl Vocabulary {
             // A plain record is unedited, and that is much quicker to look up.
             if !(shown[first as usize] && index.plain[first as usize] || can_be_first(&first)) {
                 let slots = self.word(word).map(|word| word.postings.iter().map(|posting| posting.slot));
-                let Some(later) = slots.and_then(|slots| index.order.first(slots.filter(can_be_first))) else { continue };
+                let Some(later) = slots.and_then(|slots| index.order.first(slots.filter(can_be_first)))
+                else {
+                    continue;
+                };
                 first = later;
             }
             counts[first as usize] = counts[first as usize].saturating_add(1);

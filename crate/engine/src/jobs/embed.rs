@@ -34,7 +34,7 @@ pub struct EmbedJob {
 #[derive(Default)]
 pub struct Refused {
     records: BTreeSet<Seq>,
-    words: BTreeSet<Rc<str>>,
+    words: foldhash::HashSet<Rc<str>>,
 }
 
 pub fn use_embedder(embedder: &mut Embedding, model: Model) -> Result<()> {

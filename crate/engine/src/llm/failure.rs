@@ -3,7 +3,6 @@
 //! Statuses decide, never a server's prose, which differs between servers and changes without notice. Where a status
 //! fits both a bad prompt and a spent account, the outcome says so, and the LLM lane sends a probe to tell them apart.
 
-use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 
 use super::endpoint::LENGTH_FIELDS;
@@ -146,8 +145,9 @@ pub(super) fn retry_after_ms(header: &str, now: Time) -> Option<u64> {
     let ms = match header.trim().parse::<f64>() {
         Ok(seconds) => (seconds >= 0.0).then(|| (seconds * 1000.0).ceil() as u64)?,
         Err(_) => {
-            let date = DateTimeParser::new().parse_timestamp(header.trim()).ok()?;
-            (date.as_millisecond() - now.0).max(0) as u64
+            let date =
+                httpdate::parse_http_date(header.trim()).ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+            (date.as_millis() as i64 - now.0).max(0) as u64
         }
     };
     Some(ms.min(MAX_RETRY_AFTER_MS))

@@ -33,8 +33,9 @@ impl Mask {
         } else {
             index.entries().filter(|entry| entry.is_plain() && !view.shows(entry)).for_each(&mut hide);
         }
-        let mut others: Vec<_> = index.others.iter().filter_map(|seq| index.get(*seq)).filter(|it| view.shows(it)).collect();
-        others.sort_unstable_by_key(|entry| entry.op);
+        let mut others: Vec<_> =
+            index.others.iter().filter_map(|seq| index.get(*seq)).filter(|it| view.shows(it)).collect();
+        others.sort_by_cached_key(|entry| entry.op);
         for entry in others {
             for slot in entry.text.slots.clone() {
                 mask.shown[slot as usize] = true;

@@ -1,7 +1,8 @@
 //! `export`, a page of lines at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use macro_rules_attribute::apply;
 
 use super::markdown::markdown_page;
@@ -196,8 +197,8 @@ struct Events {
     /// For edits that are still in their page, this has a key that is no later than theirs.
     coming: BTreeSet<EventKey>,
     last_revision: u32,
-    read: BTreeMap<EventKey, Vec<EventOp>>,
-    attached: BTreeMap<Seq, Attached>,
+    read: HashMap<EventKey, Vec<EventOp>>,
+    attached: HashMap<Seq, Attached>,
 }
 
 impl Events {
@@ -210,7 +211,7 @@ impl Events {
                 coming.extend((last > done).then_some(first));
             }
         }
-        Self { coming, last_revision, read: BTreeMap::new(), attached: BTreeMap::new() }
+        Self { coming, last_revision, read: HashMap::default(), attached: HashMap::default() }
     }
 
     async fn write_next(

@@ -1,9 +1,8 @@
 //! The events that records have, so that an import or a merge adds none twice.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::hash_map::Entry;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::ids::{Key, OpId, Seq};
@@ -18,8 +17,9 @@ pub type Mark = (Time, HistoryAction, Option<Key>);
 
 #[derive(Default)]
 pub struct History {
-    identities: BTreeSet<(OpId, u32, Option<Key>)>,
-    marks: BTreeMap<Mark, Vec<OpId>>,
+    identities: HashSet<(OpId, u32, Option<Key>)>,
+    counts: HashMap<OpId, u32>,
+    marks: HashMap<Mark, Vec<OpId>>,
     /// The changes that did more than edit it.
     pub decisions: HashSet<OpId>,
     /// The message has lost its words, and with them the edits that a splice could rest on.
@@ -28,7 +28,7 @@ pub struct History {
 
 /// Each record's is read once.
 #[derive(Default)]
-pub struct Histories(BTreeMap<Seq, History>);
+pub struct Histories(HashMap<Seq, History>);
 
 impl Histories {
     pub async fn of(&mut self, replica: &mut Replica, seq: Seq) -> Result<&mut History> {
@@ -47,7 +47,7 @@ impl Histories {
 
 impl History {
     pub fn add(&mut self, event: &EventOp) {
-        self.identities.insert(event.identity());
+        *self.counts.entry(event.op).or_default() += u32::from(self.identities.insert(event.identity()));
         self.is_emptied |= matches!(event.action, Effect::Redact(Redaction::Words));
         if let Some(mark) = mark_of(event) {
             self.marks.entry(mark).or_default().push(event.op);
@@ -71,7 +71,7 @@ impl History {
 
     /// How many events it has of one change.
     pub fn count(&self, change: OpId) -> u32 {
-        self.identities.range((change, 0, None)..).take_while(|identity| identity.0 == change).count() as u32
+        self.counts.get(&change).copied().unwrap_or(0)
     }
 }
 

@@ -107,7 +107,8 @@ impl Holdings {
         names.extend([opening.formerly.clone(), whole_name(opening)]);
         names.extend(taken.iter().map(|message| named_after(&message.key)));
         names.extend(by_own_id.map(str::to_owned));
-        let by_text = &by_text(index, &list) - &names;
+        let mut by_text = by_text(index, &list);
+        by_text.retain(|name| !names.contains(name));
 
         let mut overlaps: Vec<_> = names.into_iter().map(|name| self.overlap(index, opening, name)).collect();
         overlaps.retain(|overlap| !overlap.here.is_empty() || !overlap.erased.is_empty());

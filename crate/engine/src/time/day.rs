@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use jiff::civil::Date;
-use jiff::{SignedDuration, Span};
+use chrono::{Datelike, Months, NaiveDate};
 use serde::{Deserialize, Serialize};
 
-use super::instant::{DAY_MS, EPOCH, Time, TimeZone};
+use super::instant::{DAY_MS, Time, TimeZone};
 
 /// Local days since 1 January 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -28,8 +27,7 @@ impl Day {
 
     /// The day of that date, if there is one.
     pub fn from_date(year: i32, month: u32, day: u32) -> Option<Day> {
-        let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-        (year >= 1).then(|| Day::of(date))
+        NaiveDate::from_ymd_opt(year, month, day).filter(|_| (1..=9999).contains(&year)).map(Day::of)
     }
 
     /// The day's first instant.
@@ -43,7 +41,7 @@ impl Day {
     }
 
     pub fn days_since_monday(self) -> i32 {
-        self.date().weekday().to_monday_zero_offset().into()
+        self.date().weekday().num_days_from_monday().cast_signed()
     }
 
     pub fn monday(self) -> Day {
@@ -51,15 +49,15 @@ impl Day {
     }
 
     pub fn year(self) -> i32 {
-        self.date().year().into()
+        self.date().year()
     }
 
     pub fn first_of_month(self) -> Day {
-        Day::of(self.date().first_of_month())
+        self.date().with_day(1).map_or(self, Day::of)
     }
 
     fn last_of_month(self) -> Day {
-        Day::of(self.date().last_of_month())
+        self.date().with_day(self.date().num_days_in_month().into()).map_or(self, Day::of)
     }
 
     pub fn plus(self, days: i32) -> Day {
@@ -67,17 +65,17 @@ impl Day {
     }
 
     pub fn plus_months(self, months: i32) -> Day {
-        let date = Span::new().try_months(months).and_then(|span| self.date().checked_add(span));
+        let shift = if months < 0 { NaiveDate::checked_sub_months } else { NaiveDate::checked_add_months };
+        let date = shift(self.date(), Months::new(months.unsigned_abs()));
         date.map_or(if months < 0 { Day::MIN } else { Day::MAX }, Day::of)
     }
 
-    fn of(date: Date) -> Day {
-        Day(0).plus((date.duration_since(EPOCH.date()).as_hours() / 24) as i32)
+    fn of(date: NaiveDate) -> Day {
+        Day(0).plus(date.to_epoch_days())
     }
 
-    fn date(self) -> Date {
-        let day = self.clamp(Day::MIN, Day::MAX);
-        EPOCH.date().saturating_add(SignedDuration::from_hours(i64::from(day.0) * 24))
+    fn date(self) -> NaiveDate {
+        NaiveDate::from_epoch_days(self.clamp(Day::MIN, Day::MAX).0).unwrap_or_default()
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use jiff::SignedDuration;
-use jiff::civil::{self, DateTime};
-use jiff::fmt::temporal::Pieces;
+use chrono::{DateTime, Timelike};
+use ixdtf::parsers::IxdtfParser;
+use ixdtf::records::DateRecord;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Day;
 
-pub(super) const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 pub(super) const DAY_MS: i64 = 86_400_000;
 const EARLIEST: i64 = Day::MIN.0 as i64 * DAY_MS;
 const LATEST: i64 = (Day::MAX.0 as i64 + 1) * DAY_MS - 1;
@@ -49,7 +48,16 @@ impl Time {
 
     /// As JavaScript's `toISOString` writes it.
     pub fn iso(self) -> String {
-        format!("{:.3}Z", EPOCH.saturating_add(SignedDuration::from_millis(self.0.clamp(EARLIEST, LATEST))))
+        let at =
+            DateTime::from_timestamp_millis(self.0.clamp(EARLIEST, LATEST)).unwrap_or_default().naive_utc();
+        format!(
+            "{}T{:02}:{:02}:{:02}.{:03}Z",
+            at.date(),
+            at.hour(),
+            at.minute(),
+            at.second(),
+            at.nanosecond() / 1_000_000
+        )
     }
 
     /// The day on the user's calendar.
@@ -74,8 +82,7 @@ impl Time {
 
     /// The user's day, if the value is a date with no time.
     pub fn whole_day(value: &Value, zone: &dyn TimeZone) -> Option<Range<Time>> {
-        let pieces = Pieces::parse(value.as_str()?.trim()).ok().filter(|pieces| pieces.time().is_none())?;
-        let day = day_of(&pieces)?;
+        let Iso { day, time: None, .. } = Iso::read(value.as_str()?.trim())? else { return None };
         Some(day.start(zone)..day.plus(1).start(zone))
     }
 
@@ -97,24 +104,39 @@ fn offset_ms(zone: &dyn TimeZone, epoch_ms: i64) -> i64 {
 }
 
 fn parse_iso(text: &str, zone: &dyn TimeZone) -> Option<i64> {
-    // ISO 8601 and JavaScript let a day end at 24:00. jiff does not, so that is read as 00:00 a day later.
+    // ISO 8601 and JavaScript let a day end at 24:00. The parser does not, so that is read as 00:00 a day later.
     let ends_day = text.get(11..16) == Some("24:00");
     let text = if ends_day { &text.replacen("24:00", "00:00", 1) } else { text };
-    let pieces = Pieces::parse(text).ok()?;
-    let time = pieces.time().unwrap_or_default().duration_since(civil::Time::midnight()).as_millis() as i64;
+    let Iso { day, time, offset } = Iso::read(text)?;
+    let time = time.unwrap_or(0);
     if ends_day && time > 0 {
         return None;
     }
-    let local = (i64::from(day_of(&pieces)?.0) + i64::from(ends_day)) * DAY_MS + time;
-    Some(match pieces.offset() {
-        Some(offset) => local - i64::from(offset.to_numeric_offset().seconds()) * 1000,
-        None => Time::from_local(local, zone).0,
-    })
+    let local = (i64::from(day.0) + i64::from(ends_day)) * DAY_MS + time;
+    Some(offset.map_or_else(|| Time::from_local(local, zone).0, |offset| local - offset))
 }
 
-/// `None` for text that names a zone, as in `[Asia/Tokyo]`, because the engine knows only the user's.
-fn day_of(pieces: &Pieces) -> Option<Day> {
-    let date = pieces.date();
-    Day::from_date(date.year().into(), date.month() as u32, date.day() as u32)
-        .filter(|_| pieces.time_zone_annotation().is_none())
+/// The parts of ISO 8601 text. The time and the offset are in milliseconds.
+struct Iso {
+    day: Day,
+    time: Option<i64>,
+    offset: Option<i64>,
+}
+
+impl Iso {
+    /// `None` also for text that names a zone, as in `[Asia/Tokyo]`, because the engine knows only the user's.
+    fn read(text: &str) -> Option<Self> {
+        let parsed = IxdtfParser::from_str(text).parse().ok().filter(|parsed| parsed.tz.is_none())?;
+        let DateRecord { year, month, day } = parsed.date?;
+        let ms = |parts: [u8; 3]| parts.into_iter().fold(0, |sum, part| sum * 60 + i64::from(part)) * 1000;
+        let time = parsed.time.map(|time| {
+            let fraction =
+                time.fraction.map_or(0, |fraction| fraction.to_truncated_nanoseconds() / 1_000_000);
+            ms([time.hour, time.minute, time.second.min(59)]) + i64::from(fraction)
+        });
+        let offset = parsed.offset.map(|offset| offset.resolve_rfc_9557());
+        let offset =
+            offset.map(|it| it.sign() as i64 * ms([it.hour(), it.minute(), it.second().unwrap_or(0)]));
+        Some(Self { day: Day::from_date(year, month.into(), day.into())?, time, offset })
+    }
 }

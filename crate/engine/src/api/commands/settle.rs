@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::erasure::{Erasure, erase};
 use crate::error::Result;
@@ -20,7 +20,7 @@ use crate::record::Kind;
 
 pub async fn settle(replica: &mut Replica, arrived: Unsettled) -> Result<()> {
     let outbox = replica.outbox().await?.into_iter().flat_map(|(_, entries)| entries);
-    let unsent: BTreeSet<_> = outbox.filter(|entry| !entry.removes).filter_map(|entry| entry.row).collect();
+    let unsent: HashSet<_> = outbox.filter(|entry| !entry.removes).filter_map(|entry| entry.row).collect();
     let is_unsent = |seq: Seq| unsent.contains(&Row(Table::Record, seq.0));
     erase_unfounded(replica).await?;
     replica.catch_up().await?;

@@ -94,7 +94,7 @@ impl Session {
         let arrivals = || blobs.iter().zip(&taken).filter_map(|(blob, about)| Some((blob, (*about)?)));
         for (blob, about) in arrivals() {
             let row = about.row(&transaction, &replica.index);
-            transaction.changes.arrived.insert(blob.name, row);
+            transaction.changes.arrived.push((blob.name, row));
             if has_changed {
                 let unsettled = state
                     .unsettled

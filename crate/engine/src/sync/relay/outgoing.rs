@@ -1,7 +1,7 @@
 //! From the front of the outbox to a request.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use purrsist_cipher::Key;
 
 use super::wire::{self, NAME_BYTES, PIECE_BYTES, Piece, Request};
@@ -26,8 +26,8 @@ pub struct Upload {
 /// The operations of some rows, by name, and where their records' attachments are.
 #[derive(Default)]
 struct Found {
-    operations: BTreeMap<Name, Operation>,
-    attached: BTreeMap<Row, Attached>,
+    operations: HashMap<Name, Operation>,
+    attached: HashMap<Row, Attached>,
 }
 
 /// The first entries of the outbox whose rows would fill a request, each with the number of its own row.
@@ -36,7 +36,7 @@ async fn front(replica: &Replica, room: usize, only_urgent: bool) -> Result<Vec<
     let rows = rows.filter(|(number, _)| !only_urgent || *number < ORDINARY);
     let entries =
         rows.flat_map(|(number, framed)| outbox::decode(&framed).into_iter().map(move |it| (number, it)));
-    let (mut bytes, mut rows) = (0, BTreeSet::new());
+    let (mut bytes, mut rows) = (0, HashSet::default());
     let fits = |(_, entry): &(u32, Entry)| {
         let had_room = bytes < room;
         let record = entry.row.filter(|row| row.0 == Table::Record && rows.insert(*row));
@@ -47,7 +47,7 @@ async fn front(replica: &Replica, room: usize, only_urgent: bool) -> Result<Vec<
     Ok(entries.take_while(fits).collect())
 }
 
-async fn find(replica: &mut Replica, key: &Key, rows: BTreeSet<Row>) -> Result<Found> {
+async fn find(replica: &mut Replica, key: &Key, rows: HashSet<Row>) -> Result<Found> {
     let (mut found, mut seqs) = (Found::default(), Vec::new());
     for Row(table, number) in rows {
         match table {
@@ -164,9 +164,8 @@ impl Session {
 
 /// Takes entries out of the outbox. Another handle may have done so already.
 pub async fn strike(replica: &Replica, done: &[(u32, Name)], transaction: &mut Transaction) -> Result<()> {
-    let done: BTreeSet<_> = done.iter().copied().collect();
-    let mut rows: Vec<_> = done.iter().map(|(number, _)| Row(Table::Outbox, *number)).collect();
-    rows.dedup();
+    let rows: Vec<_> = done.iter().map(|(number, _)| Row(Table::Outbox, *number)).dedup().collect();
+    let done: HashSet<_> = done.iter().copied().collect();
     for (Row(_, number), framed) in rows.iter().zip(replica.log.port.rows(&rows).await?) {
         let Some(mut entries) = framed.as_deref().map(outbox::decode) else { continue };
         let count = entries.extract_if(.., |entry| done.contains(&(*number, entry.name))).count();

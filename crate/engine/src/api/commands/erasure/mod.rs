@@ -54,7 +54,7 @@ pub struct Erasure {
     /// the calls that saw words which one has erased or edited.
     pub unfounded: BTreeSet<Seq>,
     pub orphans: BTreeSet<Seq>,
-    pub outdated: BTreeSet<OpId>,
+    pub outdated: foldhash::HashSet<OpId>,
 }
 
 pub async fn erase(replica: &mut Replica, erasure: Erasure, transaction: &mut Transaction) -> Result<Reach> {
