@@ -40,10 +40,14 @@ fn seeds() -> Vec<String> {
     let operations: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let mut seeds = Vec::new();
     for some in operations.chunks(3) {
-        let piece = |(name, line)| json!({ "name": name, "start": 0, "size": 9, "bytes": "AAAA", "line": line });
+        let piece =
+            |(name, line)| json!({ "name": name, "start": 0, "size": 9, "bytes": "AAAA", "line": line });
         let pieces: Value = names.iter().zip(some).map(piece).collect();
-        let [listed, given] = [reply("done", json!([]), json!(names)), reply("done", pieces.clone(), json!([]))];
-        seeds.extend(["k", "-"].map(|first| format!("{first}\n{listed}\n{given}\n{}", reply("behind", pieces.clone(), json!([])))));
+        let [listed, given] =
+            [reply("done", json!([]), json!(names)), reply("done", pieces.clone(), json!([]))];
+        seeds.extend(["k", "-"].map(|first| {
+            format!("{first}\n{listed}\n{given}\n{}", reply("behind", pieces.clone(), json!([])))
+        }));
     }
     seeds.extend(["full", "locked"].map(|outcome| format!("-\n{}", reply(outcome, json!([]), json!([])))));
     seeds

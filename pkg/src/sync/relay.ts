@@ -35,7 +35,7 @@ export class Relay {
   readonly #store: Store;
   /** Requests take turns at the store. */
   #turn: Promise<unknown> = Promise.resolve();
-  readonly #waiters = new Set<{ handle: string; end(changed: boolean): void }>();
+  readonly #waiters = new Set<{ handle: string; after: number; end(changed: boolean): void }>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -45,15 +45,20 @@ export class Relay {
   async answer(body: string, limits: RelayLimits): Promise<string> {
     const request = parseRelayRequest(JSON.parse(body));
     const lock = await lockOf(request.pass);
-    let waiting: Promise<boolean> | undefined;
-    const [answer, head] = await this.#inTurn(async (shelf): Promise<[Answer, Head | undefined]> => {
-      if ((shelf.head.lock ?? lock) !== lock) return [{ outcome: "locked" }, undefined];
-      if (request.digest === shelf.head.digest) waiting = this.#wait(request.handle);
-      return [await this.#perform(request, shelf, lock, limits), shelf.head];
-    });
+    let waiting: Promise<number | undefined> | undefined;
+    const perform = (asked: RelayRequest) =>
+      this.#inTurn(async (shelf): Promise<[Answer, Head | undefined]> => {
+        if ((shelf.head.lock ?? lock) !== lock) return [{ outcome: "locked" }, undefined];
+        if (asked.digest !== shelf.head.digest) return [await this.#perform(asked, shelf, lock, limits), shelf.head];
+        waiting = this.#wait(asked);
+        return [{ outcome: "done" }, shelf.head];
+      });
+    let [answer, head] = await perform(request);
+    const after = await waiting;
+    if (after !== undefined) [answer, head] = await perform({ ...request, after, digest: undefined });
     const { outcome, pieces = [], names = [], position = head?.position ?? 0, more = false } = answer;
     return JSON.stringify({
-      outcome: waiting && !(await waiting) ? "done" : outcome,
+      outcome,
       pieces: pieces.map((piece) => ({ ...piece, bytes: toBase64url(piece.bytes) })),
       names,
       position,
@@ -73,9 +78,12 @@ export class Relay {
     this.wake();
   }
 
-  /** Answers those who wait, but for the handle that has written. */
-  wake(writer?: string): void {
-    for (const waiter of this.#waiters) if (waiter.handle !== writer) waiter.end(true);
+  /** Answers those who wait. The handle that has written goes on waiting, past its own blobs. */
+  wake(writer?: { handle: string; position: number }): void {
+    for (const waiter of this.#waiters) {
+      if (waiter.handle === writer?.handle) waiter.after = writer.position;
+      else waiter.end(true);
+    }
   }
 
   #inTurn<Result>(work: (shelf: Shelf) => Promise<Result>): Promise<Result> {
@@ -84,17 +92,18 @@ export class Relay {
     return result;
   }
 
-  /** Resolves to whether anything has changed. */
-  #wait(handle: string): Promise<boolean> {
+  /** Resolves to the position up to which the handle has read, or to nothing if nothing has changed. */
+  #wait({ handle, after }: RelayRequest): Promise<number | undefined> {
     if (this.#waiters.size >= MOST_WAITERS) this.#waiters.values().next().value!.end(false);
     return new Promise((resolve) => {
       const timer = setTimeout(() => waiter.end(false), WAIT_MS);
       const waiter = {
         handle,
+        after,
         end: (changed: boolean) => {
           clearTimeout(timer);
           this.#waiters.delete(waiter);
-          resolve(changed);
+          resolve(changed ? waiter.after : undefined);
         },
       };
       this.#waiters.add(waiter);
@@ -103,7 +112,6 @@ export class Relay {
 
   async #perform(request: RelayRequest, shelf: Shelf, lock: string, limits: RelayLimits): Promise<Answer> {
     const { verb, after, names, pieces, next } = request;
-    if (verb === "wait") return { outcome: "behind" };
     if (verb === "get") return { outcome: "done", ...(await read(shelf, names, request.start)) };
 
     const newer = await shelf.after(after, verb === "list" ? REPLY_NAMES : REPLY_BLOBS);
@@ -115,7 +123,7 @@ export class Relay {
     if (verb === "list") return { outcome: "done", names: newNames, ...(await upTo(newer.length)) };
     // A device must have read all before it writes. So it never sends what another has erased.
     if (newer.length > 0 && next) return { outcome: "behind" };
-    if (newer.length > 0) {
+    if (newer.length > 0 || verb === "wait") {
       const found = await read(shelf, newNames, 0);
       return { outcome: "behind", pieces: found.pieces, ...(await upTo(found.pieces.length + found.names.length)) };
     }
@@ -132,7 +140,8 @@ export class Relay {
     }
     shelf.head.lock = next ? await lockOf(next) : lock;
     await shelf.commit();
-    if (next || shelf.head.digest !== before.digest) this.wake(request.handle);
+    if (next || shelf.head.digest !== before.digest)
+      this.wake({ handle: request.handle, position: shelf.head.position });
     return { outcome: "done" };
   }
 }

@@ -44,6 +44,8 @@ export class Syncing {
   /** The request that listens for other devices. It is that of the latest sync. */
   #listen: string | undefined;
   #isListening = false;
+  /** Its answer, for the next sync. */
+  #heard: string | undefined;
   #lastWork: Promise<unknown> | undefined;
 
   constructor(parts: Parts) {
@@ -107,7 +109,7 @@ export class Syncing {
         if (ms > 0) return { status: "wait", ms };
       }
       this.#isStale = false;
-      await this.#exchange();
+      await this.#exchange(awaited);
       this.#retry = new Retry();
       return { status: "idle" };
     } catch (thrown) {
@@ -120,7 +122,7 @@ export class Syncing {
     }
   }
 
-  async #exchange(): Promise<void> {
+  async #exchange(awaited: boolean): Promise<void> {
     const { engine, tell, onArrival } = this.#parts;
     const run = async (op: string, args?: string, data?: Uint8Array) => {
       const { json, changed, records } = await engine.run(op, args, data);
@@ -131,7 +133,14 @@ export class Syncing {
       }
       return json;
     };
-    for (let begins = true; ; begins = false) {
+    const heard = this.#heard;
+    this.#heard = undefined;
+    if (heard) {
+      this.#nextAt = performance.now() + GAP_MS;
+      await run("hearRelay", "{}", new TextEncoder().encode(heard));
+    }
+    // Whoever waits for a sync wants what the relay has now.
+    for (let begins = awaited || !heard; ; begins = false) {
       const step = JSON.parse(await run("nextSync", JSON.stringify({ begins }))) as SyncStep;
       const { request, listen, unsent, waiting, problem } = step;
       if (problem) tell({ type: "error", event: problem });
@@ -171,7 +180,9 @@ export class Syncing {
       const body = this.#listen;
       if (!body || signal.aborted) return false;
       const reply = await unlessAborted(app.callRelay({ body, listens: true }), signal);
-      return (JSON.parse(reply) as { outcome?: unknown }).outcome === "done";
+      const { outcome } = JSON.parse(reply) as { outcome?: unknown };
+      if (outcome === "behind") this.#heard = reply;
+      return outcome === "done";
     };
     // A relay that answers at once must not be asked in a tight loop.
     const isQuiet = async () => (await engine.inTurn(listen, signal).catch(() => false)) && (await sleep(GAP_MS), true);

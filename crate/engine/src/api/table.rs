@@ -251,6 +251,9 @@ commands! {
     /// Takes the relay's reply, which is the command's data.
     finishSync() -> (), Host, Write => session.finish(replica, data).await?;
 
+    /// Takes the relay's answer to `listen`, in the same way. A sync must follow, and need not begin anew.
+    hearRelay() -> (), Host, Write => session.hear(replica, data).await?;
+
     /// How many changes the relay may lack.
     unsent() -> usize, Host, Read => unsent(replica);
 

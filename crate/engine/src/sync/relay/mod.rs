@@ -194,6 +194,15 @@ impl Session {
         self.request_bytes.unwrap_or(FIRST_REQUEST_BYTES).clamp(1_024, REQUEST_BYTES) * 3 / 4 - 400
     }
 
+    /// Takes the answer to `listen`, which is that of a pull. However late it is, the digests will show that.
+    pub async fn hear(&mut self, replica: &mut Replica, reply: &[u8]) -> Result<()> {
+        self.follow(&replica.log.head);
+        self.begin();
+        let key = replica.log.tracking_key().filter(|_| self.download.is_none());
+        self.asked = key.map(|key| Asked { verb: Verb::Exchange, key, entries: Vec::new(), uploaded: None });
+        self.finish(replica, reply).await
+    }
+
     /// Takes the reply to the last request. Nothing of the session changes before the commit, which may have to be made
     /// again.
     pub async fn finish(&mut self, replica: &mut Replica, reply: &[u8]) -> Result<()> {

@@ -29,7 +29,7 @@ pub enum Verb {
     List,
     /// Gives the blobs with these `names`, the first from `start` on.
     Get,
-    /// Answers once the relay's digest is not `digest`, or after a while.
+    /// Gives the blobs past `after` once the relay's digest is not `digest`, or nothing after a while.
     Wait,
     /// Removes all blobs and takes `next` as its pass, if there is no blob past `after`.
     Rekey,
