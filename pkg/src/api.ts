@@ -6,7 +6,8 @@ import { lendApp } from "./host/app.js";
 import type { Host } from "./host/host.js";
 import { readKey } from "./key.js";
 import { type Connection, Memory } from "./memory.js";
-import { parseOpenOptions, parseStorageOptions, parseUser } from "./options.js";
+import { parseOpenOptions, parseStorageOptions } from "./options.js";
+import { parseUser } from "./user.js";
 import type { OpenOptions, StorageOptions } from "./options.js";
 import type { Store } from "./store/store.js";
 

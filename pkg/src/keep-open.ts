@@ -3,7 +3,7 @@
 import { fields, invalid } from "./checks.js";
 import { MemoryError } from "./error.js";
 import { type CloseOptions, type Memory, parseAbort } from "./memory.js";
-import { parseUser } from "./options.js";
+import { parseUser } from "./user.js";
 
 export interface KeepOpenOptions {
   /** The most memories that are open at once. Default: 100. */

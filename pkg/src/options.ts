@@ -11,6 +11,7 @@ import type { Embedder, ModelSource, ModelTraits } from "./model/embedder.js";
 import { type ConnectOptions, parseEndpoint } from "./remote/endpoint.js";
 import type { Store } from "./store/store.js";
 import type { RelayEndpoint } from "./sync/relay-call.js";
+import { parseUser } from "./user.js";
 
 /** An app's own model. It returns the text of the reply, which should be JSON that follows `schema`. */
 export type LlmFunction = (request: {
@@ -88,7 +89,6 @@ export interface AppParts {
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-const MAX_USER_LENGTH = 1024;
 const MAX_EMBEDDING_WORKERS = 32;
 const IDLE_MS = 15 * 60_000;
 /** The longest that a timer can wait: nearly 25 days. */
@@ -143,15 +143,6 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
 
 export function parseStorageOptions(options: unknown): [StorageSetting, Store?] {
   return parseStorage(fields(options, "options", ["storage"]).storage);
-}
-
-export function parseUser(user: unknown): string {
-  // UTF-8 has no lone surrogates, so two names that differed only in one would share a store.
-  if (!isText(user) || /\p{Surrogate}/u.test(user)) invalid("user must be a non-empty string of valid Unicode.");
-  if (user.length > MAX_USER_LENGTH) {
-    throw new MemoryError("limit_exceeded", `user is over ${MAX_USER_LENGTH} characters. Use a shorter id.`);
-  }
-  return user;
 }
 
 function parseSync(sync: unknown, user: string): RelayEndpoint {

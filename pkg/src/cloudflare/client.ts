@@ -4,7 +4,7 @@ import { refuseExtra } from "../checks.js";
 import { MemoryError, toMemoryError } from "../error.js";
 import { Listeners } from "../events.js";
 import { type Connection, Memory } from "../memory.js";
-import { parseUser } from "../options.js";
+import { parseUser } from "../user.js";
 import type { RelayLimits } from "../sync/relay.js";
 import type { Env } from "./env.js";
 import type { Allowance, Spent } from "./object/counters.js";

@@ -1,7 +1,7 @@
 // Where a Worker is and who calls it, for `connectMemory` and for `sync`.
 
 import { fields, invalid, refuseUndefined } from "../checks.js";
-import { parseUser } from "../options.js";
+import { parseUser } from "../user.js";
 import type { AccessToken } from "./request.js";
 import { PREFIX } from "./routes.js";
 

@@ -73,7 +73,7 @@ pub fn ground(claim: &str, quote: &str, cited: &[usize], lines: &[Evidence]) -> 
         dates::resolve(claim, line.day, &said.iter().flatten().collect::<Vec<_>>());
     let (quote, seen) = (&line.text[range], &lines[..=sources.iter().copied().max().unwrap_or(first)]);
     check_numbers(&rest, is_quoted.then_some(quote), seen)?;
-    if !is_quoted && !(has_names(&rest, seen) && has_sign(&rest, quote)) {
+    if !(is_quoted || has_names(&rest, seen) && has_sign(&rest, quote)) {
         return Err(Refusal::Quote);
     }
     let days = days.or_else(|| dates::days_of_clause(&line.text, &said[0], &words));

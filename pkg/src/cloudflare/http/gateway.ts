@@ -3,7 +3,7 @@
 import type { Context, Hono } from "hono";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
-import { parseUser } from "../../options.js";
+import { parseUser } from "../../user.js";
 import type { Env } from "../env.js";
 import { spend } from "../client.js";
 import { type HttpError, tooMany } from "./failure.js";

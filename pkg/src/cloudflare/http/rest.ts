@@ -3,7 +3,7 @@
 import { Hono } from "hono";
 import { fields } from "../../checks.js";
 import description from "../../generated/openapi.json" with { type: "json" };
-import { parseUser } from "../../options.js";
+import { parseUser } from "../../user.js";
 import { PREFIX, ROUTES } from "../../remote/routes.js";
 import { callRelay, connectionTo, deleteUser } from "../client.js";
 import {

@@ -3,7 +3,7 @@
 import { errors, jwtVerify, SignJWT } from "jose";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
-import { parseUser } from "../../options.js";
+import { parseUser } from "../../user.js";
 
 export interface TokenRequest {
   /** The one user whose memory the token opens. */
