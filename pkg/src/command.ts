@@ -1,9 +1,9 @@
-// How the middleware and the tools reach the engine's commands that are no methods of `Memory`.
+// How the middleware and the tools reach the engine's commands and parameters that `Memory` does not show.
 
 import { invalid } from "./checks.js";
 import type { OTHER_ROUTES } from "./generated/commands.js";
 
-export type RunCommand = <Result>(op: (typeof OTHER_ROUTES)[number][0], args: object) => Promise<Result>;
+export type RunCommand = <Result>(op: (typeof OTHER_ROUTES)[number][0] | "delete", args: object) => Promise<Result>;
 
 /** A memory has its `RunCommand` under this key. Unlike a private field, that can be read through a proxy. */
 export const RUN_COMMAND: unique symbol = Symbol.for("purrsist.runCommand");
@@ -14,6 +14,3 @@ export function commandsOf(memory: object): RunCommand {
     run ?? invalid("Give the memory from openMemory or connectMemory, or a Proxy of it, not a copy of its methods.")
   );
 }
-
-/** The key of a `Memory`'s function that runs an op on JSON text and gives JSON text, for a server to pass through. */
-export const CALL = Symbol("purrsist.call");

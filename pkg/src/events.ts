@@ -65,12 +65,12 @@ const METHOD_OF: Record<string, string> = { storeExchange: "add", editFile: "edi
 /** For a commit that changed only what is not a record, such as the queue of LLM work. */
 export const NO_RECORDS = '{"ids":[]}';
 
-/** `records` is the engine's JSON. */
-export const changeBy = (op: string, records = "{}"): Notice => ({
+export const changeBy = (op: string, records?: { ids?: string[] }): Notice => ({
   type: "change",
-  event: { origin: "call", method: METHOD_OF[op] ?? op, ...JSON.parse(records) },
+  event: { origin: "call", method: METHOD_OF[op] ?? op, ...records },
 });
 
+/** `records` is the engine's JSON. */
 export const changeFrom = (origin: "background" | "elsewhere" | "sync", records: string): Notice => ({
   type: "change",
   event: { origin, ...JSON.parse(records) },

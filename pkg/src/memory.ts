@@ -4,7 +4,7 @@
 
 import { decodeResult, encodeArguments } from "./arguments.js";
 import { fields, invalid, refuseExtra } from "./checks.js";
-import { CALL, RUN_COMMAND, type RunCommand } from "./command.js";
+import { RUN_COMMAND, type RunCommand } from "./command.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents, SyncStatus } from "./events.js";
 import { METHODS } from "./generated/commands.js";
@@ -50,8 +50,6 @@ export class Memory {
   #closed = false;
   /** @internal */
   readonly [RUN_COMMAND]: RunCommand = (op, args) => this.#call(op, args);
-  /** @internal */
-  readonly [CALL]: Connection["call"] = (op, args) => this.#connection.call(op, args);
 
   static {
     const methods = this.prototype as unknown as Record<string, Method>;
@@ -69,11 +67,6 @@ export class Memory {
   constructor(connection: Connection, listeners: Listeners) {
     this.#listeners = listeners;
     this.#connection = connection;
-  }
-
-  /** @internal Erases a fact with its sources. A source that states another fact is only emptied, as Mem0 needs. */
-  static async deleteKeepingOthers(memory: Memory, id: string): Promise<void> {
-    await memory.#call("delete", { id, options: { sources: true }, keepFacts: true });
   }
 
   /** The messages to send next, within a budget of tokens. It summarises the conversation's middle when it must. */

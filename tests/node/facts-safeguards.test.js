@@ -51,8 +51,10 @@ test("a model that is always right keeps 97% of its facts and updates, in every 
 for (const model of ["ends-all", "ends-first"]) {
   test(`a model that ${model.replace("-", " ")} loses no bystander, and its facts are kept`, async () => {
     const scenarios = readScenarios("tuning");
-    const { kept, lost } = tally(await playScripted(model, scenarios, { embedder: false }));
-    assert.deepEqual([kept[0], lost[0]], [scenarios.length, 0]);
+    const outcomes = await playScripted(model, scenarios, { embedder: false });
+    // The check of numbers comes before any verdict, and the test above bounds what it refuses.
+    const dropped = outcomes.filter(({ added, reasons }) => added.length === 0 && !reasons[0]?.startsWith("number"));
+    assert.deepEqual([dropped, tally(outcomes).lost[0]], [[], 0]);
   });
 }
 
@@ -95,12 +97,21 @@ test("a model whose id and copy disagree is believed only about the obvious fact
   }
 });
 
-test("a model that fails the control case is asked again, and can end only the obvious fact", async (t) => {
+test("a model that fails the control case is asked again, about the obvious fact alone", async (t) => {
   const decide = ({ id, text }, [first]) => (text === first.text ? [] : { old: text, op: "UPDATE", id });
   const { left, refusals, requests } = await moving(t, decide);
-  assert.deepEqual([left, refusals], [[SISTER, MOVE], ["unsure"]]);
-  const cases = requests.slice(-2).map(({ messages }) => JSON.parse(messages.at(-1).content).cases.length);
-  assert.deepEqual(cases, [2, 1]);
+  assert.deepEqual([left, refusals], [[SISTER, MOVE], []]);
+  const [first, second] = requests.slice(-2).map(({ messages }) => JSON.parse(messages.at(-1).content).cases);
+  assert.deepEqual([first.length, second.length, second[0].known.slice(1).map(({ text }) => text)], [2, 1, [HOME]]);
+});
+
+test("of a model that repeats itself until it is cut off, the last try's beginning is taken", async (t) => {
+  const looping = `{"facts":[{"quote":"I keep bees","text":"User keeps bees","sources":[1],"entities":[${'{"name":"bees"},'.repeat(900)}{"na`;
+  let calls = 0;
+  const memory = await open(t, { embedder: false, llm: () => (calls++, looping) });
+  await memory.add("I keep bees");
+  await memory.flush();
+  assert.deepEqual([await listed(memory, { kinds: ["fact"] }), calls], [["User keeps bees"], 3]);
 });
 
 test("light safeguards show no decoy and take every verdict, but not against an immutable fact", async (t) => {

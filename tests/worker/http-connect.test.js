@@ -210,10 +210,10 @@ test("wrong options and wrong addresses are explained", async (t) => {
   assert.ok(!other.paths.includes("/led"));
 });
 
-test("an app that imports only openMemory gets none of it", async () => {
+test("an app that imports only openMemory gets none of it but the requests that sync shares", async () => {
   const code = (await bundle("openMemory", "index.js")).map((file) => file.code ?? "").join();
   assert.match(code, /This memory is closed/);
-  assert.doesNotMatch(code, /purrsist\/v1|network_failed|rebuildFacts:/);
+  assert.doesNotMatch(code, /needs openMemory|rebuildFacts:/);
 });
 
 test("a few kilobytes of script remember from an allowed origin in Chromium, and cannot from another", async (t) => {

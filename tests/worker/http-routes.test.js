@@ -37,7 +37,7 @@ async function described() {
 }
 
 test("every method of Memory has a route, but those that need no engine", () => {
-  const local = ["constructor", "on", "off", "close"];
+  const local = ["constructor", "on", "off", "close", "sync"];
   const methods = Object.getOwnPropertyNames(Memory.prototype).filter((name) => !local.includes(name));
   assert.deepEqual(ops.toSorted(), [...methods, "importRecords", "storeExchange", "viewFile", "editFile"].toSorted());
 });

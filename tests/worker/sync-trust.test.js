@@ -101,7 +101,7 @@ test("a new key loses nothing, and shuts out a lost device that still has a toke
   await meet([home, work, lost]);
   await home.close();
   await work.add("sent before");
-  await work.sync();
+  await meet([work, lost]);
   work.line.cut();
   await work.add("not sent yet");
   await work.close({ abort: true });

@@ -151,7 +151,7 @@ export class LocalConnection implements Connection {
     if (changed) {
       this.#engine.announce("records");
       this.#background.wake();
-      this.#tell(changeBy(op, records));
+      this.#tell(changeBy(op, JSON.parse(records)));
     }
     return json;
   }

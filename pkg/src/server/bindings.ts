@@ -7,10 +7,12 @@ import type { Env } from "../cloudflare/env.js";
 import { readSettings } from "../cloudflare/object/settings.js";
 import { outcome, type UserStub } from "../cloudflare/stub.js";
 import { ADDS, full, grows, onlyRemoves } from "../cloudflare/writes.js";
-import { CALL } from "../command.js";
+import { createApi } from "../api.js";
+import { localHost } from "../host/host.js";
 import { keepOpen } from "../keep-open.js";
-import type { Memory } from "../memory.js";
-import { deleteUser, listUsers, openMemory } from "../node.js";
+import type { Connection, Memory } from "../memory.js";
+import { deleteUser, listUsers } from "../node.js";
+import { nodePlatform } from "../node/platform.js";
 import { fileError } from "../store/sqlite.js";
 import { openLedger } from "./ledger.js";
 import { Relays } from "./relays.js";
@@ -32,8 +34,13 @@ export async function openBindings(folder: string, variables: Record<string, str
   const { users, counters, close } = await openLedger(join(folder, "server.sqlite"));
   if (users.list(0, 1).count === 0) for (const user of await listUsers({ storage })) users.add(user);
   const relays = new Relays(join(folder, "relay"));
+  // A request's JSON goes to the engine as it came, so each memory's connection is kept beside it.
+  const [host, connections] = [localHost(nodePlatform), new WeakMap<Memory, Connection>()];
   const memories = keepOpen(async (user) => {
-    const memory = await openMemory({ ...options, user, storage });
+    let connection!: Connection;
+    const api = createApi(() => ({ ...host, open: async (...given) => (connection = await host.open(...given)) }));
+    const memory = await api.openMemory({ ...options, user, storage });
+    connections.set(memory, connection);
     // An LLM endpoint's words could quote the user's.
     memory.on("error", ({ code }) => console.warn(`purrsist's background work waits: ${code}`));
     return memory;
@@ -43,7 +50,7 @@ export async function openBindings(folder: string, variables: Record<string, str
     const isLimited = maxBytes < Number.MAX_SAFE_INTEGER && grows(op) && !onlyRemoves(op, args);
     if (isLimited && (await memory.stats()).bytes >= maxBytes) throw full(maxBytes);
     if (ADDS.has(op)) enlist(user);
-    return memory[CALL](op, args);
+    return connections.get(memory)!.call(op, args);
   }
   const enlist = (user: string) => void (users.find(user) ?? users.add(user));
 

@@ -50,7 +50,7 @@ impl Arbitration {
 
     /// Whether the reply shows the model to be weak. The cases must then be asked again.
     pub fn is_failed_by(&self, decisions: &[Value]) -> bool {
-        self.trust == Trust::Tested && fails_control(decisions, self.cases.len())
+        self.trust == Trust::Tested && fails_control(decisions)
     }
 
     pub fn is_unchanged(&self, index: &Index) -> bool {
@@ -142,6 +142,10 @@ pub async fn plan_arbitration(
             settled = true;
             continue;
         }
+        let obvious = replica.index.get(candidate).and_then(|entry| obvious(&replica.index, entry, &near));
+        if let Some(only) = obvious.filter(|_| trust == Trust::Weak) {
+            known = vec![only];
+        }
         let cost_of = |text| FACT_TOKENS + language::tokens(text);
         let (mut cost, mut count) = (cost_of(shown(&cache, candidate)) + cost_of(DECOY), 0);
         while let Some(more) = known.get(count).map(|seq| cost_of(shown(&cache, *seq)))
@@ -156,8 +160,7 @@ pub async fn plan_arbitration(
         room = room.saturating_sub(cost);
         let facts = known.iter().chain([&candidate]).filter_map(|seq| replica.index.get(*seq));
         arbitration.revisions.extend(facts.map(|entry| (entry.seq, entry.revision)));
-        let Some(entry) = replica.index.get(candidate) else { continue };
-        arbitration.cases.push(Case { candidate, known, obvious: obvious(&replica.index, entry, &near) });
+        arbitration.cases.push(Case { candidate, known, obvious });
     }
     if settled {
         replica.commit(transaction).await?;
@@ -171,7 +174,7 @@ pub async fn arbitration_prompt(replica: &mut Replica, arbitration: &Arbitration
     let news = arbitration.cases.iter().map(|case| shown(&cache, case.candidate));
     let mut all: Vec<_> = shown_facts(arbitration, &cache).into_iter().zip(news).collect();
     if arbitration.trust == Trust::Tested {
-        all.push((CONTROL.0.map(|known| (None, known)).into(), CONTROL.1));
+        all.insert(0, (CONTROL.0.map(|known| (None, known)).into(), CONTROL.1));
     }
     let (mut cases, mut reply) = (Vec::new(), 100);
     for ((known, new), n) in all.iter().zip(1u32..) {

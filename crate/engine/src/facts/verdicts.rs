@@ -13,7 +13,7 @@ use crate::record::history::{Ending, Refusal};
 
 /// It comes first among the known facts of each case, and no news of a user's can end or repeat it.
 pub const DECOY: &str = "The harbour clock has a green dial";
-/// The last case of a call: its known facts, and its new one.
+/// The first case of a call, because a weak model often answers no other: its known facts, and its new one.
 pub const CONTROL: ([&str; 2], &str) =
     (["Odile's brother keeps goats", "Odile visited a farm"], "Odile keeps two goats");
 /// A copy may be this inexact.
@@ -24,7 +24,7 @@ pub enum Trust {
     /// It is given no test.
     Full,
     Tested,
-    /// It has failed the control case. It gets one case at a time, and can only agree with the engine.
+    /// It has failed the control case. It gets one case at a time, and can only agree with the engine's choice.
     Weak,
 }
 
@@ -69,9 +69,9 @@ fn ending_of(decision: &Value) -> Option<Option<Ending>> {
     }
 }
 
-fn read_decision(decision: &Value, cases: &[Shown]) -> Option<Decision> {
+fn read_decision(decision: &Value, cases: &[Shown], trust: Trust) -> Option<Decision> {
     let ending = ending_of(decision)?;
-    let case = ordinal(&decision["n"]).unwrap_or(0);
+    let case = ordinal(&decision["n"]).map_or(Some(0), |n| n.checked_sub((trust == Trust::Tested).into()))?;
     let known = cases.get(case)?;
     let id = if decision["id"].is_null() { "" } else { decision["id"].as_str()?.trim() };
     let named = (0..known.len()).find(|n| label(*n).eq_ignore_ascii_case(id));
@@ -84,11 +84,11 @@ fn read_decision(decision: &Value, cases: &[Shown]) -> Option<Decision> {
     Some(Decision { case, target, ending, is_confused })
 }
 
-pub fn fails_control(decisions: &[Value], cases: usize) -> bool {
+pub fn fails_control(decisions: &[Value]) -> bool {
     decisions.iter().filter(|decision| ending_of(decision).is_some()).any(|decision| {
         let old = decision["old"].as_str().unwrap_or_default();
         let names_one = decision["id"].as_str().is_some_and(|id| !id.is_empty());
-        names_one && ordinal(&decision["n"]) == Some(cases)
+        names_one && ordinal(&decision["n"]) == Some(0)
             || CONTROL.0.iter().any(|known| same_words(known, old))
     })
 }
@@ -101,7 +101,8 @@ pub fn read_verdicts(
     obvious: &[Option<Seq>],
     trust: Trust,
 ) -> Vec<Vec<Verdict>> {
-    let decisions: Vec<_> = decisions.iter().filter_map(|decision| read_decision(decision, cases)).collect();
+    let decisions: Vec<_> =
+        decisions.iter().filter_map(|decision| read_decision(decision, cases, trust)).collect();
     let is_fooled = decisions.iter().any(|it| cases[it.case][it.target].0.is_none());
     let mut verdicts = vec![Vec::new(); cases.len()];
     for Decision { case, target, ending, is_confused } in decisions {

@@ -312,7 +312,10 @@ async fn ask(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs, job
         transaction.head.extraction_due = last.0 + 1;
     }
     replica.commit(transaction).await?;
-    jobs.llm.in_flight = Some((job, Sent::of(&prompt)));
+    let mut sent = Sent::of(&prompt);
+    sent.wanted.takes_beginning =
+        matches!(job, Job::Extract(_)) && standing(llm, &replica.log.head).is_last_try();
+    jobs.llm.in_flight = Some((job, sent));
     Ok(NextJob::Llm { call })
 }
 

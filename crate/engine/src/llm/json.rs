@@ -39,6 +39,33 @@ pub(super) fn find_json(reply: &str) -> Result<Value, Missing> {
     json::decode(&longest).ok_or(Missing { is_unfinished: false })
 }
 
+/// An answer that was cut short, closed after its last whole list or object.
+pub(super) fn beginning(reply: &str) -> Option<Value> {
+    const DEEPEST: usize = 8;
+    let text = after_thoughts(reply.trim_start())?;
+    let text = &text[text.find('{')?..];
+    let (mut open, mut last, mut in_string, mut escaped) = (Vec::new(), None, false, false);
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' if open.len() == DEEPEST => break,
+            b'{' => open.push(b'}'),
+            b'[' => open.push(b']'),
+            b'}' | b']' => {
+                last = Some((at, open.clone()));
+                open.pop();
+            }
+            _ => {}
+        }
+    }
+    let (end, mut closers) = last?;
+    closers.reverse();
+    json::decode(&[&text.as_bytes()[..end], &closers].concat())
+}
+
 /// What follows the thoughts, unless they never end.
 pub(super) fn after_thoughts(reply: &str) -> Option<&str> {
     for (open, close) in THOUGHT_TAGS {

@@ -19,4 +19,4 @@ mod tests;
 pub use call::{LlmCall, Prompt, call};
 pub use dialect::Dialect;
 pub use endpoint::{Endpoint, Provider};
-pub use reply::{FailureKind, LlmReply, Outcome, Usage, read};
+pub use reply::{FailureKind, LlmReply, Outcome, Usage, Wanted, read};

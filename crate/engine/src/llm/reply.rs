@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::failure::{self, Complaint};
-use super::json::{after_thoughts, find_json};
+use super::json::{after_thoughts, beginning, find_json};
 use super::{Dialect, Endpoint};
 use crate::error::Error;
 use crate::language;
@@ -73,13 +73,13 @@ pub enum Outcome {
 pub fn read(
     endpoint: &Endpoint,
     dialect: &mut Dialect,
-    max_tokens: u32,
+    wanted: Wanted,
     reply: &LlmReply,
     now: Time,
 ) -> (Outcome, Option<Usage>) {
     let mut answered = |text: &str, stop_reason: &str, reported: Usage| {
         let usage = Usage { output: reported.output.or(Some(language::tokens(text) as u64)), ..reported };
-        (answer(endpoint, dialect, max_tokens, text, stop_reason), Some(usage))
+        (answer(endpoint, dialect, wanted, text, stop_reason), Some(usage))
     };
     let (status, retry_after, body) = match reply {
         LlmReply::Http { status, retry_after, body } => (*status, retry_after.as_deref(), body),
@@ -113,6 +113,14 @@ pub fn read(
     }
 }
 
+/// What a call asked for.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub max_tokens: u32,
+    /// A list that is cut short will do. A small model may say what matters, and then repeat itself without end.
+    pub takes_beginning: bool,
+}
+
 fn is_given(value: &Value) -> bool {
     !(value.is_null() || value == false || value == "")
 }
@@ -132,10 +140,11 @@ fn text_of(content: &Value) -> String {
 fn answer(
     endpoint: &Endpoint,
     dialect: &mut Dialect,
-    max_tokens: u32,
+    wanted: Wanted,
     text: &str,
     stop_reason: &str,
 ) -> Outcome {
+    let Wanted { max_tokens, takes_beginning } = wanted;
     dialect.accept(max_tokens);
     let unusable = |cause| Outcome::Unusable(failure::failed(cause));
     if matches!(stop_reason, "refusal" | "content_filter") {
@@ -157,6 +166,9 @@ fn answer(
     let went_on_thought = answer_tokens < max_tokens as usize / 2 || !text.contains(['{', '[']);
     if went_on_thought && !endpoint.sets_length() && dialect.make_room_for_thought() {
         return Outcome::NeedsRoom;
+    }
+    if let Some(value) = takes_beginning.then(|| beginning(text)).flatten() {
+        return Outcome::Json(value);
     }
     unusable("The LLM's reply was cut short. Give the model a larger context, or have it think less.")
 }

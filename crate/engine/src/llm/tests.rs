@@ -3,6 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::time::Time;
 
+const WANTED: Wanted = Wanted { max_tokens: 300, takes_beginning: false };
+
 fn endpoint(provider: Provider, base_url: &str) -> Endpoint {
     let (base_url, model) = (Some(base_url.to_owned()), Some("small".to_owned()));
     Endpoint { provider, base_url, model, timeout_ms: 5000, extra_body: Default::default() }
@@ -30,7 +32,7 @@ fn sent(endpoint: &Endpoint, dialect: &Dialect) -> Value {
 
 fn http(dialect: &mut Dialect, status: u16, body: impl ToString) -> Outcome {
     let reply = LlmReply::Http { status, retry_after: None, body: body.to_string() };
-    read(&local(), dialect, 300, &reply, Time(0)).0
+    read(&local(), dialect, WANTED, &reply, Time(0)).0
 }
 
 fn said(text: &str, finish_reason: &str) -> Outcome {
@@ -156,7 +158,7 @@ fn anthropic_blocks_are_picked_by_type_and_tokens_counted() {
     let reply =
         serde_json::from_value(json!({ "type": "http", "status": 200, "body": body.to_string() })).unwrap();
     assert_eq!(
-        read(&endpoint(Provider::Anthropic, "http://h"), &mut Dialect::default(), 300, &reply, Time(0)),
+        read(&endpoint(Provider::Anthropic, "http://h"), &mut Dialect::default(), WANTED, &reply, Time(0)),
         (Outcome::Json(json!({ "a": 1 })), Some(Usage { input: Some(75), output: Some(9) }))
     );
 }
@@ -220,7 +222,7 @@ fn failures_are_sorted_by_their_status_and_never_echo_the_prompt() {
         (FailureKind::Thrown, "Broke", false),
     ] {
         let (outcome, cost) =
-            read(&local(), &mut Dialect::default(), 300, &LlmReply::Failure { kind }, Time(0));
+            read(&local(), &mut Dialect::default(), WANTED, &LlmReply::Failure { kind }, Time(0));
         assert!(format!("{outcome:?}").starts_with(wanted) && cost.is_some() == is_billed, "{kind:?}");
     }
 }
@@ -235,7 +237,7 @@ fn retry_after_is_read_as_seconds_or_as_a_date() {
         ("soon", None),
     ] {
         let reply = LlmReply::Http { status: 429, retry_after: Some(header.into()), body: String::new() };
-        let (outcome, _) = read(&local(), &mut Dialect::default(), 300, &reply, Time(1000));
+        let (outcome, _) = read(&local(), &mut Dialect::default(), WANTED, &reply, Time(1000));
         assert!(
             matches!(outcome, Outcome::Busy { retry_after_ms, .. } if retry_after_ms == wanted),
             "{header}"

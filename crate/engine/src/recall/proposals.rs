@@ -117,7 +117,7 @@ fn best_fitting(
         let mut best = matches.terms.best(visible, mask, PROPOSALS);
         best.extend(matches.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
         // The latest passages are kept too, in case neither words nor vectors match.
-        let record = |slot: &Slot| visible.index.passage(*slot).record;
+        let record = |slot: &Slot| visible.owner(*slot).map(|entry| entry.op);
         slots = slots
             .into_iter()
             .k_largest_relaxed_by_key(SIDE_PROPOSALS, |slot| (record(slot), *slot))

@@ -39,7 +39,8 @@ impl Earned {
         let last_leader = ranking.top(ALWAYS_OFFERED).last().map_or(0.0, |last| last.log_odds);
         let all = Self {
             share: Some(1.0),
-            floor: if view.is_narrowed() {
+            // A count is wrong if one of the things is left out, however weakly that one matches.
+            floor: if view.is_narrowed() || question.intent.amount {
                 f32::MIN
             } else {
                 FLOOR.min(best - GAP).min(last_leader)

@@ -1,7 +1,8 @@
 // The library's `delete`. The messages that an LLM read are hidden from the app, so they must not outlast a memory.
 
 import type { Item } from "../../generated/types.js";
-import { Memory } from "../../memory.js";
+import { commandsOf } from "../../command.js";
+import type { Memory } from "../../memory.js";
 import { everything } from "./adding.js";
 import { VERBATIM } from "./options.js";
 
@@ -13,7 +14,8 @@ const IDS_AT_ONCE = 1000;
 export async function deleteMemory(memory: Memory, item: Item): Promise<void> {
   const unused = await unusedMessages(memory, item);
   for (let n = 0; n < unused.length; n += IDS_AT_ONCE) await memory.forget({ id: unused.slice(n, n + IDS_AT_ONCE) });
-  await Memory.deleteKeepingOthers(memory, item.id);
+  // A source that states another fact is only emptied.
+  await commandsOf(memory)("delete", { id: item.id, options: { sources: true }, keepFacts: true });
 }
 
 /** The hidden messages that gave no fact. Any of them may repeat the memory's words, as a reply often does. */

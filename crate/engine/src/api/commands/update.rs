@@ -100,6 +100,7 @@ pub fn edit(
     let differs = edit.changes_content() || edit.payload.metadata.is_some() || edit.immutable.is_some();
     if edit.changes_content() {
         erasure.edited.insert(seq, after.text().into_owned());
+        erasure.with_mutes.extend(record.message().filter(|message| !message.muted.is_empty()).map(|_| seq));
         for (sentence, mark) in
             index.get(seq).map(|entry| marks_after_edit(entry, &record, &after)).unwrap_or_default()
         {

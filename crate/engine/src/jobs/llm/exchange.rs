@@ -9,19 +9,20 @@ use crate::index::Replica;
 use crate::llm;
 use crate::llm::standing::Standing;
 use crate::llm::usage::Usage;
-use crate::llm::{Endpoint, LlmCall, LlmReply, Outcome, Prompt};
+use crate::llm::{Endpoint, LlmCall, LlmReply, Outcome, Prompt, Wanted};
 use crate::log::head::Head;
 
 /// What reading a reply needs to know of its prompt.
 #[derive(Clone, Copy)]
 pub struct Sent {
     prompt_tokens: usize,
-    max_tokens: u32,
+    pub wanted: Wanted,
 }
 
 impl Sent {
     pub fn of(prompt: &Prompt) -> Self {
-        Self { prompt_tokens: prompt::tokens(prompt), max_tokens: prompt.max_tokens }
+        let wanted = Wanted { max_tokens: prompt.max_tokens, takes_beginning: false };
+        Self { prompt_tokens: prompt::tokens(prompt), wanted }
     }
 }
 
@@ -59,8 +60,7 @@ pub fn end_call(
     head: &mut Head,
 ) -> Result<Outcome> {
     let mut standing = standing(llm, head);
-    let (outcome, cost) =
-        llm::read(endpoint(llm)?, &mut standing.dialect, sent.max_tokens, reply, replica.now);
+    let (outcome, cost) = llm::read(endpoint(llm)?, &mut standing.dialect, sent.wanted, reply, replica.now);
     head.usage.settle(replica.now.day(&*replica.zone), sent.prompt_tokens, cost);
     head.llm = Some(standing);
     Ok(outcome)

@@ -17,7 +17,7 @@ use crate::record::Kind;
 pub async fn mute(replica: &mut Replica, reach: &Reach, transaction: &mut Transaction) -> Result<()> {
     let (index, erasure) = (&replica.index, &reach.erasure);
     let mut facts: BTreeMap<Seq, Vec<Seq>> = BTreeMap::new();
-    facts.extend(erasure.edited.keys().map(|seq| (*seq, Vec::new())));
+    facts.extend(erasure.with_mutes.iter().map(|seq| (*seq, Vec::new())));
     for (entry, fact) in index.fact_entries().filter(|(entry, _)| entry.kind == Kind::Fact) {
         let is_replaced = erasure.chosen.contains(&entry.seq) || erasure.corrected.contains(&entry.seq);
         let stays = reach.kept.contains(&entry.seq) && !reach.doomed.contains(&entry.seq);

@@ -42,6 +42,8 @@ pub struct Erasure {
     pub chosen: BTreeSet<Seq>,
     /// Records that stay, each with its new text.
     pub edited: BTreeMap<Seq, String>,
+    /// Those of them that have mutes, which must follow them to their new text.
+    pub with_mutes: Vec<Seq>,
     /// Messages that lose their words, while the facts that they stated stay. Mem0's `delete` needs this.
     pub emptied: BTreeSet<Seq>,
     /// Facts that the user is correcting, whose old text must not be extracted again.
