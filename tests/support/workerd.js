@@ -16,7 +16,7 @@ const bundles = new Map();
 
 const inNode = process.env.PURRSIST_TEST_SERVER === "node";
 
-/** The options of a test that is about Cloudflare itself. */
+/** The options of a test of wrong settings, with which `purrsist serve` does not even start. */
 export const onWorkerd = { skip: inNode && "needs workerd" };
 
 /** Starts `purrsist serve`, and takes what `startWorker` does. */

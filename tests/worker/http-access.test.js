@@ -5,7 +5,7 @@ import { SignJWT, UnsecuredJWT } from "jose";
 import { signToken } from "purrsist/token";
 import { assertFailure, post, PREFIX, tokenFor, useWorker } from "../support/http-api.js";
 import { refused } from "../support/memory.js";
-import { startWorker } from "../support/workerd.js";
+import { onWorkerd, startWorker } from "../support/workerd.js";
 
 const ORIGIN = "https://app.example.com";
 const RATE = 30;
@@ -26,7 +26,7 @@ async function another(t, vars) {
 
 const stored = async (path, credential) => (await post(worker, path, credential)).json.items.map(({ text }) => text);
 
-test("with no secret every request is refused, and told how to set one", async (t) => {
+test("with no secret every request is refused, and told how to set one", onWorkerd, async (t) => {
   const closed = await another(t, { PURRSIST_SECRET: undefined });
   for (const credential of [undefined, "undefined", await tokenFor("alice")]) {
     assertFailure(
@@ -45,7 +45,7 @@ test("with no secret every request is refused, and told how to set one", async (
   }
 });
 
-test("a weak secret or a wrong setting closes the Worker, and is named", async (t) => {
+test("a weak secret or a wrong setting closes the Worker, and is named", onWorkerd, async (t) => {
   for (const vars of [{ PURRSIST_SECRET: "changeme" }, { PURRSIST_ALLOWED_ORIGINS: "*" }]) {
     const closed = await another(t, vars);
     const reply = await post(closed, "stats?user=a", vars.PURRSIST_SECRET ?? closed.secret);
@@ -205,7 +205,7 @@ test("a user's rate holds under concurrent requests, survives their deletion, an
   assert.equal((await post(worker, "stats", await tokenFor("calm"))).status, 200);
 });
 
-test("a wrong variable of the memory is the Worker's fault, and is named", async (t) => {
+test("a wrong variable of the memory is the Worker's fault, and is named", onWorkerd, async (t) => {
   const llm = { PURRSIST_LLM_MODEL: "any", PURRSIST_LLM_BASE_URL: "http://127.0.0.1:1/v1" };
   const embedder = {
     PURRSIST_EMBEDDER: "openai",

@@ -50,7 +50,11 @@ impl Arbitration {
 
     /// Whether the reply shows the model to be weak. The cases must then be asked again.
     pub fn is_failed_by(&self, decisions: &[Value]) -> bool {
-        self.trust == Trust::Tested && fails_control(decisions)
+        self.has_control() && fails_control(decisions)
+    }
+
+    pub fn has_control(&self) -> bool {
+        self.trust == Trust::Tested
     }
 
     pub fn is_unchanged(&self, index: &Index) -> bool {
@@ -173,7 +177,7 @@ pub async fn arbitration_prompt(replica: &mut Replica, arbitration: &Arbitration
     load_facts(replica, &mut cache, arbitration).await?;
     let news = arbitration.cases.iter().map(|case| shown(&cache, case.candidate));
     let mut all: Vec<_> = shown_facts(arbitration, &cache).into_iter().zip(news).collect();
-    if arbitration.trust == Trust::Tested {
+    if arbitration.has_control() {
         all.insert(0, (CONTROL.0.map(|known| (None, known)).into(), CONTROL.1));
     }
     let (mut cases, mut reply) = (Vec::new(), 100);

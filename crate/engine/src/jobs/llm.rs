@@ -19,7 +19,7 @@ use crate::facts::extraction::{extraction_prompt, probe_prompt};
 use crate::facts::linking::{Linking, linking_prompt};
 use crate::facts::settings::{Safeguards, Settings};
 use crate::facts::summary::{SummaryInputs, summary_prompt};
-use crate::facts::verdicts::Trust;
+use crate::facts::verdicts::{Trust, fails_control};
 use crate::ids::{OpId, Seq};
 use crate::index::entry::Entry;
 use crate::index::{Embedding, Index, Replica};
@@ -313,8 +313,20 @@ async fn ask(replica: &mut Replica, llm: Option<&Settings>, jobs: &mut Jobs, job
     }
     replica.commit(transaction).await?;
     let mut sent = Sent::of(&prompt);
-    sent.wanted.takes_beginning =
-        matches!(job, Job::Extract(_)) && standing(llm, &replica.log.head).is_last_try();
+    let is_last_try = standing(llm, &replica.log.head).is_last_try();
+    match &job {
+        Job::Extract(_) if is_last_try => {
+            sent.wanted.takes_beginning = |json| json["facts"][0]["text"].is_string()
+        }
+        Job::Arbitrate(_) if is_last_try => {
+            sent.wanted.takes_beginning = |json| json["decisions"][0]["op"].is_string()
+        }
+        Job::Arbitrate(arbitration) if arbitration.has_control() => {
+            sent.wanted.takes_beginning =
+                |json| json["decisions"].as_array().is_some_and(|all| fails_control(all));
+        }
+        _ => {}
+    }
     jobs.llm.in_flight = Some((job, sent));
     Ok(NextJob::Llm { call })
 }

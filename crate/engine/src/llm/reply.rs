@@ -117,8 +117,9 @@ pub fn read(
 #[derive(Clone, Copy)]
 pub struct Wanted {
     pub max_tokens: u32,
-    /// A list that is cut short will do. A small model may say what matters, and then repeat itself without end.
-    pub takes_beginning: bool,
+    /// Whether the beginning of an answer that is cut short will do. A small model may say what matters, and then repeat
+    /// itself without end.
+    pub takes_beginning: fn(&Value) -> bool,
 }
 
 fn is_given(value: &Value) -> bool {
@@ -167,7 +168,7 @@ fn answer(
     if went_on_thought && !endpoint.sets_length() && dialect.make_room_for_thought() {
         return Outcome::NeedsRoom;
     }
-    if let Some(value) = takes_beginning.then(|| beginning(text)).flatten() {
+    if let Some(value) = beginning(text).filter(takes_beginning) {
         return Outcome::Json(value);
     }
     unusable("The LLM's reply was cut short. Give the model a larger context, or have it think less.")

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::time::Time;
 
-const WANTED: Wanted = Wanted { max_tokens: 300, takes_beginning: false };
+const WANTED: Wanted = Wanted { max_tokens: 300, takes_beginning: |_| false };
 
 fn endpoint(provider: Provider, base_url: &str) -> Endpoint {
     let (base_url, model) = (Some(base_url.to_owned()), Some("small".to_owned()));

@@ -30,7 +30,8 @@ export const limitBody: MiddlewareHandler<Gateway> = async (c, next) => {
       if ((size += chunk.length) > maxBodyBytes) break;
       chunks.push(chunk);
     }
-    if (size <= maxBodyBytes) c.req.raw = new Request(request, { method: request.method, body: new Blob(chunks) });
+    const { url, method, headers, signal } = request;
+    if (size <= maxBodyBytes) c.req.raw = new Request(url, { method, headers, signal, body: new Blob(chunks) });
   }
   if (size > maxBodyBytes) {
     const cure = "Send less at a time, or raise PURRSIST_MAX_BODY_BYTES.";

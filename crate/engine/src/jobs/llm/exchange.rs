@@ -21,7 +21,7 @@ pub struct Sent {
 
 impl Sent {
     pub fn of(prompt: &Prompt) -> Self {
-        let wanted = Wanted { max_tokens: prompt.max_tokens, takes_beginning: false };
+        let wanted = Wanted { max_tokens: prompt.max_tokens, takes_beginning: |_| false };
         Self { prompt_tokens: prompt::tokens(prompt), wanted }
     }
 }
