@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { generateKey } from "purrsist";
 import { apart, blobCount, meet, newUser } from "../support/devices.js";
 import { BEES, facts, LEEDS, PORTO, say, story, until } from "../support/facts.js";
 import { useWorker } from "../support/http-api.js";
@@ -219,4 +220,35 @@ test("only what is new is sent, a photo goes in pieces, and closing sends the re
   await again.close();
   await until(async () => (await other.stats()).messages === 2502);
   assert.ok([...again.line.sent, ...again.line.received].join("").length < 4000);
+});
+
+test("two handles on one store that send a photo at once do not mix their pieces", async (t) => {
+  const { user, one, other } = await pair(t);
+  const [twin, errors] = [await user.device({ storage: one.storage }), []];
+  other.on("error", (error) => errors.push(error));
+  await meet([one, twin, other]);
+  const content = [{ type: "image", data: "A1b2".repeat(1_000_000) }];
+  await one.add({ id: "photo", content });
+  await Promise.all([one.sync(), twin.sync()]);
+  await other.sync();
+  assert.deepEqual([(await other.get("photo")).content, errors], [content, []]);
+});
+
+test("a new key is no conflict: it empties no stored result, and asks the LLM nothing", async (t) => {
+  const { user, llm, one, other } = await pair(t, story());
+  await one.delete((await one.add("erased long ago")).ids[0]);
+  await say(one, BEES);
+  await say(one, LEEDS);
+  await one.add({
+    role: "tool",
+    tool_call_id: "1",
+    content: JSON.stringify({ source: "purrsist", results: ["okapi"] }),
+  });
+  await one.sync();
+  await Promise.all([one.close(), other.close()]);
+  const [calls, keys] = [llm.calls.length, { key: await generateKey(), previousKey: user.key }];
+  const phone = await user.device({ ...keys, llm: llm.settings });
+  await phone.sync();
+  await phone.flush();
+  assert.deepEqual([/okapi/.test(await new Response(phone.export()).text()), llm.calls.length], [true, calls]);
 });

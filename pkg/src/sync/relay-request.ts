@@ -18,6 +18,8 @@ export interface RelayRequest {
   after: number;
   pieces: Piece[];
   names: string[];
+  /** It is part of an erasure. */
+  frees: boolean;
   start: number;
   digest: string | undefined;
   next: Uint8Array<ArrayBuffer> | undefined;
@@ -64,7 +66,7 @@ function piece(value: unknown): Piece {
 }
 
 export function parseRelayRequest(body: unknown): RelayRequest {
-  const known = ["verb", "pass", "handle", "after", "pieces", "names", "start", "digest", "next"];
+  const known = ["verb", "pass", "handle", "after", "pieces", "names", "frees", "start", "digest", "next"];
   const {
     verb,
     pass,
@@ -73,16 +75,18 @@ export function parseRelayRequest(body: unknown): RelayRequest {
     pieces = [],
     names = [],
     start = 0,
+    frees,
     digest,
     next,
   } = fields(body, "The body", known);
   return {
     verb: VERBS.find((each) => each === verb) ?? wrong("verb"),
     pass: bytes(pass, "pass", 32, 32),
-    handle: typeof handle === "string" && handle.length <= 64 ? handle : wrong("handle"),
+    handle: typeof handle === "string" && /^[0-9a-z]{1,32}$/.test(handle) ? handle : wrong("handle"),
     after: count(after, "after", Number.MAX_SAFE_INTEGER - 1),
     pieces: list(pieces, "pieces", piece),
     names: list(names, "names", name),
+    frees: frees === true,
     start: count(start, "start", LARGEST_BLOB),
     digest: verb === "wait" ? name(digest) : undefined,
     next: verb === "rekey" ? bytes(next, "next", 32, 32) : undefined,

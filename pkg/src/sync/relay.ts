@@ -25,8 +25,8 @@ const REPLY_NAMES = 20_000;
 /** Under the idle timeouts of most proxies. */
 const WAIT_MS = 25_000;
 const MOST_WAITERS = 64;
-/** The room past the limit for a request that removes something, so that a full relay still takes an erasure. */
-const ERASING_BYTES = 1 << 20;
+/** The room past the limit for an erasure: this share of the limit, and at least this many bytes. */
+const [ERASING_SHARE, ERASING_BYTES] = [0.1, 1 << 20];
 
 const lockOf = async (pass: Uint8Array<ArrayBuffer>) =>
   toHex(new Uint8Array(await crypto.subtle.digest("SHA-256", pass)));
@@ -132,8 +132,9 @@ export class Relay {
     const before = { ...shelf.head };
     if (next) shelf.removeAll();
     for (const name of names) await shelf.remove(name);
-    for (const piece of pieces) await shelf.put(piece);
-    const room = limits.storedBytes + (names.length > 0 ? ERASING_BYTES : 0);
+    if (names.length > 0) await shelf.removeUnfinished();
+    for (const piece of pieces) await shelf.put(piece, request.handle);
+    const room = limits.storedBytes + (request.frees ? Math.max(ERASING_BYTES, limits.storedBytes * ERASING_SHARE) : 0);
     if (shelf.head.bytes > Math.max(room, before.bytes)) {
       shelf.head = before;
       return { outcome: "full" };

@@ -14,9 +14,10 @@ use crate::log::rows::PAGE;
 use crate::log::sync_state::Name;
 use crate::log::table::{Row, Table, unframe};
 
-/// The rows of commits that remove something have numbers below this. So an erasure overtakes a backlog, and reaches
-/// even a relay that is full.
-pub const ORDINARY: u32 = 1 << 31;
+/// A row has an odd number if its commit removes something. Those are sent even to a relay that is full.
+pub fn frees_room(number: u32) -> bool {
+    number % 2 == 1
+}
 
 #[apply(stored)]
 #[derive(Copy, Debug)]
@@ -48,23 +49,23 @@ impl Changes {
         self.arrived.retain(|(name, _)| !after.contains(name));
         let gone = self.before.iter().filter(|named| !after.contains(&named.1)).map(|named| (named.1, None));
         let removals: Vec<_> = gone.collect();
-        let is_urgent = !removals.is_empty();
-        queue(self.after, removals.into_iter().chain(self.arrived).collect(), is_urgent, writes);
+        let frees = !removals.is_empty();
+        queue(self.after, removals.into_iter().chain(self.arrived).collect(), frees, writes);
     }
 }
 
-/// Erasures go first, and the rest in the order of their making. Removals go last, so that the relay is never without an
-/// operation that only changed its name.
-pub fn queue(mut puts: Vec<Named>, removals: Vec<(Name, Option<Row>)>, is_urgent: bool, writes: &mut Writes) {
-    puts.sort_by_cached_key(|(op, _, row)| if row.0 == Table::Erasure { Default::default() } else { *op });
+/// Operations go in the order of their making, because a `clear` elsewhere takes all of a writer's up to the last that it
+/// has seen. Removals go last, so that the relay is never without an operation that only changed its name.
+pub fn queue(mut puts: Vec<Named>, removals: Vec<(Name, Option<Row>)>, frees: bool, writes: &mut Writes) {
+    puts.sort_by_cached_key(|named| named.0);
     let puts = puts.into_iter().map(|(_, name, row)| Entry { name, row: Some(row), removes: false });
     let entries: Vec<_> =
         puts.chain(removals.into_iter().map(|(name, row)| Entry { name, row, removes: true })).collect();
     for entries in entries.chunks(PAGE) {
         let Some(state) = &mut writes.head.sync else { return };
-        state.outbox_rows = (state.outbox_rows + 1) % (ORDINARY - 1);
+        state.outbox_rows = (state.outbox_rows + 1) % (u32::MAX / 2);
         state.unsent += entries.len();
-        let number = state.outbox_rows + if is_urgent { 0 } else { ORDINARY };
+        let number = 2 * state.outbox_rows + u32::from(frees);
         put(number, entries, writes);
     }
 }

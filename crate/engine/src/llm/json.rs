@@ -44,13 +44,10 @@ pub(super) fn beginning(reply: &str) -> Option<Value> {
     const DEEPEST: usize = 8;
     let text = after_thoughts(reply.trim_start())?;
     let text = &text[text.find('{')?..];
-    let (mut open, mut last, mut in_string, mut escaped) = (Vec::new(), None, false, false);
-    for (at, byte) in text.bytes().enumerate() {
+    let (mut open, mut last) = (Vec::new(), None);
+    for (at, byte, is_quoted) in bytes_of(text) {
         match byte {
-            _ if escaped => escaped = false,
-            b'\\' if in_string => escaped = true,
-            b'"' => in_string = !in_string,
-            _ if in_string => {}
+            _ if is_quoted => {}
             b'{' | b'[' if open.len() == DEEPEST => break,
             b'{' => open.push(b'}'),
             b'[' => open.push(b']'),
@@ -81,16 +78,27 @@ pub(super) fn after_thoughts(reply: &str) -> Option<&str> {
     Some(reply)
 }
 
-/// The bytes up to the bracket that closes the first, without trailing commas, and how many were read.
-fn bracketed(text: &str) -> Option<(Vec<u8>, usize)> {
-    let mut value = Vec::new();
-    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
-    for (at, byte) in text.bytes().enumerate() {
+/// Each byte with its position, and whether it is inside a string.
+fn bytes_of(text: &str) -> impl Iterator<Item = (usize, u8, bool)> {
+    let (mut in_string, mut escaped) = (false, false);
+    text.bytes().enumerate().map(move |(at, byte)| {
         match byte {
             _ if escaped => escaped = false,
             b'\\' if in_string => escaped = true,
             b'"' => in_string = !in_string,
-            _ if in_string => {}
+            _ => {}
+        }
+        (at, byte, in_string)
+    })
+}
+
+/// The bytes up to the bracket that closes the first, without trailing commas, and how many were read.
+fn bracketed(text: &str) -> Option<(Vec<u8>, usize)> {
+    let mut value = Vec::new();
+    let mut depth = 0_usize;
+    for (at, byte, is_quoted) in bytes_of(text) {
+        match byte {
+            _ if is_quoted => {}
             b'{' | b'[' => depth += 1,
             b'}' | b']' => {
                 depth -= 1;

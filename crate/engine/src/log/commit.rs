@@ -198,6 +198,9 @@ impl Log {
         let commit = ids.token();
         staged.drop_snapshots(&self.head);
         staged.head.format = FORMAT;
+        if let Some(sync) = staged.head.sync.as_mut().filter(|sync| sync.is_tracked && sync.unsent == 0) {
+            sync.sent_at = staged.head.revision;
+        }
         if staged.erases {
             // A model's thinking may repeat what is erased.
             staged.head.windows.iter_mut().for_each(|last| last.hash = None);

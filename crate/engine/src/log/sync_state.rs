@@ -56,6 +56,8 @@ pub struct SyncState {
     /// How many rows the outbox has ever had, and how many entries it has now.
     pub outbox_rows: u32,
     pub unsent: usize,
+    /// The last revision at which nothing was unsent.
+    pub sent_at: u32,
     /// How far this device's clock is ahead of the relay's, if that is far.
     pub ahead_ms: i64,
     pub unsettled: Option<Unsettled>,
@@ -66,8 +68,11 @@ pub struct SyncState {
 #[apply(stored)]
 #[derive(Copy, Debug, Default, PartialEq)]
 pub struct Unsettled {
-    /// The first record that came with them.
+    /// The first record and the first revision that came with them.
     pub first: u32,
+    pub revision: u32,
+    /// They came during a comparison, so the outbox may have them too.
+    pub were_compared: bool,
     pub has_erasures: bool,
     pub has_facts: bool,
 }

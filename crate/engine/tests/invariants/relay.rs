@@ -100,7 +100,7 @@ impl Relay {
     }
 
     pub fn answer(&mut self, request: &Value) -> Value {
-        assert!(request.to_string().len() <= self.limits.0.max(48 << 10));
+        assert!(request.to_string().len() <= self.limits.0);
         (self.now, self.requests) = (self.now + 1, self.requests + 1);
         let mut reply = json!({ "outcome": "done", "pieces": [], "names": [], "more": false });
         let blobs =

@@ -188,6 +188,25 @@ fn a_store_that_is_evicted_at_any_step_of_its_first_sync_takes_nothing_from_the_
 }
 
 #[test]
+fn a_clear_spares_the_unsent_messages_of_a_device_that_has_erased_since() {
+    let (mut devices, mut relay) = ([device(), device()], Relay::new());
+    relay.limits.0 = 3_000;
+    devices[0].host.add("old", "old");
+    come_to_rest(&mut devices, &mut relay);
+    (0..50).for_each(|n| devices[0].host.add(&n.to_string(), "new"));
+    devices[0].ok("delete", json!({ "id": "old" }));
+    // The line drops after one request.
+    let first = devices[0].ok("nextSync", json!({ "begins": true }));
+    relay.answer(&serde_json::from_str(first["request"].as_str().unwrap()).unwrap());
+    relay.sync(&mut devices[1].host).unwrap();
+    let seen = devices[1].host.ids().len() - 1;
+    devices[1].ok("clear", json!({}));
+    come_to_rest(&mut devices, &mut relay);
+    assert!(seen < 10);
+    devices.iter_mut().for_each(|device| assert_eq!(device.host.ids().len(), 50 - seen));
+}
+
+#[test]
 fn a_clock_that_is_years_ahead_loses_to_an_edit_that_was_made_later_and_apart() {
     let (mut devices, mut relay) = ([device(), device()], Relay::new());
     devices[0].host.now += 10 * 365 * 86_400_000;

@@ -12,6 +12,7 @@ use super::erasure::{Erasure, erase};
 use crate::error::Result;
 use crate::ids::{Key, Seq};
 use crate::index::Replica;
+use crate::index::entry::Entry;
 use crate::index::names::ERASURES;
 use crate::log::operation::{Effect, Redaction};
 use crate::log::sync_state::Unsettled;
@@ -21,20 +22,29 @@ use crate::record::Kind;
 pub async fn settle(replica: &mut Replica, arrived: Unsettled) -> Result<()> {
     let outbox = replica.outbox().await?.into_iter().flat_map(|(_, entries)| entries);
     let unsent: HashSet<_> = outbox.filter(|entry| !entry.removes).filter_map(|entry| entry.row).collect();
-    let is_unsent = |seq: Seq| unsent.contains(&Row(Table::Record, seq.0));
+    // The outbox also has what an emptied relay must be given again, which the other devices know well.
+    let sent_at = replica.log.head.sync.as_ref().map_or(0, |sync| sync.sent_at);
+    let is_unsent = |entry: &Entry| {
+        unsent.contains(&Row(Table::Record, entry.seq.0))
+            && entry.revision > sent_at
+            && (entry.seq.0 < arrived.first || !arrived.were_compared)
+    };
+    let is_own = |row: u32| row > sent_at && (row < arrived.revision || !arrived.were_compared);
+    let has_erased = unsent.contains(&ERASURES)
+        && replica.log.erasures().await?.iter().any(|(row, _)| row.is_none_or(is_own));
     erase_unfounded(replica).await?;
     replica.catch_up().await?;
 
     let (index, mut transaction) = (&replica.index, replica.transaction());
-    for (entry, fact) in index.fact_entries().filter(|(entry, _)| arrived.has_facts && is_unsent(entry.seq)) {
+    for (entry, fact) in index.fact_entries().filter(|(entry, _)| arrived.has_facts && is_unsent(entry)) {
         if entry.kind == Kind::Fact && fact.state.holds() && fact.stored.due.is_none() {
             transaction.amend(index, entry.seq, Effect::Recompare);
         }
     }
     // A stored result of the memory's tools may quote what the other device was erasing.
-    for &seq in &index.quoting {
-        if arrived.has_erasures && is_unsent(seq) || seq.0 >= arrived.first && unsent.contains(&ERASURES) {
-            transaction.amend(index, seq, Effect::Redact(Redaction::Quotes));
+    for entry in index.quoting.iter().filter_map(|seq| index.get(*seq)) {
+        if arrived.has_erasures && is_unsent(entry) || has_erased && entry.seq.0 >= arrived.first {
+            transaction.amend(index, entry.seq, Effect::Redact(Redaction::Quotes));
         }
     }
     transaction.head.sync.iter_mut().for_each(|sync| sync.unsettled = None);

@@ -74,7 +74,7 @@ impl Session {
         comparison.wanted =
             comparison.names.iter().rev().copied().filter(|name| !here.contains(name)).collect();
         let held: HashSet<_> = self.held.iter().map(|blob| blob.name).collect();
-        let useless =
+        let useless: Vec<_> =
             comparison.wanted.iter().filter(|name| !held.contains(name)).map(|name| (*name, None)).collect();
         if let Some(request) = comparison.fetch(count) {
             return Ok(Some(request));
@@ -97,9 +97,11 @@ impl Session {
         let there: HashSet<_> =
             comparison.names.iter().filter(|name| !comparison.absent.contains(name)).collect();
         own.retain(|named| !there.contains(&named.1));
-        let (erasures, others) = own.into_iter().partition(|named| named.2 == ERASURES);
+        // A full relay must get the erasures with the removals that they account for.
+        let erasures =
+            own.iter().filter(|named| named.2 == ERASURES && !useless.is_empty()).copied().collect();
+        outbox::queue(own, Vec::new(), false, &mut transaction);
         outbox::queue(erasures, useless, true, &mut transaction);
-        outbox::queue(others, Vec::new(), false, &mut transaction);
         replica.commit(transaction).await?;
         // The list has not told the relay's time.
         (self.comparison, self.is_behind) = (None, true);

@@ -96,9 +96,10 @@ impl Session {
             let row = about.row(&transaction, &replica.index);
             transaction.changes.arrived.push((blob.name, row));
             if has_changed {
-                let unsettled = state
-                    .unsettled
-                    .get_or_insert(Unsettled { first: before.next_record, ..Unsettled::default() });
+                let (first, revision) = (before.next_record, transaction.head.revision);
+                let unsettled =
+                    state.unsettled.get_or_insert(Unsettled { first, revision, ..Unsettled::default() });
+                unsettled.were_compared |= !state.is_tracked;
                 unsettled.has_erasures |= matches!(about, About::Erasure);
                 unsettled.has_facts |= matches!(about, About::Record { adds_a_fact: true, .. });
             }

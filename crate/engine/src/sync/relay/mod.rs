@@ -24,8 +24,7 @@ use crate::json::{Bytes, to_json};
 use crate::log::head::Head;
 use crate::log::sync_state::{Name, SyncState, Unsettled};
 
-/// The size of a request until the relay has said what it takes, and the most after that.
-const FIRST_REQUEST_BYTES: usize = 48 << 10;
+/// The largest request, if the relay takes that much.
 const REQUEST_BYTES: usize = 1 << 20;
 /// One sync gives up after this many comparisons, and after this many replies in a row that brought it no further.
 const MOST_COMPARISONS: u32 = 4;
@@ -51,8 +50,9 @@ pub struct Session {
     /// The store that it is about.
     identity: String,
     revision: u32,
-    /// How many keys the relay has refused.
-    locked_out: usize,
+    /// The keys that the relay has refused since the store last reached it with this `secret`.
+    locked_out: Vec<Rc<Key>>,
+    secret: String,
     asked: Option<Asked>,
     request_bytes: Option<usize>,
     /// The relay's digest, once it has no more to give.
@@ -101,6 +101,10 @@ impl Session {
         if !self.identity.is_empty() && self.identity != head.identity || head.revision < self.revision {
             *self = Self::default();
         }
+        let secret = head.sync.as_ref().map_or("", |state| &state.secret);
+        if self.secret != secret {
+            (self.secret, self.locked_out) = (secret.to_owned(), Vec::new());
+        }
         (self.identity, self.revision) = (head.identity.clone(), head.revision);
     }
 
@@ -124,9 +128,12 @@ impl Session {
         if self.fruitless > MOST_FRUITLESS || self.comparisons > MOST_COMPARISONS {
             return Err(failed("The relay does not keep what it is given. Nothing is lost on this device."));
         }
-        let Some(key) = Self::keys(replica)?.into_iter().nth(self.locked_out) else {
-            self.locked_out = 0;
-            return Err(replica.log.port.vault.refusal("user's relay"));
+        let is_refused = |key: &Rc<Key>| self.locked_out.iter().any(|other| other.secret() == key.secret());
+        let Some(key) = Self::keys(replica)?.into_iter().find(|key| !is_refused(key)) else {
+            self.locked_out.clear();
+            let cause = "The relay has another key for this user. Open the memory with that as `key`, and with this one as \
+                         `previousKey`. If the relay's key is lost or outdated, empty the relay with the server's `deleteUser`.";
+            return Err(Error::new(Code::WrongKey, cause));
         };
         let mut asked = Asked { verb: Verb::Exchange, key, entries: Vec::new(), uploaded: None };
         let request = if let Some(part) = &self.download {
@@ -160,7 +167,8 @@ impl Session {
     ) -> Result<Option<Request>> {
         let state = replica.log.head.sync.clone().unwrap_or_default();
         let pull = Request { after: state.cursor, ..Request::default() };
-        if self.is_behind || state.unsettled.is_some() {
+        // The first reply says how much a request may hold.
+        if self.is_behind || self.request_bytes.is_none() || state.unsettled.is_some() {
             return Ok(Some(pull));
         }
         let held = self.held.iter().fold(Name::default(), |digest, blob| digest ^ blob.name);
@@ -191,7 +199,7 @@ impl Session {
 
     /// What a request may hold, before base64.
     fn room(&self) -> usize {
-        self.request_bytes.unwrap_or(FIRST_REQUEST_BYTES).clamp(1_024, REQUEST_BYTES) * 3 / 4 - 400
+        self.request_bytes.unwrap_or(0).clamp(1_024, REQUEST_BYTES) * 3 / 4 - 400
     }
 
     /// Takes the answer to `listen`, which is that of a pull. However late it is, the digests will show that.
@@ -212,7 +220,12 @@ impl Session {
         self.request_bytes = Some(reply.limit);
         let went_on = match (reply.outcome, verb) {
             (Outcome::Locked, _) => {
-                *self = Self { locked_out: self.locked_out + 1, ..Self::default() };
+                // If an old key is refused, another device may just have given the relay the new one.
+                let (mut locked_out, own) =
+                    (std::mem::take(&mut self.locked_out), &replica.log.port.vault.key);
+                locked_out.retain(|key| own.as_ref().is_none_or(|own| own.secret() != key.secret()));
+                locked_out.push(asked.key.clone());
+                *self = Self { locked_out, secret: std::mem::take(&mut self.secret), ..Self::default() };
                 true
             }
             (Outcome::Full, _) if self.is_full => return Err(full()),

@@ -8,7 +8,7 @@ use super::wire::{self, NAME_BYTES, PIECE_BYTES, Piece, Request};
 use super::{Asked, Session, full};
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::outbox::{self, Entry, ORDINARY};
+use crate::index::outbox::{self, Entry};
 use crate::index::{Attached, Replica, Transaction, names};
 use crate::json::Bytes;
 use crate::log::operation::Operation;
@@ -31,11 +31,18 @@ struct Found {
 }
 
 /// The first entries of the outbox whose rows would fill a request, each with the number of its own row.
-async fn front(replica: &Replica, room: usize, only_urgent: bool) -> Result<Vec<(u32, Entry)>> {
-    let rows = replica.log.port.first_rows(Table::Outbox, PAGE).await?.into_iter();
-    let rows = rows.filter(|(number, _)| !only_urgent || *number < ORDINARY);
-    let entries =
-        rows.flat_map(|(number, framed)| outbox::decode(&framed).into_iter().map(move |it| (number, it)));
+async fn front(replica: &Replica, room: usize, is_full: bool) -> Result<Vec<(u32, Entry)>> {
+    let mut rows = replica.log.port.first_rows(Table::Outbox, PAGE).await?;
+    if is_full {
+        rows.clear();
+        let mut keep = |number, framed: &[u8]| {
+            rows.extend(outbox::frees_room(number).then(|| (number, framed.to_vec())))
+        };
+        replica.log.port.each_row(Table::Outbox, 0..u32::MAX, &mut keep).await?;
+    }
+    let entries = rows
+        .into_iter()
+        .flat_map(|(number, framed)| outbox::decode(&framed).into_iter().map(move |it| (number, it)));
     let (mut bytes, mut rows) = (0, HashSet::default());
     let fits = |(_, entry): &(u32, Entry)| {
         let had_room = bytes < room;
@@ -103,7 +110,7 @@ impl Session {
         asked: &mut Asked,
         has_llm: bool,
     ) -> Result<Option<Request>> {
-        let (whole_room, mut request) = (self.room(), Request::default());
+        let (whole_room, mut request) = (self.room(), Request { frees: self.is_full, ..Request::default() });
         let entries = front(replica, whole_room, self.is_full).await?;
         if entries.is_empty() && self.is_full {
             return Err(full());

@@ -45,6 +45,9 @@ pub struct Request {
     pub after: u64,
     pub pieces: Vec<Piece>,
     pub names: Vec<Name>,
+    /// It is part of an erasure, which a full relay has room for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub frees: bool,
     pub start: Option<usize>,
     pub digest: Option<Name>,
     pub next: Option<Bytes>,
