@@ -63,13 +63,13 @@ const [HOME, SISTER, MOVE] = ["User lives in Kiel", "Sister rents a flat", "User
 /** Stores a home and a bystander, and then tells of a move, on which the model gives the verdicts of `decide`. */
 async function moving(t, decide, { llm, immutable } = {}) {
   let hasMoved = false;
-  const facts = [];
+  const facts = [{ text: HOME, topic: "home" }];
   const model = { facts, llm, decide: (...shown) => (hasMoved ? decide(...shown) : undefined) };
   const { memory, requests } = await withModel(t, model);
   const home = await memory.remember(HOME, { at: "2020-01-01", immutable });
   await memory.remember(SISTER, { at: "2020-01-02" });
   await memory.flush();
-  hasMoved = facts.push({ text: MOVE, quote: "I live in Bremen" });
+  [hasMoved, facts[0]] = [true, { text: MOVE, quote: "I live in Bremen", topic: "home" }];
   await memory.add("I moved, I live in Bremen now.", { at: AT });
   await memory.flush();
   const refusals = (await memory.refused()).map(({ check }) => check);

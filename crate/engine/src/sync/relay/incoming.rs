@@ -152,6 +152,8 @@ impl Session {
         self.held =
             blobs.into_iter().zip(taken).filter(|(_, about)| about.is_none()).map(|it| it.0).collect();
         self.download = part;
+        // An erasure may have made room.
+        self.is_full &= !is_taken;
         uploaded.into_iter().for_each(|end| self.uploaded(end));
         Ok(went_on)
     }
