@@ -20,8 +20,6 @@ const RIVALS: usize = 30;
 const PRIOR_COUNT: f32 = 5.0;
 /// From this probability on, a message is taken to be replaced. A wrong guess costs little, since both are shown.
 const LIKELY: f32 = 0.25;
-/// Less is enough when the later message has turned out to be the best answer by itself.
-const LIKELY_IF_FIRST: f32 = 0.08;
 /// An earlier message has at most this many replacements.
 const MOST_REPLACEMENTS: usize = 2;
 
@@ -179,13 +177,12 @@ pub fn add_signals(compared: &[Compared], weight: f32, ranked: &mut [Ranked]) {
 /// Each message that is likely to be outdated, with what replaces it, the latest first. `first` is the best result.
 pub fn replaced(compared: &[Compared], first: Option<Seq>) -> Vec<(Seq, Vec<Seq>)> {
     let of_one = compared.chunk_by(|a, b| a.earlier.seq == b.earlier.seq).filter_map(|pairs| {
-        let mut likely: Vec<_> = pairs
-            .iter()
-            .filter(|pair| {
-                pair.probability >= if Some(pair.later.seq) == first { LIKELY_IF_FIRST } else { LIKELY }
-            })
-            .collect();
+        let mut likely: Vec<_> = pairs.iter().collect();
         likely.sort_by_cached_key(|pair| OrderedFloat(-pair.probability));
+        // The chance may be spread over many. If the likeliest of them is also the best answer, it is the one.
+        let is_settled = Some(likely.first()?.later.seq) == first
+            && pairs.iter().map(|pair| pair.probability).sum::<f32>() >= LIKELY;
+        likely.truncate(likely.partition_point(|pair| pair.probability >= LIKELY).max(is_settled.into()));
         likely.truncate(MOST_REPLACEMENTS);
         likely.sort_by_cached_key(|pair| pair.later.moment());
         likely.reverse();
