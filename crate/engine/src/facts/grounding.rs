@@ -87,7 +87,7 @@ fn bare(text: &str) -> (String, Vec<Range<usize>>) {
     let (mut bare, mut places) = (String::new(), Vec::new());
     // An emoji may be all that the user answered.
     for (at, c) in text.char_indices().filter(|(_, c)| c.is_alphanumeric() || *c >= '\u{1f000}') {
-        bare.push(language::fold_char(c));
+        bare.extend(c.to_lowercase().map(language::fold_char));
         places.resize(bare.len(), at..at + c.len_utf8());
     }
     (bare, places)
