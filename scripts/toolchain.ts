@@ -82,6 +82,6 @@ export async function cargoFuzz(): Promise<string> {
   if (found !== undefined) return found;
 
   say(`Installing cargo-fuzz into ${prefix}`);
-  await cargo(["install", "cargo-fuzz", "--debug", "--root", prefix]);
+  await cargo(["install", "cargo-fuzz", "--locked", "--debug", "--root", prefix]);
   return cached;
 }

@@ -148,7 +148,8 @@ fn simulate(seed: u64) {
         operations.len(),
         "seed {seed}"
     );
-    let known = operations.concat() + &devices[0].state().to_string();
+    // The newest device has only ever had what was left at the end.
+    let known = operations.concat() + &everything(&devices[devices.len() - 1..], &Relay::new());
     assert_holds_only(&all, &words_in(&known), seed);
 
     devices[1].ok("forget", json!({ "filter": { "kind": ["message", "fact", "document", "block"] } }));
