@@ -28,7 +28,10 @@ impl RecordCache {
 
     /// The two facts, with the one that was said first in front.
     fn in_order(&self, candidate: Seq, target: Seq) -> (Seq, Seq) {
-        let said = |seq: Seq| corrected_at(&self.records[&seq]).unwrap_or(self.records[&seq].sorts_at);
+        let said = |seq: Seq| {
+            let record = &self.records[&seq];
+            (corrected_at(record).unwrap_or(record.sorts_at), record.op)
+        };
         if said(candidate) < said(target) { (candidate, target) } else { (target, candidate) }
     }
 

@@ -159,9 +159,10 @@ fn simulate(seed: u64) {
 
 #[test]
 fn through_a_bad_relay_devices_end_alike_lose_no_write_and_keep_nothing_erased() {
+    // Under seed 141 two facts end each other, and one is erased.
     // Each thread numbers its handles from 0, so a seed does the same whatever ran before it.
     let fails = |&seed: &u64| std::thread::spawn(move || simulate(seed)).join().is_err();
-    let failed: Vec<_> = seeds(&[0, 1, 2]).into_iter().filter(fails).collect();
+    let failed: Vec<_> = seeds(&[0, 1, 141]).into_iter().filter(fails).collect();
     assert_eq!(failed, [0; 0]);
 }
 

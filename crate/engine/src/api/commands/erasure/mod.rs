@@ -105,7 +105,8 @@ fn relink(index: &Index, doomed: &BTreeSet<Seq>, transaction: &mut Transaction) 
     let dangles = |event: &&Event| event.action.other().is_some_and(|other| doomed.contains(&other));
     for (entry, fact) in index.fact_entries().filter(|(entry, _)| !doomed.contains(&entry.seq)) {
         for mut event in fact.history.iter().filter(dangles).cloned() {
-            if bridge(&mut event.action, index, doomed) {
+            // Two devices may each have ended one fact by the other, and then the way leads back.
+            if bridge(&mut event.action, index, doomed) && event.action.other() != Some(entry.seq) {
                 // It cannot have been known before its new successor was.
                 let began = event.action.other().and_then(|other| index.fact(other)?.history.first());
                 event.revision = event.revision.max(began.map_or(0, |began| began.revision));
