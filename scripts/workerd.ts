@@ -28,7 +28,6 @@ export interface WorkerdOptions {
   /** More classes to bind, each under its own name. */
   objects?: string[];
   inspect?: boolean;
-  v8Flags?: string[];
 }
 
 export interface Workerd {
@@ -81,7 +80,7 @@ process.on("SIGINT", () => process.exit(130)).on("SIGTERM", () => process.exit(1
 const quoted = (text: string) => JSON.stringify(text);
 
 function configuration(options: WorkerdOptions, vars: string[]) {
-  const { bundle, folder, assets, port = 0, reach, objects = [], v8Flags = [] } = options;
+  const { bundle, folder, assets, port = 0, reach, objects = [] } = options;
   const classes = [...workerConfig.durable_objects.bindings, ...objects.map((name) => ({ name, class_name: name }))];
   const modules = bundle.modules.map((name) => {
     const path = relative(folder, join(bundle.folder, name)).replaceAll("\\", "/");
@@ -98,7 +97,6 @@ function configuration(options: WorkerdOptions, vars: string[]) {
   });
   return `using Workerd = import "/workerd/workerd.capnp";
     const config :Workerd.Config = (
-      v8Flags = ${JSON.stringify(v8Flags)},
       sockets = [(name = "http", address = "127.0.0.1:${port}", http = (), service = "main")],
       services = [
         (name = "main", worker = (

@@ -28,14 +28,36 @@ export function message(n: number) {
 
 export const messages = (first: number, count: number) => Array.from({ length: count }, (_, n) => message(first + n));
 
-/** Its vectors have the built-in model's size and no meaning. */
+/** A message of 1,000 characters, made of short ones. */
+export function longMessage(n: number) {
+  const parts = Array.from({ length: 12 }, (_, part) => message(n * 13 + part).content);
+  return { role: message(n).role, content: parts.join(" ").padEnd(1000, ".").slice(0, 1000) };
+}
+
+const TABLE = Int8Array.from(
+  { length: 1 << 16 },
+  (
+    (random) => () =>
+      random() * 20 - 10
+  )(seeded(1)),
+);
+
+/** The sum of a random vector for each word. So texts with like words are near, as with a real model. */
+function vectorOf(text: string): number[] {
+  const sum = Array.from({ length: DIMENSIONS }, () => 0);
+  for (const word of text.split(" ", 16)) {
+    const hash = [...word].reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 0);
+    const start = (Math.imul(hash, 2654435761) >>> 0) % (TABLE.length - DIMENSIONS);
+    for (let n = 0; n < DIMENSIONS; n++) sum[n]! += TABLE[start + n]!;
+  }
+  return sum;
+}
+
+/** Its vectors have the built-in model's size. */
 export async function embeddingsEndpoint() {
   const server = createServer(async (request, response) => {
     const { input } = (await json(request)) as { input: string[] };
-    const data = input.map((text, index) => {
-      const random = seeded([...text].reduce((hash, letter) => Math.imul(hash, 31) + letter.charCodeAt(0), 0));
-      return { index, embedding: Array.from({ length: DIMENSIONS }, () => Math.round(random() * 200 - 100)) };
-    });
+    const data = input.map((text, index) => ({ index, embedding: vectorOf(text) }));
     response.end(JSON.stringify({ data }));
   });
   // Or a request can meet a connection that is just closing.

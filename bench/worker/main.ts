@@ -8,17 +8,16 @@ import { connectMemory, type Memory, MemoryError } from "../../pkg/dist/node.js"
 import { modelFolder } from "../../scripts/model.ts";
 import { chosen } from "../../scripts/shell.ts";
 import { bundleWorker, startWorkerd } from "../../scripts/workerd.ts";
-import { DIMENSIONS, embeddingsEndpoint, message, messages } from "./chat.ts";
+import { DIMENSIONS, embeddingsEndpoint, longMessage, message, messages } from "./chat.ts";
 import { gauges, watch } from "./isolate.ts";
 
 const USERS = 200;
 const IN_FLIGHT = 50;
 const TURNS = 2;
 const BATCH = 500;
+const ACTIVE = 30;
 
-const { values, positionals } = parseArgs({ options: { "free-heap": { type: "boolean" } }, allowPositionals: true });
-// Local workerd has no memory limit, so V8 lets garbage lie. Under this one it must collect, or it crashes.
-const v8Flags = values["free-heap"] ? [] : ["--max-old-space-size=20", "--max-semi-space-size=1"];
+const { positionals } = parseArgs({ allowPositionals: true });
 
 const scratch = mkdtempSync(join(tmpdir(), "purrsist-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -37,7 +36,6 @@ async function start(name: string, more = {}) {
     vars,
     reach: ["local"],
     inspect: true,
-    v8Flags,
   });
   const peak = await watch(worker);
   const modelMs = await timed(async () => (await fetch(`${worker.url}/model`)).json());
@@ -72,9 +70,27 @@ async function crowd(count: number, work: (n: number) => Promise<unknown>): Prom
   return times;
 }
 
-async function fill(memory: Memory, count: number): Promise<void> {
-  for (let n = 0; n < count; n += BATCH) await memory.add(messages(n, BATCH), { conversation: `chat ${n}` });
+async function fill(memory: Memory, count: number, make = message): Promise<void> {
+  for (let n = 0; n < count; n += BATCH) {
+    const batch = Array.from({ length: BATCH }, (_, offset) => make(n + offset));
+    await memory.add(batch, { conversation: `chat ${n}` });
+    // Or the limit would be met before the words had their vectors.
+    await memory.idle();
+  }
 }
+
+async function turn(memory: Memory, n: number): Promise<void> {
+  await memory.context(question(n));
+  await memory.add(messages(100_000 + n * 2, 2));
+  await memory.idle();
+}
+
+const withEndpoint = async () => ({
+  PURRSIST_EMBEDDER: "openai",
+  PURRSIST_EMBEDDER_BASE_URL: await embeddingsEndpoint(),
+  PURRSIST_EMBEDDER_MODEL: "words",
+  PURRSIST_EMBEDDER_DIMENSIONS: DIMENSIONS,
+});
 
 const report = (what: string, figure: string) => console.log(`${what}: ${figure}`);
 const question = (n: number) => message(n * 14).content;
@@ -100,29 +116,33 @@ async function manyUsers() {
   report(`${USERS} users, ${IN_FLIGHT} in flight`, `${times.length} requests, no error, ${spread(times)}`);
 
   const [alone, before] = [memories[0]!, await gauges(worker)];
-  const turns = await repeated(20, async (n) => {
-    await alone.context(question(n));
-    await alone.add(messages(1000 + n * 2, 2));
-    await alone.idle();
-  });
+  const turns = await repeated(64, (n) => turn(alone, n));
   const rows = ((await gauges(worker)).rowsWritten - before.rowsWritten) / turns.length;
-  report("One turn alone, with its vectors", `${spread(turns)}, ${rows.toFixed(0)} rows written`);
+  report("One turn alone, with its vectors", `${spread(turns)}, ${rows.toFixed(1)} rows written`);
   report("Peak with many small users", await worker.peak());
   await worker.kill();
 }
 
+/** The users take turns, so each is the one that has waited longest in the cache. */
+async function activeUsers() {
+  const worker = await start("active", await withEndpoint());
+  const memories = await Promise.all(Array.from({ length: ACTIVE }, (_, n) => worker.memory(`user ${n}`)));
+  for (const memory of memories) await fill(memory, 3000);
+  const alone = await repeated(ACTIVE, (n) => turn(memories.at(-1)!, n));
+  const among = await repeated(ACTIVE * 2, (n) => turn(memories[n % ACTIVE]!, ACTIVE + n));
+  report("A turn at 3,000 messages, alone", spread(alone));
+  report(`The same among ${ACTIVE} active users`, spread(among));
+  report("Peak with active users", await worker.peak());
+  await worker.kill();
+}
+
 async function largeUsers() {
-  const vars = {
-    PURRSIST_EMBEDDER: "openai",
-    PURRSIST_EMBEDDER_BASE_URL: await embeddingsEndpoint(),
-    PURRSIST_EMBEDDER_MODEL: "noise",
-    PURRSIST_EMBEDDER_DIMENSIONS: DIMENSIONS,
-  };
+  const vars = await withEndpoint();
   let worker = await start("large", vars);
   const sizes = { largest: Infinity, "10,000": 10_000, a: 3000, b: 3000, c: 3000 };
   for (const [user, size] of Object.entries(sizes)) {
     const memory = await worker.memory(user);
-    await fill(memory, size).catch((error: unknown) => {
+    await fill(memory, size, size === Infinity ? longMessage : message).catch((error: unknown) => {
       if (size < Infinity || !(error instanceof MemoryError) || error.code !== "storage_full") throw error;
       report("Past the largest memory", `${error.code}: ${error.message}`);
     });
@@ -141,22 +161,25 @@ async function largeUsers() {
   await crowd(users.length, async (n) => (await worker.memory(users[n]!)).idle());
   report("Peak with large and small users", await worker.peak());
 
-  const cold: number[] = [];
-  for (let round = 0; round < 3; round++) {
-    await worker.kill();
-    worker = await start("large", vars);
-    await (await worker.memory("user 0")).search(question(0));
-    const memory = await worker.memory("10,000");
-    cold.push(await timed(() => memory.search(question(round))));
+  for (const user of ["10,000", "largest"]) {
+    const cold: number[] = [];
+    for (let round = 0; round < 3; round++) {
+      await worker.kill();
+      worker = await start("large", vars);
+      await (await worker.memory("user 0")).search(question(0));
+      const memory = await worker.memory(user);
+      cold.push(await timed(() => memory.search(question(round))));
+    }
+    report(`User "${user}", cold open and search`, spread(cold));
+    const memory = await worker.memory(user);
+    report(`User "${user}", search`, spread(await repeated(50, (n) => memory.search(question(n)))));
   }
-  report("10,000 messages, cold open and search", spread(cold));
-  const memory = await worker.memory("10,000");
-  report("10,000 messages, search", spread(await repeated(50, (n) => memory.search(question(n)))));
   await worker.kill();
 }
 
 const characters = messages(0, 1000).reduce((sum, { content }) => sum + content.length, 0) / 1000;
 report("Machine", `${cpus().length} × ${cpus()[0]?.model}, load ${loadavg()[0]!.toFixed(1)}`);
 report("A message", `${characters.toFixed(0)} characters`);
-for (const [, measure] of chosen({ many: manyUsers, large: largeUsers }, positionals)) await measure();
+for (const [, measure] of chosen({ many: manyUsers, active: activeUsers, large: largeUsers }, positionals))
+  await measure();
 process.exit();

@@ -31,6 +31,8 @@ export type Stats = T.Stats & {
   persisted?: boolean;
   /** With the `sync` option. */
   sync?: SyncStatus;
+  /** On a server that limits a memory's size: how near that limit it is, from 0 to 1. At 1, nothing can be added. */
+  fullness?: number;
 };
 
 /** Engines without `await using` lack the symbol; compilers that emulate it look for this one. */

@@ -51,6 +51,10 @@ export interface OpenOptions extends StorageOptions {
   embedder?: ModelSource | Embedder | false | undefined;
   /** The most workers that embed a large backlog with the built-in model. 0 starts none. Default: by the device. */
   embeddingWorkers?: number | undefined;
+  /** How the vectors of a large memory are searched. Default: "auto", which builds HNSW only where a scan would miss. */
+  vectorIndex?: "auto" | "scan" | "hnsw" | undefined;
+  /** How much of what searches have read is kept in RAM for the next ones. Default: 3,000,000. */
+  cacheBytes?: number | undefined;
   /** With an LLM, facts are extracted in the background. */
   llm?: LlmEndpoint | LlmFunction | LlmWithFunction | undefined;
   /** When the memory consolidates by itself. Default: after 15 minutes with nothing added. */
@@ -70,6 +74,8 @@ export interface Settings {
   /** With an `id`, the embedder is the app's own, and the engine checks it. */
   embedder: false | ModelSource | ModelTraits;
   embeddingWorkers: number | undefined;
+  /** For the engine, which checks them. */
+  index: Pick<OpenOptions, "vectorIndex" | "cacheBytes">;
   /** For the engine, which checks it. Never holds the key. */
   llm: object | undefined;
   /** How long nothing must be added before the memory consolidates. Absent if it never does by itself. */
@@ -104,6 +110,8 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
     "sync",
     "embedder",
     "embeddingWorkers",
+    "vectorIndex",
+    "cacheBytes",
     "llm",
     "consolidate",
     "timeZone",
@@ -111,7 +119,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
     "onProgress",
   ]);
   refuseUndefined(given, "user", "user", 'to open the shared memory "default"');
-  const { user = "default", timeZone, repair = false, onProgress } = given;
+  const { user = "default", timeZone, repair = false, onProgress, vectorIndex, cacheBytes } = given;
   if (typeof repair !== "boolean") invalid("repair must be true or false.");
   if (timeZone !== undefined && typeof timeZone !== "string") invalid('timeZone must be a name such as "UTC".');
   if (onProgress !== undefined && typeof onProgress !== "function") invalid("onProgress must be a function.");
@@ -131,6 +139,7 @@ export function parseOpenOptions(options: unknown): [Settings, AppParts] {
       storage,
       embedder,
       embeddingWorkers,
+      index: JSON.parse(encodeArguments({ vectorIndex, cacheBytes })) as Settings["index"],
       llm,
       idleMs: parseIdle(given.consolidate),
       timeZone,

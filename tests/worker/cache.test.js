@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CACHE_BYTES, withMemory } from "../../pkg/dist/cloudflare/object/cache.js";
+import { withMemory } from "../../pkg/dist/cloudflare/object/cache.js";
+
+const CACHE_BYTES = 28_000_000;
 
 function need(bytes, by = "callers") {
   const memory = { bytes, freed: false, free: () => (memory.freed = true) };
-  return { owner: Symbol(), bytes, growth: 0, by, open: () => memory, memory };
+  return { owner: Symbol(), bytes, growth: 0, room: CACHE_BYTES, by, open: () => memory, memory };
 }
 
 test("a large memory gets in through an unbroken stream of small ones, and none is freed under its caller", async () => {

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CACHE_BYTES } from "../../pkg/dist/cloudflare/object/cache.js";
+import { SPARE_BYTES } from "../../pkg/dist/cloudflare/object/cache.js";
 import { BEES, facts, LEEDS, PORTO, say, story, until } from "../support/facts.js";
 import { holdNextCall, scriptedLlm } from "../support/llm.js";
 import { found, listed, refused } from "../support/memory.js";
 import { llmVars, rareWords, startApp } from "./app/start.js";
 
+const CACHE_BYTES = 28_000_000;
 const DAY = { limit: 10, windowMs: 86_400_000 };
 
 test("an app's own Worker", async (t) => {
-  const { act, memory } = await startApp(t);
+  const { act, memory } = await startApp(t, { vars: { PURRSIST_MAX_INDEX_BYTES: CACHE_BYTES - SPARE_BYTES } });
 
   await t.test("each user has a memory of their own", async () => {
     const { ids } = await memory("ann").add("My cat is called Miso");
@@ -80,6 +81,7 @@ test("a full memory refuses more, can be read and exported, and takes more once 
   await refused(ann.editBlock("user", { append: "One more" }), "storage_full");
   assert.equal((await ann.editBlock("user", { remove: "tea" })).text, "");
   assert.equal((await ann.stats()).messages, stored);
+  assert.equal((await ann.stats()).fullness, 1);
   assert.deepEqual(await found(ann, "w0x7", { limit: 1 }), [rareWords(0, 200)]);
   assert.ok((await act("export", "ann")).includes(rareWords(stored - 1, 200)));
   await memory("bob").add("Others are not affected");
@@ -87,6 +89,31 @@ test("a full memory refuses more, can be read and exported, and takes more once 
   await ann.forget({ conversation: "rest" });
   await ann.add("There is room again");
   assert.equal((await ann.stats()).messages, 2);
+  assert.ok((await ann.stats()).fullness < 0.5);
+});
+
+test("photos do not fill a memory, and a reply has no more of them than fit", async (t) => {
+  const ann = (await startApp(t)).memory("ann");
+  const photo = (n) => ({
+    type: "image_url",
+    image_url: { url: `data:image/png;base64,${`${n}AAA`.repeat(125_000)}` },
+  });
+  for (let n = 10; n < 70; n++) await ann.add({ id: `p${n}`, content: [{ type: "text", text: "A photo" }, photo(n)] });
+  assert.ok((await ann.stats()).fullness < 0.1);
+
+  const ids = [];
+  for (let page = {}; ids.length === 0 || page.cursor;) {
+    page = await ann.list({ cursor: page.cursor });
+    assert.ok(JSON.stringify(page).length < 4.3e6);
+    ids.push(...page.items.map(({ id }) => id));
+  }
+  assert.deepEqual(
+    ids,
+    Array.from({ length: 60 }, (_, n) => `p${n + 10}`),
+  );
+  await refused(ann.list({ offset: 0 }), "limit_exceeded", /Only 6 of these records fit/);
+  assert.equal((await ann.list({ offset: 6, limit: 6 })).items[0].id, "p16");
+  assert.equal((await ann.search("photo", { limit: 60 })).results.length, 60);
 });
 
 test("with an LLM", async (t) => {

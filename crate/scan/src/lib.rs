@@ -2,6 +2,8 @@
 //!
 //! They hold no rule about memory. Their sums are integers, so every host gets the same results.
 
+mod codes;
+mod dictionary;
 pub mod hnsw;
 mod kernels;
 mod pack;
@@ -10,9 +12,12 @@ mod select;
 mod signs;
 mod table;
 mod vector;
+mod vectors;
 
+pub use codes::{Codes, Estimator};
+pub use dictionary::Dictionary;
 pub use pack::{Packer, Unpacker};
 pub use postings::{Posting, Postings};
 pub use select::{descending, positions, shortlist};
-pub use table::Vectors;
 pub use vector::{Vector, VectorRef};
+pub use vectors::Vectors;

@@ -13,6 +13,11 @@ impl Packer {
         self.0.push(number as u8);
     }
 
+    /// Eight bytes, for a number that is seldom small.
+    pub fn wide(&mut self, number: u64) {
+        self.0.extend_from_slice(&number.to_le_bytes());
+    }
+
     pub fn numbers(&mut self, numbers: &[u32]) {
         numbers.iter().for_each(|number| self.number((*number).into()));
     }
@@ -46,6 +51,10 @@ impl<'a> Unpacker<'a> {
         !self.rest.is_empty()
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     fn fail<T: Default>(&mut self) -> T {
         (self.rest, self.intact) = (&[], false);
         T::default()
@@ -62,6 +71,12 @@ impl<'a> Unpacker<'a> {
             shift += 7;
         }
         self.fail()
+    }
+
+    #[inline(never)]
+    pub fn wide(&mut self) -> u64 {
+        let bytes = self.rest.split_off(..8).and_then(|bytes| bytes.try_into().ok());
+        bytes.map_or_else(|| self.fail(), u64::from_le_bytes)
     }
 
     pub fn numbers<const N: usize>(&mut self) -> [u32; N] {
@@ -95,12 +110,13 @@ mod tests {
         let mut packer = Packer::default();
         packer.number(u64::MAX);
         packer.text("猫");
+        packer.wide(7);
         packer.numbers(&[0, 127, 128, u32::MAX]);
         for length in 0..=packer.0.len() {
             let mut unpacker = Unpacker::new(&packer.0[..length]);
-            let read = (unpacker.number(), unpacker.text(), unpacker.numbers());
+            let read = (unpacker.number(), unpacker.text(), unpacker.wide(), unpacker.numbers());
             assert_eq!(unpacker.is_intact(), length == packer.0.len());
-            assert_eq!(unpacker.is_intact(), read == (u64::MAX, "猫", [0, 127, 128, u32::MAX]));
+            assert_eq!(unpacker.is_intact(), read == (u64::MAX, "猫", 7, [0, 127, 128, u32::MAX]));
         }
     }
 }

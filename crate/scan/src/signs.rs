@@ -3,7 +3,7 @@
 //! A row's score is the sum of the query's magnitudes over the dimensions in which the two have the same sign. It is
 //! looked up in tables, four dimensions at a time, for sixteen rows at once.
 
-use crate::kernels::{LANES, Lanes, RUN, TOP, Tables};
+use crate::kernels::{RUN, TOP, Tables};
 use crate::vector::VectorRef;
 
 /// The bytes that a row's signs take.
@@ -11,19 +11,18 @@ pub fn width(dimensions: usize) -> usize {
     dimensions.div_ceil(8).next_multiple_of(RUN)
 }
 
-/// Writes the signs of a row into its lane of a block.
-pub fn write(values: &[u8], block: &mut [Lanes], row: usize) {
+/// The top bit of each value, eight to a byte.
+pub fn of(values: &[u8]) -> Vec<u8> {
     // The product gathers the top bit of each of eight bytes in its own top byte.
-    let gather = |eight: [u8; 8]| {
-        ((u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+    let gather = |eight: &[u8; 8]| {
+        ((u64::from_le_bytes(*eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
     };
-    let (whole, rest) = values.as_chunks();
-    for (eight, lanes) in whole.iter().zip(block.iter_mut()) {
-        lanes[row % LANES] = gather(*eight);
-    }
+    let ((whole, rest), mut signs) = (values.as_chunks(), vec![0; width(values.len())]);
+    signs.iter_mut().zip(whole).for_each(|(signs, eight)| *signs = gather(eight));
     if !rest.is_empty() {
-        block[whole.len()][row % LANES] = rest.iter().rev().fold(0, |bits, value| bits << 1 | value >> 7);
+        signs[whole.len()] = rest.iter().rev().fold(0, |bits, value| bits << 1 | value >> 7);
     }
+    signs
 }
 
 /// A query, ready to score signs.

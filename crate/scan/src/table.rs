@@ -1,65 +1,80 @@
-//! A table of numbered vectors. Each also has its sign bits, for a quick approximate scan.
+//! Numbered rows of sign bits, laid out for a quick scan. Each row also has a scale, and some more bytes.
 //!
 //! They lie in pages, because growing one array would copy it, and wasm never gives memory back.
 
 use crate::kernels::{LANES, Lanes, score_block};
-use crate::signs::{self, Probe};
+use crate::signs::Probe;
 use crate::vector::VectorRef;
 
 const PAGE: usize = 128;
 
 struct Page {
-    values: Vec<u8>,
     signs: Vec<Lanes>,
-    /// 0 for a row that has no vector.
+    rest: Vec<u8>,
+    /// 0 for an empty row.
     scales: [f32; PAGE],
     count: usize,
 }
 
 #[derive(Default)]
-pub struct Vectors {
-    dimensions: usize,
+pub struct Table {
+    /// How many bytes a row's signs take, and the rest of it.
+    pub width: usize,
+    pub stride: usize,
     pages: Vec<Option<Box<Page>>>,
-    count: usize,
+    pub count: usize,
 }
 
-impl Vectors {
-    /// A score must fit in 16 bits.
-    pub const MOST_DIMENSIONS: usize = 8_192;
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    block: &'a [Lanes],
+    lane: usize,
+    pub rest: &'a [u8],
+    pub scale: f32,
+}
 
-    pub fn new(dimensions: usize) -> Self {
-        Self { dimensions, ..Self::default() }
+impl Row<'_> {
+    pub fn signs(self) -> impl Iterator<Item = u8> {
+        self.block.iter().map(move |lanes| lanes[self.lane % LANES])
+    }
+}
+
+impl Table {
+    pub fn new(width: usize, stride: usize) -> Self {
+        Self { width, stride, ..Self::default() }
     }
 
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    pub fn get(&self, row: u32) -> Option<VectorRef<'_>> {
+    #[inline]
+    pub fn get(&self, row: u32) -> Option<Row<'_>> {
         let (page, at) = (self.pages.get(row as usize / PAGE)?.as_ref()?, row as usize % PAGE);
         let scale = page.scales[at];
-        (scale > 0.0)
-            .then(|| VectorRef { values: &page.values[at * self.dimensions..][..self.dimensions], scale })
+        (scale > 0.0).then(|| Row {
+            block: &page.signs[at / LANES * self.width..][..self.width],
+            lane: at % LANES,
+            rest: &page.rest[at * self.stride..][..self.stride],
+            scale,
+        })
     }
 
-    /// Values of another length than the table's leave the row empty.
-    pub fn set(&mut self, row: u32, values: &[u8]) {
-        let (dimensions, number, at) = (self.dimensions, row as usize / PAGE, row as usize % PAGE);
+    /// Parts of other sizes than the table's, or a scale that is not positive, leave the row empty.
+    pub fn set(&mut self, row: u32, signs: &[u8], rest: &[u8], scale: f32) {
+        let (width, stride, number, at) = (self.width, self.stride, row as usize / PAGE, row as usize % PAGE);
         self.remove(row);
-        if values.len() != dimensions || !(1..=Self::MOST_DIMENSIONS).contains(&dimensions) {
+        if (signs.len(), rest.len()) != (width, stride) || width == 0 || !(scale.is_normal() && scale > 0.0) {
             return;
         }
         while self.pages.len() <= number {
             self.pages.push(None);
         }
-        let width = signs::width(dimensions);
         let page = self.pages[number].get_or_insert_with(|| {
-            let (values, signs) = (vec![0; PAGE * dimensions], vec![[0; LANES]; PAGE / LANES * width]);
-            Box::new(Page { values, signs, scales: [0.0; PAGE], count: 0 })
+            let (signs, rest) = (vec![[0; LANES]; PAGE / LANES * width], vec![0; PAGE * stride]);
+            Box::new(Page { signs, rest, scales: [0.0; PAGE], count: 0 })
         });
-        page.values[at * dimensions..][..dimensions].copy_from_slice(values);
-        signs::write(values, &mut page.signs[at / LANES * width..][..width], at);
-        page.scales[at] = VectorRef::new(values).scale;
+        for (lanes, signs) in page.signs[at / LANES * width..].iter_mut().zip(signs) {
+            lanes[at % LANES] = *signs;
+        }
+        page.rest[at * stride..][..stride].copy_from_slice(rest);
+        page.scales[at] = scale;
         page.count += 1;
         self.count += 1;
     }
@@ -73,13 +88,6 @@ impl Vectors {
             self.count -= 1;
             place.take_if(|page| page.count == 0);
         }
-    }
-
-    /// The cosine of each of these rows that has a vector.
-    pub fn cosines(&self, query: VectorRef, rows: &[u32]) -> Vec<(f32, u32)> {
-        let mut cosines = Vec::with_capacity(rows.len());
-        cosines.extend(rows.iter().filter_map(|row| Some((self.get(*row)?.cosine(query), *row))));
-        cosines
     }
 
     /// The `count` shown rows whose signs agree best with the query, and all that tie with the last.
@@ -118,7 +126,7 @@ impl Vectors {
     /// Visits the rows that reach the floor, in the pages before `end`. Each visit returns the next floor.
     #[inline(never)]
     fn scan(&self, probe: &Probe, end: usize, mut floor: u16, visit: &mut dyn FnMut(u32, u16) -> u16) {
-        let width = signs::width(self.dimensions);
+        let width = self.width;
         for (number, page) in self.pages.iter().enumerate().take(end.div_ceil(PAGE)) {
             let Some(page) = page else { continue };
             for block in 0..PAGE / LANES {
@@ -140,50 +148,14 @@ impl Vectors {
 mod tests {
     use super::*;
 
-    /// Row `n` is the query with noise that grows with `n`.
-    fn fading(dimensions: usize) -> (Vec<u8>, Vectors) {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut normal = || (0..4).map(|_| random.f32() - 0.5).sum::<f32>();
-        let query: Vec<_> = (0..dimensions).map(|_| normal()).collect();
-        let byte = |value: f32| ((value * 50.0) as i8).cast_unsigned();
-        let mut table = Vectors::new(dimensions);
-        for row in 0..1_000 {
-            let kept = 0.99f32.powi(row as i32);
-            let mixed = query.iter().map(|value| byte(value * kept + normal() * (1.0 - kept * kept).sqrt()));
-            table.set(row, &mixed.collect::<Vec<_>>());
-        }
-        (query.into_iter().map(byte).collect(), table)
-    }
-
     #[test]
-    fn signs_find_the_nearest_shown_rows_at_any_width() {
-        for dimensions in [301, 384, Vectors::MOST_DIMENSIONS] {
-            let (query, mut table) = fading(dimensions);
-            table.remove(2);
-            let shown: Vec<_> = (0..1_000).map(|row| row % 2 == 0).collect();
-            let rows = table.best_by_signs(VectorRef::new(&query), &shown, 30);
-            assert!((30..36).contains(&rows.len()) && rows.iter().all(|row| row % 2 == 0), "{rows:?}");
-            assert_eq!(rows[..10], [0, 4, 6, 8, 10, 12, 14, 16, 18, 20]);
-        }
-    }
-
-    #[test]
-    fn a_floor_on_signs_keeps_the_rows_above_its_cosine_and_drops_those_far_below() {
-        let (query, table) = fading(384);
-        let query = VectorRef::new(&query);
-        let rows = table.above_by_signs(query, 0.5);
-        for (cosine, row) in table.cosines(query, &(0..1_000).collect::<Vec<_>>()) {
-            assert!(if rows.contains(&row) { cosine > 0.3 } else { cosine < 0.52 }, "{row}: {cosine}");
-        }
-    }
-
-    #[test]
-    fn a_page_goes_with_its_last_vector() {
-        let mut table = Vectors::new(2);
-        table.set(300, &[1, 2]);
-        table.set(300, &[3, 4]);
-        assert_eq!((table.count(), table.get(300).unwrap().bytes()), (1, &[3, 4][..]));
-        table.set(300, &[5]);
-        assert!(table.count() == 0 && table.pages.iter().all(Option::is_none));
+    fn a_page_goes_with_its_last_row() {
+        let mut table = Table::new(1, 2);
+        table.set(300, &[0], &[1, 2], 1.0);
+        table.set(300, &[7], &[3, 4], 1.0);
+        let row = table.get(300).unwrap();
+        assert_eq!((table.count, row.signs().collect(), row.rest), (1, vec![7], &[3, 4][..]));
+        table.set(300, &[7], &[5], 1.0);
+        assert!(table.count == 0 && table.pages.iter().all(Option::is_none));
     }
 }

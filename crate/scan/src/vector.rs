@@ -70,3 +70,18 @@ impl<'a> VectorRef<'a> {
         Vector { values: self.values.into(), scale: self.scale }
     }
 }
+
+/// A query, and 1,000 copies of it with noise that grows from each to the next.
+#[cfg(test)]
+pub fn fading(dimensions: usize) -> (Vec<u8>, Vec<Vec<u8>>) {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut normal = || (0..4).map(|_| random.f32() - 0.5).sum::<f32>();
+    let query: Vec<_> = (0..dimensions).map(|_| normal()).collect();
+    let byte = |value: f32| ((value * 50.0) as i8).cast_unsigned();
+    let copies = (0..1_000).map(|row| {
+        let kept = 0.99f32.powi(row);
+        query.iter().map(|value| byte(value * kept + normal() * (1.0 - kept * kept).sqrt())).collect()
+    });
+    let copies = copies.collect();
+    (query.into_iter().map(byte).collect(), copies)
+}

@@ -1,6 +1,6 @@
 //! A stored segment is checked before `instant-distance` follows its links.
 
-use purrsist_scan::hnsw::{Member, Segment, build, input};
+use purrsist_scan::hnsw::{Member, Segment, build, input, without};
 use purrsist_scan::{VectorRef, Vectors};
 
 /// Enough for an upper layer.
@@ -20,7 +20,7 @@ fn a_segment_with_a_changed_byte_is_refused_or_can_be_searched() {
     (0..POINTS).for_each(|slot| vectors.set(slot, &vector(slot)));
     let nearest = |stored: &[u8]| {
         let segment = Segment::read(stored, &|member| Some(member.record % POINTS))?;
-        Some(segment.nearest(VectorRef::new(&vector(7)), &vectors))
+        Some(segment.nearest(VectorRef::new(&vector(7)), |slot| vectors.get(slot)))
     };
     assert_eq!(nearest(&stored).unwrap()[0], 7);
 
@@ -34,4 +34,23 @@ fn a_segment_with_a_changed_byte_is_refused_or_can_be_searched() {
         }
     }
     assert!(refused > 100);
+}
+
+#[test]
+fn erased_members_leave_a_segment_that_still_finds_the_rest() {
+    let values: Vec<_> = (0..POINTS).map(vector).collect();
+    let members = (0..).map(|record| Member { record, version: 0, passage: 0 });
+    let points: Vec<_> = members.zip(values.iter().map(|vector| &vector[..])).collect();
+    let stored = build(&input(&points)).unwrap();
+    let first = Segment::read(&stored, &|member| Some(member.record)).unwrap().slots().next().unwrap();
+    assert!(without(&stored, &|member| member.record != first).is_none());
+
+    let stays = |slot: u32| slot == first || !slot.is_multiple_of(10);
+    let rest = without(&stored, &|member| stays(member.record)).unwrap();
+    let segment = Segment::read(&rest, &|member| Some(member.record).filter(|slot| stays(*slot))).unwrap();
+    for slot in (0..POINTS).filter(|slot| stays(*slot)) {
+        let found = segment
+            .nearest(VectorRef::new(&vector(slot)), |slot| Some(VectorRef::new(&values[slot as usize])));
+        assert!(found[0] == slot && found.iter().all(|slot| stays(*slot)));
+    }
 }

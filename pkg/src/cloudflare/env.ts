@@ -34,4 +34,6 @@ export interface Env {
   PURRSIST_TIME_ZONE?: string;
   /** The largest memory of one user. */
   PURRSIST_MAX_MEMORY_BYTES?: string | number;
+  /** The most of the isolate's RAM that one user's index may take. */
+  PURRSIST_MAX_INDEX_BYTES?: string | number;
 }

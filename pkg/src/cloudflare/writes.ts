@@ -28,6 +28,15 @@ export function onlyRemoves(op: string, args: string): boolean {
   return Object.keys(edit ?? {}).every((field) => field === "remove" || field === "drop");
 }
 
+export interface Size {
+  bytes: number;
+  most: number;
+}
+
+/** From 0 to 1, by the limit that is nearest. It is 1 only once that is reached. */
+export const fullness = (sizes: Size[]): number =>
+  Math.min(1, Math.floor(1000 * Math.max(...sizes.map(({ bytes, most }) => bytes / most))) / 1000);
+
 export const full = (maxBytes: number): MemoryError =>
   new MemoryError(
     "storage_full",

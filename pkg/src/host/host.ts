@@ -46,7 +46,8 @@ export function localHost(platform: Platform): Host {
       const { embedder } = settings;
       // On an empty store first, so that a bad option fails here and creates no file.
       if (isOwn(embedder)) await onEach([new MemoryStore()], (engine) => engine.ask("useEmbedder", embedder));
-      const handle = newHandle({ embedder: embedder !== false, llm: settings.llm, ...settings.keys }, offsets);
+      const config = { embedder: embedder !== false, llm: settings.llm, ...settings.index, ...settings.keys };
+      const handle = newHandle(config, offsets);
       const store = await storage.open(settings.user).catch((error: unknown) => {
         handle.free();
         throw error;

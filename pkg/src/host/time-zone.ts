@@ -6,8 +6,13 @@ const DAY = 86_400_000;
 const LAST_DATE = 8.64e15;
 const CACHED_DAYS = 20_000;
 
+const withinDates = (at: number) => Math.max(-LAST_DATE, Math.min(LAST_DATE, at));
+
 /** Returns the function from epoch milliseconds to that moment's offset in seconds. */
 export function zoneOffsets(timeZone: string | undefined): (at: number) => number {
+  // The first use of `Intl` takes longer than opening a small memory, and these two need none.
+  if (timeZone === "UTC") return () => 0;
+  if (timeZone === undefined) return (at) => 0 - Math.round(new Date(withinDates(at)).getTimezoneOffset() * 60);
   let format: Intl.DateTimeFormat;
   try {
     format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
@@ -17,7 +22,7 @@ export function zoneOffsets(timeZone: string | undefined): (at: number) => numbe
   }
 
   const exact = (at: number) => {
-    const text = format.format(Math.max(-LAST_DATE, Math.min(LAST_DATE, at)));
+    const text = format.format(withinDates(at));
     const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT([+−-])(\d+):(\d+)(?::(\d+))?/.exec(text) ?? [];
     const offset = +hours * 3600 + +minutes * 60 + +seconds;
     return sign === "+" ? offset : 0 - offset;

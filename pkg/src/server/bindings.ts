@@ -6,7 +6,7 @@ import { loadEngine } from "../node/engine-wasm.js";
 import type { Env } from "../cloudflare/env.js";
 import { readSettings } from "../cloudflare/object/settings.js";
 import { outcome, type UserStub } from "../cloudflare/stub.js";
-import { ADDS, full, grows, onlyRemoves } from "../cloudflare/writes.js";
+import { ADDS, full, fullness, grows, onlyRemoves } from "../cloudflare/writes.js";
 import { createApi } from "../api.js";
 import { localHost } from "../host/host.js";
 import { keepOpen } from "../keep-open.js";
@@ -47,8 +47,12 @@ export async function openBindings(folder: string, variables: Record<string, str
   });
 
   async function call(memory: Memory, user: string, op: string, args: string): Promise<string> {
-    const isLimited = maxBytes < Number.MAX_SAFE_INTEGER && grows(op) && !onlyRemoves(op, args);
-    if (isLimited && (await memory.stats()).bytes >= maxBytes) throw full(maxBytes);
+    const isLimited = maxBytes < Number.MAX_SAFE_INTEGER;
+    if (isLimited && (op === "stats" || (grows(op) && !onlyRemoves(op, args)))) {
+      const stats = await memory.stats();
+      if (op === "stats") return JSON.stringify({ ...stats, fullness: fullness([{ ...stats, most: maxBytes }]) });
+      if (stats.bytes >= maxBytes) throw full(maxBytes);
+    }
     if (ADDS.has(op)) enlist(user);
     return connections.get(memory)!.call(op, args);
   }

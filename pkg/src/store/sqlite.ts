@@ -82,7 +82,11 @@ export class SqliteStore implements WatchedStore {
   }
 
   get(keys: Uint8Array[]): Promise<(Uint8Array | undefined)[]> {
-    return patiently(this.#file, () => this.#transaction("BEGIN", () => keys.map((key) => this.#records.get(key))));
+    const read = () => keys.map((key) => this.#records.get(key));
+    // One statement reads at one instant by itself, and every command begins by reading only the head.
+    return patiently(this.#file, () =>
+      keys.length > 1 ? this.#transaction("BEGIN", read) : (this.#requireSameFile(), read()),
+    );
   }
 
   scan(range: StoreRange): Promise<StoreEntry[]> {

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::facts::settings::{LlmSettings, Settings};
 use crate::ids::Ids;
 use crate::index::hnsw::SEGMENT_SIZE;
+use crate::index::nearest::VectorIndex;
 use crate::index::{Embedding, Replica};
 use crate::jobs::Jobs;
 use crate::json::{parse, to_json};
@@ -56,7 +57,14 @@ struct Config {
     #[serde(default)]
     embedder: bool,
     llm: Option<LlmSettings>,
+    vector_index: Option<VectorIndex>,
+    cache_bytes: Option<usize>,
     segment_size: Option<usize>,
+    /// No other handle will be open on the store.
+    #[serde(default)]
+    alone: bool,
+    /// The most bytes of records in a page or a list of results.
+    reply_bytes: Option<u64>,
     /// What `open` returned to the handle that this one replaces.
     deletions: Option<u32>,
     key: Option<String>,
@@ -80,6 +88,10 @@ impl Engine {
         let mut replica = Replica::new(Ids::new(seed), zone, config.deletions);
         replica.log.port.vault =
             Rc::new(Vault::new(config.key.as_deref(), config.previous_key.as_deref(), &seed)?);
+        (replica.log.is_alone, replica.reply_bytes) = (config.alone, config.reply_bytes.unwrap_or(u64::MAX));
+        let settings = &mut replica.index.settings;
+        settings.vector_index = config.vector_index.unwrap_or(settings.vector_index);
+        settings.cache_bytes = config.cache_bytes.unwrap_or(settings.cache_bytes);
         Ok(Self {
             replica,
             session: Session::default(),
@@ -100,6 +112,7 @@ impl Engine {
             loop {
                 self.replica.log.stale = false;
                 let result = dispatch(self, &command).await;
+                self.replica.index.trim_caches();
                 attempts += 1;
                 if !self.replica.log.stale || attempts == MOST_ATTEMPTS {
                     let (json, data) = match result {

@@ -116,6 +116,8 @@ pub async fn plan_arbitration(
         (Arbitration { trust, cases: Vec::new(), revisions: Vec::new() }, false);
     let mut room = tokens.saturating_sub(overhead());
     let share = if trust == Trust::Weak { 0 } else { room / candidates.len().max(1) };
+    let firsts = replica.index.fact_entries().filter_map(|(entry, _)| entry.text.slots.clone().next());
+    replica.read_vectors(&firsts.collect::<Vec<_>>()).await?;
     for &candidate in candidates {
         load_records(replica, &mut cache, &[candidate]).await?;
         let claim = cache.text(candidate).to_owned();

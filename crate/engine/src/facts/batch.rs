@@ -45,7 +45,7 @@ impl Batch {
             let Some(gap) = index.receipts.uncovered(entry.seq) else { continue };
             let cost = |passage: u32| usize::from(index.passage(entry.text.slots.start + passage).tokens);
             let starts_thread = !chosen.iter().any(|(other, _)| other.thread == entry.thread);
-            let before = index.threads.before(entry).take(if starts_thread { RECENT } else { 1 });
+            let before = index.before(entry).take(if starts_thread { RECENT } else { 1 });
             let context: Vec<_> = before
                 .filter(|seq| may_show(*seq))
                 .filter_map(|seq| index.get(seq))

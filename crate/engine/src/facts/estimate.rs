@@ -6,8 +6,8 @@ use super::batch::CONTEXT_TOKENS;
 use super::settings::{BATCH_SIZE, PROMPT_TOKENS, Settings};
 use super::summary::{STRETCH, SUMMARY_TOKENS};
 use super::{arbitration, extraction};
+use crate::ids::Seq;
 use crate::index::Index;
-use crate::index::entry::Entry;
 use crate::record::Role;
 
 /// What one fact takes in the reply of its extraction, in the prompt of its arbitration, and in the reply to that.
@@ -16,9 +16,9 @@ const FACT_TOKENS: [usize; 3] = [70, 130, 30];
 const LINE_TOKENS: usize = 12;
 
 /// The calls, and their tokens.
-pub fn estimate(index: &Index, messages: &[&Entry], llm: Option<&Settings>) -> (usize, usize) {
+pub fn estimate(index: &Index, messages: &[Seq], llm: Option<&Settings>) -> (usize, usize) {
     let (mut users, mut read, mut lengths) = (0usize, 0, HashMap::<_, usize>::default());
-    for entry in messages {
+    for entry in messages.iter().filter_map(|seq| index.peek(*seq)) {
         let tokens: usize =
             entry.text.slots.clone().map(|slot| usize::from(index.passage(slot).tokens)).sum();
         let is_users = entry.role == Some(Role::User);

@@ -47,7 +47,7 @@ fn shared_words(index: &Index, text: &str) -> HashMap<Seq, f32> {
     let (mut shared, mut total) = (HashMap::<Seq, f32>::default(), 0.0);
     for stem in stems(text) {
         let mut facts: Vec<_> =
-            index.having(&stem).filter(|entry| entry.kind == Kind::Fact).map(|it| it.seq).collect();
+            index.having(&stem).filter(|seq| index.kind(*seq) == Some(Kind::Fact)).collect();
         facts.sort_unstable();
         facts.dedup();
         let rarity = (1.0 + index.facts.len() as f32 / facts.len().max(1) as f32).ln();

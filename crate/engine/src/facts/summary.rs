@@ -51,7 +51,7 @@ impl SummaryInputs {
         };
         let previous = before(index, message);
         let through = previous.and_then(|summary| index.summaries.get(&summary.seq));
-        let since = index.threads.before(message).take_while(|seq| Some(seq) != through);
+        let since = index.before(message).take_while(|seq| Some(seq) != through);
         let mut since: Vec<_> =
             since.filter_map(|seq| index.get(seq)).filter(|entry| is_context(entry)).collect();
         if since.len() < STRETCH || index.receipts.iter().any(|(_, call)| gave_up(call)) {

@@ -1,12 +1,12 @@
 //! Turns a transaction's operations into rows.
 //!
-//! Whatever makes a text go takes its caches along here: its vectors, the HNSW segments that hold it, and the words that
+//! Whatever makes a text go takes its caches along here: its vectors, its place in an HNSW segment, and the words that
 //! only it used. The `log` does the same for snapshots.
 
 use std::collections::BTreeSet;
 
 use super::transaction::Staged;
-use super::{Index, Replica, Slot, Transaction, names};
+use super::{Index, Replica, Transaction, names};
 use crate::error::{Code, Error, Result};
 use crate::ids::{OpId, Seq};
 use crate::json::to_json;
@@ -21,7 +21,7 @@ impl Replica {
         let own = std::mem::take(&mut transaction.erasure).split(|| transaction.next_op());
         let Transaction { mut writes, mut records, receipts, voided, mut changes, .. } = transaction;
         // The names of what a damaged record held are lost, so only a comparison can find them on the relay.
-        let is_traceable = voided.iter().all(|seq| self.index.get(*seq).is_some());
+        let is_traceable = voided.iter().all(|seq| self.index.has(*seq));
         writes.head.sync.iter_mut().for_each(|sync| sync.is_tracked &= is_traceable);
         let key =
             self.log.tracking_key().filter(|_| writes.head.sync.as_ref().is_some_and(|sync| sync.is_tracked));
@@ -35,9 +35,9 @@ impl Replica {
         // The records whose text goes.
         let (mut gone, mut removed) = (voided.clone(), Vec::new());
         for &seq in &voided {
-            let entry = self.index.get(seq);
+            let entry = self.index.peek(seq);
             let is_added_again = records.get(&seq).is_some_and(|staged| !staged.additions.is_empty());
-            if is_added_again || entry.is_some_and(|entry| !entry.additions().all(is_void)) {
+            if is_added_again || entry.as_ref().is_some_and(|entry| !entry.additions().all(is_void)) {
                 // Another addition of its id stays, so whatever named this one must be read again.
                 writes.reloads = true;
                 records.entry(seq).or_default();
@@ -52,7 +52,7 @@ impl Replica {
             records.entry(seq).or_default();
         }
 
-        let known: Vec<_> = records.keys().copied().filter(|seq| self.index.get(*seq).is_some()).collect();
+        let known: Vec<_> = records.keys().copied().filter(|seq| self.index.has(*seq)).collect();
         let mut rows = self.required_rows(&known).await?.into_iter();
         for (seq, staged) in records {
             let mut row = self.index.get(seq).and_then(|_| rows.next()).unwrap_or_default();
@@ -95,8 +95,19 @@ impl Replica {
                 None => writes.remove(Row(Table::Receipt, number)),
             }
         }
-        remove_embeddings(&self.index, &gone, &mut writes);
+        self.remove_embeddings(&gone, &mut writes).await?;
         Ok(writes)
+    }
+
+    async fn remove_embeddings(&self, gone: &BTreeSet<Seq>, writes: &mut Writes) -> Result<()> {
+        if gone.is_empty() {
+            return Ok(());
+        }
+        writes.erases = true;
+        let stays = |seq: Seq| !gone.contains(&seq);
+        self.index.erase_words(&|slot| self.index.passage(slot).record.is_some_and(stays), writes);
+        gone.iter().for_each(|seq| writes.remove(Row(Table::Vectors, seq.0)));
+        self.erase_from_segments(&stays, writes).await
     }
 }
 
@@ -135,17 +146,4 @@ fn update(row: &mut RecordRow, mut staged: Staged, is_void: &dyn Fn(OpId) -> boo
 pub(super) fn put_row(seq: Seq, mut row: RecordRow, writes: &mut Writes) {
     writes.put(Row(Table::Record, seq.0), row.encode());
     writes.parts.extend(row.unsaved.into_iter().map(|(part, value)| (Part(seq.0, part), value)));
-}
-
-fn remove_embeddings(index: &Index, gone: &BTreeSet<Seq>, writes: &mut Writes) {
-    if gone.is_empty() {
-        return;
-    }
-    writes.erases = true;
-    let stays = |slot: Slot| index.passage(slot).record.is_some_and(|seq| !gone.contains(&seq));
-    let broken = index.segments.iter().filter(|(_, segment)| !segment.slots.iter().copied().all(stays));
-    let segments = broken.map(|(number, _)| number).chain(&index.stray_segments);
-    segments.for_each(|number| writes.remove(Row(Table::Hnsw, *number)));
-    index.vocabulary.rows_without(&stays).into_iter().for_each(|row| writes.remove(Row(Table::Word, row)));
-    gone.iter().for_each(|seq| writes.remove(Row(Table::Vectors, seq.0)));
 }

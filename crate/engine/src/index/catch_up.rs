@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Index, Replica, snapshot};
+use super::Replica;
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::log::head::Head;
 use crate::log::rows::PAGE;
-use crate::log::snapshot::{all, covering, numbers};
+use crate::log::snapshot::{all, covering, numbers, tail_of};
 use crate::log::table::{Row, Table, unframe};
 
-/// A few megabytes.
+/// A megabyte or two.
 const SNAPSHOTS_AT_ONCE: usize = 6;
 
 impl Replica {
@@ -19,7 +19,7 @@ impl Replica {
     pub async fn catch_up(&mut self) -> Result<()> {
         let (head, bytes) = self.log.read_head().await?;
         if head.deletions > *self.deletions.get_or_insert(head.deletions) {
-            self.index = Index::default();
+            self.index.empty();
             return Err(Error::new(
                 Code::UserDeleted,
                 "This user was deleted after the memory was opened. Open it again to start afresh.",
@@ -44,6 +44,11 @@ impl Replica {
             return Err(Head::unreadable());
         }
         self.index.settle(&*self.zone);
+        self.index.signs_trial.set(self.index.signs_trial.get().or(head.signs));
+        // A host that weighs the index must see now what the first search would add to it.
+        if !self.loaded && self.index.needs_all_vectors() {
+            self.read_vectors(&(0..self.index.passages.len() as u32).collect::<Vec<_>>()).await?;
+        }
         (self.log.head, self.log.head_bytes, self.loaded) = (head, bytes, true);
         Ok(())
     }
@@ -64,23 +69,55 @@ impl Replica {
 
     async fn load(&mut self, head: &Head) -> Result<()> {
         self.loaded = false;
-        self.index = Index::for_model(head.model.as_ref());
+        self.index.empty();
+        self.index.change_model(head.model.as_ref());
+        self.index.entries.reserve(head.next_record as usize);
         self.index.upgrade = head.upgrade.unwrap_or_default();
         for table in Table::INDEXED {
             // Everything before this row has been loaded.
             let mut next = 0;
             for snapshots in all(table, head).chunks(SNAPSHOTS_AT_ONCE) {
                 for (row, framed) in snapshots.iter().zip(self.log.port.rows(snapshots).await?) {
-                    let Some(value) = framed.as_deref().and_then(unframe) else { continue };
-                    let numbers = numbers(*row);
-                    self.load_rows(table, next..numbers.start).await?;
-                    let is_loaded = snapshot::load(&mut self.index, *row, value, &*self.zone);
-                    next = if is_loaded { numbers.end } else { numbers.start };
+                    if !self.load_snapshot(table, *row, framed, &mut next).await? {
+                        self.load_tail(table, numbers(*row).start, head, &mut next).await?;
+                    }
                 }
             }
+            let last = all(table, head).last().map_or(0, |row| numbers(*row).end);
+            self.load_tail(table, last, head, &mut next).await?;
             self.load_rows(table, next..u32::MAX).await?;
         }
         Ok(())
+    }
+
+    /// Loads the short snapshots of the run that begins at `first`.
+    async fn load_tail(&mut self, table: Table, first: u32, head: &Head, next: &mut u32) -> Result<()> {
+        let rows = if table == Table::Record { tail_of(first, head) } else { Vec::new() };
+        for (row, framed) in rows.iter().zip(self.log.port.rows(&rows).await?) {
+            self.load_snapshot(table, *row, framed, next).await?;
+        }
+        Ok(())
+    }
+
+    /// Loads the rows from `next` up to a snapshot, and then the snapshot. Returns whether that could be used.
+    async fn load_snapshot(
+        &mut self,
+        table: Table,
+        row: Row,
+        framed: Option<Vec<u8>>,
+        next: &mut u32,
+    ) -> Result<bool> {
+        let (Some(value), numbers) = (framed.as_deref().and_then(unframe), numbers(row)) else {
+            return Ok(false);
+        };
+        self.load_rows(table, *next..numbers.start).await?;
+        let is_loaded = match table {
+            Table::Record => self.index.load_record_snapshot(numbers.clone(), value, &*self.zone),
+            _ => self.index.load_vector_snapshot(value),
+        };
+        self.index.snapshots.extend(is_loaded.then_some(row));
+        *next = if is_loaded { numbers.end } else { numbers.start };
+        Ok(is_loaded)
     }
 
     async fn load_rows(&mut self, table: Table, numbers: Range<u32>) -> Result<()> {
@@ -103,9 +140,7 @@ impl Replica {
                 None => false,
             };
             self.index.put(*row, value.filter(|_| is_whole), &*self.zone);
-            if let Some(outdated) = covering(*row, &self.log.head) {
-                self.index.remove(outdated);
-            }
+            covering(*row, &self.log.head).for_each(|outdated| self.index.remove(outdated));
         }
         self.index.settle(&*self.zone);
         Ok(())

@@ -14,9 +14,10 @@ use crate::record::{Body, Excerpt, Kind, Message, Record, Summary};
 impl Index {
     /// The record that a name stands for, if it is here.
     pub fn resolve(&self, name: Ref) -> Option<Seq> {
-        self.with_key(name.key)
-            .filter(|entry| entry.additions().any(|op| op == name.added))
-            .map(|entry| entry.seq)
+        let is_twin =
+            |seq: &Seq| self.peek(*seq).is_some_and(|entry| entry.additions().any(|op| op == name.added));
+        let first = self.entries.near_key(name.key).find(|seq| self.moment(*seq).1 == name.added);
+        first.or_else(|| self.with_key(name.key).filter(is_twin))
     }
 
     fn seq_of(&self, name: Ref) -> Seq {
@@ -24,7 +25,7 @@ impl Index {
     }
 
     fn with_old_rows<T>(&self, read: impl FnOnce(Reader) -> T) -> T {
-        let key_of = &|number| Some(Key::of(&self.get(Seq(number))?.id));
+        let key_of = &|number| Some(Key::of(&self.peek(Seq(number))?.id));
         read(Reader { upgrade: self.upgrade, key_of })
     }
 

@@ -1,4 +1,4 @@
-//! What stays in memory of each record: all that filtering and ranking need, and none of its text.
+//! What the index has of each record: all that filtering and ranking need, and none of its text.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,6 +16,7 @@ use crate::record::history::{Event, FactState};
 use crate::record::{Kind, Metadata, Moment, Place, Role};
 use crate::time::{Days, Time};
 
+#[derive(Clone)]
 pub struct Entry {
     pub seq: Seq,
     pub id: Rc<str>,
@@ -107,12 +108,6 @@ impl Entry {
     pub fn bytes_apart(&self) -> u32 {
         self.rare.as_ref().map_or(0, |rare| rare.bytes_apart)
     }
-
-    /// Whether it is an ordinary message: unscoped, unedited and no system message. Every read without options sees
-    /// those, so the index keeps a ready mask of them.
-    pub fn is_plain(&self) -> bool {
-        self.role.is_some_and(|role| !role.instructs()) && self.scope.is_none() && self.version == 0
-    }
 }
 
 /// What was read from a record's text. It changes only with the record's `version`.
@@ -161,6 +156,7 @@ pub struct Span {
     pub holds: bool,
 }
 
+#[derive(Clone)]
 pub struct FactEntry {
     /// The stored fact, less its text and its quote.
     pub stored: Fact,

@@ -1,45 +1,56 @@
-//! The resident index: a mirror of the store's rows in the shape that search needs.
+//! The index: a mirror of the store's rows in the shape that search needs. It keeps a packed entry for each record, the
+//! postings, and a short code for each vector. Text and whole vectors are read from the store.
 //!
 //! Rows reach it only through [`Index::put`] and [`Index::remove`], whether this handle wrote them, another did, or the
 //! store is being opened. So the index is a function of the store's contents.
 
 mod apply;
+mod cache;
 mod catch_up;
 mod decode;
 mod embedding;
+mod entries;
 pub mod entry;
 pub mod hnsw;
+mod labels;
 pub mod names;
-mod nearest;
+pub mod nearest;
 mod order;
 pub mod outbox;
+pub mod packed;
 mod reading;
 pub mod receipts;
 mod record_snapshot;
 mod records;
 mod replica;
-pub mod snapshot;
+mod seq_set;
 pub mod threads;
 pub mod touched;
 mod transaction;
 mod upgrade;
 pub mod vector_rows;
+mod vector_snapshot;
 pub mod vocabulary;
+pub mod word_rows;
 mod word_vectors;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use cache::Cache;
 pub use embedding::Embedding;
+use entries::Entries;
 use entry::{Entry, FactEntry, Passage, Span};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use hnsw::Segment;
 use order::Order;
-use purrsist_scan::Vectors;
+use purrsist_scan::{Codes, Vector};
 pub use reading::Attached;
 use receipts::Receipts;
 pub use replica::Replica;
+use seq_set::SeqSet;
 use threads::Threads;
 pub use transaction::{Transaction, receipt_op};
 use vector_rows::Stamp;
@@ -48,11 +59,12 @@ use vocabulary::Vocabulary;
 use crate::ids::{Key, OpId, Seq};
 use crate::log::erasures::{self, Erasures};
 use crate::log::format1::Upgrade;
+use crate::log::head::SignsTrial;
 use crate::log::operation::Ref;
 use crate::log::table::{Row, Table};
-use crate::record::Role;
 use crate::record::fact::Due;
 use crate::record::history::Status;
+use crate::record::{Kind, Moment, Role};
 use crate::time::{Time, TimeZone};
 
 /// A passage's position in this handle's index. It differs between handles, so it is never stored.
@@ -61,10 +73,30 @@ pub type Slot = u32;
 /// How the name begins that an import gives to a conversation which has none.
 pub const UNNAMED: &str = "chat:";
 
+/// What the app has chosen. Neither changes what is stored about any record.
+#[derive(Clone, Copy)]
+pub struct IndexSettings {
+    pub vector_index: nearest::VectorIndex,
+    /// How much of the unpacked entries and the whole vectors is kept from one command to the next.
+    pub cache_bytes: usize,
+}
+
+impl Default for IndexSettings {
+    fn default() -> Self {
+        Self { vector_index: nearest::VectorIndex::Auto, cache_bytes: 3_000_000 }
+    }
+}
+
+/// About what an unpacked entry takes.
+const ENTRY_BYTES: usize = 240;
+
 #[derive(Default)]
 pub struct Index {
-    entries: Vec<Option<Box<Entry>>>,
-    keys: HashMap<Key, Seq>,
+    pub settings: IndexSettings,
+    pub entries: Entries,
+    /// The size of all records' rows, and the number of their passages.
+    pub bytes: u64,
+    pub live_passages: usize,
     /// The rows that name a record which had not been put yet. They are put again when the batch has ended.
     early: BTreeMap<Seq, Vec<u8>>,
     /// What is named, and was not here even then.
@@ -88,13 +120,17 @@ pub struct Index {
     /// Each summary that stands for messages in a window.
     pub spans: BTreeMap<Seq, Span>,
     pub passages: Vec<Passage>,
-    pub order: Order,
-    /// Each passage's vector, by its slot.
-    pub vectors: Vectors,
-    /// Which passages belong to [plain](Entry::is_plain) records, how many words those have, and all other records.
+    order: Order,
+    /// The code of each passage's vector, by its slot, and the vectors that were read lately.
+    pub codes: Codes,
+    whole_vectors: Cache<Vector>,
+    /// Which passages belong to plain records, how many words those have, and all other records. A plain record is a
+    /// message that is unscoped, unedited and no system message, so every read without options sees it.
     pub plain: Vec<bool>,
     pub plain_words: u64,
-    pub others: BTreeSet<Seq>,
+    pub others: SeqSet,
+    /// The records whose entries have a [rare](entry::Rare) part.
+    unusual: SeqSet,
     /// Everyone who has spoken since the index was loaded.
     pub speakers: HashSet<Rc<str>>,
     pub vocabulary: Vocabulary,
@@ -104,7 +140,7 @@ pub struct Index {
     /// HNSW rows that could not be used. The next HNSW job or erasure removes them.
     pub stray_segments: BTreeSet<u32>,
     /// The records that wait for vectors.
-    pub unembedded: BTreeSet<Seq>,
+    pub unembedded: SeqSet,
     /// The snapshots that are in the store and are not known to be unusable.
     pub snapshots: BTreeSet<Row>,
     /// The records whose rows could not be read.
@@ -114,8 +150,8 @@ pub struct Index {
     stamp: Option<Stamp>,
     /// By how much distances between the model's vectors grow when they are calibrated.
     stretch: f32,
-    /// The cached answer of [`Self::signs_are_reliable`], with the last record that it sampled.
-    signs_are_reliable: Cell<Option<(bool, Seq)>>,
+    /// Kept until a vector of its sample changes.
+    signs_trial: Cell<Option<SignsTrial>>,
     /// How many passages were removed since the vocabulary was last pruned, and since it was last compacted.
     unpruned: usize,
     uncompacted: usize,
@@ -127,16 +163,45 @@ impl Index {
         Self { upgrade: self.upgrade, ..Self::default() }
     }
 
+    /// Leaves only the settings.
+    pub fn empty(&mut self) {
+        *self = Self { settings: self.settings, ..Self::default() };
+    }
+
+    /// Cuts the caches back to their bounds. A third of the room is for entries.
+    pub fn trim_caches(&mut self) {
+        self.entries.trim(self.settings.cache_bytes / 3 / ENTRY_BYTES);
+        self.trim_vectors();
+    }
+
     pub fn get(&self, seq: Seq) -> Option<&Entry> {
-        self.entries.get(seq.index())?.as_deref()
+        self.entries.get(seq)
+    }
+
+    /// The same without filling the cache, for a walk over many records.
+    pub fn peek(&self, seq: Seq) -> Option<Cow<'_, Entry>> {
+        self.entries.peek(seq)
+    }
+
+    pub fn has(&self, seq: Seq) -> bool {
+        self.entries.cell(seq).is_some()
+    }
+
+    pub fn kind(&self, seq: Seq) -> Option<Kind> {
+        Some(self.entries.label(seq)?.kind)
+    }
+
+    pub fn moment(&self, seq: Seq) -> Moment {
+        self.entries.cell(seq).map(|cell| cell.moment).unwrap_or_default()
     }
 
     pub fn find(&self, id: &str) -> Option<&Entry> {
-        self.with_key(Key::of(id)).filter(|entry| *entry.id == *id)
+        self.get(self.with_key(Key::of(id))?).filter(|entry| *entry.id == *id)
     }
 
-    pub fn with_key(&self, key: Key) -> Option<&Entry> {
-        self.get(*self.keys.get(&key)?)
+    pub fn with_key(&self, key: Key) -> Option<Seq> {
+        let has_it = |seq: &Seq| self.peek(*seq).is_some_and(|entry| Key::of(&entry.id) == key);
+        self.entries.near_key(key).filter(has_it).max()
     }
 
     /// The messages of [unnamed](UNNAMED) conversations that have this text.
@@ -146,8 +211,18 @@ impl Index {
     }
 
     /// Every record, in the order of arrival.
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
-        self.entries.iter().flatten().map(|entry| &**entry)
+    pub fn seqs(&self) -> impl DoubleEndedIterator<Item = Seq> {
+        (0..self.seq_limit() as u32).map(Seq).filter(|seq| self.has(*seq))
+    }
+
+    /// The same, each unpacked for as long as it is needed.
+    pub fn peek_all(&self) -> impl DoubleEndedIterator<Item = Cow<'_, Entry>> {
+        self.seqs().filter_map(|seq| self.peek(seq))
+    }
+
+    /// The records that may have events, which few messages do.
+    pub fn with_events(&self) -> impl Iterator<Item = Cow<'_, Entry>> {
+        self.unusual.iter().filter_map(|seq| self.peek(seq))
     }
 
     pub fn fact(&self, seq: Seq) -> Option<&FactEntry> {
@@ -183,23 +258,21 @@ impl Index {
         /// Another speaker is looked for in this many messages on each side.
         const NEIGHBOURS: usize = 4;
         let entry = entry.fact.as_ref().and_then(|fact| self.first_source(fact)).unwrap_or(entry);
-        let around =
-            self.threads.before(entry).take(NEIGHBOURS).chain(self.threads.after(entry).take(NEIGHBOURS));
         entry.speaker.is_some()
-            && around
-                .filter_map(|seq| self.get(seq))
+            && (self.before(entry).take(NEIGHBOURS).chain(self.after(entry).take(NEIGHBOURS)))
+                .filter_map(|seq| self.entries.label(seq))
                 .any(|other| other.role == Some(Role::User) && other.speaker != entry.speaker)
     }
 
     /// The records that have a word with this stem, some of them more than once.
-    pub fn having(&self, stem: &str) -> impl Iterator<Item = &Entry> {
+    pub fn having(&self, stem: &str) -> impl Iterator<Item = Seq> {
         let postings = self.vocabulary.forms(stem).flat_map(|form| form.postings.iter());
-        postings.filter_map(|posting| self.get(self.passage(posting.slot).record?))
+        postings.filter_map(|posting| self.passage(posting.slot).record)
     }
 
     /// One more than the highest [`Seq`].
     pub fn seq_limit(&self) -> usize {
-        self.entries.len()
+        self.entries.seq_limit()
     }
 
     pub fn passage(&self, slot: Slot) -> &Passage {
@@ -233,7 +306,7 @@ impl Index {
                     .extend(value.filter(|_| !absent.is_empty()).map(|value| (Seq(number), value.to_vec())));
             }
             Table::Vectors => self.put_vectors(Seq(number), value),
-            Table::Word => self.put_word(number, value),
+            Table::Word => self.put_words(number, value),
             Table::Hnsw => self.put_segment(number, value),
             Table::Receipt => {
                 self.receipts.remove(number);
@@ -244,7 +317,7 @@ impl Index {
                     self.receipts.put(number, (op.op, op.revised), self.receipt_of(op));
                 }
             }
-            Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
+            Table::RecordSnapshot | Table::TailSnapshot | Table::VectorsSnapshot => {
                 self.snapshots.insert(Row(table, number));
             }
             Table::Erasure => {
@@ -252,7 +325,7 @@ impl Index {
                     row.iter().for_each(|erasure| known.add(erasure));
                 }
             }
-            Table::OldTombstone | Table::Log | Table::Outbox => {}
+            Table::OldTombstone | Table::OldWordSnapshot | Table::Log | Table::Outbox => {}
         }
     }
 
@@ -260,14 +333,14 @@ impl Index {
         match table {
             Table::Record => self.remove_record(Seq(number)),
             Table::Vectors => self.put_vectors(Seq(number), None),
-            Table::Word => self.vocabulary.remove_vector(number),
+            Table::Word => self.vocabulary.remove_vectors_of(number),
             Table::Hnsw => self.remove_segment(number),
             Table::Receipt => self.receipts.remove(number),
-            Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => {
+            Table::RecordSnapshot | Table::TailSnapshot | Table::VectorsSnapshot => {
                 self.snapshots.remove(&Row(table, number));
             }
             Table::Erasure => self.erasures = None,
-            Table::OldTombstone | Table::Log | Table::Outbox => {}
+            Table::OldTombstone | Table::OldWordSnapshot | Table::Log | Table::Outbox => {}
         }
     }
 
@@ -278,8 +351,8 @@ impl Index {
             self.missing.extend(absent);
         }
         self.prune_vocabulary();
-        let has_changed = self.order.settle();
-        self.vocabulary.find_first_uses(&self.order, &self.passages, has_changed);
+        let has_changed = self.settle_order();
+        self.find_first_uses(has_changed);
     }
 
     /// Drops the words that no passage has any more.

@@ -106,7 +106,7 @@ impl Replica {
 
     /// The names of all the store's operations.
     pub async fn names(&mut self, key: &Key) -> Result<Vec<Named>> {
-        let seqs: Vec<_> = self.index.entries().map(|entry| entry.seq).collect();
+        let seqs: Vec<_> = self.index.seqs().collect();
         let mut names = self.names_in(key, &seqs).await?;
         names
             .extend(self.index.receipts.from(0).filter_map(|(number, ..)| self.name_of_receipt(key, number)));

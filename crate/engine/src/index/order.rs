@@ -1,61 +1,91 @@
-//! The order in which passages were written, which ranking uses so that all devices get the same results.
+//! Two orders that are the same on all devices: that in which passages were written, which ranking uses, and that in
+//! which records were said.
 //!
-//! On one device it is the order of the slots, and costs nothing. It differs once another device's records arrive late.
+//! On one device the first is the order of the slots, and costs nothing. It differs once another device's records arrive
+//! late.
+
+use std::cell::OnceCell;
 
 use purrsist_scan::positions;
 
-use super::Slot;
-use super::entry::Entry;
-use crate::ids::OpId;
+use super::{Index, Slot};
+use crate::ids::{OpId, Seq};
+use crate::record::Moment;
 
 #[derive(Default)]
 pub struct Order {
-    /// The addition of each passage's record. An edited passage has none, since it has no place in the order.
-    ops: Vec<OpId>,
     latest: OpId,
-    /// All slots in order, if that is not their own.
+    /// All slots in the order of writing, if that is not their own.
     slots: Option<Vec<Slot>>,
     /// A passage has come late since the last `settle`.
     is_stale: bool,
+    /// All records in the order of saying, once a command has asked for that.
+    said: OnceCell<Vec<Seq>>,
 }
 
-impl Order {
-    pub(super) fn note(&mut self, entry: &Entry) {
-        for slot in entry.text.slots.clone().filter(|_| entry.version == 0) {
-            self.ops.resize(self.ops.len().max(slot as usize + 1), OpId::default());
-            let before = std::mem::replace(&mut self.ops[slot as usize], entry.op);
-            self.is_stale |= before != entry.op && (entry.op < self.latest || before != OpId::default());
-            self.latest = self.latest.max(entry.op);
+impl Index {
+    /// Call it for an unedited record whose passages are new, or were those of the addition `replaced`. An edited
+    /// passage has no place in the order.
+    pub(super) fn note_written(&mut self, op: OpId, replaced: Option<OpId>) {
+        self.order.is_stale |= replaced.map_or(op < self.order.latest, |replaced| replaced != op);
+        self.order.latest = self.order.latest.max(op);
+    }
+
+    /// Call it for each record that is added, and with no record for each that is removed.
+    pub(super) fn note_said(&mut self, added: Option<(Seq, Moment)>) {
+        let Some(said) = self.order.said.get_mut() else { return };
+        let last = said.last().and_then(|seq| self.entries.cell(*seq));
+        match added {
+            Some((seq, moment)) if last.is_none_or(|last| last.moment < moment) => said.push(seq),
+            _ => drop(self.order.said.take()),
         }
     }
 
     /// Returns whether the order of earlier passages may have changed.
-    pub(super) fn settle(&mut self) -> bool {
-        let (count, is_stale) = (self.ops.len() as Slot, std::mem::take(&mut self.is_stale));
-        if is_stale || self.slots.is_some() {
-            let slots = self.slots.get_or_insert_default();
-            slots.extend(slots.len() as Slot..count);
+    pub(super) fn settle_order(&mut self) -> bool {
+        let is_stale = std::mem::take(&mut self.order.is_stale);
+        if is_stale || self.order.slots.is_some() {
+            let mut slots = self.order.slots.take().unwrap_or_default();
+            slots.extend(slots.len() as Slot..self.passages.len() as Slot);
             if is_stale {
-                slots.sort_by_cached_key(|slot| self.ops[*slot as usize]);
+                slots.sort_by_cached_key(|slot| self.written_by(*slot));
             }
+            self.order.slots = Some(slots);
         }
         is_stale
     }
 
-    pub fn is_mixed(&self) -> bool {
-        self.slots.is_some()
+    /// The addition of a passage's record.
+    pub fn written_by(&self, slot: Slot) -> OpId {
+        self.passage(slot).record.map(|seq| self.moment(seq).1).unwrap_or_default()
     }
 
-    /// These passages in order. None may be edited.
-    pub fn of(&self, shown: &[bool]) -> Vec<Slot> {
-        match &self.slots {
+    pub fn is_out_of_order(&self) -> bool {
+        self.order.slots.is_some()
+    }
+
+    /// These passages in the order of writing. None may be edited.
+    pub fn as_written(&self, shown: &[bool]) -> Vec<Slot> {
+        match &self.order.slots {
             Some(slots) => slots.iter().copied().filter(|slot| shown[*slot as usize]).collect(),
             None => positions(shown),
         }
     }
 
     /// The first written of some unedited passages, which come in the order of their slots.
-    pub fn first(&self, mut slots: impl Iterator<Item = Slot>) -> Option<Slot> {
-        if self.is_mixed() { slots.min_by_key(|slot| self.ops[*slot as usize]) } else { slots.next() }
+    pub fn first_written(&self, mut slots: impl Iterator<Item = Slot>) -> Option<Slot> {
+        if self.is_out_of_order() { slots.min_by_key(|slot| self.written_by(*slot)) } else { slots.next() }
+    }
+
+    /// All records in the order of saying.
+    pub fn as_said(&self) -> &[Seq] {
+        self.order.said.get_or_init(|| {
+            let mut said = Vec::with_capacity(self.entries.count());
+            said.extend(self.seqs());
+            if !said.is_sorted_by_key(|seq| self.moment(*seq)) {
+                said.sort_by_cached_key(|seq| self.moment(*seq));
+            }
+            said
+        })
     }
 }

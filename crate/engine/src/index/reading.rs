@@ -48,6 +48,27 @@ impl Replica {
         Ok(records)
     }
 
+    /// How many of these records, from the first on, a reply has room for. It is at least one.
+    pub fn fitting(&self, seqs: &[Seq], with_attachments: bool) -> usize {
+        let outlines = seqs.iter().filter_map(|seq| self.index.entries.outline(*seq));
+        let sizes = outlines.map(|it| if with_attachments { it.size() } else { it.bytes[0].into() });
+        let totals = sizes.scan(0, |total, size| {
+            *total += size;
+            Some(*total)
+        });
+        seqs.len() - totals.skip(1).filter(|total| *total > self.reply_bytes).count()
+    }
+
+    /// For a reply that cannot be cut short.
+    pub fn check_fit(&self, seqs: &[Seq]) -> Result<()> {
+        let (fitting, most) = (self.fitting(seqs, true), self.reply_bytes);
+        if fitting == seqs.len() {
+            return Ok(());
+        }
+        let cause = format!("Only {fitting} of these records fit in a reply of {most} bytes. Ask for fewer.");
+        Err(Error::new(Code::LimitExceeded, cause))
+    }
+
     /// Reads records that the command cannot do without.
     pub async fn required_records(&mut self, seqs: &[Seq]) -> Result<Vec<Record>> {
         let found = self.records(seqs).await?.into_iter().map(|(_, record)| record).collect();

@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::entry::Entry;
+use super::seq_set::SeqSet;
 use crate::ids::{OpId, Seq};
-use crate::record::Role;
 use crate::record::receipt::Receipt;
 
 struct Held {
@@ -22,10 +21,9 @@ pub struct Receipts {
     rows: BTreeMap<u32, Held>,
     numbers: HashMap<OpId, u32>,
     covered: HashMap<Seq, Vec<Range<u32>>>,
-    /// The messages that facts are extracted from, each with its number of passages: those that still wait, and those
-    /// that are done.
-    waiting: BTreeMap<Seq, u32>,
-    finished: HashMap<Seq, u32>,
+    /// For each record, how many passages facts are extracted from. It is 0 for all but the user's messages.
+    passages: Vec<u16>,
+    waiting: SeqSet,
 }
 
 impl Receipts {
@@ -57,21 +55,25 @@ impl Receipts {
     }
 
     /// The messages that wait for extraction, in the order of writing.
-    pub fn waiting(&self) -> impl DoubleEndedIterator<Item = Seq> + ExactSizeIterator {
-        self.waiting.keys().copied()
+    pub fn waiting(&self) -> impl DoubleEndedIterator<Item = Seq> {
+        self.waiting.iter()
     }
 
-    /// Those of them that were read before, and whose facts an edit, an erasure or a rebuild has taken.
-    pub fn waiting_again(&self) -> impl Iterator<Item = Seq> {
-        self.waiting().filter(|seq| self.covered(*seq).iter().any(Range::is_empty))
+    pub fn waiting_count(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// How many of them were read before, and lost their facts to an edit, an erasure or a rebuild.
+    pub fn waiting_again(&self) -> usize {
+        let is_again = |(seq, covered): &(&Seq, &Vec<_>)| {
+            self.waiting.contains(seq) && covered.iter().any(Range::is_empty)
+        };
+        self.covered.iter().filter(is_again).count()
     }
 
     /// The first run of a message's passages that no receipt covers.
     pub fn uncovered(&self, seq: Seq) -> Option<Range<u32>> {
-        self.gap(seq, *self.waiting.get(&seq)?)
-    }
-
-    fn gap(&self, seq: Seq, passages: u32) -> Option<Range<u32>> {
+        let passages = u32::from(*self.passages.get(seq.index())?);
         let mut gap = 0..passages;
         for covered in self.covered.get(&seq).into_iter().flatten() {
             if covered.start > gap.start {
@@ -83,22 +85,11 @@ impl Receipts {
         (!gap.is_empty()).then_some(gap)
     }
 
-    /// Only what the user says becomes a fact. The assistant may repeat or invent things.
-    pub(super) fn enqueue(&mut self, entry: &Entry) {
-        if entry.role == Some(Role::User) && !entry.withheld {
-            self.classify(entry.seq, entry.text.slots.len() as u32);
-        }
-    }
-
-    pub(super) fn dequeue(&mut self, seq: Seq) -> Option<u32> {
-        self.waiting.remove(&seq).or_else(|| self.finished.remove(&seq))
-    }
-
-    fn classify(&mut self, seq: Seq, passages: u32) {
-        match self.gap(seq, passages) {
-            Some(_) => self.waiting.insert(seq, passages),
-            None => self.finished.insert(seq, passages),
-        };
+    /// Sets how many passages of a record are to be read for facts.
+    pub(super) fn expect(&mut self, seq: Seq, passages: u32) {
+        self.passages.resize(self.passages.len().max(seq.index() + 1), 0);
+        self.passages[seq.index()] = passages.min(u16::MAX.into()) as u16;
+        self.waiting.set(seq, self.uncovered(seq).is_some());
     }
 
     pub(super) fn put(&mut self, number: u32, (op, revised): (OpId, Option<OpId>), receipt: Receipt) {
@@ -127,8 +118,6 @@ impl Receipts {
         if covered.is_empty() {
             self.covered.remove(&seq);
         }
-        if let Some(passages) = self.dequeue(seq) {
-            self.classify(seq, passages);
-        }
+        self.waiting.set(seq, self.uncovered(seq).is_some());
     }
 }

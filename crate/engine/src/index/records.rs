@@ -2,7 +2,13 @@
 
 use std::rc::Rc;
 
+use purrsist_scan::Unpacker;
+
+use super::cache::make_room;
+use super::entries::{Cell, HalfKey};
 use super::entry::{Entry, FactEntry, Indexed, Passage, Rare, Span};
+use super::labels::Label;
+use super::packed::{Flag, Outline, pack};
 use super::{Index, Slot};
 use crate::ids::{Key, OpId, Seq, hash};
 use crate::language::{self, Says};
@@ -10,8 +16,18 @@ use crate::log::operation::{Effect, Ref};
 use crate::log::record_row::RecordRow;
 use crate::record::content::quotes;
 use crate::record::history::FactState;
-use crate::record::{Body, Record, Summary};
+use crate::record::{Body, Kind, Record, Role, Summary};
 use crate::time::{Time, TimeZone};
+
+/// A record on its way into the index.
+pub struct Packed<'a> {
+    pub seq: Seq,
+    pub key: HalfKey,
+    pub cell: Cell,
+    /// With no conversation, this names its thread.
+    pub exchange: Option<OpId>,
+    pub bytes: &'a [u8],
+}
 
 impl Index {
     /// Where a new record goes in the order of saying. One that was given no time follows all earlier ones that were
@@ -55,14 +71,15 @@ impl Index {
         bytes: usize,
         zone: &dyn TimeZone,
     ) {
-        let same_text = self.get(seq).is_some_and(|old| {
+        let same_text = self.peek(seq).is_some_and(|old| {
             (old.version, old.edit()) == (record.version, record.edit) && *old.id == record.id
         });
-        let kept = if same_text { self.unlink(seq).map(|old| old.text) } else { None };
-        let mut text = kept.unwrap_or_else(|| {
+        let kept = if same_text { self.unlink(seq) } else { None };
+        let replaced = kept.as_ref().map(|old| old.op);
+        let mut text = kept.map(|old| old.text).unwrap_or_else(|| {
             self.remove_record(seq);
             let text = self.index_text(&record, zone);
-            self.await_vectors(seq, &text);
+            self.unembedded.set(seq, !text.slots.is_empty());
             text
         });
         text.quotes_memory |= quoted;
@@ -110,53 +127,76 @@ impl Index {
             Body::Message(message) => exchange = message.exchange,
             Body::Document(excerpt) => exchange = excerpt.section,
         }
-        self.link(Box::new(entry), exchange);
-    }
-
-    pub(super) fn await_vectors(&mut self, seq: Seq, text: &Indexed) {
-        if !text.slots.is_empty() {
-            self.unembedded.insert(seq);
+        let cell = Cell::new(
+            entry.moment(),
+            self.entries.labels.intern(&Label::pack(&entry)),
+            entry.text.slots.start,
+        );
+        let key = HalfKey::of(Key::of(&entry.id));
+        self.link(Packed { seq, key, cell, exchange, bytes: &pack(&entry) }, replaced);
+        if !matches!(entry.kind, Kind::Message | Kind::Document) {
+            self.entries.keep(entry);
         }
     }
 
-    /// Adds a record whose passages are already indexed. The inverse of [`Self::unlink`].
-    pub(super) fn link(&mut self, mut entry: Box<Entry>, exchange: Option<OpId>) {
-        let seq = entry.seq;
-        self.intern_names(&mut entry);
-        entry.thread = self.threads.join(&entry, exchange);
+    /// Adds a record whose passages are already indexed. If they were another addition's, that is `replaced`. The
+    /// inverse of [`Self::unlink`].
+    pub(super) fn link(
+        &mut self,
+        Packed { seq, key, mut cell, exchange, bytes }: Packed,
+        replaced: Option<OpId>,
+    ) {
+        let (sorts_at, op) = cell.moment;
+        let outline = Outline::read(&mut Unpacker::new(bytes), sorts_at);
+        if outline.version == 0 && outline.passages > 0 {
+            self.note_written(op, replaced);
+        }
+        self.note_said(Some((seq, cell.moment)));
+        let label = self.entries.labels.get(cell.label);
+        if label.is_verbatim() {
+            let thread = self.threads.join((seq, cell.moment), label, exchange, &self.entries);
+            cell.thread = thread.map_or(0, |thread| thread + 1);
+        }
+        let is_plain =
+            label.role.is_some_and(|role| !role.instructs()) && label.scope.is_none() && outline.version == 0;
         self.plain.resize(self.passages.len(), false);
-        self.order.note(&entry);
-        for slot in entry.text.slots.clone() {
+        self.whole_vectors.grow(self.passages.len());
+        for slot in cell.first_slot..cell.first_slot + outline.passages {
             let passage = &mut self.passages[slot as usize];
-            passage.record = Some(seq);
-            passage.thread = entry.thread.map_or(0, |thread| thread + 1);
-            passage.day = entry.at.utc_day();
-            (passage.edited, passage.dated) = (entry.version > 0, !entry.text.dates.is_empty());
-            passage.is_fact = entry.fact.is_some();
-            if entry.is_plain() {
+            (passage.record, passage.thread, passage.day) = (Some(seq), cell.thread, outline.at.utc_day());
+            (passage.edited, passage.dated) = (outline.version > 0, outline.is(Flag::Dated));
+            passage.is_fact = matches!(label.kind, Kind::Fact | Kind::Block);
+            if is_plain {
                 self.plain[slot as usize] = true;
                 self.plain_words += u64::from(passage.words);
             }
         }
-        if !entry.is_plain() {
-            self.others.insert(seq);
+        self.others.set(seq, !is_plain);
+        self.unusual.set(seq, outline.is(Flag::Rare));
+        if outline.is(Flag::QuotesMemory) {
+            self.quoting.insert(seq);
         }
-        self.quoting.extend(entry.text.quotes_memory.then_some(seq));
-        self.marked.extend((!entry.marks().is_empty()).then_some(seq));
-        self.receipts.enqueue(&entry);
-        self.keys.insert(Key::of(&entry.id), seq);
-        if entry.at == entry.known_at {
-            self.latest = self.latest.max(entry.sorts_at);
+        if outline.is(Flag::Marked) {
+            self.marked.insert(seq);
         }
-        if entry.role.is_some()
-            && entry.conversation.as_ref().is_some_and(|name| name.starts_with(super::UNNAMED))
+        // Only what the user says becomes a fact. The assistant may repeat or invent things.
+        if label.role == Some(Role::User) && !outline.is(Flag::Withheld) {
+            self.receipts.expect(seq, outline.passages);
+        }
+        if outline.at == outline.known_at {
+            self.latest = self.latest.max(sorts_at);
+        }
+        if label.role.is_some()
+            && label.conversation.as_ref().is_some_and(|name| name.starts_with(super::UNNAMED))
         {
-            self.unnamed.insert((entry.text.hash, seq));
+            self.unnamed.insert((outline.hash, seq));
         }
-        if self.entries.len() <= seq.index() {
-            self.entries.resize_with(seq.index() + 1, || None);
+        if let Some(speaker) = label.speaker.clone().filter(|_| label.uses == 0) {
+            self.speakers.insert(speaker);
         }
-        self.entries[seq.index()] = Some(entry);
+        self.bytes += outline.size();
+        self.live_passages += outline.passages as usize;
+        self.entries.insert(seq, key, cell, bytes);
     }
 
     fn index_text(&mut self, record: &Record, zone: &dyn TimeZone) -> Indexed {
@@ -176,6 +216,7 @@ impl Index {
             let [words, tokens] =
                 [words, language::tokens(passage)].map(|count| count.min(u16::MAX.into()) as u16);
             let names = language::names(passage);
+            make_room(&mut self.passages, 1);
             self.passages.push(Passage {
                 words,
                 tokens,
@@ -198,46 +239,19 @@ impl Index {
         }
     }
 
-    /// Saves memory. A record's conversation, scope and metadata usually equal those of one of the two records before
-    /// it, and then share their allocation.
-    fn intern_names(&mut self, entry: &mut Entry) {
-        for near in entry.seq.0.saturating_sub(2)..entry.seq.0 {
-            let Some(near) = self.get(Seq(near)) else { continue };
-            for (own, known) in
-                [(&mut entry.conversation, &near.conversation), (&mut entry.scope, &near.scope)]
-            {
-                if own == known {
-                    own.clone_from(known);
-                }
-            }
-            if entry.metadata == near.metadata {
-                entry.metadata.clone_from(&near.metadata);
-            }
-        }
-        if let Some(speaker) = &mut entry.speaker {
-            match self.speakers.get(speaker) {
-                Some(known) => *speaker = known.clone(),
-                None => drop(self.speakers.insert(speaker.clone())),
-            }
-        }
-    }
-
     /// Takes a record out of everything but the passages.
-    fn unlink(&mut self, seq: Seq) -> Option<Box<Entry>> {
+    fn unlink(&mut self, seq: Seq) -> Option<Entry> {
         self.damaged.remove(&seq);
         self.early.remove(&seq);
-        let entry = self.entries.get_mut(seq.index())?.take()?;
-        let key = Key::of(&entry.id);
-        if self.keys.get(&key) == Some(&seq) {
-            self.keys.remove(&key);
-        }
+        let entry = self.peek(seq)?.into_owned();
         self.unnamed.remove(&(entry.text.hash, seq));
         for slot in entry.text.slots.clone() {
             if std::mem::take(&mut self.plain[slot as usize]) {
                 self.plain_words -= u64::from(self.passage(slot).words);
             }
         }
-        self.others.remove(&seq);
+        self.others.set(seq, false);
+        self.unusual.set(seq, false);
         self.quoting.remove(&seq);
         self.marked.remove(&seq);
         self.facts.remove(&seq);
@@ -246,14 +260,18 @@ impl Index {
         for source in entry.fact.iter().flat_map(|fact| &fact.stored.sources) {
             self.stated.remove(&(*source, seq));
         }
-        self.threads.leave(&entry);
-        self.receipts.dequeue(seq);
+        self.threads.leave(&entry, &self.entries);
+        self.receipts.expect(seq, 0);
+        self.note_said(None);
+        self.bytes -= u64::from(entry.bytes) + u64::from(entry.bytes_apart());
+        self.live_passages -= entry.text.slots.len();
+        self.entries.remove(&entry);
         Some(entry)
     }
 
     pub(super) fn remove_record(&mut self, seq: Seq) {
         self.put_vectors(seq, None);
-        self.unembedded.remove(&seq);
+        self.unembedded.set(seq, false);
         let Some(entry) = self.unlink(seq) else { return };
         self.unpruned += entry.text.slots.len();
         entry.text.slots.for_each(|slot| self.passages[slot as usize].record = None);

@@ -29,6 +29,8 @@ pub struct Replica {
     writer: u64,
     pub ids: Ids,
     pub zone: Box<dyn TimeZone>,
+    /// The most bytes of records that a reply may have.
+    pub reply_bytes: u64,
     /// The time of the running command.
     pub now: Time,
 }
@@ -56,6 +58,7 @@ impl Replica {
             writer: ids.draw(),
             ids,
             zone,
+            reply_bytes: u64::MAX,
             now: Time::default(),
         }
     }
@@ -82,7 +85,7 @@ impl Replica {
         };
         self.loaded &= !reloads;
         if wipes {
-            self.index = Index::default();
+            self.index.empty();
             self.touched.note_all();
         } else if changes_model {
             self.index.change_model(self.log.head.model.as_ref());

@@ -30,7 +30,7 @@ impl Touched {
     /// Call it both before and after a row changes in the index.
     pub fn note(&mut self, Row(table, number): Row, index: &Index) {
         if table == Table::Record && !self.is_all {
-            let new = index.get(Seq(number)).filter(|entry| self.known.insert(entry.id.clone()));
+            let new = index.peek(Seq(number)).filter(|entry| self.known.insert(entry.id.clone()));
             self.ids.extend(new.map(|entry| entry.id.to_string()));
             if self.ids.len() > MOST_IDS {
                 self.note_all();

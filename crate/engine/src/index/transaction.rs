@@ -108,7 +108,7 @@ impl Transaction {
 
     /// The record with this key that is here or is being added.
     pub fn with_key(&self, index: &Index, key: Key) -> Option<Seq> {
-        index.with_key(key).map(|entry| entry.seq).or_else(|| self.keys.get(&key).copied())
+        index.with_key(key).or_else(|| self.keys.get(&key).copied())
     }
 
     /// Whether that very addition is here or is being added.
@@ -237,7 +237,8 @@ impl Transaction {
 
     /// Erases all that is here, tombstones included. The index must have its erasures.
     pub fn clear(&mut self, index: &Index) {
-        let seen = index.entries().flat_map(Entry::additions).chain(index.receipts.iter().map(|(op, _)| op));
+        let seen = index.peek_all().flat_map(|entry| entry.additions().collect::<Vec<_>>());
+        let seen = seen.chain(index.receipts.iter().map(|(op, _)| op));
         self.wipe();
         self.erasure.cleared =
             index.erasures.as_ref().map(|known| known.cleared_with(seen)).unwrap_or_default();
@@ -271,7 +272,7 @@ impl Transaction {
     /// Removes all that the received erasures make void.
     pub fn remove_void(&mut self, index: &Index, is_void: &dyn Fn(OpId) -> bool) {
         self.voided
-            .extend(index.entries().filter(|entry| entry.additions().any(is_void)).map(|entry| entry.seq));
+            .extend(index.peek_all().filter(|entry| entry.additions().any(is_void)).map(|entry| entry.seq));
         index.receipts.iter().filter(|(op, _)| is_void(*op)).for_each(|(op, _)| self.drop_receipt(index, op));
     }
 

@@ -1,18 +1,22 @@
-//! The rows that hold vectors, and how they reach the index.
+//! The rows that hold the vectors of passages. The index keeps a code of each vector, and reads a whole one when a
+//! command needs it.
 //!
 //! Each row is stamped with its model, and a record's also with the version of its text. A row with
 //! another stamp counts as missing, so vectors are never mixed, whatever a stale handle reads.
 
-use purrsist_scan::{Vector, Vectors};
+use purrsist_scan::{Codes, Vector, VectorRef};
 
-use super::{Index, Slot};
+use super::nearest::SCANNED;
+use super::{Index, Replica, Slot};
+use crate::error::Result;
 use crate::ids::{Seq, hash};
 use crate::log::head::Model;
-use crate::log::table::Table;
+use crate::log::rows::PAGE;
+use crate::log::table::{Row, Table, unframe};
 
 #[derive(Clone, Copy)]
 pub struct Stamp {
-    mark: [u8; 4],
+    pub(super) mark: [u8; 4],
     pub dimensions: usize,
 }
 
@@ -37,32 +41,19 @@ impl Stamp {
         }
         row
     }
-
-    /// The mark, the vector, then the word.
-    pub fn word_row(self, word: &str, vector: &Vector) -> Vec<u8> {
-        [&self.mark, vector.borrowed().bytes(), word.as_bytes()].concat()
-    }
 }
 
 impl Index {
-    pub fn for_model(model: Option<&Model>) -> Self {
-        let mut index = Self::default();
-        index.change_model(model);
-        index
-    }
-
     /// Drops all that the last model made.
     pub fn change_model(&mut self, model: Option<&Model>) {
         while let Some(number) = self.segments.keys().next() {
             self.remove_segment(*number);
         }
         self.stray_segments.clear();
-        while let Some(row) = self.snapshots.last().filter(|row| row.0 != Table::RecordSnapshot).copied() {
-            self.snapshots.remove(&row);
-        }
+        self.snapshots.retain(|row| row.0 != Table::VectorsSnapshot);
         (0..self.seq_limit() as u32).for_each(|seq| self.put_vectors(Seq(seq), None));
         let dimensions = model.map_or(0, |model| model.dimensions);
-        self.vectors = Vectors::new(dimensions);
+        self.codes = Codes::new(dimensions);
         self.vocabulary
             .remove_vectors(dimensions, model.and_then(|model| model.scripts().ok()).unwrap_or_default());
         self.stamp = model.map(Stamp::of);
@@ -80,42 +71,81 @@ impl Index {
         (cosine + self.stretch) / (1.0 + self.stretch)
     }
 
-    /// The calibrated cosine of two passages.
+    /// A passage's vector, if [`Replica::read_vectors`] has read it in this command.
+    pub fn vector(&self, slot: Slot) -> Option<VectorRef<'_>> {
+        self.whole_vectors.get(slot).map(Vector::borrowed)
+    }
+
+    /// The calibrated cosine of two passages whose vectors were read.
     pub fn similarity(&self, a: Slot, b: Slot) -> Option<f32> {
-        Some(self.calibrated(self.vectors.get(a)?.cosine(self.vectors.get(b)?)))
+        Some(self.calibrated(self.vector(a)?.cosine(self.vector(b)?)))
+    }
+
+    /// The vector of each of a record's passages. `None` if the row is not for this model and this text.
+    fn vectors_in<'a>(
+        &self,
+        seq: Seq,
+        row: &'a [u8],
+    ) -> Option<impl Iterator<Item = Option<VectorRef<'a>>> + use<'a>> {
+        let (stamp, outline) = self.stamp.zip(self.entries.outline(seq))?;
+        let values = row.strip_prefix(&stamp.mark)?.strip_prefix(&outline.version.to_le_bytes())?;
+        let size = (outline.passages as usize).checked_mul(stamp.dimensions)?;
+        let vector =
+            |values: &'a [u8]| values.iter().any(|value| *value != 0).then(|| VectorRef::new(values));
+        (values.is_empty() || values.len() == size)
+            .then(|| values.chunks(stamp.dimensions.max(1)).map(vector))
     }
 
     pub(super) fn put_vectors(&mut self, seq: Seq, row: Option<&[u8]>) {
-        let Some(entry) = self.get(seq) else { return };
-        let slots = entry.text.slots.clone();
-        let mut vectors = self.stamp.zip(row).and_then(|(stamp, row)| {
-            let values = row.strip_prefix(&stamp.mark)?.strip_prefix(&entry.version.to_le_bytes())?;
-            let whole = values.is_empty() || values.len() == slots.len().checked_mul(stamp.dimensions)?;
-            whole.then(|| values.chunks(stamp.dimensions.max(1)))
-        });
-        if vectors.is_some() || slots.is_empty() {
-            self.unembedded.remove(&seq);
-        } else {
-            self.unembedded.insert(seq);
-        }
-        self.signs_are_reliable.set(self.signs_are_reliable.get().filter(|(_, last)| seq > *last));
+        let (slots, mut vectors) = (self.entries.slots(seq), row.and_then(|row| self.vectors_in(seq, row)));
+        self.unembedded.set(seq, vectors.is_none() && !slots.is_empty());
+        self.signs_trial.set(self.signs_trial.get().filter(|trial| seq.0 > trial.through));
         for slot in slots {
-            match vectors
-                .as_mut()
-                .and_then(Iterator::next)
-                .filter(|values| values.iter().any(|value| *value != 0))
-            {
-                Some(values) => self.vectors.set(slot, values),
-                None => self.vectors.remove(slot),
+            self.whole_vectors.take(slot);
+            self.codes.remove(slot);
+            if let Some(vector) = vectors.as_mut().and_then(Iterator::next).flatten() {
+                self.codes.set(slot, vector);
+                self.whole_vectors.get_or_make(slot, || Some(vector.to_vector()));
             }
         }
+        self.trim_vectors();
     }
 
-    pub(super) fn put_word(&mut self, number: u32, row: Option<&[u8]>) {
-        let stored = self.stamp.zip(row).and_then(|(stamp, row)| {
-            let (values, word) = row.strip_prefix(&stamp.mark)?.split_at_checked(stamp.dimensions)?;
-            Some((str::from_utf8(word).ok()?, values))
-        });
-        self.vocabulary.put_vector(number, stored);
+    /// A search that needs every vector keeps them all, or each search would read them again.
+    pub(super) fn trim_vectors(&mut self) {
+        if self.codes.count() > SCANNED && !self.needs_all_vectors() {
+            let dimensions = self.stamp.map_or(1, |stamp| stamp.dimensions);
+            self.whole_vectors.trim(SCANNED.max(self.settings.cache_bytes / 3 * 2 / dimensions));
+        }
+    }
+}
+
+impl Replica {
+    /// Reads those of these passages' vectors that are not in the cache. One whose row is damaged stays unknown.
+    pub async fn read_vectors(&self, slots: &[Slot]) -> Result<()> {
+        let index = &self.index;
+        let unread = slots.iter().filter(|slot| index.vector(**slot).is_none() && index.codes.has(**slot));
+        let mut seqs: Vec<_> = unread.filter_map(|slot| Some(index.passage(*slot).record?.0)).collect();
+        seqs.sort_unstable();
+        seqs.dedup();
+        let mut keep = |number, framed: &[u8]| {
+            let vectors = unframe(framed).and_then(|row| index.vectors_in(Seq(number), row));
+            for (slot, vector) in index.entries.slots(Seq(number)).zip(vectors.into_iter().flatten()) {
+                index.whole_vectors.get_or_make(slot, || vector.map(VectorRef::to_vector));
+            }
+        };
+        for page in seqs.chunks(PAGE) {
+            // A store reads a range faster than it does many keys.
+            let range = page[0]..page[page.len() - 1] + 1;
+            if page.len() > 8 && range.len() < page.len() * 2 {
+                self.log.port.each_row(Table::Vectors, range, &mut keep).await?;
+                continue;
+            }
+            let rows: Vec<_> = page.iter().map(|number| Row(Table::Vectors, *number)).collect();
+            for (number, framed) in page.iter().zip(self.log.port.rows(&rows).await?) {
+                keep(*number, &framed.unwrap_or_default());
+            }
+        }
+        Ok(())
     }
 }

@@ -3,12 +3,13 @@
 //! Postings belong to words rather than stems, so that it is known exactly when a word's last use
 //! is erased. Its vector, the only row that spells it, is then erased too.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-use purrsist_scan::{Posting, Postings};
+use purrsist_scan::{Dictionary, Posting, Postings, Unpacker};
 
 use super::Slot;
+use super::cache::make_room;
 use super::word_vectors::WordVectors;
 use crate::language;
 use crate::language::{LanguageSet, LanguageVotes, Scripts, Traits};
@@ -29,9 +30,9 @@ pub struct Word {
 pub struct Vocabulary {
     pub(super) words: Vec<Option<Word>>,
     free: Vec<WordId>,
-    pub(super) ids: HashMap<Rc<str>, WordId>,
-    /// The words that differ from their stem.
-    inflections: HashMap<Box<str>, Vec<WordId>>,
+    ids: Dictionary,
+    /// The words that differ from their stem, by that stem.
+    inflections: Dictionary,
     pub(super) word_vectors: WordVectors,
 }
 
@@ -78,27 +79,46 @@ impl Vocabulary {
     }
 
     fn intern(&mut self, word: &str) -> WordId {
-        match self.ids.get(word) {
-            Some(id) => *id,
-            None => self.enter(word, &language::stem(word), Traits::of(word)),
+        self.id_of(word.as_bytes())
+            .unwrap_or_else(|| self.enter(word, &language::stem(word), Traits::of(word)))
+    }
+
+    pub(super) fn id_of(&self, word: &[u8]) -> Option<WordId> {
+        self.ids.find(word, &|id| self.word(id).is_some_and(|known| known.text.as_bytes() == word))
+    }
+
+    /// Adds the words of a snapshot, whose passages have these slots.
+    pub(super) fn append(&mut self, mut words: Unpacker, slots: Range<Slot>) {
+        while words.has_more() {
+            let (word, [kept, traits], ending, postings) =
+                (words.bytes(), words.numbers(), words.bytes(), words.bytes());
+            let id = self.id_of(word).unwrap_or_else(|| {
+                let word = str::from_utf8(word).unwrap_or_default();
+                let stem =
+                    [word.get(..kept as usize).unwrap_or(word), str::from_utf8(ending).unwrap_or_default()];
+                self.enter(word, &stem.concat(), (traits as u8).into())
+            });
+            if let Some(word) = &mut self.words[id as usize] {
+                word.postings.append(postings, slots.clone());
+            }
         }
     }
 
     /// Adds a word that is not here yet.
-    pub(super) fn enter(&mut self, word: &str, stem: &str, traits: Traits) -> WordId {
+    fn enter(&mut self, word: &str, stem: &str, traits: Traits) -> WordId {
         let id = self.free.pop().unwrap_or_else(|| {
+            make_room(&mut self.words, 1);
             self.words.push(None);
             self.words.len() as WordId - 1
         });
         if stem != word {
-            self.inflections.entry(stem.into()).or_default().push(id);
+            self.inflections.insert(stem.as_bytes(), id);
         }
         if is_soft(word, self.word_vectors.scripts) {
             self.word_vectors.waiting.insert(id);
         }
-        let text: Rc<str> = word.into();
-        self.ids.insert(text.clone(), id);
-        let languages = LanguageSet::of_term(word);
+        self.ids.insert(word.as_bytes(), id);
+        let (text, languages) = (word.into(), LanguageSet::of_term(word));
         self.words[id as usize] =
             Some(Word { traits, languages, text, postings: Postings::default(), vector: None });
         id
@@ -109,7 +129,7 @@ impl Vocabulary {
     }
 
     pub fn find(&self, word: &str) -> Option<&Word> {
-        self.word(*self.ids.get(word)?)
+        self.word(self.id_of(word.as_bytes())?)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Word> {
@@ -118,8 +138,13 @@ impl Vocabulary {
 
     /// Every word with this stem.
     pub fn forms(&self, stem: &str) -> impl Iterator<Item = &Word> {
-        let inflections = self.inflections.get(stem).into_iter().flatten().filter_map(|id| self.word(*id));
-        self.find(stem).filter(|word| language::stem(&word.text) == stem).into_iter().chain(inflections)
+        let has_it = |word: &&Word| language::stem(&word.text) == stem;
+        let inflections =
+            self.inflections.find_all(stem.as_bytes(), &|id| self.word(id).filter(has_it).is_some());
+        self.find(stem)
+            .filter(has_it)
+            .into_iter()
+            .chain(inflections.into_iter().filter_map(|id| self.word(id)))
     }
 
     /// Drops the words that no live passage holds. With `compact`, drops all dead postings too.
@@ -135,18 +160,12 @@ impl Vocabulary {
     }
 
     fn forget(&mut self, id: WordId, word: &Word) {
-        self.ids.remove(&word.text);
+        self.ids.remove(word.text.as_bytes(), id);
         self.word_vectors.waiting.remove(&id);
         if let Some(position) = word.vector {
             self.word_vectors.abandon(position);
         }
-        let stem = language::stem(&word.text);
-        if let Some(forms) = self.inflections.get_mut(&*stem) {
-            forms.retain(|form| *form != id);
-            if forms.is_empty() {
-                self.inflections.remove(&*stem);
-            }
-        }
+        self.inflections.remove(language::stem(&word.text).as_bytes(), id);
         self.free.push(id);
     }
 }

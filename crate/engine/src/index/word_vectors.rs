@@ -1,13 +1,10 @@
 //! Each word's own vector, for soft matching, and which words still wait for one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use foldhash::HashMap;
 use purrsist_scan::{VectorRef, Vectors};
 
-use super::entry::Passage;
-use super::order::Order;
 use super::vocabulary::{Vocabulary, Word, WordId, is_soft};
 use super::{Index, Slot};
 use crate::language::Scripts;
@@ -32,12 +29,12 @@ pub struct WordVectors {
     free: Vec<u32>,
     /// The positions that were filled since the index last settled.
     fresh: Vec<u32>,
-    /// The position of each row's vector.
-    positions: HashMap<u32, u32>,
+    /// The positions of each row's vectors.
+    rows: BTreeMap<u32, Vec<u32>>,
     pub waiting: BTreeSet<WordId>,
     /// What the model can read. No other word waits.
     pub scripts: Scripts,
-    /// Rows whose word is unreadable or in no passage. The next erasure removes them.
+    /// Rows with a word that is unreadable or in no passage. The next erasure rewrites them.
     strays: BTreeSet<u32>,
 }
 
@@ -45,7 +42,7 @@ impl WordVectors {
     fn release(&mut self, position: u32) -> Option<Owner> {
         let owner = self.owners[position as usize].take()?;
         self.vectors.remove(position);
-        self.positions.remove(&owner.row);
+        self.rows.get_mut(&owner.row).into_iter().for_each(|row| row.retain(|own| *own != position));
         self.free.push(position);
         Some(owner)
     }
@@ -77,21 +74,6 @@ impl Vocabulary {
         vectors.cosines(query, &positions)
     }
 
-    /// Corrects the first passage of new words, or of `all`, where slots are not in the order of writing.
-    pub(super) fn find_first_uses(&mut self, order: &Order, passages: &[Passage], all: bool) {
-        let WordVectors { owners, fresh, .. } = &mut self.word_vectors;
-        let positions = if all { (0..owners.len() as u32).collect() } else { std::mem::take(fresh) };
-        fresh.clear();
-        for position in positions.into_iter().filter(|_| order.is_mixed()) {
-            let Some(owner) = &mut owners[position as usize] else { continue };
-            let Some(word) = &self.words[owner.word as usize] else { continue };
-            let counts =
-                |slot: &Slot| passages[*slot as usize].record.is_some() && !passages[*slot as usize].edited;
-            owner.first =
-                order.first(word.postings.iter().map(|it| it.slot).filter(counts)).unwrap_or(owner.first);
-        }
-    }
-
     /// Counts for each shown passage the words with a vector that it is the first to use.
     pub fn count_first_uses(&self, shown: &[bool], index: &Index, counts: &mut [u8]) {
         // An edited record's slots depend on when a handle learned of the edit, so they cannot be first.
@@ -101,7 +83,7 @@ impl Vocabulary {
             // A plain record is unedited, and that is much quicker to look up.
             if !(shown[first as usize] && index.plain[first as usize] || can_be_first(&first)) {
                 let slots = self.word(word).map(|word| word.postings.iter().map(|posting| posting.slot));
-                let Some(later) = slots.and_then(|slots| index.order.first(slots.filter(can_be_first)))
+                let Some(later) = slots.and_then(|slots| index.first_written(slots.filter(can_be_first)))
                 else {
                     continue;
                 };
@@ -111,12 +93,29 @@ impl Vocabulary {
         }
     }
 
-    /// The rows of the words that would be left with no passage.
-    pub fn rows_without(&self, stays: &dyn Fn(Slot) -> bool) -> Vec<u32> {
-        let unused = |word: &Word| !word.postings.iter().any(|posting| stays(posting.slot));
+    /// The rows that have a word which is not used. A word whose first passage stays is not asked about.
+    pub(super) fn rows_losing_words(
+        &self,
+        stays: &dyn Fn(Slot) -> bool,
+        is_used: &dyn Fn(&Word) -> bool,
+    ) -> Vec<u32> {
         let owners = self.word_vectors.owners.iter().flatten();
-        let gone = owners.filter(|owner| !stays(owner.first) && self.word(owner.word).is_none_or(unused));
-        gone.map(|owner| owner.row).chain(self.word_vectors.strays.iter().copied()).collect()
+        let gone = owners.filter(|owner| !stays(owner.first) && !self.word(owner.word).is_some_and(is_used));
+        let mut rows: Vec<_> =
+            gone.map(|owner| owner.row).chain(self.word_vectors.strays.iter().copied()).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+
+    /// The number of each row, and how many words it has.
+    pub(super) fn word_rows(&self) -> impl DoubleEndedIterator<Item = (u32, usize)> {
+        self.word_vectors.rows.iter().map(|(number, positions)| (*number, positions.len()))
+    }
+
+    pub(super) fn words_of(&self, row: u32) -> impl Iterator<Item = (&Word, VectorRef<'_>)> {
+        let positions = self.word_vectors.rows.get(&row).into_iter().flatten();
+        positions.filter_map(|position| self.word_at(*position).zip(self.word_vectors.vectors.get(*position)))
     }
 
     /// The words that wait for a vector, as many as there is room for.
@@ -129,19 +128,20 @@ impl Vocabulary {
         self.find(word).is_some_and(|word| word.vector.is_none())
     }
 
-    pub(super) fn put_vector(&mut self, row: u32, stored: Option<(&str, &[u8])>) {
-        self.remove_vector(row);
-        let found = stored.and_then(|(text, values)| {
-            let id = *self.ids.get(text)?;
-            let word = self.words[id as usize].as_mut()?;
-            let first = word.postings.iter().next()?.slot;
-            Some((Owner { word: id, row, first }, word, values))
-        });
-        let word_vectors = &mut self.word_vectors;
-        let Some((owner, word, values)) = found else {
-            word_vectors.strays.insert(row);
-            return;
-        };
+    /// A row with no words is damaged, or is another model's.
+    pub(super) fn put_vectors(&mut self, row: u32, words: &[(&[u8], &[u8])]) {
+        self.remove_vectors_of(row);
+        self.word_vectors.rows.insert(row, Vec::with_capacity(words.len()));
+        let known = words.iter().filter_map(|(text, values)| self.put_vector(row, text, values)).count();
+        if known < words.len().max(1) {
+            self.word_vectors.strays.insert(row);
+        }
+    }
+
+    fn put_vector(&mut self, row: u32, text: &[u8], values: &[u8]) -> Option<()> {
+        let (id, word_vectors) = (self.id_of(text)?, &mut self.word_vectors);
+        let word = self.words[id as usize].as_mut()?;
+        let owner = Owner { word: id, row, first: word.postings.iter().next()?.slot };
         if let Some(replaced) = word.vector {
             word_vectors.abandon(replaced);
         }
@@ -151,34 +151,50 @@ impl Vocabulary {
         });
         (word.vector, word_vectors.owners[position as usize]) = (Some(position), Some(owner));
         word_vectors.vectors.set(position, values);
-        word_vectors.positions.insert(row, position);
+        word_vectors.rows.get_mut(&row)?.push(position);
         word_vectors.fresh.push(position);
         word_vectors.waiting.remove(&owner.word);
+        Some(())
     }
 
-    pub(super) fn remove_vector(&mut self, row: u32) {
+    pub(super) fn remove_vectors_of(&mut self, row: u32) {
         self.word_vectors.strays.remove(&row);
-        let Some(&position) = self.word_vectors.positions.get(&row) else { return };
-        let Some(owner) = self.word_vectors.release(position) else { return };
-        if let Some(word) = &mut self.words[owner.word as usize] {
-            word.vector = None;
-            self.word_vectors.waiting.insert(owner.word);
+        for position in self.word_vectors.rows.remove(&row).unwrap_or_default() {
+            let Some(owner) = self.word_vectors.release(position) else { continue };
+            if let Some(word) = &mut self.words[owner.word as usize] {
+                word.vector = None;
+                self.word_vectors.waiting.insert(owner.word);
+            }
         }
     }
 
     /// Makes room for another model's vectors.
     pub(super) fn remove_vectors(&mut self, dimensions: usize, scripts: Scripts) {
-        for position in 0..self.word_vectors.owners.len() {
-            if let Some(owner) = self.word_vectors.owners[position] {
-                self.remove_vector(owner.row);
-            }
+        while let Some(row) = self.word_vectors.rows.keys().next() {
+            self.remove_vectors_of(*row);
         }
-        self.word_vectors.strays.clear();
         (self.word_vectors.vectors, self.word_vectors.scripts) = (Vectors::new(dimensions), scripts);
         self.word_vectors.waiting.clear();
         for (word, id) in self.words.iter().zip(0..) {
             if word.as_ref().is_some_and(|word| is_soft(&word.text, scripts)) {
                 self.word_vectors.waiting.insert(id);
+            }
+        }
+    }
+}
+
+impl Index {
+    /// Corrects the first passage of new words, or of `all`, where slots are not in the order of writing.
+    pub(super) fn find_first_uses(&mut self, all: bool) {
+        let WordVectors { owners, fresh, .. } = &mut self.vocabulary.word_vectors;
+        let fresh = std::mem::take(fresh);
+        let positions = if all { (0..owners.len() as u32).collect() } else { fresh };
+        for position in if self.is_out_of_order() { positions } else { Vec::new() } {
+            let counts = |slot: &Slot| self.passage(*slot).record.is_some() && !self.passage(*slot).edited;
+            let slots = self.vocabulary.word_at(position).map(|word| word.postings.iter().map(|it| it.slot));
+            let first = slots.and_then(|slots| self.first_written(slots.filter(counts)));
+            if let Some(owner) = &mut self.vocabulary.word_vectors.owners[position as usize] {
+                owner.first = first.unwrap_or(owner.first);
             }
         }
     }

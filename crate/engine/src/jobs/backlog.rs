@@ -77,14 +77,16 @@ impl Backlog {
         while self.queue.peek().is_some_and(|place| !index.unembedded.contains(&place.2)) {
             self.queue.pop();
         }
-        let from = |first: u32| index.unembedded.range(Seq(first)..Seq(u32::MAX));
+        let from = |first: u32| {
+            (first..index.seq_limit() as u32).map(Seq).filter(|seq| index.unembedded.contains(seq))
+        };
         // An edit or a new model has put back records that were seen before.
         if self.queue.len() + from(self.unseen).count() < index.unembedded.len() {
             self.queue.clear();
             self.unseen = 0;
         }
-        for entry in from(self.unseen).filter_map(|seq| index.get(*seq)) {
-            self.queue.push(place_of(entry, focus, now));
+        for entry in from(self.unseen).filter_map(|seq| index.peek(seq)) {
+            self.queue.push(place_of(&entry, focus, now));
         }
         self.unseen = index.seq_limit() as u32;
     }

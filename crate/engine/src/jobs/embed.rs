@@ -71,7 +71,7 @@ pub fn lost_model(replica: &Replica, embedder: &Embedding, jobs: &Jobs) -> bool 
 pub fn unembedded_count(replica: &Replica, embedder: &Embedding) -> usize {
     match (embedder.is_expected, &embedder.model) {
         (false, _) => 0,
-        (true, Some(_)) if !has_own_vectors(replica, embedder) => replica.index.entries().count(),
+        (true, Some(_)) if !has_own_vectors(replica, embedder) => replica.index.entries.count(),
         (true, _) => replica.index.unembedded.len(),
     }
 }
@@ -175,16 +175,17 @@ pub async fn finish_embed_job(
             transaction.put(Row(Table::Vectors, seq.0), stamp.record_row(version, &own));
         }
     }
+    let mut words = Vec::new();
     for (word, result) in job.words.iter().zip(results) {
         match result {
             Ok(Some(vector)) if replica.index.vocabulary.wants_vector(word) => {
-                let number = transaction.head.take_number();
-                transaction.put(Row(Table::Word, number), stamp.word_row(word, vector));
+                words.push((&**word, vector.borrowed()))
             }
             Ok(_) => {}
             Err(()) => drop(jobs.refused.words.insert(word.clone())),
         }
     }
+    replica.index.add_words(words, &mut transaction);
     replica.commit(transaction).await?;
     jobs.embed = None;
     Ok(())

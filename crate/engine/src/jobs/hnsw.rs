@@ -4,26 +4,41 @@ use super::embed::has_own_vectors;
 use super::lease::{Lane, leased_transaction};
 use super::{Jobs, NextJob};
 use crate::error::{Code, Error, Result};
+use crate::index::nearest::VectorIndex;
 use crate::index::{Embedding, Replica};
 use crate::log::table::{Row, Table};
 
 /// While more records than this wait for vectors, each batch would change the sample on which signs are tried.
-const BACKLOG: usize = 256;
+pub const BACKLOG: usize = 256;
 
-pub fn wants_hnsw(replica: &Replica, embedder: &Embedding, jobs: &Jobs) -> bool {
-    has_own_vectors(replica, embedder)
-        && replica.index.unembedded.len() <= BACKLOG
-        && replica.index.unsealed() >= jobs.segment_size
-        && !replica.index.signs_are_reliable()
+pub async fn wants_hnsw(replica: &Replica, embedder: &Embedding, jobs: &Jobs) -> Result<bool> {
+    let index = &replica.index;
+    let has_enough = has_own_vectors(replica, embedder)
+        && index.unembedded.len() <= BACKLOG
+        && index.unsealed() >= jobs.segment_size;
+    Ok(has_enough
+        && match index.settings.vector_index {
+            VectorIndex::Auto => !replica.try_signs().await?.is_some_and(|trial| trial.reliable),
+            chosen => chosen == VectorIndex::Hnsw,
+        })
 }
 
-pub fn next_hnsw_job(replica: &Replica, embedder: &Embedding, jobs: &mut Jobs) -> (NextJob, Vec<u8>) {
-    if !wants_hnsw(replica, embedder, jobs) {
-        return (NextJob::Idle, Vec::new());
+pub async fn next_hnsw_job(
+    replica: &Replica,
+    embedder: &Embedding,
+    jobs: &mut Jobs,
+) -> Result<(NextJob, Vec<u8>)> {
+    if !wants_hnsw(replica, embedder, jobs).await? {
+        return Ok((NextJob::Idle, Vec::new()));
     }
-    let (members, data) = replica.index.next_segment(jobs.segment_size);
+    let (members, data) = replica.next_segment(jobs.segment_size).await?;
+    // A segment of only some would leave enough for another job, for ever.
+    if members.len() < jobs.segment_size {
+        let error = Error::new(Code::StorageDamaged, "Some vectors are damaged. Call `doctor`.");
+        return Ok((NextJob::Blocked { error, ms: None }, Vec::new()));
+    }
     jobs.hnsw = Some(members);
-    (NextJob::Graph, data)
+    Ok((NextJob::Graph, data))
 }
 
 pub async fn finish_hnsw_job(

@@ -25,7 +25,7 @@ pub enum Lane {
 }
 
 fn lease(replica: &Replica, lane: Lane) -> Option<&Lease> {
-    replica.log.head.leases[lane as usize].as_ref()
+    replica.log.head.leases[lane as usize].as_ref().filter(|_| !replica.log.is_alone)
 }
 
 fn own_lease(replica: &Replica, lane: Lane) -> Option<&Lease> {
@@ -42,7 +42,7 @@ pub fn leased_elsewhere(replica: &Replica, lane: Lane) -> Option<i64> {
 /// Takes or renews the lease, unless another handle has it.
 pub async fn take_lease(replica: &mut Replica, lane: Lane) -> Result<()> {
     let fresh = own_lease(replica, lane).is_some_and(|lease| lease.until.0 - replica.now.0 > RENEW_BELOW_MS);
-    if fresh || leased_elsewhere(replica, lane).is_some() {
+    if fresh || replica.log.is_alone || leased_elsewhere(replica, lane).is_some() {
         return Ok(());
     }
     let transaction = leased_transaction(replica, lane);
@@ -52,7 +52,7 @@ pub async fn take_lease(replica: &mut Replica, lane: Lane) -> Result<()> {
 /// A transaction that also renews the lease.
 pub fn leased_transaction(replica: &Replica, lane: Lane) -> Transaction {
     let mut transaction = replica.transaction();
-    if leased_elsewhere(replica, lane).is_none() {
+    if !replica.log.is_alone && leased_elsewhere(replica, lane).is_none() {
         let lease = Lease { holder: replica.name.clone(), until: Time(replica.now.0 + TERM_MS) };
         transaction.head.leases[lane as usize] = Some(lease);
     }

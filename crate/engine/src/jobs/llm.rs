@@ -129,7 +129,7 @@ fn open_facts(index: &Index, step: Due) -> Vec<&Entry> {
 pub fn pending_llm_count(index: &Index, llm: Option<&Settings>) -> usize {
     let facts =
         || [Due::Linking, Due::Arbitration].map(|step| open_facts(index, step).len()).iter().sum::<usize>();
-    llm.map_or(0, |_| index.receipts.waiting().len() + facts())
+    llm.map_or(0, |_| index.receipts.waiting_count() + facts())
 }
 
 /// Why the work waits, if the endpoint is the reason.

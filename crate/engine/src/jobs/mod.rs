@@ -103,7 +103,7 @@ pub async fn next_job(
 ) -> Result<(NextJob, Vec<u8>)> {
     let waits = match lane {
         Lane::Embed => wants_embedding(replica, embedder),
-        Lane::Graph => wants_hnsw(replica, embedder, jobs),
+        Lane::Graph => wants_hnsw(replica, embedder, jobs).await?,
         Lane::Llm => pending_llm_count(&replica.index, llm) > 0,
     };
     if let Some(ms) = leased_elsewhere(replica, lane).filter(|_| waits) {
@@ -111,7 +111,7 @@ pub async fn next_job(
     }
     let (job, data) = match lane {
         Lane::Embed => (next_embed_job(replica, embedder, jobs, pace == Pace::Flush).await?, Vec::new()),
-        Lane::Graph => next_hnsw_job(replica, embedder, jobs),
+        Lane::Graph => next_hnsw_job(replica, embedder, jobs).await?,
         Lane::Llm => (next_llm_job(replica, embedder, llm, jobs, pace, vectors).await?, Vec::new()),
     };
     match job {

@@ -1,28 +1,25 @@
-//! Making the snapshots that are missing, one to a command. It needs no lease: the commit's guard is enough.
+//! What makes the next opening quick, one piece to a command: the snapshots that are missing, fuller rows of words, and
+//! the trial of the vectors' signs. It needs no lease: the commit's guard is enough.
 
 use super::Jobs;
+use super::hnsw::BACKLOG;
 use crate::error::{Code, Result};
 use crate::ids::Seq;
-use crate::index::Replica;
-use crate::index::snapshot::make;
-use crate::log::snapshot;
+use crate::index::{Index, Replica, Transaction};
+use crate::log::snapshot::{all, numbers, tail_of};
 use crate::log::table::{Row, Table, unframe};
 
 /// A run of rows that is larger gets no snapshot, and is loaded row by row.
 const MOST_BYTES: u64 = 8 << 20;
 
-/// Returns whether there was one to make.
+/// Returns whether there was anything to do.
 pub async fn snapshot(replica: &mut Replica, jobs: &mut Jobs) -> Result<bool> {
-    // A store whose upgrade has stopped is full too.
-    let has_room = !jobs.store_is_full && replica.log.head.upgrade.is_none();
-    let Some((table, row)) = missing_snapshot(replica).filter(|_| has_room) else {
-        return Ok(false);
-    };
-    let mut rows = Vec::new();
-    let mut keep = |number, framed: &[u8]| rows.push((number, unframe(framed).map(<[u8]>::to_vec)));
-    replica.log.port.each_row(table, snapshot::numbers(row), &mut keep).await?;
     let mut transaction = replica.transaction();
-    transaction.put(row, make(table, &rows, &*replica.zone));
+    // A store whose upgrade has stopped is full too.
+    if jobs.store_is_full || replica.log.head.upgrade.is_some() || !prepare(replica, &mut transaction).await?
+    {
+        return Ok(false);
+    }
     match replica.commit(transaction).await {
         // The room that is left is better spent on records.
         Err(error) if error.code == Code::StorageFull => jobs.store_is_full = true,
@@ -33,29 +30,40 @@ pub async fn snapshot(replica: &mut Replica, jobs: &mut Jobs) -> Result<bool> {
     Ok(true)
 }
 
-fn missing_snapshot(replica: &Replica) -> Option<(Table, Row)> {
-    for table in Table::INDEXED {
-        for row in snapshot::all(table, &replica.log.head) {
-            if !replica.index.snapshots.contains(&row) && is_worth_a_snapshot(replica, table, row) {
-                return Some((table, row));
-            }
+async fn prepare(replica: &Replica, transaction: &mut Transaction) -> Result<bool> {
+    let (index, head) = (&replica.index, &replica.log.head);
+    let is_missing = |row: &Row| !index.snapshots.contains(row);
+    // The next vector would outdate it.
+    let is_settled = |row: &Row| !index.unembedded.has_any(numbers(*row));
+    if let Some(row) = missing_record_snapshot(replica) {
+        let mut rows = Vec::new();
+        let mut keep = |number, framed: &[u8]| rows.push((number, unframe(framed).map(<[u8]>::to_vec)));
+        replica.log.port.each_row(Table::Record, numbers(row), &mut keep).await?;
+        transaction.put(row, Index::record_snapshot(&rows, &*replica.zone));
+        if row.0 == Table::RecordSnapshot {
+            tail_of(numbers(row).start, head).into_iter().for_each(|short| transaction.remove(short));
         }
+    } else if let Some(row) = all(Table::Vectors, head).into_iter().filter(is_missing).find(is_settled) {
+        transaction.put(row, index.vector_snapshot(numbers(row)));
+    } else if !index.join_word_rows(transaction) {
+        let is_due = head.signs.is_none() && index.unembedded.len() <= BACKLOG;
+        transaction.head.signs = if is_due { replica.try_signs().await? } else { None };
+        return Ok(transaction.head.signs.is_some());
     }
-    None
+    Ok(true)
 }
 
-fn is_worth_a_snapshot(replica: &Replica, table: Table, row: Row) -> bool {
-    let numbers = snapshot::numbers(row);
-    // The next vector would outdate it.
-    let is_changing = replica.index.unembedded.range(Seq(numbers.start)..Seq(numbers.end)).next().is_some();
-    if table == Table::Vectors && is_changing {
-        return false;
-    }
-    let dimensions = replica.log.head.model.as_ref().map_or(0, |model| model.dimensions as u64);
-    let sizes = numbers.filter_map(|seq| replica.index.get(Seq(seq))).map(|entry| match table {
-        Table::Record => u64::from(entry.bytes),
-        Table::Vectors => entry.text.slots.len() as u64 * dimensions,
-        _ => 0,
-    });
-    sizes.sum::<u64>() <= MOST_BYTES
+/// A run gets short snapshots while it is not full, or if it is too large for a long one.
+fn missing_record_snapshot(replica: &Replica) -> Option<Row> {
+    let (index, head) = (&replica.index, &replica.log.head);
+    let is_missing = |row: &Row| !index.snapshots.contains(row);
+    let fits = |row: &Row| {
+        let outlines = numbers(*row).filter_map(|seq| index.entries.outline(Seq(seq)));
+        outlines.map(|outline| u64::from(outline.bytes[0])).sum::<u64>() <= MOST_BYTES
+    };
+    let short = |first: u32| tail_of(first, head).into_iter().filter(is_missing).find(fits);
+    let full = all(Table::Record, head);
+    let long = |row: &Row| Some(*row).filter(fits).or_else(|| short(numbers(*row).start));
+    let last = full.last().map_or(0, |row| numbers(*row).end);
+    full.iter().filter(|row| is_missing(row)).find_map(long).or_else(|| short(last))
 }

@@ -99,25 +99,26 @@ impl Writes {
 
     /// A snapshot goes in the same commit as any change to its rows, so none outlives what it holds.
     fn drop_snapshots(&mut self, before: &Head) {
-        let outdated: Vec<_> = self.rows.keys().filter_map(|row| snapshot::covering(*row, before)).collect();
+        let outdated: Vec<_> = self.rows.keys().flat_map(|row| snapshot::covering(*row, before)).collect();
         outdated.into_iter().for_each(|row| self.remove(row));
+        let first = self.rows.keys().find(|row| row.0 == Table::Vectors).map_or(u32::MAX, |row| row.1);
+        self.head.signs.take_if(|trial| first <= trial.through || self.head.model != before.model);
     }
 
     /// Removals come first, so that erasing frees its room before it needs any.
-    fn writes(&self, before: &Head, commit: &str, unlogged: bool) -> Vec<Write> {
+    fn writes(&self, before: &Head, commit: Option<&str>, unlogged: bool) -> Vec<Write> {
         let mut writes = self.resealed.clone();
         if self.wipes {
             writes.push(everything());
         } else if self.head.model != before.model {
-            writes.extend(
-                Table::EMBEDDED.map(Table::bounds).map(|(start, end)| Write::DeleteRange { start, end }),
-            );
+            writes.extend(Table::EMBEDDED.map(Table::removal));
         }
+        writes.extend(old_snapshots(before));
         for (row, value) in &self.rows {
             let may_leave_chunks = match row.0 {
                 Table::Record | Table::Vectors => row.1 < before.next_record,
                 Table::Receipt => row.1 <= before.next_number,
-                Table::RecordSnapshot | Table::VectorsSnapshot | Table::WordSnapshot => true,
+                Table::RecordSnapshot | Table::TailSnapshot | Table::VectorsSnapshot => true,
                 _ => false,
             };
             if value.is_none() || may_leave_chunks {
@@ -138,6 +139,7 @@ impl Writes {
         for (part, value) in &self.parts {
             value.iter().for_each(|value| part.put(value, &mut writes));
         }
+        let Some(commit) = commit else { return writes };
         let rows = self.rows.keys().copied().collect();
         let sweeps = unlogged || self.reloads || self.head.model != before.model;
         let skips = self.head.revision.saturating_sub(before.revision + 1);
@@ -153,7 +155,7 @@ impl Writes {
 
     /// Only the removals, for a store that is full. `None` unless the user asked for an erasure, because an edit's
     /// removals must not happen without its writes.
-    fn erasure(&self) -> Option<Vec<Write>> {
+    fn erasure(&self, before: &Head) -> Option<Vec<Write>> {
         if self.wipes {
             return Some(vec![everything()]);
         }
@@ -164,8 +166,13 @@ impl Writes {
             .goes_if_full
             .iter()
             .flat_map(|&seq| [Row(Table::Record, seq).removal(), Part::removal_of_all(seq)]);
-        is_asked_for.then(|| removed.chain(parts).chain(whole).collect())
+        is_asked_for.then(|| removed.chain(parts).chain(whole).chain(old_snapshots(before)).collect())
     }
+}
+
+/// Format 1 kept copies of the words, which no erasure may leave behind.
+fn old_snapshots(before: &Head) -> Option<Write> {
+    before.upgrade.map(|_| Table::OldWordSnapshot.removal())
 }
 
 fn everything() -> Write {
@@ -216,10 +223,10 @@ impl Log {
         let head_bytes = self.seal_head(&staged.head);
         let mut has_erased = false;
         let leftovers = loop {
-            let mut writes = staged.writes(&self.head, &commit, self.unlogged);
+            let mut writes = staged.writes(&self.head, (!self.is_alone).then_some(&commit), self.unlogged);
             writes.push(Write::Put { key: head::KEY.to_vec(), value: head_bytes.clone() });
             let outcome = self.port.commit(self.guarded(writes, staged.erases)).await;
-            if outcome == Ok(true) || self.was_committed(staged.head.revision, &commit).await {
+            if outcome == Ok(true) || self.was_committed(staged.head.revision, &commit, &head_bytes).await {
                 // The store took the batch but could not wipe the old bytes yet, so the caller must not hear "erased".
                 break outcome.err().filter(|error| {
                     staged.erases && matches!(error.code, Code::StorageBusy | Code::StorageFull)
@@ -233,7 +240,7 @@ impl Log {
             }
             // A browser at its quota refuses any batch that puts, however much it removes.
             let is_full = outcome.as_ref().is_err_and(|error| error.code == Code::StorageFull);
-            let outcome = match staged.erasure().filter(|_| is_full) {
+            let outcome = match staged.erasure(&self.head).filter(|_| is_full) {
                 Some(removals) => self.port.commit(self.guarded(removals, true)).await,
                 None => outcome,
             };
@@ -263,7 +270,10 @@ impl Log {
 
     /// Whether the log has this commit. A store may report a failure after it has committed, or may retry and then fail
     /// its own guard.
-    async fn was_committed(&self, revision: u32, commit: &str) -> bool {
+    async fn was_committed(&self, revision: u32, commit: &str, head: &[u8]) -> bool {
+        if self.is_alone {
+            return self.port.head().await.is_ok_and(|stored| stored.as_deref() == Some(head));
+        }
         let Ok(mut rows) = self.port.rows(&[Row(Table::Log, revision)]).await else { return false };
         LogEntry::decode(rows.pop().flatten()).is_some_and(|entry| entry.commit == commit)
     }

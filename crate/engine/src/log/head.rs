@@ -35,10 +35,12 @@ pub struct Head {
     /// Nothing was written since the last deletion.
     pub deleted: bool,
     pub next_record: u32,
-    /// The counter that numbers word vectors, receipts, HNSW segments and changes.
+    /// The counter that numbers rows of words, receipts, HNSW segments and changes.
     pub next_number: u32,
     /// The model that made every vector in the store.
     pub model: Option<Model>,
+    /// So that no handle has to try them again.
+    pub signs: Option<SignsTrial>,
     /// Messages below this number were sent for extraction once, so they wait for no quiet time again.
     pub extraction_due: u32,
     /// Records below this number were there when the memory was last consolidated.
@@ -62,6 +64,15 @@ pub struct Model {
     pub scripts: Option<Vec<String>>,
     /// Its mean cosine between unrelated sentences. By default, MiniLM's.
     pub baseline: Option<f64>,
+}
+
+/// Whether the signs of the model's vectors find their neighbours.
+#[apply(stored)]
+#[derive(Copy, Debug, PartialEq)]
+pub struct SignsTrial {
+    pub reliable: bool,
+    /// The last record whose vectors were tried.
+    pub through: u32,
 }
 
 /// Which handle works on a lane, and until when.

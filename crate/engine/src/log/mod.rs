@@ -35,6 +35,9 @@ pub struct Log {
     /// The last head that this handle read or wrote, and its bytes, which guard the next commit.
     pub head: Head,
     pub head_bytes: Option<Vec<u8>>,
+    /// No other handle is open on the store, as in a Durable Object. So nobody needs to be told which rows a commit
+    /// touched, and no job needs a lease.
+    pub is_alone: bool,
     /// Whether the running command lost a race, and whether it stored anything.
     pub stale: bool,
     pub changed: bool,

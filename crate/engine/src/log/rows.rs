@@ -8,6 +8,8 @@ use crate::store::port::Port;
 
 /// Entries in one request: few enough to bound memory, enough to hide a store's latency.
 pub const PAGE: usize = 512;
+/// A scan asks for fewer if they are so large that they would come to more than this.
+const PAGE_BYTES: usize = 1 << 20;
 
 impl Port {
     /// The head's bytes, unless the store is empty.
@@ -69,11 +71,14 @@ impl Port {
     ) -> Result<()> {
         let (mut start, end) = (Row(table, numbers.start).key(0), Row(table, numbers.end).key(0));
         let mut open: Option<(u32, Vec<u8>)> = None;
+        let mut limit = if Table::has_large_rows(table as u8) { PAGE / 32 } else { PAGE };
         loop {
-            let page = self.scan(Range { start, end: end.clone(), limit: PAGE as u32 }).await?;
+            let page = self.scan(Range { start, end: end.clone(), limit: limit as u32 }).await?;
             // A store may return less than the limit, so only an empty page ends the scan.
             let Some((last, _)) = page.last() else { break };
             start = [last, &[0][..]].concat();
+            let mean = page.iter().map(|(_, chunk)| chunk.len()).sum::<usize>() / page.len();
+            limit = (PAGE_BYTES / mean.max(1)).clamp(2, PAGE);
             for (key, chunk) in page {
                 let Some((number, _)) = Row::parse(&key) else { continue };
                 match &mut open {

@@ -29,7 +29,10 @@ pub enum Table {
     Hnsw = b'y',
     RecordSnapshot = b'R',
     VectorsSnapshot = b'V',
-    WordSnapshot = b'W',
+    TailSnapshot = b'S',
+    /// Only until a store of format 1 is upgraded.
+    #[serde(rename = "wordSnapshot")]
+    OldWordSnapshot = b'W',
     Log = b'l',
     Outbox = b'o',
 }
@@ -38,22 +41,25 @@ impl Table {
     /// The tables that the index mirrors.
     pub const INDEXED: [Self; 5] = [Self::Record, Self::Vectors, Self::Word, Self::Receipt, Self::Hnsw];
     /// The tables that are made by one embedding model and mean nothing to another.
-    pub const EMBEDDED: [Self; 5] =
-        [Self::Vectors, Self::Word, Self::Hnsw, Self::VectorsSnapshot, Self::WordSnapshot];
+    pub const EMBEDDED: [Self; 4] = [Self::Vectors, Self::Word, Self::Hnsw, Self::VectorsSnapshot];
 
-    /// The table that holds this one's snapshots.
-    pub fn snapshots(self) -> Option<Self> {
+    /// The tables that hold this one's snapshots, that of the longest first.
+    pub fn snapshots(self) -> &'static [Self] {
         match self {
-            Self::Record => Some(Self::RecordSnapshot),
-            Self::Vectors => Some(Self::VectorsSnapshot),
-            Self::Word => Some(Self::WordSnapshot),
-            _ => None,
+            Self::Record => &[Self::RecordSnapshot, Self::TailSnapshot],
+            Self::Vectors => &[Self::VectorsSnapshot],
+            _ => &[],
         }
     }
 
-    /// Whether the keys that begin with this byte are those of snapshots, segments or parts.
+    /// Whether the keys that begin with this byte are those of snapshots, words, segments or parts.
     pub fn has_large_rows(first: u8) -> bool {
-        first.is_ascii_uppercase() || [Self::Hnsw as u8, PARTS].contains(&first)
+        first.is_ascii_uppercase() || [Self::Word as u8, Self::Hnsw as u8, PARTS].contains(&first)
+    }
+
+    pub fn removal(self) -> Write {
+        let (start, end) = self.bounds();
+        Write::DeleteRange { start, end }
     }
 
     pub fn bounds(self) -> (Vec<u8>, Vec<u8>) {

@@ -106,8 +106,7 @@ impl<'a> Leaders<'a> {
                 let best = visible.index.best(scored.filter(|scored| scored.0 > 0.03).collect(), PROPOSALS);
                 entries.extend(best.iter().filter_map(|best| visible.owner(best.1)));
             }
-            let next =
-                visible.index.threads.after(found.entry).take(NEARBY).filter_map(|seq| visible.get(seq));
+            let next = visible.index.after(found.entry).take(NEARBY).filter_map(|seq| visible.get(seq));
             entries.extend(next.filter(|entry| {
                 entry.role == Some(Role::User) && changes(entry.text.slots.start) > MAY_CHANGE
             }));

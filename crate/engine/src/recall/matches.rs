@@ -9,15 +9,18 @@ use super::sitting::last_sitting;
 use super::terms::Terms;
 use super::visible::Visible;
 use super::weights::Conditions;
+use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::Slot;
 use crate::index::entry::Entry;
+use crate::index::{Replica, Slot};
 use crate::language::Says;
 use crate::language::classify::Want;
 use crate::view::View;
 
 /// How many passages keyword search and vector search each retrieve, unless the limit is higher.
 pub const PROPOSALS: usize = 100;
+/// In a large memory, this many of each have their vectors read.
+const MEASURED: usize = 16;
 /// Records are looked for on behalf of a want that has at least this probability.
 pub const POSSIBLE: f32 = 0.15;
 /// The usual z-score of a passage that has all of the question's words.
@@ -29,8 +32,9 @@ pub struct Matches<'a> {
     pub terms: Terms,
     pub meaning: Option<Meaning<'a>>,
     pub novelty: Novelty,
-    /// The passages nearest in meaning, best first.
+    /// The passages nearest in meaning, and those that match the words best. The best come first.
     pub nearest: Vec<(f32, Slot)>,
+    pub worded: Vec<(f32, Slot)>,
     /// The messages of the last conversation, if the question may be about that.
     pub last_time: HashSet<Seq>,
 }
@@ -45,16 +49,28 @@ pub struct Match<'a> {
 }
 
 impl<'a> Matches<'a> {
-    pub fn new(question: Question, view: &View<'a>, limit: usize) -> Self {
-        let visible = Visible::new(view);
-        let meaning = question.vector.clone().map(|vector| Meaning::new(vector, &visible));
-        let nearest = meaning.as_ref().map(|meaning| meaning.best(&visible.shown, limit.max(PROPOSALS)));
-        let nearest = nearest.unwrap_or_default();
+    pub async fn new(question: Question, view: &View<'a>, limit: usize, replica: &Replica) -> Result<Self> {
+        let (visible, count) = (Visible::new(view), limit.max(PROPOSALS));
+        let mut meaning = match question.vector.clone() {
+            Some(vector) => Some(Meaning::new(vector, &visible, replica).await?),
+            None => None,
+        };
+        let nearest = meaning.as_ref().map(|meaning| meaning.best(&visible.shown, count)).unwrap_or_default();
         let terms = Terms::new(&question, &visible, &nearest);
+        let worded = terms.best(&visible, &visible.shown, count);
+        if let Some(meaning) = &mut meaning {
+            let likeliest = [&nearest, &worded].into_iter().flat_map(|best| best.iter().take(MEASURED));
+            meaning.measure(&likeliest.map(|best| best.1).collect::<Vec<_>>(), replica).await?;
+        }
         let novelty = Novelty::new(&question, &visible);
         let wants_last = question.classes[Want::Last] >= POSSIBLE;
         let last_time = if wants_last { last_sitting(view, &visible) } else { HashSet::default() };
-        Self { question, visible, terms, meaning, novelty, nearest, last_time }
+        Ok(Self { question, visible, terms, meaning, novelty, nearest, worded, last_time })
+    }
+
+    /// The calibrated cosine of two passages. It is unknown while the question has no vector.
+    pub fn similarity(&self, a: Slot, b: Slot) -> Option<f32> {
+        self.meaning.as_ref()?.similarity(a, b)
     }
 
     /// The z-score of a passage's cosine. If it has no vector yet, this is estimated from its BM25.

@@ -52,7 +52,7 @@ pub async fn nearest(
     let (shown, mut count) = (Mask::new(&view).shown, limit);
     // Several of the nearest passages may be one record's.
     loop {
-        let passages = replica.index.nearest(query.borrowed(), &shown, count);
+        let passages = replica.nearest(query.borrowed(), &shown, count).await?;
         let (mut found, mut seen) = (Vec::new(), HashSet::default());
         for (cosine, slot) in &passages {
             let record =

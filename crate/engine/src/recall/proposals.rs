@@ -9,7 +9,7 @@ use super::matches::{Match, Matches, POSSIBLE, PROPOSALS};
 use super::periods::REACH;
 use crate::ids::Seq;
 use crate::index::Slot;
-use crate::index::entry::{Entry, Passage};
+use crate::index::entry::Passage;
 use crate::language::classify::Want;
 use crate::language::{Chance, Says};
 
@@ -23,9 +23,9 @@ const MOST_WEIGHED: usize = 1_500;
 const LIKELY: Chance = Chance::of(0.3);
 
 pub fn candidates<'a>(matches: &Matches<'a>, limit: usize, filtered: bool) -> HashMap<Seq, Match<'a>> {
-    let (visible, count) = (&matches.visible, limit.max(PROPOSALS));
+    let visible = &matches.visible;
     let mut entries = HashMap::default();
-    for proposals in [&matches.terms.best(visible, &visible.shown, count), &matches.nearest] {
+    for proposals in [&matches.worded, &matches.nearest] {
         for (rank, entry) in proposals.iter().filter_map(|found| visible.owner(found.1)).enumerate() {
             let neighbours = (rank < WITH_NEIGHBOURS).then(|| visible.neighbours(entry));
             let around = neighbours.into_iter().flatten().flatten().flatten();
@@ -59,9 +59,9 @@ fn in_periods(matches: &Matches) -> Vec<(f32, Slot)> {
     // In a large memory, records from the days around a period would crowd out those within it.
     let within = periods.within(if visible.is_large() { 0.5 } else { REACH });
     let mask = mask(matches, |passage| {
-        let mentions_it = |entry: &Entry| periods.about_then(entry) > 0.0;
+        let mentions_it = |seq| visible.index.peek(seq).is_some_and(|entry| periods.about_then(&entry) > 0.0);
         within.iter().any(|(first, last)| (*first..=*last).contains(&passage.day))
-            || passage.dated && passage.record.and_then(|seq| visible.index.get(seq)).is_some_and(mentions_it)
+            || passage.dated && passage.record.is_some_and(mentions_it)
     });
     best_fitting(matches, &mask, SIDE_PROPOSALS, &|found| {
         let fit = periods.said_then(found.entry) + periods.about_then(found.entry);
@@ -117,10 +117,9 @@ fn best_fitting(
         let mut best = matches.terms.best(visible, mask, PROPOSALS);
         best.extend(matches.meaning.iter().flat_map(|meaning| meaning.best(mask, PROPOSALS)));
         // The latest passages are kept too, in case neither words nor vectors match.
-        let record = |slot: &Slot| visible.owner(*slot).map(|entry| entry.op);
         slots = slots
             .into_iter()
-            .k_largest_relaxed_by_key(SIDE_PROPOSALS, |slot| (record(slot), *slot))
+            .k_largest_relaxed_by_key(SIDE_PROPOSALS, |slot| (visible.index.written_by(*slot), *slot))
             .collect();
         slots.extend(best.iter().map(|best| best.1));
         slots.sort_unstable();

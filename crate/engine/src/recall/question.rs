@@ -235,7 +235,7 @@ impl Question {
     fn own_records(&self, index: &Index) -> Vec<Seq> {
         let recent = if self.is_string { 1 } else { RECENT_RECORDS };
         let mut latest: foldhash::HashMap<_, std::collections::VecDeque<Seq>> = foldhash::HashMap::default();
-        for entry in index.entries().rev().filter(|entry| entry.role.is_some()).take(recent) {
+        for entry in index.peek_all().rev().filter(|entry| entry.role.is_some()).take(recent) {
             if entry.text.is_question || !self.is_string {
                 latest
                     .entry((entry.text.hash, entry.role.map(Role::as_str)))

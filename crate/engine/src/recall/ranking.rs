@@ -55,7 +55,7 @@ impl<'a> Ranking<'a> {
         mut weights: Weights,
         records: &mut Records<'_>,
     ) -> Result<Self> {
-        let matches = Matches::new(question, view, limit);
+        let matches = Matches::new(question, view, limit, records.replica).await?;
         weights.adapt_to(&matches.conditions());
         let mut candidates = proposals::candidates(&matches, limit, view.is_filtered());
         let links = entity_walk::walk(&matches, &mut candidates);

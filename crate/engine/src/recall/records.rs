@@ -9,7 +9,7 @@ use crate::index::Replica;
 use crate::record::Record;
 
 pub struct Records<'a> {
-    replica: &'a Replica,
+    pub replica: &'a Replica,
     read: HashMap<Seq, Record>,
 }
 

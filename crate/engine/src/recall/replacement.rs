@@ -68,11 +68,9 @@ pub fn compare<'a>(
     let mut compared = Vec::new();
     for first in ranked.iter().take(LEADERS).filter(|ranked| is_users(ranked)) {
         let earlier = first.found.entry;
-        let next: Vec<_> = matches.visible.index.threads.after(earlier).take(NEARBY).collect();
-        let cosines: Vec<_> = rivals
-            .iter()
-            .map(|second| matches.visible.index.similarity(first.found.slot, second.found.slot))
-            .collect();
+        let next: Vec<_> = matches.visible.index.after(earlier).take(NEARBY).collect();
+        let cosines: Vec<_> =
+            rivals.iter().map(|second| matches.similarity(first.found.slot, second.found.slot)).collect();
         let known: Vec<_> = rivals
             .iter()
             .zip(&cosines)

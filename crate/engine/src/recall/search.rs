@@ -114,7 +114,10 @@ pub async fn search(
     let limit = check_limit(options.limit, 10)?;
     let mut recall = rank(replica, embedder, backlog, options.ranking_input(query, embedded), limit).await?;
     let top = recall.ranking.top(limit);
-    recall.records.fetch(top.iter().map(|ranked| ranked.found.entry.seq).collect()).await?;
+    let mut seqs: Vec<_> = top.iter().map(|ranked| ranked.found.entry.seq).collect();
+    seqs.truncate(replica.fitting(&seqs, false));
+    let top = &top[..seqs.len()];
+    recall.records.fetch(seqs).await?;
     Ok(SearchResult {
         results: top.iter().filter_map(|ranked| recall.hit(ranked.found.entry, Some(ranked))).collect(),
         outlook: outlook(replica, embedder, &recall),
@@ -143,7 +146,7 @@ pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explai
     Outlook {
         confidence: ranking.confidence(),
         pending: match ranking.matches.meaning {
-            None if embedder.is_expected && is_readable() => replica.index.entries().count(),
+            None if embedder.is_expected && is_readable() => replica.index.entries.count(),
             _ => unembedded_count(replica, embedder),
         },
         explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),

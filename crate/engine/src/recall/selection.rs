@@ -7,6 +7,7 @@ use super::excerpt::Excerpt;
 use super::leaders::NEARBY;
 use super::matches::Match;
 use super::ranking::{Ranked, Ranking, copy_key};
+use crate::ids::Seq;
 use crate::index::Slot;
 use crate::index::entry::Entry;
 use crate::language::Chance;
@@ -122,8 +123,7 @@ pub fn later_word<'a>(entry: &'a Entry, ranking: &Ranking<'a>, view: &View<'a>) 
     let successors =
         view.facts_of(entry).into_iter().filter_map(|fact| Some(view.current_successor(fact)?.seq));
     let is_users = |other: &&Entry| other.role == Some(Role::User) && other.speaker == entry.speaker;
-    let next =
-        visible.index.threads.after(entry).take(NEARBY).filter_map(|seq| visible.get(seq)).find(is_users);
+    let next = visible.index.after(entry).take(NEARBY).filter_map(|seq| visible.get(seq)).find(is_users);
     let correction =
         next.filter(|next| is_users(&entry) && matches.says(next.text.slots.start).correction >= LIKELY);
     guessed.chain(successors).filter_map(|seq| visible.get(seq)).chain(correction).collect()
@@ -131,12 +131,16 @@ pub fn later_word<'a>(entry: &'a Entry, ranking: &Ranking<'a>, view: &View<'a>) 
 
 /// For each candidate that is one of several equal messages, how many there are.
 pub fn count_copies(ranking: &Ranking, view: &View) -> HashMap<u64, usize> {
-    let repeated = ranking.ranked.iter().filter(|ranked| ranked.signals.retold > 0.0);
-    let mut counts: HashMap<_, _> =
-        repeated.filter_map(|ranked| Some((copy_key(ranked.found, view)?, 0))).collect();
-    let visible = &ranking.matches.visible;
-    for entry in visible.owners(if counts.is_empty() { &[] } else { &visible.slots }) {
-        let key = copy_key(Match { entry, slot: entry.text.slots.start, strength: 0.0 }, view);
+    let (index, mut counts, mut texts) = (view.index, HashMap::default(), HashSet::default());
+    for Ranked { found, .. } in ranking.ranked.iter().filter(|ranked| ranked.signals.retold > 0.0) {
+        counts.extend(copy_key(*found, view).map(|key| (key, 0)));
+        texts.insert(found.entry.text.hash);
+    }
+    let has_such_text = |seq: &Seq| index.entries.outline(*seq).is_some_and(|it| texts.contains(&it.hash));
+    let all = index.seqs().take_while(|_| !counts.is_empty()).filter(has_such_text);
+    let copies: Vec<_> = all.filter(|seq| ranking.matches.visible.has(*seq)).collect();
+    for entry in copies.into_iter().filter_map(|seq| index.peek(seq)) {
+        let key = copy_key(Match { entry: &entry, slot: entry.text.slots.start, strength: 0.0 }, view);
         key.and_then(|key| counts.get_mut(&key)).into_iter().for_each(|count| *count += 1);
     }
     counts.into_iter().filter(|(_, count)| *count > 1).collect()

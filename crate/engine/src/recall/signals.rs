@@ -117,7 +117,7 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
         let strength = |near: Option<Match>| near.map_or(0.0, |near| near.strength / self.strongest);
         // A record with no conversation counts as the best of its own.
         let own_best = found.strength / self.strongest;
-        let similarity = |near: &Match| visible.index.similarity(slot, near.slot);
+        let similarity = |near: &Match| self.matches.similarity(slot, near.slot);
         let speaker = question.speakers.speaker_signal(entry);
         let is_assistant =
             matches!(entry.role, Some(Role::Assistant | Role::Tool)) && question.speakers.is_empty();
@@ -196,7 +196,7 @@ impl<'m, 'a> SignalExtractor<'m, 'a> {
             length: (found.entry.text.slots.len().max(1) as f32).ln(),
             personal: f32::from(passage.traits.own || is_fact),
             question: f32::from(found.entry.text.is_question),
-            opening: 1.0 / (1 + visible.index.threads.before(entry).take(OPENING).count()) as f32,
+            opening: 1.0 / (1 + visible.index.before(entry).take(OPENING).count()) as f32,
             first_uses: novelty.first_uses(in_words.slot),
             names: f32::from(passage.names.min(4)).ln_1p(),
             // The rest depend on the order, so ranking adds them.

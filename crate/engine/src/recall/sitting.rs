@@ -1,7 +1,6 @@
 //! Finds what "last time" means. A sitting is a run of one conversation's messages with no long pause in it.
 
 use foldhash::HashSet;
-use itertools::Itertools;
 
 use super::visible::Visible;
 use crate::ids::Seq;
@@ -17,17 +16,14 @@ const MOST_MESSAGES: usize = 600;
 /// The messages of the latest sitting before the present one.
 pub fn last_sitting(view: &View, visible: &Visible) -> HashSet<Seq> {
     // The query's own messages are hidden. They are wanted here, because they tell which sitting is the present one.
-    let own = view
-        .excluded
-        .iter()
-        .filter_map(|seq| view.index.get(*seq))
-        .filter(|entry| view.out_of_reach(entry).is_none());
-    let said = visible
-        .owners(&visible.slots)
-        .chain(own)
-        .filter(|entry| entry.role.is_some() && entry.at <= view.now);
-    let latest: Vec<_> =
-        said.sorted_by_cached_key(|entry| entry.moment()).rev().take(MOST_MESSAGES).collect();
+    let is_said = |seq: &Seq| {
+        (visible.has(*seq) || view.excluded.contains(seq))
+            && view.index.peek(*seq).is_some_and(|entry| {
+                entry.role.is_some() && entry.at <= view.now && view.out_of_reach(&entry).is_none()
+            })
+    };
+    let said = view.index.as_said().iter().rev().copied().filter(is_said);
+    let latest: Vec<_> = said.take(MOST_MESSAGES).filter_map(|seq| view.index.get(seq)).collect();
     let goes_on = |later: &&Entry, earlier: &&Entry| {
         later.conversation == earlier.conversation && later.at.0 - earlier.at.0 < LONG_PAUSE_MS
     };

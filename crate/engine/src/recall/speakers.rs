@@ -37,13 +37,13 @@ impl Speakers {
         };
         let mut sought = view.index.speakers.clone();
         sought.retain(|speaker| position(&terms(speaker)).is_some());
-        for entry in view.index.entries() {
+        let mut shows = view.sieve();
+        for seq in view.index.seqs() {
             if sought.is_empty() {
                 break;
             }
-            if let Some(speaker) =
-                entry.speaker.as_ref().filter(|name| sought.contains(*name) && view.shows(entry))
-            {
+            let speaker = view.index.entries.label(seq).and_then(|label| label.speaker.as_ref());
+            if let Some(speaker) = speaker.filter(|name| sought.contains(*name) && shows(&seq)) {
                 sought.remove(speaker);
                 let terms = terms(speaker);
                 named.extend(position(&terms).map(|position| NamedSpeaker {

@@ -1,5 +1,6 @@
 //! The standing part of a context: the instructions, needs and pinned entries of the profile, whatever the turn is.
 
+use itertools::Itertools;
 use ordered_float::OrderedFloat;
 
 use super::profile::statements::{Group, Statement, choose, statements};
@@ -8,6 +9,7 @@ use super::records::Records;
 use super::visible::Visible;
 use crate::error::Result;
 use crate::ids::Seq;
+use crate::index::entry::Passage;
 use crate::language;
 use crate::log::operation::ProfileMark;
 use crate::view::View;
@@ -45,11 +47,13 @@ pub async fn standing<'a>(
     recalled: &[Seq],
 ) -> Result<Standing<'a>> {
     let index = view.index;
-    let stands = |slot: &u32| GROUPS.iter().any(|group| group.chance(index.passage(*slot).says).is_some());
-    let slots: Vec<_> = visible.slots.iter().copied().filter(stands).collect();
-    let mut entries: Vec<_> = visible.owners(&slots).filter(|entry| entry.marks().is_empty()).collect();
-    entries.extend(index.marked.iter().filter_map(|seq| visible.get(*seq)));
-    let mut all = statements(&choose(entries, index, &GROUPS, MOST, priority), view, records).await?;
+    let stands = |passage: &&Passage| GROUPS.iter().any(|group| group.chance(passage.says).is_some());
+    let passages =
+        visible.slots.iter().map(|slot| index.passage(*slot)).filter(|passage| passage.says.is_read());
+    let owners = passages.filter(stands).filter_map(|passage| passage.record).dedup();
+    let mut seqs: Vec<_> = owners.filter(|seq| !index.marked.contains(seq)).collect();
+    seqs.extend(index.marked.iter().filter(|seq| visible.has(**seq)));
+    let mut all = statements(&choose(seqs, index, &GROUPS, MOST, priority), view, records).await?;
     all.retain(|said| said.mark.map_or(GROUPS.contains(&said.group), |mark| mark == ProfileMark::Pinned));
     all.retain(|said| said.group == Group::Instructions || !recalled.contains(&said.entry.seq));
     let elsewhere = all.extract_if(.., |said| elsewhere.contains(&said.text)).collect();

@@ -8,7 +8,7 @@ use crate::view::View;
 /// Above this many visible passages, a search no longer follows every faintly related word.
 const LARGE: usize = 4_096;
 
-/// The passages that a view shows. If no option can hide a [plain](Entry::is_plain) record, those are copied from the
+/// The passages that a view shows. If no option can hide a [plain](Index::plain) record, those are copied from the
 /// index at once.
 pub struct Mask {
     pub shown: Vec<bool>,
@@ -21,27 +21,34 @@ impl Mask {
     pub fn new(view: &View) -> Self {
         let index = view.index;
         let mut mask = Self { shown: index.plain.clone(), words: index.plain_words, others: Vec::new() };
-        let mut hide = |entry: &Entry| {
-            for slot in entry.text.slots.clone() {
-                if std::mem::take(&mut mask.shown[slot as usize]) {
-                    mask.words -= u64::from(index.passage(slot).words);
+        let (mut shows, mut hide) = (view.sieve(), |slot: Slot| {
+            if std::mem::take(&mut mask.shown[slot as usize]) {
+                mask.words -= u64::from(index.passage(slot).words);
+            }
+        });
+        if view.shows_plain() {
+            view.excluded.iter().flat_map(|seq| index.entries.slots(*seq)).for_each(hide);
+        } else {
+            let mut last = (None, false);
+            for (passage, slot) in
+                index.passages.iter().zip(0..).filter(|(_, slot)| index.plain[*slot as usize])
+            {
+                if passage.record != last.0 {
+                    last = (passage.record, passage.record.is_some_and(|seq| shows(&seq)));
+                }
+                if !last.1 {
+                    hide(slot);
                 }
             }
-        };
-        if view.shows_plain() {
-            view.excluded.iter().filter_map(|seq| index.get(*seq)).for_each(hide);
-        } else {
-            index.entries().filter(|entry| entry.is_plain() && !view.shows(entry)).for_each(&mut hide);
         }
-        let mut others: Vec<_> =
-            index.others.iter().filter_map(|seq| index.get(*seq)).filter(|it| view.shows(it)).collect();
-        others.sort_by_cached_key(|entry| entry.op);
-        for entry in others {
-            for slot in entry.text.slots.clone() {
-                mask.shown[slot as usize] = true;
-                mask.words += u64::from(index.passage(slot).words);
-                mask.others.push(slot);
-            }
+        let mut others: Vec<_> = index.others.iter().filter(shows).collect();
+        if !others.is_sorted_by_key(|seq| index.moment(*seq).1) {
+            others.sort_by_cached_key(|seq| index.moment(*seq).1);
+        }
+        for slot in others.into_iter().flat_map(|seq| index.entries.slots(seq)) {
+            mask.shown[slot as usize] = true;
+            mask.words += u64::from(index.passage(slot).words);
+            mask.others.push(slot);
         }
         mask
     }
@@ -61,7 +68,7 @@ impl<'a> Visible<'a> {
         let Mask { mut shown, words, others } = Mask::new(view);
         // An edited record's slots depend on when a handle learned of the edit.
         others.iter().for_each(|slot| shown[*slot as usize] = false);
-        let mut slots = view.index.order.of(&shown);
+        let mut slots = view.index.as_written(&shown);
         others.iter().for_each(|slot| shown[*slot as usize] = true);
         slots.extend_from_slice(&others);
         let mean_passage_length = (words as f32 / slots.len() as f32).max(1.0);
@@ -77,10 +84,16 @@ impl<'a> Visible<'a> {
         self.index.threads.id_limit() + 1
     }
 
+    pub fn has(&self, seq: Seq) -> bool {
+        let first = self.index.entries.cell(seq).map(|cell| cell.first_slot as usize);
+        // A record with no passage has the next one's slot.
+        first.is_some_and(|slot| {
+            self.shown.get(slot) == Some(&true) && self.index.passages[slot].record == Some(seq)
+        })
+    }
+
     pub fn get(&self, seq: Seq) -> Option<&'a Entry> {
-        let is_shown =
-            |entry: &&Entry| entry.text.slots.clone().next().is_some_and(|slot| self.shown[slot as usize]);
-        self.index.get(seq).filter(is_shown)
+        self.has(seq).then(|| self.index.get(seq))?
     }
 
     pub fn owner(&self, slot: Slot) -> Option<&'a Entry> {
@@ -97,6 +110,7 @@ impl<'a> Visible<'a> {
     /// The two messages before and the two after, the nearest first. A hidden one leaves a gap.
     pub fn neighbours(&self, entry: &Entry) -> [[Option<&'a Entry>; 2]; 2] {
         let two = |side: &mut dyn Iterator<Item = Seq>| [(); 2].map(|()| self.get(side.next()?));
-        [two(&mut self.index.threads.before(entry)), two(&mut self.index.threads.after(entry))]
+        let (mut before, mut after) = self.index.around(entry);
+        [two(&mut before), two(&mut after)]
     }
 }

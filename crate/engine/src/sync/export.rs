@@ -80,9 +80,9 @@ pub async fn export(
 pub fn page_of(index: &Index, seqs: &mut dyn Iterator<Item = Seq>) -> Vec<Seq> {
     let (mut page, mut bytes) = (Vec::new(), 0);
     while let Some(seq) = seqs.next().filter(|_| bytes < PAGE_BYTES) {
-        if let Some(entry) = index.get(seq) {
+        if let Some(outline) = index.entries.outline(seq) {
             page.push(seq);
-            bytes += entry.bytes as usize + entry.bytes_apart() as usize;
+            bytes += outline.size() as usize;
         }
     }
     page
@@ -105,7 +105,7 @@ async fn operations_page(replica: &mut Replica, position: &mut Position, lines: 
     let mut events = Events::after(*done, *revision, &replica.index);
     let page = page_of(&replica.index, &mut (*next_record..records_end).map(Seq));
     let after = page.last().map_or(records_end, |last| last.0 + 1);
-    let are_last = (after..records_end).all(|seq| replica.index.get(Seq(seq)).is_none());
+    let are_last = (after..records_end).all(|seq| !replica.index.has(Seq(seq)));
     let mut records = page.iter().copied().zip(replica.required_rows(&page).await?).peekable();
 
     while lines.len() < PAGE_BYTES && (are_last || records.peek().is_some()) {
@@ -204,7 +204,7 @@ struct Events {
 impl Events {
     fn after(done: EventKey, last_revision: u32, index: &Index) -> Self {
         let mut coming = BTreeSet::new();
-        for entry in index.entries() {
+        for entry in index.with_events() {
             for numbers in entry.numbers().iter().filter(|numbers| numbers.revisions[0] <= last_revision) {
                 let [first, last] =
                     [0, 1].map(|end| [numbers.revisions[end], numbers.changes[end], entry.seq.0]);

@@ -3,8 +3,7 @@
 use super::export::{Position, page_of};
 use crate::error::Result;
 use crate::ids::Seq;
-use crate::index::Replica;
-use crate::index::entry::Entry;
+use crate::index::{Index, Replica};
 use crate::record::Kind;
 use crate::record::history::Status;
 use crate::time::{Time, TimeZone};
@@ -14,13 +13,14 @@ use crate::working::blocks::Shelf;
 const PARTS: [&str; 5] = ["Conversations", "Facts", "Past facts", "Blocks", "Documents"];
 
 /// The conversation, block or document that a record is shown under, and its scope.
-fn place(entry: &Entry) -> (Option<&str>, Option<&str>) {
-    let name = match &entry.fact {
-        Some(fact) => fact.stored.line.as_ref().map(|line| line.block.as_str()),
-        None if entry.kind == Kind::Document => entry.places.first().map(|place| place.document.as_str()),
-        None => entry.conversation.as_deref(),
+fn place(index: &Index, seq: Seq) -> (Option<&str>, Option<&str>) {
+    let Some(label) = index.entries.label(seq) else { return (None, None) };
+    let name = match label.kind {
+        Kind::Message => label.conversation.as_deref(),
+        Kind::Document => index.get(seq).and_then(|entry| Some(entry.places.first()?.document.as_str())),
+        _ => index.fact(seq).and_then(|fact| Some(fact.stored.line.as_ref()?.block.as_str())),
     };
-    (entry.scope.as_deref(), name)
+    (label.scope.as_deref(), name)
 }
 
 /// Text that Markdown shows as it is, with `line_break` between its lines.
@@ -50,32 +50,38 @@ fn contents(replica: &Replica, end: u32) -> Result<Vec<(usize, Seq)>> {
     let (index, view) = (&replica.index, whole_view(replica)?);
     let mut began = vec![Time(i64::MAX); index.threads.id_limit()];
     let mut shown = Vec::new();
-    for entry in index.entries().filter(|entry| entry.seq.0 < end) {
-        if let Some(thread) = entry.thread {
-            began[thread as usize] = entry.sorts_at.min(began[thread as usize]);
+    for (seq, cell) in
+        index.seqs().filter_map(|seq| Some((seq, index.entries.cell(seq).filter(|_| seq.0 < end)?)))
+    {
+        if let Some(thread) = cell.thread() {
+            began[thread as usize] = cell.moment.0.min(began[thread as usize]);
         }
-        match (entry.kind, &entry.fact) {
-            (Kind::Message, _) => shown.push((0, entry)),
-            (Kind::Fact, Some(fact)) if fact.state.status == Status::Added => {
-                shown.push((1 + usize::from(view.has_ended(fact)), entry));
+        let part = match index.kind(seq) {
+            Some(Kind::Message) => Some(0),
+            Some(Kind::Fact) => {
+                let fact = index.fact(seq).filter(|fact| fact.state.status == Status::Added);
+                fact.map(|fact| 1 + usize::from(view.has_ended(fact)))
             }
-            (Kind::Document, _) => shown.push((4, entry)),
-            _ => {}
-        }
+            kind => (kind == Some(Kind::Document)).then_some(4),
+        };
+        shown.extend(part.map(|part| (part, seq)));
     }
     for shelf in Shelf::all(index, u32::MAX) {
-        shown.extend(shelf.lines.iter().filter_map(|seq| Some((3, index.get(*seq)?))));
+        shown.extend(shelf.lines.iter().map(|seq| (3, *seq)));
     }
-    shown.sort_by_cached_key(|&(part, entry)| {
-        let (conversation, within) = match (part, entry.thread, &entry.fact) {
-            (0, Some(thread), _) => (began[thread as usize].0, entry.sorts_at.0),
-            (1 | 2, _, Some(fact)) => (0, fact.stored.valid_from.0),
-            (4, ..) => (0, entry.places.first().map_or(0, |place| place.position as i64)),
+    shown.sort_by_cached_key(|&(part, seq)| {
+        let (sorts_at, op) = index.moment(seq);
+        let (conversation, within) = match (part, index.entries.cell(seq).and_then(|cell| cell.thread())) {
+            (0, Some(thread)) => (began[thread as usize].0, sorts_at.0),
+            (1 | 2, _) => (0, index.fact(seq).map_or(0, |fact| fact.stored.valid_from.0)),
+            (4, _) => {
+                (0, index.get(seq).and_then(|entry| entry.places.first()).map_or(0, |it| it.position as i64))
+            }
             _ => (0, 0),
         };
-        (part, conversation, place(entry), within, (part != 3).then_some(entry.op))
+        (part, conversation, place(index, seq), within, (part != 3).then_some(op))
     });
-    Ok(shown.into_iter().map(|(part, entry)| (part, entry.seq)).collect())
+    Ok(shown)
 }
 
 /// On the user's clock, to the minute.
@@ -100,11 +106,11 @@ pub async fn markdown_page(replica: &mut Replica, position: &mut Position, out: 
     for (n, (seq, record)) in (start..).zip(&records) {
         let Some(entry) = index.get(**seq) else { continue };
         let before = n.checked_sub(1).map(|n| contents[n]).filter(|before| before.0 == contents[n].0);
-        let (part, (scope, name)) = (contents[n].0, place(entry));
+        let (part, (scope, name)) = (contents[n].0, place(index, **seq));
         if before.is_none() {
             out.extend(["\n## ", PARTS[part], "\n"]);
         }
-        if before.and_then(|before| index.get(before.1)).map(place) != Some((scope, name)) {
+        if before.map(|before| place(index, before.1)) != Some((scope, name)) {
             // An imported conversation's id is seldom a name.
             let is_titled = part == 4 || part == 0 && record.metadata.contains_key("source");
             let title = record.metadata.get("title").and_then(|title| title.as_str()).filter(|_| is_titled);

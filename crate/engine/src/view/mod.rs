@@ -4,12 +4,14 @@
 
 pub mod filter;
 pub mod item;
+pub mod sieve;
 
 use std::ops::Range;
 
 use filter::{Field, Filter, FilterInput};
 use foldhash::HashSet;
 use itertools::Itertools;
+use sieve::{Reads, sieve};
 
 use crate::error::{Error, Result};
 use crate::ids::Seq;
@@ -142,7 +144,7 @@ impl<'a> View<'a> {
         self.filter.is_some() || self.options.kinds.is_some()
     }
 
-    /// Whether it shows every [plain](Entry::is_plain) record that is not excluded.
+    /// Whether it shows every [plain](Index::plain) record that is not excluded.
     pub fn shows_plain(&self) -> bool {
         let ViewOptions { kinds, up_to, .. } = self.options;
         kinds.is_none_or(|kinds| kinds.contains(&Kind::Message))
@@ -150,9 +152,21 @@ impl<'a> View<'a> {
             && (self.as_of.is_none() && self.known_at.is_none())
     }
 
-    /// The records that the read may return, in the order of writing.
-    pub fn entries(&self) -> impl Iterator<Item = &'a Entry> {
-        self.index.entries().filter(|entry| self.shows(entry))
+    /// [`Self::shows`] by number, for a walk over many records.
+    pub fn sieve(&self) -> impl FnMut(&Seq) -> bool {
+        let mut reads = Reads {
+            times: self.as_of.or(self.known_at).is_some(),
+            places: self.options.up_to.is_some(),
+            named: self.excluded.clone(),
+            any_id: false,
+        };
+        self.filter.iter().for_each(|filter| reads.add(filter, self.index));
+        sieve(self.index, reads, |entry| self.shows(entry))
+    }
+
+    /// The records that the read may return, in the order of arrival.
+    pub fn seqs(&self) -> impl Iterator<Item = Seq> {
+        self.index.seqs().filter(self.sieve())
     }
 
     pub fn shows(&self, entry: &Entry) -> bool {

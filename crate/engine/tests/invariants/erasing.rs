@@ -55,13 +55,19 @@ fn a_deleted_users_handle_writes_nothing_more() {
 }
 
 #[test]
-fn erasing_takes_the_segment_that_held_the_record_and_it_is_built_again() {
+fn erasing_takes_a_record_out_of_its_segment_which_is_built_again_only_when_a_tenth_has_gone() {
     let mut host = Host::open(&Shared::default(), json!({ "segmentSize": 40 }));
     let mut random = fastrand::Rng::with_seed(1);
     (0..90).for_each(|n| host.add(&n.to_string(), &sentence(&mut random)));
     host.idle();
     assert_eq!(host.ok("stats", json!({}))["segments"], 2);
-    host.ok("delete", json!({ "id": "3" }));
+    for id in ["3", "5", "6"] {
+        host.ok("delete", json!({ "id": id }));
+        // A segment that still named the record would not load.
+        assert_eq!(host.another().ok("stats", json!({}))["segments"], 2);
+        assert!(host.begin("graph").is_none());
+    }
+    host.ok("delete", json!({ "id": "7" }));
     assert_eq!(host.another().ok("stats", json!({}))["segments"], 1);
 
     let outdated = host.begin("graph").unwrap();

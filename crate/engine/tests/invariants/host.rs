@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use purrsist_engine::{Answer, Command, Engine, Error, MemoryStore, Output, Step, Store, build_graph};
+use purrsist_engine::{Answer, Command, Engine, Error, MemoryStore, Output, Step, Store, Write, build_graph};
 use serde_json::{Value, json};
 
 pub const DIMENSIONS: usize = 32;
@@ -13,11 +13,14 @@ pub struct Host {
     pub engine: Engine,
     pub store: Shared,
     pub now: i64,
+    /// How many values it has stored.
+    pub puts: usize,
+    dimensions: usize,
 }
 
-fn embed(texts: &Value) -> Vec<u8> {
+fn embed(texts: &Value, dimensions: usize) -> Vec<u8> {
     let vector = |text: &Value| {
-        let mut sum = [0.0f32; DIMENSIONS];
+        let mut sum = vec![0.0f32; dimensions];
         for word in text.as_str().unwrap().split_whitespace() {
             let mut random = fastrand::Rng::with_seed(xxhash_rust::xxh64::xxh64(word.as_bytes(), 0));
             sum.iter_mut().for_each(|value| *value += random.f32() - 0.5);
@@ -32,19 +35,23 @@ impl Host {
         Self::open(&Shared::default(), json!({}))
     }
 
-    pub fn open(store: &Shared, mut config: Value) -> Self {
+    pub fn open(store: &Shared, config: Value) -> Self {
+        Self::with_dimensions(store, config, DIMENSIONS)
+    }
+
+    pub fn with_dimensions(store: &Shared, mut config: Value, dimensions: usize) -> Self {
         thread_local!(static HANDLES: std::cell::Cell<u128> = const { std::cell::Cell::new(0) });
         config["embedder"] = true.into();
         let seed = HANDLES.replace(HANDLES.get() + 1).to_le_bytes();
         let engine = Engine::new(&config.to_string(), seed, Box::new(|_| 0)).unwrap();
-        let mut host = Self { engine, store: store.clone(), now: 1_780_000_000_000 };
-        host.ok("useEmbedder", json!({ "id": "hashed", "dimensions": DIMENSIONS }));
+        let mut host = Self { engine, store: store.clone(), now: 1_780_000_000_000, puts: 0, dimensions };
+        host.ok("useEmbedder", json!({ "id": "hashed", "dimensions": dimensions }));
         host
     }
 
     /// Another handle on the same store.
     pub fn another(&self) -> Self {
-        Self { now: self.now, ..Self::open(&self.store, json!({})) }
+        Self { now: self.now, ..Self::with_dimensions(&self.store, json!({}), self.dimensions) }
     }
 
     /// Runs a command. `before` sees each step first, and may answer it with an error.
@@ -67,7 +74,11 @@ impl Host {
                 (_, Some(error)) => Err(error),
                 (Step::Read(keys), _) => store.get(&keys).map(Answer::Values),
                 (Step::Scan(range), _) => store.scan(range).map(Answer::Entries),
-                (Step::Commit(batch), _) => store.commit(batch).map(Answer::Committed),
+                (Step::Commit(batch), _) => {
+                    self.puts +=
+                        batch.writes.iter().filter(|write| matches!(write, Write::Put { .. })).count();
+                    store.commit(batch).map(Answer::Committed)
+                }
             });
         }
     }
@@ -91,8 +102,12 @@ impl Host {
     pub fn search(&mut self, query: &str, options: Value) -> Value {
         let mut first = self.ok("search", json!({ "query": query, "options": options }));
         let Some(texts) = first.get_mut("need").map(|need| need["texts"].take()) else { return first };
-        self.call("search", json!({ "query": query, "options": options, "embedded": texts }), embed(&texts))
-            .unwrap()
+        self.call(
+            "search",
+            json!({ "query": query, "options": options, "embedded": texts }),
+            embed(&texts, self.dimensions),
+        )
+        .unwrap()
     }
 
     /// Pulls a job and performs it, but does not hand it back yet.
@@ -100,7 +115,7 @@ impl Host {
         let output = self.run_with("nextJob", &json!({ "lane": lane }), Vec::new(), |_| None).unwrap();
         let job: Value = serde_json::from_str(&output.json).unwrap();
         match job["status"].as_str().unwrap() {
-            "embed" => Some(embed(&job["texts"])),
+            "embed" => Some(embed(&job["texts"], self.dimensions)),
             "graph" => Some(build_graph(&output.data).unwrap()),
             _ => None,
         }

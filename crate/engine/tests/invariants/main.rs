@@ -11,5 +11,6 @@ mod native;
 mod numbers;
 mod ranking;
 mod relay;
+mod scale;
 mod snapshots;
 mod syncing;

@@ -67,9 +67,9 @@ fn a_memory_opens_from_snapshots_as_it_does_from_its_rows() {
         None
     };
     opened.run_with("open", &json!({}), Vec::new(), note).unwrap();
-    for table in [b'r', b'v'] {
+    for (table, covered) in [(b'r', 1_088u32), (b'v', 1_024)] {
         let first = scanned_from.iter().find(|key| key[0] == table).unwrap();
-        assert_eq!(first[1..5], 1_024u32.to_be_bytes());
+        assert_eq!(first[1..5], covered.to_be_bytes());
     }
     assert_eq!(all_that_can_be_seen(&mut opened), expected);
 
@@ -93,15 +93,36 @@ fn a_memory_opens_from_snapshots_as_it_does_from_its_rows() {
 }
 
 #[test]
-fn a_snapshot_of_words_goes_with_a_words_last_use() {
+fn words_share_rows_and_one_goes_with_its_last_use() {
     let mut host = Host::new();
     let word = |n: u32| format!("w{n:04}").chars().map(|c| (c as u8 % 26 + b'a') as char).collect::<String>();
     host.add("goes", "quagga");
+    host.idle();
     host.add("stays", &(0..1_100).map(word).collect::<Vec<_>>().join(" "));
     host.idle();
-    assert_eq!(keys(&host, b'W').len(), 1);
+    assert_eq!(keys(&host, b'w').len(), 2);
     host.another().ok("delete", json!({ "id": "goes" }));
     assert!(!host.store_holds("quagga"));
+    assert!(host.another().begin("embed").is_none(), "the other words keep their vectors");
+}
+
+#[test]
+fn short_snapshots_go_with_what_they_hold_and_give_way_to_a_long_one() {
+    let mut host = Host::new();
+    let add = |host: &mut Host, ids: std::ops::Range<u32>| {
+        let messages: Vec<_> = ids.map(|n| json!({ "id": n.to_string(), "content": "note" })).collect();
+        host.ok("add", json!({ "messages": messages }));
+        host.idle();
+    };
+    host.add("marked", "a quagga");
+    add(&mut host, 1..100);
+    assert_eq!(keys(&host, b'S').len(), 3);
+    host.another().ok("delete", json!({ "id": "marked" }));
+    assert!(!host.store_holds("quagga") && keys(&host, b'S').len() == 2);
+    assert_eq!(host.another().ids().len(), 99);
+    add(&mut host, 100..1_060);
+    assert_eq!([b'R', b'S'].map(|table| keys(&host, table).len()), [1, 1]);
+    assert_eq!(host.another().ids().len(), 1_059);
 }
 
 #[test]

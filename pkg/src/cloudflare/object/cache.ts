@@ -6,8 +6,8 @@
 import { MemoryError } from "../../error.js";
 import { pause } from "./pause.js";
 
-/** Besides these, an isolate's 128 MB hold the model, one command's scratch space and the JavaScript heap. */
-export const CACHE_BYTES = 28_000_000;
+/** All open memories together may take this much more than the largest that is allowed. */
+export const SPARE_BYTES = 2_000_000;
 /** What an open memory costs outside the engine. It also bounds their number. */
 const OVERHEAD_BYTES = 64_000;
 /** How long a caller waits for room before others must make way, and before giving up. */
@@ -29,6 +29,8 @@ export interface Need<Memory> {
   bytes: number;
   /** How much this use may add. */
   growth: number;
+  /** What all open memories may take together. */
+  room: number;
   by: "callers" | "jobs";
   open(): Memory;
 }
@@ -99,7 +101,7 @@ function makeRoom(need: Need<Cached>, overJobs: boolean): boolean {
   for (const [owner, { memory }] of entries) if (memory.freed) entries.delete(owner);
   const others = [...entries].filter(([owner]) => owner !== need.owner);
   const total = others.reduce((sum, [, entry]) => sum + weight(entry), 0);
-  let excess = Math.min(total, total + sizeFor(need) + OVERHEAD_BYTES - CACHE_BYTES);
+  let excess = Math.min(total, total + sizeFor(need) + OVERHEAD_BYTES - need.room);
   if (excess <= 0) return true;
 
   const now = Date.now();

@@ -6,8 +6,8 @@ import type { Stats } from "../../generated/types.js";
 import { Relay, type RelayLimits } from "../../sync/relay.js";
 import type { Env } from "../env.js";
 import { directoryOf, type Outcome, outcome } from "../stub.js";
-import { ADDS, full, grows, onlyRemoves, type Write } from "../writes.js";
-import { CACHE_BYTES, evict, type Need, withMemory } from "./cache.js";
+import { ADDS, full, fullness, grows, onlyRemoves, type Size, type Write } from "../writes.js";
+import { evict, type Need, SPARE_BYTES, withMemory } from "./cache.js";
 import { type Allowance, Counters, keepingCounters, type Spent } from "./counters.js";
 import { type Lane, runSlice, type Slice } from "./jobs.js";
 import { pause } from "./pause.js";
@@ -18,12 +18,14 @@ import { ObjectStore } from "./store.js";
 const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind", "clear", "rebuildFacts", "doctor"]);
 /** The room that is set aside for a write, for each character of its arguments. */
 const GROWTH = 8;
-/** The stored size is brought up to date in steps, to spare a row on most writes. */
-const SIZE_STEP = 250_000;
+/** The stored size is brought up to date only once it is off by this much, to spare a row on most calls. */
+const SIZE_STEP = 1_000_000;
 /** A burst of writes rings the alarm once. */
 const GATHER_MS = 100;
 const LONGEST_BACKOFF_MS = 3_600_000;
 const MINILM_DIMENSIONS = 384;
+/** In the index, a vector takes two bits a dimension. */
+const DIMENSIONS_IN_A_BYTE = 4;
 
 /** Bind it as `PURRSIST`. */
 export class PurrsistMemory extends DurableObject<Env> {
@@ -43,7 +45,9 @@ export class PurrsistMemory extends DurableObject<Env> {
         if (ADDS.has(op)) await this.#enlist(user);
         const result = await memory.connection.call(op, args);
         memory.erased ||= ERASES.has(op);
-        return result;
+        if (op !== "stats") return result;
+        const stats = JSON.parse(result) as Stats;
+        return JSON.stringify({ ...stats, fullness: fullness(this.#sizes(memory, stats)) });
       }),
     );
   }
@@ -110,33 +114,44 @@ export class PurrsistMemory extends DurableObject<Env> {
 
   async #use<Result>(by: Need<Resident>["by"], growth: number, use: (memory: Resident) => Promise<Result>) {
     const { storage } = this.ctx;
+    const room = this.#settings.maxIndexBytes + SPARE_BYTES;
     const need: Need<Resident> = {
       owner: this.#owner,
       bytes: storage.kv.get<number>("size") ?? 0,
-      growth: Math.min(growth, CACHE_BYTES),
+      growth: Math.min(growth, room),
+      room,
       by,
       open: () => new Resident(storage, this.env, this.#settings, () => this.#wakeIn(GATHER_MS)),
     };
     return withMemory(need, async (memory) => {
       const result = await use(memory);
-      const size = Math.round(memory.bytes / SIZE_STEP) * SIZE_STEP;
-      if (!memory.freed && size !== (storage.kv.get("size") ?? 0)) storage.kv.put("size", size);
+      const isOff = Math.abs(memory.bytes - (storage.kv.get<number>("size") ?? 0)) > SIZE_STEP;
+      if (isOff && !memory.freed) storage.kv.put("size", memory.bytes);
       return result;
     });
   }
 
-  /** A memory's size is its index, with the vectors that are still to come, or its records if they are larger. */
-  async #refuseIfFull(memory: Resident): Promise<void> {
-    const { maxBytes, settings } = this.#settings;
+  /** The index counts with the vectors that are still to come. */
+  #sizes(memory: Resident, { bytes, passages, vectors }: Stats): Size[] {
+    const { maxBytes, maxIndexBytes, settings } = this.#settings;
     const { embedder } = settings;
-    const { bytes, passages, vectors } = await memory.parts.engine.ask<Stats>("stats");
     const dimensions = typeof embedder === "object" && "id" in embedder ? embedder.dimensions : MINILM_DIMENSIONS;
-    if (Math.max(bytes, memory.bytes + (embedder ? (passages - vectors) * dimensions : 0)) < maxBytes) return;
+    const coming = embedder ? ((passages - vectors) * dimensions) / DIMENSIONS_IN_A_BYTE : 0;
+    return [
+      { bytes, most: maxBytes },
+      { bytes: memory.bytes + coming, most: Math.min(maxBytes, maxIndexBytes) },
+    ];
+  }
+
+  async #refuseIfFull(memory: Resident): Promise<void> {
+    const sizes = this.#sizes(memory, await memory.parts.engine.ask<Stats>("stats"));
+    const reached = sizes.find(({ bytes, most }) => bytes >= most);
+    if (!reached) return;
     if (memory.erased) {
       evict(this.#owner);
       throw new MemoryError("closed", "The memory is being weighed again. Try again.");
     }
-    throw full(maxBytes);
+    throw full(reached.most);
   }
 
   /** Before the first write, so that no user has records and is not listed. */

@@ -1,5 +1,7 @@
 // One user's engine while it is in the isolate's memory, and how much of that it takes.
 
+/// <reference lib="es2024.arraybuffer" />
+
 import { heapBytes, initSync } from "../../../wasm/engine.js";
 import engineModule from "../../../wasm/engine_bg.wasm";
 import type { PlainError } from "../../error.js";
@@ -16,8 +18,28 @@ import type { ObjectSettings } from "./settings.js";
 import type { State } from "./state.js";
 import { ObjectStore } from "./store.js";
 
+/**
+ * An object is the only handle on its store. It has no thread on which to build HNSW. A reply is held several times
+ * over on its way out, as rows, as JSON in the engine and as text in two heaps.
+ */
+const IN_AN_OBJECT = { alone: true, vectorIndex: "scan", cacheBytes: 1_000_000, replyBytes: 4 << 20 };
+
+const LARGE_VALUE = 4096;
+
 const nothing = async () => {};
 const zones = new Map<string | undefined, ReturnType<typeof zoneOffsets>>();
+
+interface Reply {
+  values?: (Uint8Array | undefined)[];
+  entries?: [Uint8Array, Uint8Array][];
+}
+
+/** Frees what the engine has copied. V8 would let tens of megabytes of such buffers lie before it collects any. */
+function release({ values = [], entries = [] }: Reply): void {
+  for (const value of [...values, ...entries.map((entry) => entry[1])]) {
+    if (value && value.length > LARGE_VALUE) (value.buffer as ArrayBuffer).transfer(0);
+  }
+}
 
 export const loadEngine = (): void => void initSync({ module: engineModule });
 
@@ -35,10 +57,15 @@ export class Resident {
     loadEngine();
     const { timeZone, embedder, llm } = settings;
     if (!zones.has(timeZone)) zones.set(timeZone, zoneOffsets(timeZone));
-    this.#handle = this.#weigh(() => newHandle({ embedder: embedder !== false, llm }, zones.get(timeZone)!));
+    const config = { embedder: embedder !== false, llm, ...IN_AN_OBJECT };
+    this.#handle = this.#weigh(() => newHandle(config, zones.get(timeZone)!));
     const handle: Handle = {
       start: (...args) => this.#step((open) => open.start(...args)),
-      resume: (reply) => this.#step((open) => open.resume(reply)),
+      resume: (reply: Reply) => {
+        const step = this.#step((open) => open.resume(reply));
+        release(reply);
+        return step;
+      },
       free: () => this.free(),
     };
     this.connection = new LocalConnection({

@@ -10,14 +10,17 @@ import { openAiEmbedder, workersAiEmbedder } from "./embedders.js";
 
 type Variable = Extract<keyof Env, `PURRSIST_${string}`>;
 
-/** It must fit the cache. `npm run bench:worker` measures the isolate's peak with a memory of this size. */
-const MAX_MEMORY_BYTES = 24_000_000;
+/** A tenth of what a Durable Object can store. */
+const MAX_MEMORY_BYTES = 1_000_000_000;
+/** What the isolate's 128 MB leave beside the built-in model, and beside a converted one. `npm run bench:worker` measures the peak. */
+const MAX_INDEX_BYTES = { minilm: 44_000_000, converted: 24_000_000 };
 
 export interface ObjectSettings {
   options: OpenOptions;
   settings: Settings;
   parts: AppParts;
   maxBytes: number;
+  maxIndexBytes: number;
 }
 
 /** The engine's wasm must be loaded. `maxBytes` is the default size of a memory. */
@@ -26,7 +29,14 @@ export function readSettings(env: Env, maxBytes = MAX_MEMORY_BYTES): ObjectSetti
   blame("PURRSIST_TIME_ZONE", () => zoneOffsets(timeZone));
   const options = { embedder: embedder(env), llm: llm(env), consolidate: consolidate(env), timeZone } as OpenOptions;
   const [settings, parts] = parseOpenOptions(options);
-  return { options, settings, parts, maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", maxBytes) };
+  const isConverted = options.embedder !== "minilm" && options.embedder !== false && !parts.embedder;
+  return {
+    options,
+    settings,
+    parts,
+    maxBytes: count(env, "PURRSIST_MAX_MEMORY_BYTES", maxBytes),
+    maxIndexBytes: count(env, "PURRSIST_MAX_INDEX_BYTES", MAX_INDEX_BYTES[isConverted ? "converted" : "minilm"]),
+  };
 }
 
 function embedder(env: Env): Embedder | ModelSource | false {

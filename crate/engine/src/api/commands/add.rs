@@ -164,11 +164,11 @@ pub fn put_messages(index: &Index, records: Vec<Record>, transaction: &mut Trans
 
 /// The exchange that a reply with no conversation continues.
 fn open_exchange(index: &Index, reply: &Record) -> Option<OpId> {
-    let last = index.entries().rfind(|entry| entry.role.is_some())?;
+    let last = index.peek_all().rfind(|entry| entry.role.is_some())?;
     let continues = reply.message()?.role != Role::User
         && last.scope.as_deref() == reply.scope.as_deref()
         && (0..=EXCHANGE_GAP_MS).contains(&(index.sorts_at(reply).0 - last.sorts_at.0));
-    index.threads.exchange(last).filter(|_| continues)
+    index.threads.exchange(&last).filter(|_| continues)
 }
 
 /// The time is not compared: a retry that gives none has a later one.

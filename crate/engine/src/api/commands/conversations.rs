@@ -6,6 +6,7 @@ use macro_rules_attribute::apply;
 
 use crate::error::Result;
 use crate::index::Replica;
+use crate::index::packed::Outline;
 use crate::view::{read_options, view_of};
 
 read_options! {
@@ -28,11 +29,13 @@ pub fn conversations(replica: &Replica, options: Option<ConversationsOptions>) -
     let mut view = view_of(replica, options.view())?;
     view.instructions = true;
     let mut spans = BTreeMap::new();
-    for entry in view.entries().filter(|entry| entry.role.is_some()) {
-        let Some(id) = entry.conversation.as_deref() else { continue };
-        let (count, first, last) =
-            spans.entry((id, entry.scope.as_deref())).or_insert((0, entry.at, entry.at));
-        (*count, *first, *last) = (*count + 1, entry.at.min(*first), entry.at.max(*last));
+    let entries = &replica.index.entries;
+    for (label, Outline { at, .. }) in
+        view.seqs().filter_map(|seq| entries.label(seq).zip(entries.outline(seq)))
+    {
+        let Some(id) = label.conversation.as_deref().filter(|_| label.role.is_some()) else { continue };
+        let (count, first, last) = spans.entry((id, label.scope.as_deref())).or_insert((0, at, at));
+        (*count, *first, *last) = (*count + 1, at.min(*first), at.max(*last));
     }
     let mut all: Vec<_> = spans
         .into_iter()

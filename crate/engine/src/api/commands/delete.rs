@@ -14,6 +14,7 @@ use crate::index::Replica;
 use crate::index::entry::Entry;
 use crate::record::Kind;
 use crate::view::filter::{Filter, FilterInput};
+use crate::view::sieve::{Reads, sieve};
 use crate::view::{matches_through, whole_view};
 
 #[apply(input)]
@@ -71,7 +72,7 @@ pub async fn rewind(replica: &mut Replica, id: String, options: Option<EraseOpti
     if entry.role.is_none() {
         return Err(Error::invalid("Only a message can be rewound to. To erase a fact, call `delete`."));
     }
-    let chosen = replica.index.threads.after(entry).chain([entry.seq]).collect();
+    let chosen = replica.index.after(entry).chain([entry.seq]).collect();
     let follows = |other: &Entry| {
         other.role.is_some()
             && (&other.conversation, &other.scope) == (&entry.conversation, &entry.scope)
@@ -97,9 +98,10 @@ pub async fn forget(
 ) -> Result<Erased> {
     let filter = Filter::parse(&filter, &*replica.zone)?;
     filter.refuse_empty_parts()?;
-    let said = replica.index.entries().filter(|entry| entry.fact.is_none() && filter.matches(entry, entry));
-    let mut chosen = BTreeSet::new();
-    chosen.extend(said.map(|entry| entry.seq));
+    let (index, mut reads, mut chosen) = (&replica.index, Reads::default(), BTreeSet::new());
+    reads.add(&filter, index);
+    let is_chosen = sieve(index, reads, |entry| entry.fact.is_none() && filter.matches(entry, entry));
+    chosen.extend(index.seqs().filter(is_chosen));
     let view = whole_view(replica)?;
     for (entry, fact) in replica.index.fact_entries() {
         // A fact that loses only some of its sources still has the others' word for it.

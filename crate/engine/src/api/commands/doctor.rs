@@ -59,7 +59,7 @@ const PARTS: [(StorePart, &[Table], &str); 6] = [
     ),
     (
         StorePart::Indexes,
-        &[Table::Hnsw, Table::RecordSnapshot, Table::VectorsSnapshot, Table::WordSnapshot, Table::Log],
+        &[Table::Hnsw, Table::RecordSnapshot, Table::TailSnapshot, Table::VectorsSnapshot, Table::Log],
         "Snapshots or indexes are damaged. A repair has them made again.",
     ),
     (
@@ -206,7 +206,7 @@ async fn repair(replica: &mut Replica, damaged: &[Row], discards: bool) -> Resul
         if row.0 == Table::Record {
             transaction.parts_of.extend(discards.then_some(row.1));
             transaction.remove(Row(Table::Vectors, row.1));
-            snapshot::covering(row, &replica.log.head).into_iter().for_each(|row| transaction.remove(row));
+            snapshot::covering(row, &replica.log.head).for_each(|row| transaction.remove(row));
         }
     }
     replica.commit(transaction).await?;
@@ -215,8 +215,7 @@ async fn repair(replica: &mut Replica, damaged: &[Row], discards: bool) -> Resul
         replica.catch_up().await?;
         let mut transaction = replica.transaction();
         transaction.erases = true;
-        let unused = replica.index.vocabulary.rows_without(&|_| true);
-        unused.into_iter().for_each(|row| transaction.remove(Row(Table::Word, row)));
+        replica.index.erase_words(&|_| true, &mut transaction);
         replica.commit(transaction).await?;
     }
     Ok(())

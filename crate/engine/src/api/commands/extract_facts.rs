@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::facts::estimate::estimate;
 use crate::facts::settings::Settings;
 use crate::index::Replica;
+use crate::index::entry::Entry;
 use crate::limits;
 use crate::log::operation::Effect;
 use crate::view::filter::{Filter, FilterInput};
@@ -37,11 +38,11 @@ pub async fn extract_facts(
     let ExtractOptions { filter, dry_run } = options.unwrap_or_default();
     let filter = filter.map(|filter| Filter::parse(&filter, &*replica.zone)).transpose()?;
     filter.iter().try_for_each(Filter::refuse_empty_parts)?;
-    let deferred = replica.index.entries().filter(|entry| entry.deferred);
-    let chosen: Vec<_> =
-        deferred.filter(|entry| filter.as_ref().is_none_or(|filter| filter.matches(entry, entry))).collect();
-    let (calls, tokens) = estimate(&replica.index, &chosen, llm);
-    let seqs: Vec<_> = chosen.iter().map(|entry| entry.seq).collect();
+    let is_chosen =
+        |entry: &Entry| entry.deferred && filter.as_ref().is_none_or(|filter| filter.matches(entry, entry));
+    let seqs: Vec<_> =
+        replica.index.peek_all().filter(|entry| is_chosen(entry)).map(|entry| entry.seq).collect();
+    let (calls, tokens) = estimate(&replica.index, &seqs, llm);
     for seqs in seqs.chunks(limits::MESSAGES.most).filter(|_| dry_run != Some(true)) {
         let mut transaction = replica.transaction();
         seqs.iter().for_each(|seq| transaction.amend(&replica.index, *seq, Effect::Release));

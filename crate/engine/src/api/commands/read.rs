@@ -1,12 +1,11 @@
 //! `get`, `around` and `list`.
 
-use itertools::Itertools;
+use itertools::Either;
 use macro_rules_attribute::apply;
 
 use crate::error::{Code, Error, Result};
 use crate::ids::Seq;
 use crate::index::Replica;
-use crate::index::entry::Entry;
 use crate::limits;
 use crate::limits::check_limit;
 use crate::record::Moment;
@@ -72,15 +71,16 @@ pub async fn around(replica: &Replica, id: String, options: Option<AroundOptions
     let options = options.unwrap_or_default();
     let [before, after] = [options.before, options.after].map(|count| count.unwrap_or(2));
     limits::RESULTS.check(before.saturating_add(after))?;
-    let (view, threads) = (view_of(replica, options.view())?, &replica.index.threads);
+    let view = view_of(replica, options.view())?;
     let Some(entry) = replica.index.find(&id).filter(|entry| view.shows(entry)) else {
         return Err(Error::new(Code::NotFound, "There is no record with that id. It may have been erased."));
     };
-    let is_shown = |seq: &Seq| replica.index.get(*seq).is_some_and(|near| view.shows(near));
-    let mut seqs: Vec<_> = threads.before(entry).filter(is_shown).take(before).collect();
+    let (earlier, later) = replica.index.around(entry);
+    let mut seqs: Vec<_> = earlier.filter(view.sieve()).take(before).collect();
     seqs.reverse();
     seqs.push(entry.seq);
-    seqs.extend(threads.after(entry).filter(is_shown).take(after));
+    seqs.extend(later.filter(view.sieve()).take(after));
+    replica.check_fit(&seqs)?;
     let records = replica.whole_records(&seqs).await?;
     Ok(records.into_iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect())
 }
@@ -92,21 +92,30 @@ pub async fn list(replica: &Replica, options: Option<ListOptions>) -> Result<Pag
     let mut view = view_of(replica, options.view())?;
     view.instructions = true;
 
-    let order = |a: &Moment, b: &Moment| if options.order == Some(Order::Desc) { b.cmp(a) } else { a.cmp(b) };
-    let follows = |entry: &&Entry| after.is_none_or(|after| order(&entry.moment(), &after).is_gt());
-    let keys: Vec<_> = view.entries().filter(follows).map(|entry| (entry.moment(), entry.seq)).collect();
-    let (total, offset) = (keys.len(), options.offset.unwrap_or(0).min(keys.len()));
-    let more = total > offset + limit;
-    let keys: Vec<_> = keys
-        .into_iter()
-        .k_smallest_relaxed_by(offset + limit, |a, b| order(&a.0, &b.0))
-        .skip(offset)
-        .collect();
+    let (index, all) = (&replica.index, replica.index.as_said());
+    let rest = if options.order == Some(Order::Desc) {
+        let end = after.map_or(all.len(), |after| all.partition_point(|seq| index.moment(*seq) < after));
+        Either::Left(all[..end].iter().rev())
+    } else {
+        let start = after.map_or(0, |after| all.partition_point(|seq| index.moment(*seq) <= after));
+        Either::Right(all[start..].iter())
+    };
+    let total = options.offset.map(|_| rest.clone().copied().filter(view.sieve()).count());
+    let shown = rest.copied().filter(view.sieve()).skip(options.offset.unwrap_or(0));
+    let mut seqs: Vec<_> = shown.take(limit + 1).collect();
+    let found = seqs.len();
+    seqs.truncate(limit);
+    // A numbered page cannot be shorter, because the next would begin after a gap.
+    match options.offset {
+        Some(_) => replica.check_fit(&seqs)?,
+        None => seqs.truncate(replica.fitting(&seqs, true)),
+    }
 
-    let records = replica.whole_records(&keys.iter().map(|key| key.1).collect::<Vec<_>>()).await?;
+    let records = replica.whole_records(&seqs).await?;
+    let last = seqs.last().filter(|_| found > seqs.len()).map(|seq| index.moment(*seq));
     Ok(Page {
         items: records.into_iter().map(|(entry, record)| Item::with_content(&view, entry, record)).collect(),
-        cursor: keys.last().filter(|_| more).map(|((at, op), _)| format!("{}_{op}", at.0)),
-        total: options.offset.map(|_| total),
+        cursor: last.map(|(at, op)| format!("{}_{op}", at.0)),
+        total,
     })
 }

@@ -40,7 +40,7 @@ pub async fn revert(replica: &mut Replica, options: Option<RevertOptions>) -> Re
             || since.is_some_and(|since| numbers.revisions[1] > since)
     };
     let only = id.map(|id| replica.entry(&id).map(|entry| entry.seq)).transpose()?;
-    let changed = replica.index.entries().filter(|entry| entry.numbers().iter().any(may_have));
+    let changed = replica.index.with_events().filter(|entry| entry.numbers().iter().any(may_have));
     let seqs: Vec<_> =
         changed.map(|entry| entry.seq).filter(|seq| only.is_none_or(|only| only == *seq)).collect();
 

@@ -59,7 +59,7 @@ pub async fn erase_unfounded(replica: &mut Replica) -> Result<()> {
     let (index, mut erasure) = (&replica.index, Erasure::default());
     let Some(known) = &index.erasures else { return Ok(()) };
     let is_absent = |seq: &Seq| index.get(*seq).is_none();
-    let copies = index.entries().filter(|entry| known.erased_since(Key::of(&entry.id), entry.op));
+    let copies = index.peek_all().filter(|entry| known.erased_since(Key::of(&entry.id), entry.op));
     erasure.chosen.extend(copies.map(|entry| entry.seq));
 
     for (row, op, receipt) in index.receipts.from(0).filter(|(.., receipt)| !receipt.is_import_lock()) {

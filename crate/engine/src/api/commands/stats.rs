@@ -64,38 +64,33 @@ pub struct CurrentError {
 
 pub fn stats(replica: &Replica, embedder: &Embedding, llm: Option<&Settings>) -> Stats {
     let index = &replica.index;
-    let messages = || index.entries().filter(|entry| entry.kind == Kind::Message);
+    let labels = |kind: Kind| index.entries.labels.all().filter(move |label| label.kind == kind);
     let facts = || {
         let facts = index.fact_entries().filter(|(entry, _)| entry.kind == Kind::Fact);
         facts.map(|(_, fact)| fact).filter(|fact| fact.state.status == Status::Added)
     };
     let has_ended = |fact: &FactEntry| fact.state.end.is_some() || fact.has_expired(replica.now);
-    let passages = || index.passages.iter().filter(|passage| passage.record.is_some());
-    let vectors = index.vectors.count();
+    let vectors = index.codes.count();
     let dimensions = replica.log.head.model.as_ref().map_or(0, |model| model.dimensions);
-    let names: foldhash::HashSet<_> =
-        messages().filter_map(|entry| Some((entry.conversation.as_ref()?, &entry.scope))).collect();
+    let names: foldhash::HashSet<_> = labels(Kind::Message)
+        .filter_map(|label| Some((label.conversation.as_ref()?, &label.scope)))
+        .collect();
     let failures: Vec<_> = index.receipts.iter().filter_map(|(_, call)| call.failure.as_ref()).collect();
     Stats {
-        messages: messages().count(),
+        messages: labels(Kind::Message).map(|label| label.uses).sum(),
         facts: facts().filter(|fact| !has_ended(fact)).count(),
         ended_facts: facts().filter(|fact| has_ended(fact)).count(),
         conversations: names.len(),
-        documents: index.entries().filter(|entry| entry.kind == Kind::Document).count(),
-        passages: passages().count(),
+        documents: labels(Kind::Document).map(|label| label.uses).sum(),
+        passages: index.live_passages,
         vectors,
         segments: index.segments.len(),
-        bytes: index
-            .entries()
-            .map(|entry| u64::from(entry.bytes) + u64::from(entry.bytes_apart()))
-            .sum::<u64>()
-            + vectors as u64 * dimensions as u64,
+        bytes: index.bytes + vectors as u64 * dimensions as u64,
         revision: replica.log.head.revision,
         model: replica.log.head.model.as_ref().map(|model| model.id.clone()),
         pending: PendingWork {
             embed: unembedded_count(replica, embedder),
-            llm: llm
-                .map_or_else(|| index.receipts.waiting_again().count(), |_| pending_llm_count(index, llm)),
+            llm: llm.map_or_else(|| index.receipts.waiting_again(), |_| pending_llm_count(index, llm)),
         },
         failed: failures.len(),
         llm: replica.log.head.usage.total.clone(),

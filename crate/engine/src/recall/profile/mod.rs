@@ -66,7 +66,7 @@ pub async fn profile(replica: &Replica, options: Option<ProfileOptions>) -> Resu
     let options = options.unwrap_or_default();
     let (limit, view) = (check_limit(options.limit, 100)?, view_of(replica, options.view())?);
     // A record that is chosen as a circumstance may turn out to be in any group.
-    let chosen = choose(view.entries().collect(), view.index, &Group::ALL, limit * 2, by_lateness);
+    let chosen = choose(view.seqs().collect(), view.index, &Group::ALL, limit * 2, by_lateness);
     let mut all = statements(&chosen, &view, &mut Records::new(replica)).await?;
     all.retain(|said| said.mark != Some(ProfileMark::Dismissed) || options.dismissed == Some(true));
     let [instructions, needs, tastes, circumstances] = Group::ALL.map(|group| {

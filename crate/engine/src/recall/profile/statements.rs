@@ -53,8 +53,12 @@ impl Group {
         (chance >= enough).then_some(chance)
     }
 
-    fn chance_in(self, entry: &Entry, index: &Index) -> Option<f32> {
-        entry.text.slots.clone().filter_map(|slot| self.chance(index.passage(slot).says)).reduce(f32::max)
+    /// Every fact is part of the profile, if only as a circumstance.
+    fn chance_in(self, seq: Seq, index: &Index) -> Option<f32> {
+        if self == Self::Circumstances && index.kind(seq) == Some(Kind::Fact) {
+            return Some(1.0);
+        }
+        index.entries.slots(seq).filter_map(|slot| self.chance(index.passage(slot).says)).reduce(f32::max)
     }
 }
 
@@ -105,39 +109,43 @@ fn wording(sentence: &str) -> u64 {
 /// The records to read for up to `most` statements of each group, and all about which the user has decided.
 /// `preference` orders them, from a record's probability and the number of later ones.
 pub fn choose<'a>(
-    mut entries: Vec<&'a Entry>,
-    index: &Index,
+    mut seqs: Vec<Seq>,
+    index: &'a Index,
     groups: &[Group],
     most: usize,
     preference: fn(f32, usize) -> f32,
 ) -> Vec<&'a Entry> {
-    entries.retain(|entry| matches!(entry.kind, Kind::Message | Kind::Fact));
-    entries.sort_by_cached_key(|entry| entry.moment());
-    entries.reverse();
-    let mut chosen: HashSet<_> =
-        entries.iter().filter(|entry| !entry.marks().is_empty()).map(|entry| entry.seq).collect();
+    let is_in_group = |seq: Seq| {
+        let may_be =
+            index.entries.label(seq).is_some_and(|label| label.speaker.is_some() || label.role.is_none());
+        may_be && index.peek(seq).is_some_and(|entry| index.is_in_group(&entry))
+    };
+    seqs.retain(|seq| {
+        matches!(index.kind(*seq), Some(Kind::Message | Kind::Fact))
+            && (index.marked.contains(seq)
+                || groups.iter().any(|group| group.chance_in(*seq, index).is_some()))
+    });
+    seqs.sort_by_cached_key(|seq| index.moment(*seq));
+    seqs.reverse();
+    let mut chosen: HashSet<_> = seqs.iter().copied().filter(|seq| index.marked.contains(seq)).collect();
     for group in groups {
-        // Every fact is part of the profile, if only as a circumstance.
-        let as_fact =
-            |entry: &Entry| (entry.kind == Kind::Fact && *group == Group::Circumstances).then_some(1.0);
-        let fitting = entries
-            .iter()
-            .filter_map(|entry| Some((as_fact(entry).or(group.chance_in(entry, index))?, *entry)));
-        let fitting = fitting.filter(|(_, entry)| !index.is_in_group(entry));
+        let fitting = seqs.iter().filter_map(|seq| Some((group.chance_in(*seq, index)?, *seq)));
+        let fitting = fitting.filter(|(_, seq)| !is_in_group(*seq));
         let mut scored: Vec<_> =
-            fitting.enumerate().map(|(later, (chance, entry))| (preference(chance, later), entry)).collect();
+            fitting.enumerate().map(|(later, (chance, seq))| (preference(chance, later), seq)).collect();
         scored.sort_by_cached_key(|(score, _)| OrderedFloat(-score));
         let mut copies: HashMap<u64, usize> = HashMap::default();
-        for (_, entry) in scored {
-            if copies.len() < most || copies.contains_key(&entry.text.hash) {
-                let count = copies.entry(entry.text.hash).or_default();
+        for (seq, text) in
+            scored.iter().filter_map(|(_, seq)| Some((*seq, index.entries.outline(*seq)?.hash)))
+        {
+            if copies.len() < most || copies.contains_key(&text) {
+                let count = copies.entry(text).or_default();
                 *count += 1;
-                chosen.extend((*count <= MOST_COPIES).then_some(entry.seq));
+                chosen.extend((*count <= MOST_COPIES).then_some(seq));
             }
         }
     }
-    entries.retain(|entry| chosen.contains(&entry.seq));
-    entries
+    seqs.into_iter().filter(|seq| chosen.contains(seq)).filter_map(|seq| index.get(seq)).collect()
 }
 
 /// The statements of the records that [`choose`] gave, the latest first. Dismissed ones are among them.

@@ -86,7 +86,7 @@ struct Asked {
 pub fn unsent(replica: &Replica) -> usize {
     match replica.log.tracking_key().and(replica.log.head.sync.as_ref()) {
         Some(state) => state.unsent,
-        None => replica.index.entries().count().max(replica.log.head.sync.iter().count()),
+        None => replica.index.entries.count().max(replica.log.head.sync.iter().count()),
     }
 }
 

@@ -28,9 +28,8 @@ pub fn was_moved(fact: &FactEntry) -> bool {
 /// are ignored. It is never earlier than the line itself.
 fn last_used(index: &Index, line: &Record) -> Time {
     let uses = |stem: &String| {
-        let postings = index.vocabulary.forms(stem).flat_map(|word| word.postings.iter());
         let (mut count, mut latest) = (0, line.at);
-        for entry in postings.filter_map(|posting| index.get(index.passage(posting.slot).record?)) {
+        for entry in index.having(stem).filter_map(|seq| index.peek(seq)) {
             if entry.role.is_some() && entry.scope.as_deref() == line.scope.as_deref() {
                 (count, latest) = (count + 1, latest.max(entry.at));
             }

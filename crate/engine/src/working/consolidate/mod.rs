@@ -90,7 +90,8 @@ pub async fn consolidate_if_idle(replica: &mut Replica, idle_ms: u32, closing: b
     if closing && had_pause(&replica.index, replica.log.head.consolidated, idle_ms) {
         consolidate(replica, None).await?;
     }
-    let last = replica.index.entries().next_back().filter(|last| last.seq.0 >= replica.log.head.consolidated);
+    let last =
+        replica.index.peek_all().next_back().filter(|last| last.seq.0 >= replica.log.head.consolidated);
     let Some(idle_for) = last.map(|last| replica.now.0.saturating_sub(last.known_at.0)) else {
         return Ok(Due { ms: None });
     };
@@ -103,7 +104,7 @@ pub async fn consolidate_if_idle(replica: &mut Replica, idle_ms: u32, closing: b
 
 /// Whether any two consecutive records, from `first_seq` on, were stored at least `ms` apart.
 fn had_pause(index: &Index, first_seq: u32, ms: u32) -> bool {
-    let latest_first = || index.entries().rev().take_while(|entry| entry.seq.0 >= first_seq);
+    let latest_first = || index.peek_all().rev().take_while(|entry| entry.seq.0 >= first_seq);
     let mut pairs = latest_first().zip(latest_first().skip(1));
     pairs.any(|(later, earlier)| later.known_at.0 - earlier.known_at.0 >= i64::from(ms))
 }
@@ -121,7 +122,7 @@ async fn condense_summaries(
     for from in firsts.iter().map(|first| first.seq).collect::<Vec<_>>() {
         let index = &replica.index;
         let Some(first) = index.get(from) else { continue };
-        let messages: Vec<Seq> = [from].into_iter().chain(index.threads.after(first)).collect();
+        let messages: Vec<Seq> = [from].into_iter().chain(index.after(first)).collect();
         let (mut older, _) = chains.along(index, &messages);
         older.pop();
         let was_reverted =

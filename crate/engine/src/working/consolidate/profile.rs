@@ -2,6 +2,7 @@
 //! message, so it is erased with that.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use macro_rules_attribute::apply;
 
@@ -89,19 +90,20 @@ fn importance(said: &Statement) -> impl Ord + use<> {
 /// For each scope, the lines that its block may have, the best first, each with its record.
 async fn candidates(replica: &Replica, merged: &[Seq]) -> Result<Vec<(Option<String>, Vec<(Seq, String)>)>> {
     let view = view_of(replica, ViewOptions { all_scopes: true, ..ViewOptions::default() })?;
-    let mut everything: Vec<_> = view.index.entries().collect();
-    everything.sort_by_cached_key(|entry| entry.scope.as_deref());
+    let mut scopes: BTreeMap<Option<&str>, Vec<Seq>> = BTreeMap::new();
+    let mut shows = view.sieve();
+    for (seq, label) in view.index.seqs().filter_map(|seq| Some((seq, view.index.entries.label(seq)?))) {
+        scopes.entry(label.scope.as_deref()).or_default().extend(Some(seq).filter(&mut shows));
+    }
     let mut all = Vec::new();
-    for entries in everything.chunk_by(|a, b| a.scope == b.scope) {
-        let scope = entries[0].scope.as_deref();
-        let (facts, messages) =
-            entries.iter().filter(|entry| view.shows(entry)).partition(|entry| entry.kind == Kind::Fact);
-        let mut facts: Vec<&Entry> = facts;
+    for (scope, mut messages) in scopes {
+        let facts = messages.extract_if(.., |seq| view.index.kind(*seq) == Some(Kind::Fact));
+        let mut facts: Vec<_> = facts.filter_map(|seq| view.index.get(seq)).collect();
         let repeats =
             |entry: &Entry| entry.fact.as_ref().map(|fact| (fact.stored.immutable, fact.state.repeats.len()));
         facts.sort_by_cached_key(|entry| Reverse((repeats(entry), entry.moment())));
         let mut chosen = choose(messages, view.index, &Group::ALL, MOST_RECORDS / 4, by_lateness);
-        let rest = facts.split_off(MOST_RECORDS.min(facts.len()));
+        let rest = facts.drain(MOST_RECORDS.min(facts.len())..).map(|fact| fact.seq).collect();
         chosen.extend(facts.into_iter().chain(choose(
             rest,
             view.index,

@@ -6,6 +6,7 @@ use super::parts::{MESSAGE_TOKENS, cost};
 use super::plan::Shares;
 use super::prefix::{Prefix, prefix};
 use super::step::{self, Step};
+use super::stretch::worth_reading;
 use super::summaries::{self, Chains};
 use super::{WindowFormat, forms};
 use crate::error::Result;
@@ -45,6 +46,8 @@ pub struct Conversation {
     pub chain: Vec<Seq>,
     pub summaries: Vec<Record>,
     pub covered: usize,
+    /// How many of the messages after those were passed over. The next summary stands for them too.
+    pub unread: usize,
     /// The first `head` steps are the first question and its plain answer, and the request of a turn that the
     /// summaries end in the middle of. The rest follow the summaries.
     pub steps: Vec<Step>,
@@ -113,8 +116,8 @@ pub fn source<'a>(
             ViewOptions { up_to, as_of, known_at, all_scopes: true, ..ViewOptions::default() },
         )?;
         messages.retain(|seq| {
-            let beyond = replica.index.get(*seq).filter(|entry| view.out_of_reach(entry).is_some());
-            hidden.extend(beyond.map(|entry| entry.moment()));
+            let beyond = replica.index.peek(*seq).filter(|entry| view.out_of_reach(entry).is_some());
+            hidden.extend(beyond.as_ref().map(|entry| entry.moment()));
             beyond.is_none()
         });
         let lines = replica.index.fact_entries().filter(|(_, fact)| fact.stored.line.is_some());
@@ -155,7 +158,9 @@ pub async fn read_conversation(
     let summaries = replica.required_records(&chain).await?;
     let revision = summaries.iter().map(|summary| summary.revision).max().unwrap_or(began);
     let Unstored { summaries, covered } = unstored.unwrap_or(Unstored { summaries, covered });
-    let rest = Step::split(&said[covered..], replica.required_whole_records(&said[covered..]).await?, format);
+    let read = worth_reading(&replica.index, &said[covered..], shares);
+    let unread = said.len() - covered - read.len();
+    let rest = Step::split(&read, replica.required_whole_records(&read).await?, format);
     // The request outlasts its turn, until the next compaction, so that the prefix does not change before.
     let mut sought = if rest.first().is_some_and(Step::begins_turn) { 0 } else { covered };
     while sought > 0 {
@@ -185,5 +190,5 @@ pub async fn read_conversation(
     if covered > 0 {
         step::fit(&mut steps[..head], head.max(2) * shares.beside(prefix.tokens()).head);
     }
-    Ok(Conversation { prefix, chain, summaries, covered, steps, head, binds, last })
+    Ok(Conversation { prefix, chain, summaries, covered, unread, steps, head, binds, last })
 }

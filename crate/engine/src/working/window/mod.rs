@@ -14,6 +14,7 @@ mod plan;
 mod prefix;
 mod sentences;
 mod step;
+mod stretch;
 pub mod summaries;
 
 use binding::keep_window;
@@ -233,7 +234,7 @@ async fn compact_if_due(
         }
     }
     let summaries = unstored_summaries(replica, &plan);
-    Ok(Some(Compacted::Unstored(Unstored { summaries, covered: read.covered + newly.len() })))
+    Ok(Some(Compacted::Unstored(Unstored { summaries, covered: read.covered + read.unread + newly.len() })))
 }
 
 /// Lays the window out with the thinking that is still valid, and notes what the next reply will be bound to.

@@ -70,9 +70,8 @@ async fn vanishing(replica: &mut Replica, reach: &Reach) -> Result<HashMap<Strin
         }
     }
     reach.erasure.edited.values().flat_map(|text| words(text)).for_each(|word| _ = lost.remove(&word));
-    let stays = |entry: &Entry| {
-        entry.kind == Kind::Message && reach.fate(entry.seq, None, &replica.index) == Fate::Stays
-    };
+    let index = &replica.index;
+    let stays = |seq| index.kind(seq) == Some(Kind::Message) && reach.fate(seq, None, index) == Fate::Stays;
     lost.retain(|word, _| !replica.index.having(word).any(stays));
     Ok(lost)
 }
@@ -97,8 +96,7 @@ fn seen(entry: &Entry, index: &Index) -> BTreeSet<Seq> {
 
 /// The facts that may hold a borrowed word, repeats first.
 fn suspects(reach: &Reach, vanishing: &HashMap<String, bool>, index: &Index) -> Vec<Seq> {
-    let worded: HashSet<_> =
-        vanishing.keys().flat_map(|word| index.having(word)).map(|entry| entry.seq).collect();
+    let worded: HashSet<_> = vanishing.keys().flat_map(|word| index.having(word)).collect();
     let touched =
         index.receipts.iter().filter(|(op, call)| call.inputs().any(|seq| reach.touches(seq, *op, index)));
     let touched: HashSet<_> = touched.map(|(op, _)| op).collect();

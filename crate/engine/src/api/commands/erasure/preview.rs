@@ -45,7 +45,7 @@ pub async fn preview(replica: &mut Replica, reach: &Reach) -> Result<Preview> {
 
     let (index, mut scores, mut rare) = (&replica.index, HashMap::<Seq, f32>::default(), HashSet::default());
     for stem in &lost {
-        let others = index.having(stem).map(|entry| entry.seq).filter(|seq| !reach.doomed.contains(seq));
+        let others = index.having(stem).filter(|seq| !reach.doomed.contains(seq));
         let others: Vec<_> = others.take(RARE + 1).collect();
         if others.len() <= RARE {
             others.iter().for_each(|seq| *scores.entry(*seq).or_default() += 1.0 / others.len() as f32);

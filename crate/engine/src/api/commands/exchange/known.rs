@@ -53,11 +53,16 @@ pub fn messages_of<'a>(index: &'a Index, chat: Chat, most: usize) -> Vec<&'a Ent
             let seqs = index.threads.conversation(chat.scope, name);
             seqs.into_iter().rev().filter_map(|seq| index.get(seq)).take(most).collect()
         }
-        None => (index.entries().rev())
-            .filter(|entry| entry.role.is_some() && entry.conversation.is_none())
-            .filter(|entry| entry.scope.as_deref() == chat.scope)
-            .take(most)
-            .collect(),
+        None => {
+            let is_own = |seq: &Seq| {
+                index.entries.label(*seq).is_some_and(|label| {
+                    label.role.is_some()
+                        && label.conversation.is_none()
+                        && label.scope.as_deref() == chat.scope
+                })
+            };
+            index.seqs().rev().filter(is_own).filter_map(|seq| index.get(seq)).take(most).collect()
+        }
     };
     messages.reverse();
     messages
