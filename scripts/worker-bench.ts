@@ -1,4 +1,4 @@
-// npm run bench:worker [-- [--free-heap] [many] [large]]
+// npm run bench:worker [-- [many] [active] [large]]
 import { run } from "./shell.ts";
 import { build } from "./steps.ts";
 
