@@ -69,8 +69,9 @@ export async function bundle(staged: string, host: "node" | "page"): Promise<str
   const entryPoints = contenders.filter((file) => basename(file) !== "mem0.ts");
   await build({ ...shared, entryPoints, splitting: true, plugins: [forPage, hnswlibFiles] });
   const helpers = filesUnder(join(root, "pkg", "dist", "browser")).filter((file) => file.endsWith("-worker.js"));
-  await build({ ...shared, entryPoints: [join(here, "realm", "worker.ts"), ...helpers] });
-  cpSync(join(staged, "pkg", "wasm", "engine_bg.wasm"), join(outdir, "engine_bg.wasm"));
+  const workers = ["worker.ts", "peer-worker.ts"].map((name) => join(here, "realm", name));
+  await build({ ...shared, entryPoints: [...workers, ...helpers] });
+  for (const name of ["engine_bg.wasm", "graph_bg.wasm"]) cpSync(join(staged, "pkg", "wasm", name), join(outdir, name));
   writeFileSync(join(outdir, "index.html"), "<!doctype html><title>Benchmark</title>");
   return outdir;
 }

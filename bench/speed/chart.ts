@@ -38,11 +38,11 @@ function drawRow(row: Row, note: string, y: number): string[] {
   ];
 }
 
-/** Chromium's results at the largest size, or Node's if there are none. */
+/** Chromium's results for the most short messages, or Node's if there are none. */
 export function chart(results: Results): string {
   const host = results.setups.chromium ? "chromium" : "node";
   const shown = (size: number) => rowsOf(results, host, size).filter((row) => row.chart && row.peer);
-  const size = sizesOf(results, host)[0];
+  const size = sizesOf(results, host).find((one) => shown(one).length > 0);
   const rows = [...(size ? shown(size) : []), ...shown(0)];
   const height = TOP + rows.length * ROW + 14;
   const title = `How long it takes in ${host === "node" ? "Node" : "Chromium"}`;

@@ -1,4 +1,4 @@
-// The corpus of the speed benchmarks: LongMemEval's conversations, cut into distinct chat-sized messages.
+// The corpora of the speed benchmarks: LongMemEval's distinct messages, cut short or left whole.
 
 import { readFileSync } from "node:fs";
 import { parseLongMemEval } from "../recall/datasets/longmemeval.ts";
@@ -11,6 +11,8 @@ export interface Message {
   at: string;
 }
 
+export type CorpusName = "short" | "whole";
+
 export interface Corpus {
   messages: Message[];
   /** The benchmark's own questions, each with its time of asking. */
@@ -21,7 +23,7 @@ export interface Corpus {
 const LONGEST = 160;
 
 /** Whole sentences where they fit, and otherwise whole words. */
-function cut(text: string): string[] {
+function cutShort(text: string): string[] {
   const sentences = text.split(/(?<=[.!?\n])(?=\s)/);
   const parts = sentences.flatMap((sentence) => (sentence.length > LONGEST ? sentence.split(/(?=\s)/) : [sentence]));
   const pieces = [""];
@@ -29,18 +31,18 @@ function cut(text: string): string[] {
     if (pieces.at(-1)!.length + part.length > LONGEST) pieces.push("");
     pieces[pieces.length - 1] += part.slice(0, LONGEST);
   }
-  return pieces.map((piece) => piece.trim()).filter((piece) => /\p{L}/u.test(piece));
+  return pieces.map((piece) => piece.trim());
 }
 
 /** Up to `count` messages, in the file's order, so a smaller corpus is the beginning of a larger one. */
-export function readCorpus(file: string, count: number): Corpus {
+export function readCorpus(file: string, name: CorpusName, count: number): Corpus {
   const histories = parseLongMemEval(JSON.parse(readFileSync(file, "utf8")));
   const messages = new Map<string, Message>();
   for (const [h, history] of histories.entries()) {
     for (const { id, at, messages: turns } of history.conversations) {
       for (const { role, content: turn } of turns) {
-        for (const content of cut(turn)) {
-          if (messages.size === count || messages.has(content)) continue;
+        for (const content of name === "short" ? cutShort(turn) : [turn.trim()]) {
+          if (messages.size === count || messages.has(content) || !/\p{L}/u.test(content)) continue;
           messages.set(content, { id: `m${messages.size}`, role, content, conversation: `h${h}${id}`, at });
         }
       }

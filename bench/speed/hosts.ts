@@ -12,6 +12,7 @@ export interface Contenders {
   encoder: typeof import("./contenders/encoder.ts");
   orama: typeof import("./contenders/orama.ts");
   hnswlib: typeof import("./contenders/hnswlib.ts");
+  "in-worker": typeof import("./contenders/in-worker.ts");
   mem0: typeof import("./contenders/mem0.ts");
   onnxruntime: typeof import("./contenders/onnxruntime.ts");
   transformers: typeof import("./contenders/transformers.ts");

@@ -4,18 +4,31 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { cache, TaskFailed } from "../../scripts/shell.ts";
+import type { CorpusName } from "./corpus.ts";
 
 export const CACHE = join(cache, "bench");
 
 const HOSTS = ["node", "chromium"];
+const CORPORA = ["short", "whole"];
 const SIZES = ["1000", "10000", "100000"];
 const PARTS = ["encoder", "first-vector", "download", "search", "vector", "open", "add"];
-const CONTENDERS = ["purrsist", "onnxruntime", "transformers", "orama", "hnswlib", "mem0"];
+const CONTENDERS = [
+  "purrsist",
+  "purrsist-cached",
+  "purrsist-hnsw",
+  "onnxruntime",
+  "transformers",
+  "orama",
+  "hnswlib",
+  "mem0",
+];
 
 const HELP = `npm run bench -- [LONGMEMEVAL_FILE] [options]
 
   --hosts LIST     ${HOSTS}
+  --corpora LIST   ${CORPORA}
   --sizes LIST     ${SIZES}
+  --whole LIST     The sizes of the corpus of whole messages: 1000 and, only when named, 10000
   --parts LIST     ${PARTS}
                    and, only when named: prepare (builds stores and times nothing), million (in Node)
   --only LIST      ${CONTENDERS}. The others keep their earlier results.
@@ -29,7 +42,16 @@ const HELP = `npm run bench -- [LONGMEMEVAL_FILE] [options]
 
 function parse(args: string[]) {
   const [text, flag] = [{ type: "string" }, { type: "boolean", default: false }] as const;
-  const texts = { hosts: text, sizes: text, parts: text, only: text, passes: text, results: text };
+  const texts = {
+    hosts: text,
+    corpora: text,
+    sizes: text,
+    whole: text,
+    parts: text,
+    only: text,
+    passes: text,
+    results: text,
+  };
   const flags = { resume: flag, rebuild: flag, "no-build": flag, report: flag, write: flag, help: flag };
   try {
     return parseArgs({ args, options: { ...texts, ...flags }, allowPositionals: true });
@@ -44,7 +66,11 @@ export function parseOptions(args: string[]) {
     console.log(HELP);
     process.exit();
   }
-  const list = (option: "hosts" | "sizes" | "parts" | "only", usual: string[], others: string[] = []) => {
+  const list = (
+    option: "hosts" | "corpora" | "sizes" | "whole" | "parts" | "only",
+    usual: string[],
+    others: string[] = [],
+  ) => {
     const [named, known] = [values[option]?.split(",") ?? usual, [...usual, ...others]];
     const unknown = named.find((name) => !known.includes(name));
     if (unknown !== undefined) throw new TaskFailed(`--${option} has no "${unknown}". Choose from: ${known}.`);
@@ -61,7 +87,8 @@ export function parseOptions(args: string[]) {
     file,
     passes,
     hosts: list("hosts", HOSTS),
-    sizes: list("sizes", SIZES).map(Number),
+    corpora: list("corpora", CORPORA) as CorpusName[],
+    sizes: { short: list("sizes", SIZES).map(Number), whole: list("whole", ["1000"], ["10000"]).map(Number) },
     parts: list("parts", PARTS, ["prepare", "million"]),
     only: list("only", CONTENDERS),
     results: path(values.results ?? join(CACHE, "results.json")),

@@ -1,17 +1,25 @@
 // The measurements. Contenders stay in their own realms and take turns, so that a busy machine slows them alike.
 
 import { measureSize } from "../../scripts/size.ts";
+import type { CorpusName } from "./corpus.ts";
 import type { Host, Remote } from "./hosts.ts";
 import type { Prepared } from "./prepared.ts";
 import type { Question } from "./realm/supplies.ts";
-import { RECALL } from "./report.ts";
 import type { Series } from "./results.ts";
 import { SHAPES, WORDS, wordsOf } from "./shapes.ts";
-import { lowest, quantile, recall } from "./statistics.ts";
+import { lowest, MEDIAN, quantile, recall } from "./statistics.ts";
 import { dot, type Workload } from "./workload.ts";
 
 export const SMALLEST = 1000;
 const [OPENS, QUESTIONS_IN_A_TURN, MOST_EF] = [5, 10, 4096];
+/** What hnswlib's `ef` is raised to reach. */
+const RECALL = 0.98;
+/** A cache that holds every vector of the largest corpus. */
+const CACHED = { cacheBytes: 64_000_000 };
+/** A smaller memory has no HNSW segment. */
+const HNSW_FROM = 10_000;
+/** Above this size, the second Orama, in a worker, would add minutes with all the questions. */
+const ALL_IN_WORKER_UP_TO = 10_000;
 /** The warm-up is enough for V8 to finish optimising the modules. */
 const ENCODER = { warmUp: 4, rounds: 11, tokensInARound: 400 };
 
@@ -24,6 +32,7 @@ export interface Bench {
 }
 
 export interface CorpusBench extends Bench {
+  corpus: CorpusName;
   size: number;
   passes: number;
   workload: Workload;
@@ -47,8 +56,9 @@ const times = (count: number) => Array.from({ length: count });
 const chunks = <Item>(items: Item[], size: number) =>
   times(Math.ceil(items.length / size)).map((_, i) => items.slice(i * size, (i + 1) * size));
 
-/** Mem0 reads its whole store for each search, so it is asked fewer questions. */
-const oneInFive = (questions: Question[]) => questions.filter((_, i) => i % 5 === 0);
+/** A slow contender is asked one question in this many. It divides `QUESTIONS_IN_A_TURN`. */
+const FEWER = 5;
+const oneIn = (every: number, questions: Question[]) => questions.filter((_, i) => i % every === 0);
 
 /** Each contender's time for each question: the median over the passes. */
 async function ask({ workload, passes }: CorpusBench, contenders: Turns<Question[]>): Promise<[string, number[]][]> {
@@ -56,7 +66,7 @@ async function ask({ workload, passes }: CorpusBench, contenders: Turns<Question
   return (await takeTurns(contenders, turns)).map(([name, values]) => {
     const byPass = chunks(values, values.length / passes);
     const ofQuestion = (i: number) => byPass.map((pass) => pass[i]!);
-    return [name, byPass[0]!.map((_, i) => quantile(ofQuestion(i), 0.5))];
+    return [name, byPass[0]!.map((_, i) => quantile(ofQuestion(i), MEDIAN))];
   });
 }
 
@@ -101,40 +111,57 @@ async function download({ wants, record }: Bench): Promise<void> {
 }
 
 async function search(bench: CorpusBench, period = bench.size): Promise<void> {
-  const { host, size, models, prepared, workload, wants, record } = bench;
-  const store = wants("purrsist") && (await prepared.store(host, size, period));
+  const { host, size, models, prepared, wants, record } = bench;
+  const { questions } = bench.workload;
+  const store = (wants("purrsist") || wants("purrsist-cached")) && (await prepared.store(host, size, period));
   const index = wants("orama") && (await prepared.orama(host, size));
   const mem0 = wants("mem0") && (await prepared.mem0(size));
   await host.with(async (start) => {
     const turns: Turns<Question[]> = {};
+    const notes: Record<string, Pick<Series, "every">> = {};
     if (index) {
       const orama = await start("orama");
       await orama.open(index.name, index.format);
-      await orama.warmUp(workload.questions);
-      turns.orama = (questions) => orama.search(questions);
+      await orama.warmUp(questions);
+      turns.orama = (some) => orama.search(some);
+    }
+    if (index && host.name === "chromium") {
+      const [orama, every] = [await start("in-worker"), size > ALL_IN_WORKER_UP_TO ? FEWER : 1];
+      await orama.load("orama");
+      await orama.call("open", index.name, index.format);
+      await orama.search(oneIn(every, questions).slice(0, 10));
+      turns["orama in worker"] = (some) => orama.search(oneIn(every, some));
+      notes["orama in worker"] = { every };
     }
     if (mem0) {
       const peer = await start("mem0");
       await peer.open(mem0);
-      await peer.warmUp(oneInFive(workload.questions));
-      turns.mem0 = (questions) => peer.search(oneInFive(questions));
+      await peer.warmUp(oneIn(FEWER, questions));
+      turns.mem0 = (some) => peer.search(oneIn(FEWER, some));
+      notes.mem0 = { every: FEWER };
     }
-    const ours = store && (await start("purrsist"));
+    const ours = store && wants("purrsist") && (await start("purrsist"));
     if (ours) {
       const model = await start("model");
       await model.firstVector(models, WORDS.join(" "));
-      await model.embed(workload.questions.slice(0, 40));
+      await model.embed(questions.slice(0, 40));
       await ours.open(store.name);
-      await ours.warmUp(workload.questions);
-      turns.purrsist = (questions) => ours.search(questions);
-      turns.model = (questions) => model.embed(questions);
+      await ours.neighbours(questions);
+      await ours.warmUp(questions);
+      // Before a second purrsist starts: in Chromium, any of their workers might answer.
+      record("memory", "purrsist", { values: [await ours.linearMemory()] });
+      if (host.name === "node") record("import memory", "purrsist", { values: [store.importBytes] });
+      turns.purrsist = (some) => ours.search(some);
+      turns.model = (some) => model.embed(some);
     }
-    for (const [name, values] of await ask(bench, turns)) record("search", name, { values });
-    if (!ours) return;
-    await ours.neighbours(workload.questions);
-    record("memory", "purrsist", { values: [await ours.linearMemory()] });
-    if (host.name === "node") record("import memory", "purrsist", { values: [store.importBytes] });
-    await ours.close();
+    const cached = store && wants("purrsist-cached") && (await start("purrsist"));
+    if (cached) {
+      await cached.open(store.name, CACHED);
+      await cached.warmUp(questions);
+      turns.cached = (some) => cached.search(some);
+    }
+    for (const [name, values] of await ask(bench, turns)) record("search", name, { values, ...notes[name] });
+    for (const memory of [ours, cached]) if (memory) await memory.close();
   });
 }
 
@@ -142,18 +169,24 @@ async function vector(bench: CorpusBench): Promise<void> {
   const { host, size, prepared, wants, record } = bench;
   const { questions } = bench.workload;
   const exact = await prepared.exact(size);
-  const store = wants("purrsist") && (await prepared.store(host, size));
+  const store = (wants("purrsist") || wants("purrsist-cached")) && (await prepared.store(host, size));
+  const withGraphs = wants("purrsist-hnsw") && size >= HNSW_FROM && (await prepared.storeWithGraphs(size));
   const graph = wants("hnswlib") && (await prepared.graph(size));
   await host.with(async (start) => {
     const ours: Record<string, Remote<"purrsist">> = {};
-    if (store) {
+    if (store && wants("purrsist")) {
       await (ours.purrsist = await start("purrsist")).openInMemory(store.name);
       await (ours.stored = await start("purrsist")).open(store.name);
+    }
+    if (store && wants("purrsist-cached")) await (ours.cached = await start("purrsist")).open(store.name, CACHED);
+    if (withGraphs) {
+      await (ours.hnsw = await start("purrsist")).openInMemory(withGraphs, { vectorIndex: "hnsw" });
+      await ours.hnsw.idle();
     }
     const hnswlib = graph && (await start("hnswlib"));
     if (hnswlib) await hnswlib.open(graph, size);
 
-    async function measure(name: string, truth: number[][]): Promise<void> {
+    async function measure(name: string, truth: number[][], inWorker: boolean): Promise<void> {
       const turns: Turns<Question[]> = {};
       const notes: Record<string, Pick<Series, "recall" | "detail">> = {};
       for (const [who, memory] of Object.entries(ours)) {
@@ -165,16 +198,27 @@ async function vector(bench: CorpusBench): Promise<void> {
         const ef = await lowest(10, MOST_EF, async (tried) => (await recallAt(tried)) >= RECALL);
         notes.hnswlib = { recall: await recallAt(ef), detail: `ef ${ef}` };
         turns.hnswlib = (some) => hnswlib.nearest(some);
+        if (inWorker) {
+          const peer = await start("in-worker");
+          await peer.load("hnswlib");
+          await peer.call("open", graph, size);
+          await peer.call("setEf", ef);
+          await peer.search(questions);
+          notes["hnswlib in worker"] = notes.hnswlib;
+          turns["hnswlib in worker"] = (some) => peer.search(some);
+        }
       }
       for (const [who, values] of await ask(bench, turns)) record(name, who, { values, ...notes[who] });
     }
 
-    await measure("vector", exact.all);
-    await ours.stored?.close();
-    delete ours.stored;
+    await measure("vector", exact.all, host.name === "chromium");
+    for (const who of ["stored", "cached", "hnsw"]) {
+      await ours[who]?.close();
+      delete ours[who];
+    }
     await ours.purrsist?.deleteOdd(size);
     if (hnswlib) await hnswlib.deleteOdd(size);
-    await measure("vector half", exact.half);
+    await measure("vector half", exact.half, false);
   });
 }
 
@@ -250,11 +294,13 @@ async function million(bench: CorpusBench): Promise<void> {
 }
 
 /** Measures nothing, and builds what the other parts would. */
-async function prepare({ host, size, prepared, wants }: CorpusBench): Promise<void> {
-  await prepared.exact(size);
-  if (wants("purrsist")) await prepared.store(host, size);
+async function prepare({ host, corpus, size, prepared, wants }: CorpusBench): Promise<void> {
+  if (wants("purrsist") || wants("purrsist-cached")) await prepared.store(host, size);
   if (wants("orama")) await prepared.orama(host, size);
   if (wants("mem0")) await prepared.mem0(size);
+  if (corpus === "whole") return;
+  await prepared.exact(size);
+  if (wants("purrsist-hnsw") && size >= HNSW_FROM) await prepared.storeWithGraphs(size);
   if (wants("hnswlib")) await prepared.graph(size);
 }
 

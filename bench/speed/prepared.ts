@@ -93,6 +93,20 @@ export class Prepared {
     return { name, importBytes };
   }
 
+  /** A copy of the store that also has purrsist's HNSW graphs. It is made in Node, and read into memory from there. */
+  async storeWithGraphs(size: number): Promise<string> {
+    const [name, source] = [`purrsist-hnsw-${size}`, await this.store(this.#node, size)];
+    const target = join(this.#folder, name);
+    await this.#once(name, async () => cpSync(join(this.#folder, source.name), target, { recursive: true }));
+    await this.#once(`${name}-${this.#engine}`, () =>
+      this.#node.fresh("purrsist", async (ours) => {
+        await ours.fill(name, size, size, { vectorIndex: "hnsw" });
+        await ours.close();
+      }),
+    );
+    return name;
+  }
+
   /** Until the returned function is called, the store counts as one that must be put right before its next use. */
   changing(host: Host, { name }: Store): () => void {
     const note = join(this.#folder, `${name}-${host.name}-${this.#engine}.json`);

@@ -1,5 +1,6 @@
-// Quantiles, ratios with their spread, and recall.
+// Quantiles, paired ratios with their spread, and recall.
 
+export const [MEDIAN, P95] = [0.5, 0.95];
 const RESAMPLES = 1000;
 
 /** The smallest value that this share of the values does not exceed. */
@@ -13,29 +14,45 @@ export function seeded(seed: number): () => number {
   return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
 }
 
-export interface Sample {
+/** Two measurements of the same question or round. */
+export type Pair = [number, number];
+
+interface Sample {
   values: number[];
-  /** The quantile that stands for the values. */
-  share: number;
+  /** The values are of the questions 0, `every`, 2 × `every` and so on. */
+  every?: number;
+}
+
+/** A pair for each question or round that both have. */
+export function paired({ values, every = 1 }: Sample, other: Sample): Pair[] {
+  return values.flatMap((value, i): Pair[] => {
+    const partner = other.values[(i * every) / (other.every ?? 1)];
+    return partner === undefined ? [] : [[value, partner]];
+  });
 }
 
 export interface Ratio {
   value: number;
-  /** The middle 90% of the ratios that resampling both sides gives. */
+  /** The middle 90% of the ratios that resampling the pairs gives. */
   low: number;
   high: number;
 }
 
-export function ratio(above: Sample, below: Sample): Ratio {
+/**
+ * The first side over the second, at a quantile. At the median, that is the median of each pair's own ratio, in which
+ * a hard question or a slow moment cancels. A tail has no such form, because each side is slowest on questions of its
+ * own. There it is one side's quantile over the other's, and only the resampling keeps pairs together.
+ */
+export function ratio(pairs: Pair[], share: number): Ratio {
+  const of = (some: Pair[]) => {
+    const at = (pick: (pair: Pair) => number) => quantile(some.map(pick), share);
+    return share === MEDIAN ? at(([above, below]) => above / below) : at(([above]) => above) / at(([, below]) => below);
+  };
   const random = seeded(0);
-  const resampled = ({ values, share }: Sample) =>
-    quantile(
-      values.map(() => values[Math.floor(random() * values.length)]!),
-      share,
-    );
-  const ratios = Array.from({ length: RESAMPLES }, () => resampled(above) / resampled(below));
-  const value = quantile(above.values, above.share) / quantile(below.values, below.share);
-  return { value, low: quantile(ratios, 0.05), high: quantile(ratios, 0.95) };
+  const ratios = Array.from({ length: RESAMPLES }, () =>
+    of(pairs.map(() => pairs[Math.floor(random() * pairs.length)]!)),
+  );
+  return { value: of(pairs), low: quantile(ratios, 0.05), high: quantile(ratios, 0.95) };
 }
 
 /** The share of the exact neighbours that were found. */

@@ -4,11 +4,13 @@ import { createHash } from "node:crypto";
 import { MINILM } from "../../pkg/src/model/minilm.js";
 import { TaskFailed } from "../../scripts/shell.ts";
 import { type CachedEmbedder, cachedEmbedder } from "../recall/vectors/embedder.ts";
-import { type Message, readCorpus } from "./corpus.ts";
+import { type CorpusName, type Message, readCorpus } from "./corpus.ts";
 import type { Question } from "./realm/supplies.ts";
 import { seeded } from "./statistics.ts";
 
-export const LARGEST = 100_000;
+const LARGEST: Record<CorpusName, number> = { short: 100_000, whole: 10_000 };
+/** It embeds a corpus several times as fast as wasm does. */
+const RUNTIME = "native";
 const [BEYOND, QUESTIONS, ADDS, NEIGHBOURS] = [30_000, 200, 60, 10];
 const COPY = / §(\d)$/;
 /** Uniform noise of this width leaves a copy's vector at a cosine of about 0.95 from the real one. */
@@ -29,18 +31,21 @@ export class Workload {
   readonly #messages: Message[];
   #embedder: CachedEmbedder | undefined;
 
-  constructor(file: string) {
-    const { messages, questions } = readCorpus(file, LARGEST + BEYOND);
-    const beyond = messages.splice(LARGEST);
-    const asked = beyond.filter(({ role, content }) => role === "user" && /^[A-Z](\S* ){4,}\S+\?$/.test(content));
+  /** Both corpora have the same questions. */
+  constructor(file: string, corpus: CorpusName) {
+    const { messages: short, questions } = readCorpus(file, "short", LARGEST.short + BEYOND);
+    const asked = short
+      .slice(LARGEST.short)
+      .filter(({ role, content }) => role === "user" && /^[A-Z](\S* ){4,}\S+\?$/.test(content));
     if (asked.length < QUESTIONS) throw new TaskFailed(`${file} has too little text. Use LongMemEval's S file.`);
     const own = questions.slice(0, QUESTIONS);
     const more = asked.filter((_, i) => i % Math.floor(asked.length / QUESTIONS) === 0);
     this.questions = [...own, ...more.map(({ content, at }) => ({ text: content, now: at }))].slice(0, QUESTIONS);
-    this.unseen = beyond.slice(0, ADDS);
+    const messages = corpus === "short" ? short : readCorpus(file, corpus, LARGEST[corpus] + ADDS).messages;
+    this.unseen = messages.splice(LARGEST[corpus]).slice(0, ADDS);
     this.#messages = messages;
     this.key = createHash("sha256")
-      .update(JSON.stringify([MINILM.revision, messages]))
+      .update(JSON.stringify([MINILM.revision, RUNTIME, messages]))
       .digest("hex")
       .slice(0, 12);
   }
@@ -56,7 +61,7 @@ export class Workload {
   }
 
   async vectors(texts: string[]): Promise<Float32Array[]> {
-    this.#embedder ??= cachedEmbedder({ runtime: "wasm" });
+    this.#embedder ??= cachedEmbedder({ runtime: RUNTIME });
     const real = await this.#embedder.embed(texts.map((text) => text.replace(COPY, "")));
     return real.map((vector, i) => {
       if (!COPY.test(texts[i]!)) return vector;

@@ -1,4 +1,4 @@
-// The speed benchmark's statistics, and how it judges and shows results.
+// The speed benchmark's statistics, and how it shows results.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { register } from "tsx/esm/api";
@@ -6,7 +6,7 @@ import { register } from "tsx/esm/api";
 register();
 const { chart } = await import("../../bench/speed/chart.ts");
 const { fillRegion, report, rowsOf } = await import("../../bench/speed/report.ts");
-const { lowest, quantile, ratio, recall } = await import("../../bench/speed/statistics.ts");
+const { lowest, paired, quantile, ratio, recall } = await import("../../bench/speed/statistics.ts");
 
 const upTo = (count) => Array.from({ length: count }, (_, i) => count - i);
 
@@ -19,15 +19,34 @@ function resultsOf(named) {
   return { setups: { chromium: "A machine." }, series: Object.fromEntries(series), parts: {} };
 }
 
-const verdicts = (named, size = 100_000) => rowsOf(resultsOf(named), "chromium", size).map(({ met }) => met);
+const cellsOf = (named) => rowsOf(resultsOf(named), "chromium", 1000).map(({ cells }) => cells);
 
 test("quantiles are values of the sample, ordered as numbers", () => {
   assert.equal(quantile(upTo(200), 0.95), 190);
   assert.equal(quantile([100, 9, 20], 0.5), 20);
 });
 
+test("a ratio is the median of the pairs' own ratios, not the ratio of the medians", () => {
+  assert.equal(ratio(paired({ values: [2, 10, 200] }, { values: [1, 10, 100] }), 0.5).value, 2);
+});
+
+test("what slows both sides of a pair alike adds no spread, at the median or at p95", () => {
+  const pairs = upTo(200).map((time) => [time * 4, time]);
+  for (const share of [0.5, 0.95]) assert.deepEqual(ratio(pairs, share), { value: 4, low: 4, high: 4 });
+});
+
+test("a ratio at p95 compares each side's own slowest questions", () => {
+  const pairs = upTo(100).map((time) => [time * 3, 101 - time]);
+  assert.equal(ratio(pairs, 0.95).value, 3);
+});
+
 test("a ratio's spread holds it, and narrows as the sample grows", () => {
-  const [few, many] = [20, 400].map((n) => ratio({ values: upTo(n), share: 0.5 }, { values: [n / 4], share: 0.5 }));
+  const [few, many] = [20, 400].map((n) =>
+    ratio(
+      upTo(n).map((time) => [time, n / 4]),
+      0.5,
+    ),
+  );
   for (const { low, value, high } of [few, many]) assert.ok(low < 2 && value === 2 && high > 2);
   assert.ok(many.high - many.low < (few.high - few.low) / 2);
 });
@@ -50,19 +69,35 @@ test("the search for a setting finds the lowest that is enough, or ends at the h
   assert.equal(await lowest(10, 100, async () => false), 100);
 });
 
-test("a target is judged in its own direction, and only at its own size", () => {
-  assert.deepEqual(verdicts({ "100000/open/purrsist": 100, "100000/open/orama": 1001 }), [true]);
-  assert.deepEqual(verdicts({ "100000/open/purrsist": 100, "100000/open/orama": 999 }), [false]);
-  assert.deepEqual(verdicts({ "100000/add/purrsist": 14, "100000/add/smallest": 10 }), [true]);
-  assert.deepEqual(verdicts({ "100000/add/purrsist": 16, "100000/add/smallest": 10 }), [false]);
-  assert.deepEqual(verdicts({ "100000/memory/purrsist": 121e6 }), [false]);
-  assert.deepEqual(verdicts({ "100000/open/purrsist": 100 }), [undefined]);
-  assert.deepEqual(verdicts({ "1000/open/purrsist": 1, "1000/open/orama": 99 }, 1000), [undefined]);
+test("a peer that was asked fewer questions is compared on those alone", () => {
+  const [, beside] = cellsOf({
+    "1000/search/purrsist": { values: [1, 9, 9, 2, 9, 9, 3, 9, 9] },
+    "1000/search/mem0": { values: [10, 20, 30], every: 3 },
+  });
+  assert.deepEqual(beside, ["Hybrid search", "2 ms", "Mem0: 20 ms", "10× as fast"]);
 });
 
-test("a fast vector search misses its target when its recall is low", () => {
-  const at = (share) => ({ "100000/vector/purrsist": { values: [1], recall: share }, "100000/vector/hnswlib": 5 });
-  assert.deepEqual([verdicts(at(0.98)), verdicts(at(0.979))], [[true], [false]]);
+test("a time is given as a multiple of our own other time, and stands alone without a peer", () => {
+  assert.deepEqual(cellsOf({ "1000/add/purrsist": 14, "1000/add/smallest": 10 }), [
+    ["One durable `add`", "14 ms", "at 1,000: 10 ms", "1.4× the time"],
+  ]);
+  assert.deepEqual(cellsOf({ "1000/open/purrsist": 14 }), [["Open to first result", "14 ms", "", ""]]);
+});
+
+test("a vector search shows its recall beside its time", () => {
+  const [[, ours]] = cellsOf({ "1000/vector/hnsw": { values: [1], recall: 0.979 }, "1000/vector/hnswlib": 5 });
+  assert.equal(ours, "1 ms (recall 0.9790)");
+});
+
+test("whole messages have a table of their own, and stay out of the chart", () => {
+  const results = resultsOf({
+    "1000/open/purrsist": 1,
+    "1000/open/orama": 2,
+    "10000/whole open/purrsist": 10,
+    "10000/whole open/orama": 70,
+  });
+  assert.deepEqual(report(results).match(/^#### .*/gm), ["#### 1,000 messages", "#### 10,000 whole messages"]);
+  assert.match(chart(results), />1,000 messages<[^]*>2×</);
 });
 
 test("the report and the chart show a loss, growth, and sides from different runs", () => {
@@ -71,8 +106,8 @@ test("the report and the chart show a loss, growth, and sides from different run
     "100000/open/purrsist": 2000,
     "100000/open/orama": { values: [500], run: "second" },
   });
-  assert.match(report(results), /\| 2 s \| Orama: 500 ms \| 0\.25× as fast † \| 10× \| \*\*missed\*\* \|/);
-  assert.match(report(results), /\| 100 ms \| 2 s \| 20× \| \*\*missed\*\* \|/);
+  assert.match(report(results), /\| 2 s \| Orama: 500 ms \| 0\.25× as fast † \|$/m);
+  assert.match(report(results), /\| 100 ms \| 2 s \| 20× \|$/m);
   assert.match(chart(results), />4×<.*\n.*>slower</);
 });
 

@@ -1,7 +1,7 @@
 // hnswlib-wasm, with its default graph. The vectors have length 1, so it takes dot products.
 
 import { loadHnswlib } from "hnswlib-wasm";
-import { inPage, keep } from "../realm/node.ts";
+import { keep } from "../realm/node.ts";
 import {
   batches,
   bytesOf,
@@ -18,8 +18,8 @@ import {
 const [LINKS, EF_CONSTRUCTION, SEED] = [32, 128, 100];
 const [FILE, PATH] = ["graph", "/hnswlib-index/graph"];
 
-// It is built for browsers alone, and looks for nothing of one but this name.
-if (!inPage) Object.assign(globalThis, { window: {} });
+// It is built for pages alone, and looks for nothing of one but this name.
+if (!("window" in globalThis)) Object.assign(globalThis, { window: {} });
 const library = await loadHnswlib();
 const graph = new library.HierarchicalNSW("ip", DIMENSIONS, "");
 
@@ -39,11 +39,13 @@ export async function build(name: string, size: number, smaller: string | undefi
   await keep(name, library.files.readFile(PATH));
 }
 
-const find = ({ text }: Question) => graph.searchKnn(vectorOf(text), RESULTS, undefined).neighbors;
+export const setEf = (ef: number) => graph.setEfSearch(ef);
+export const findBy = (vector: Float32Array) => graph.searchKnn(vector, RESULTS, undefined).neighbors;
+const find = ({ text }: Question) => findBy(vectorOf(text));
 
 export async function neighbours(questions: Question[], ef: number): Promise<number[][]> {
   await hold(questions.map(({ text }) => text));
-  graph.setEfSearch(ef);
+  setEf(ef);
   return questions.map(find);
 }
 

@@ -58,10 +58,12 @@ export async function open(name: string, format: Format): Promise<void> {
   else database = Object.assign(await restore<typeof database>(format, saved), { tokenizer: database.tokenizer });
 }
 
-async function find({ text }: Question) {
-  const vector = { value: vectorOf(text), property: "embedding" };
+export async function findBy(value: Float32Array, text: string) {
+  const vector = { value, property: "embedding" };
   return (await query(database, { mode: "hybrid", term: text, vector, similarity: SIMILARITY, limit: RESULTS })).hits;
 }
+
+const find = ({ text }: Question) => findBy(vectorOf(text), text);
 
 export async function openToResult(name: string, format: Format, question: Question): Promise<number> {
   await hold([question.text]);

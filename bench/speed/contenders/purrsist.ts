@@ -19,20 +19,26 @@ import {
 export { linearMemory, receiveStore } from "../realm/node.ts";
 export { heldTexts } from "../realm/supplies.ts";
 
+/** What a row sets in place of the defaults. */
+export interface Tuning {
+  vectorIndex?: "hnsw";
+  cacheBytes?: number;
+}
+
 const ADDED = "added by the benchmark";
 const { openMemory } = await product();
 let memory: Memory;
 
-async function start(where: OpenOptions, embed = vectorsOf): Promise<void> {
-  memory = await openMemory({ ...where, timeZone: "UTC", embedder: { id: "bench", dimensions: DIMENSIONS, embed } });
+async function start(options: OpenOptions & Tuning, embed = vectorsOf): Promise<void> {
+  memory = await openMemory({ ...options, timeZone: "UTC", embedder: { id: "bench", dimensions: DIMENSIONS, embed } });
 }
 
 const find = async ({ text, now }: Question) => (await memory.search(text, { limit: RESULTS, now })).results;
 const findNearest = ({ text }: Question) => memory.nearest(text, { limit: RESULTS });
 
 /** Brings a store to `size` messages, from wherever it stands, and all that is derived from them up to date. */
-export async function fill(name: string, size: number, period: number): Promise<void> {
-  await start(stored(name), fetchVectors);
+export async function fill(name: string, size: number, period: number, tuning?: Tuning): Promise<void> {
+  await start({ ...stored(name), ...tuning }, fetchVectors);
   await memory.forget({ conversation: ADDED });
   for await (const batch of batches((await memory.stats()).messages, size, period)) {
     for (let from = 0, to = 1; from < batch.length; to++) {
@@ -48,8 +54,9 @@ export async function fill(name: string, size: number, period: number): Promise<
   if (messages !== size || vectors < size) throw new Error(`${name} has ${messages} messages and ${vectors} vectors.`);
 }
 
-export const open = (name: string) => start(stored(name));
-export const openInMemory = (name: string) => start({ storage: "memory", user: name });
+export const open = (name: string, tuning?: Tuning) => start({ ...stored(name), ...tuning });
+export const openInMemory = (name: string, tuning?: Tuning) => start({ storage: "memory", user: name, ...tuning });
+export const idle = () => memory.idle();
 export const close = () => memory.close();
 
 /** `texts` are all that the embedder will be asked for. */
