@@ -14,7 +14,7 @@ use std::hint::black_box;
 
 use super::Dense;
 use crate::kernels::TINY;
-use crate::kernels::simd::{NO_SUMS, ROUNDER, broadcast, lanes, largest_lane, load, store, write_row};
+use crate::kernels::simd::{Ahead, NO_SUMS, ROUNDER, broadcast, lanes, largest_lane, load, store, write_row};
 use crate::matrix::{PANEL, Panels, TILE};
 
 const CHUNK: usize = 64;
@@ -23,6 +23,10 @@ const RUN: usize = 16;
 const OFFSET: i8 = 64;
 /// Tiles that go through all the panels together, so that they stay in the processor's cache.
 const BLOCK: usize = 16;
+/// The fewest tiles that read the next panel ahead. On an AMD EPYC that slowed 12 tokens, and sped up 20.
+const AHEAD_FROM: usize = 5;
+/// Reads ahead in each chunk. Four were no faster.
+const TOUCHES: usize = 2;
 
 /// For each four inputs of a chunk, two vectors of four columns by those four inputs.
 type WeightChunk = [[[i8; 16]; 2]; CHUNK / 4];
@@ -61,6 +65,12 @@ impl Weights {
             }
         }
         Self { chunks, lengths }
+    }
+
+    /// The values of a panel, or none past the last.
+    fn values(&self, panel: usize) -> &[i8] {
+        let chunks = self.chunks.chunks_exact(self.lengths.len()).nth(panel).unwrap_or_default();
+        chunks.as_flattened().as_flattened().as_flattened()
     }
 }
 
@@ -134,13 +144,16 @@ impl Input {
         let (out, stride) = (out.as_chunks_mut().0, layer.columns() / PANEL);
         let (scales, bias) = (layer.scales.as_chunks().0, layer.bias.as_chunks().0);
         for block in (0..rows).step_by(BLOCK * TILE) {
+            let tiles = (block..rows.min(block + BLOCK * TILE)).step_by(TILE);
             for (index, right) in layer.weights.chunks.chunks_exact(count).enumerate() {
-                for row in (block..rows.min(block + BLOCK * TILE)).step_by(TILE) {
+                let next = if tiles.len() < AHEAD_FROM { &[] } else { layer.weights.values(index + 1) };
+                let mut ahead = Ahead::new(next, tiles.len() * count * TOUCHES);
+                for row in tiles.clone() {
                     let left = &self.chunks[row / TILE * count..][..count];
                     let (row_scales, out) = (&self.scales[row..], &mut out[row * stride + index..]);
                     let tile =
                         [tile::<1>, tile::<2>, tile::<3>, tile::<TILE>][row_scales.len().min(TILE) - 1];
-                    tile(left, right, row_scales, (&scales[index], &bias[index]), out, stride);
+                    tile(left, right, row_scales, (&scales[index], &bias[index]), out, stride, &mut ahead);
                 }
             }
         }
@@ -206,16 +219,17 @@ fn tile<const ROWS: usize>(
     (scales, bias): (&[f32; PANEL], &[f32; PANEL]),
     out: &mut [[f32; PANEL]],
     stride: usize,
+    ahead: &mut Ahead,
 ) {
     let mut totals = NO_SUMS;
-    // The totals live in memory, because the 16-bit sums need the registers.
-    let (opaque, totals) = black_box((usize::MAX, &mut totals));
-    let mut at = 0;
+    let opaque = black_box(usize::MAX);
+    let (mut at, mut reader) = (0, *ahead);
     while let (Some(left), Some(right)) = (left.get(at), right.get(at)) {
         let mut sums: [_; ROWS] = from_fn(|row| [broadcast(&left.starts[row]); 2]);
         'chunk: {
             macro_rules! steps {
                 ($($step:literal)*) => {$(
+                    if $step % (CHUNK / 4 / TOUCHES) == 0 { reader.touch(); }
                     let (low, high) = (load(&right[$step][0]), load(&right[$step][1]));
                     for (sums, run) in sums.iter_mut().zip(&left.runs[$step / 4]) {
                         let four = broadcast(&run.as_chunks::<4>().0[$step % 4]);
@@ -229,13 +243,17 @@ fn tile<const ROWS: usize>(
             }
             steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
         }
-        for ((totals, sums), multipliers) in totals.iter_mut().zip(sums).zip(&left.multipliers) {
+        // The totals stay in memory, because the 16-bit sums need the registers.
+        for ((totals, sums), multipliers) in
+            black_box(&mut totals).iter_mut().zip(sums).zip(&left.multipliers)
+        {
             let multipliers = broadcast(multipliers);
             totals[0] = i32x4_add(totals[0], i32x4_dot_i16x8(sums[0], multipliers));
             totals[1] = i32x4_add(totals[1], i32x4_dot_i16x8(sums[1], multipliers));
         }
         at = (at + 1) & opaque;
     }
+    *ahead = reader;
     for (row, &row_scale) in row_scales[..ROWS].iter().enumerate() {
         write_row(totals[row], row_scale, scales, bias, &mut out[row * stride]);
     }

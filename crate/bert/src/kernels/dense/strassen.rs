@@ -20,6 +20,8 @@ use crate::matrix::{PANEL, Panels, Rows, Step, TILE};
 const BLOCK: usize = 12;
 /// With fewer tokens, adding up the weights costs more than it saves, and the product is taken directly.
 const LEAST_TOKENS: usize = 28;
+/// The fewest tiles that read ahead in a direct product. On an AMD EPYC that slowed 6 tokens, and sped up 12.
+const AHEAD_FROM: usize = 3;
 /// Added to a weight in a low byte. A sum then has twice this, and a difference is given as much.
 const OFFSET: i16 = 64;
 
@@ -127,13 +129,15 @@ impl Input {
     fn directly(&self, layer: &Dense, out: &mut [f32]) {
         let (tokens, out) = (self.scales.len(), out.as_chunks_mut().0);
         let (scales, bias) = (layer.scales.as_chunks().0, layer.bias.as_chunks().0);
-        let (mut product, mut nothing) = ([NO_SUMS], Ahead::new(&[], 1));
+        let mut product = [NO_SUMS];
         let tiles: Vec<_> =
             (0..tokens.div_ceil(TILE)).map(|tile| (self.whole.tile(tile), rows_of(tile, tokens))).collect();
         for panel in 0..scales.len() {
             let right = layer.weights.0.panel(panel);
+            let next = if tiles.len() < AHEAD_FROM { &[] } else { layer.weights.0.values(panel + 1, 1) };
+            let mut ahead = Ahead::new(next, tiles.len() * right.len() / 4);
             for (left, rows) in &tiles {
-                accumulate(rows.len(), |_| (left, right), &mut nothing, &mut product);
+                accumulate(rows.len(), |_| (left, right), &mut ahead, &mut product);
                 for (token, [lanes, high]) in rows.clone().zip(product[0]) {
                     let sums = take_apart(lanes, high, self.offsets[token][0]);
                     let out = &mut out[token * scales.len() + panel];
