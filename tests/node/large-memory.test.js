@@ -84,3 +84,20 @@ test("after an edit in a crowded period, a live memory and a reopened one rank a
   assert.deepEqual(await why(reopened), await why(memory));
   await reopened.close();
 });
+
+test("a small cache and a forced scan change no result", async () => {
+  const all = (open) => open.search(`${word(12)} ${word(80)}`, { now: "1971-01-01", limit: 50, explain: true });
+  for (const options of [{ cacheBytes: 0 }, { cacheBytes: 64_000_000 }, { vectorIndex: "scan" }]) {
+    const other = await openMemory({ storage, embedder, ...options });
+    assert.deepEqual(await all(other), await all(memory));
+    assert.deepEqual(await all(other), await all(memory));
+    await other.close();
+  }
+});
+
+test("a wrong vectorIndex or cacheBytes is refused by name", async () => {
+  for (const options of [{ vectorIndex: "ivf" }, { cacheBytes: -1 }, { cacheBytes: "8 MB" }, { cacheBytes: NaN }]) {
+    const message = new RegExp(Object.keys(options)[0]);
+    await assert.rejects(openMemory({ storage: "memory", embedder, ...options }), { code: "invalid_argument", message });
+  }
+});
