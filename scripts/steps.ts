@@ -21,7 +21,7 @@ const FEW_INLINED = ["--one-caller-inline-max-function-size", "30"];
 
 // Functions with like names are alike, and compress better side by side. `-g` keeps the names for that, and a
 // second run strips them. The lowest kilobyte is the far end of the stack, which only an overflow reaches.
-const SMALLEST = ["-g", "--low-memory-unused", ...FEW_INLINED, "-Oz", "-Oz", "--reorder-functions-by-name"];
+const SMALLEST = ["-g", "--low-memory-unused", ...FEW_INLINED, "-Oz", "--gufa", "-Oz", "--reorder-functions-by-name"];
 
 /** Adds `__wbg_reset_state`, with which pkg/src/host/instance.ts replaces the instance after a trap. */
 const RESTARTABLE = "--experimental-reset-state-function";

@@ -10,8 +10,8 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use purrsist_engine::MemoryStore;
 use purrsist_fuzz::host::{DIMENSIONS, Host};
 use purrsist_fuzz::{mutate, plant, sample};
+use purrsist_scan::VectorRef;
 use purrsist_scan::hnsw::{Member, Segment};
-use purrsist_scan::{VectorRef, Vectors};
 use serde_json::{Value, json};
 use xxhash_rust::xxh64::xxh64;
 
@@ -125,9 +125,8 @@ fn vector(slot: u32) -> [u8; DIMENSIONS] {
 /// The engine walks a graph only among thousands of passages, so this does.
 fn search_graph(stored: &[u8]) {
     let Some(segment) = Segment::read(stored, &|member| Some(member.record % 256)) else { return };
-    let mut vectors = Vectors::new(DIMENSIONS);
-    (0..256).for_each(|slot| vectors.set(slot, &vector(slot)));
+    let vectors: Vec<_> = (0..256).map(vector).collect();
     for query in [0, 999] {
-        segment.nearest(VectorRef::new(&vector(query)), &vectors);
+        segment.nearest(VectorRef::new(&vector(query)), |slot| Some(VectorRef::new(&vectors[slot as usize])));
     }
 }

@@ -25,6 +25,7 @@ const OTHERWISE: Record<string, Partial<Signature>> = {
     fields: "text: string; cursor?: string; last?: boolean",
     result: "ImportedPiece",
   },
+  stats: { result: "Stats & { fullness?: number }" },
   window: { fields: "conversation: string; options?: WindowOptions", result: "ContextWindow" },
 };
 

@@ -84,7 +84,7 @@ test("forget leaves no form of a word in any record, though it was in facts, wor
   });
   const facts = await page.evaluate(`(${plant})(window.memory, ${JSON.stringify(MARKER)})`);
   assert.ok(facts.some((fact) => fact.includes(MARKER)));
-  assert.deepEqual(tablesHolding(await storedEntries(page, "ada")), ["R", "W", "r", "w"]);
+  assert.deepEqual(tablesHolding(await storedEntries(page, "ada")), ["R", "r", "w"]);
   await page.evaluate(() => window.memory.forget({ conversation: "private" }));
   assert.deepEqual(tablesHolding(await storedEntries(page, "ada")), []);
 });

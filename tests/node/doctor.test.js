@@ -44,7 +44,12 @@ test("damaged vectors and snapshots are named, and made again by a repair", asyn
   assert.deepEqual(brief(await memory.doctor()), [false, ["vectors", 2, false], ["indexes", 1, false]]);
   assert.deepEqual(brief(await memory.doctor({ repair: true })), [true, ["vectors", 2, true], ["indexes", 1, true]]);
   await memory.idle();
-  assert.deepEqual([embedded.length, embedded[0]], [2, TEXTS[0]]);
+  // One record, and the words that shared a row.
+  assert.deepEqual(
+    embedded.filter((text) => text.includes(" ")),
+    [TEXTS[0]],
+  );
+  assert.ok(embedded.includes("kayak"));
   assert.deepEqual(brief(await memory.doctor()), [true]);
   assert.ok((await everything(store)).some(([key]) => tableOf(key) === "R"));
 });

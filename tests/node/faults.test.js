@@ -25,7 +25,7 @@ test("forget leaves no form of a word in any byte, though it was in facts, words
   assert.ok((await plant(memory, MARKER)).some((fact) => fact.includes(MARKER)));
   const store = await folderStorage(path).open("ada");
   t.after(() => store.close());
-  assert.deepEqual(tablesHolding(await store.scan(EVERYTHING)), ["R", "W", "r", "w"]);
+  assert.deepEqual(tablesHolding(await store.scan(EVERYTHING)), ["R", "r", "w"]);
   const holders = () => MARKER_FORMS.flatMap((form) => filesHolding(path, form));
   assert.notDeepEqual(holders(), []);
 

@@ -98,6 +98,9 @@ test("a small cache and a forced scan change no result", async () => {
 test("a wrong vectorIndex or cacheBytes is refused by name", async () => {
   for (const options of [{ vectorIndex: "ivf" }, { cacheBytes: -1 }, { cacheBytes: "8 MB" }, { cacheBytes: NaN }]) {
     const message = new RegExp(Object.keys(options)[0]);
-    await assert.rejects(openMemory({ storage: "memory", embedder, ...options }), { code: "invalid_argument", message });
+    await assert.rejects(openMemory({ storage: "memory", embedder, ...options }), {
+      code: "invalid_argument",
+      message,
+    });
   }
 });

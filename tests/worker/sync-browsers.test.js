@@ -44,12 +44,13 @@ test("each goes offline in turn, and all end with the same records and results",
     await present[0].add({ id: `secret ${n}`, content: "My quagga is a secret" });
     await until(async () => (await listed(away)).includes("My quagga is a secret"));
     await away.setOffline(true);
-    await present[1].delete(`secret ${n}`);
-    await allHave(present);
-    expected.push(["I keep bees on the roof", "The ferry leaves at nine", "My sister lives in Porto"][n]);
-    await away.add(expected[n]);
+    const news = ["I keep bees on the roof", "The ferry leaves at nine", "My sister lives in Porto"][n];
+    await away.add(news);
     await until(async () => (await away.stats()).sync.state === "offline");
     assert.equal((await away.stats()).sync.unsent, 1);
+    await present[1].delete(`secret ${n}`);
+    await allHave(present);
+    expected.push(news);
     await away.setOffline(false);
     await allHave([...devices, secondTab]);
   }

@@ -361,6 +361,7 @@ export const en = {
         retire: "Marked no longer true",
         edit: "Edited",
         revert: "A change was undone",
+        refuse: "A doubtful change was refused",
         pin: "Pinned",
         unpin: "Unpinned",
       },

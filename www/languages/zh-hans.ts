@@ -343,6 +343,7 @@ export const zhHans: Words = {
         retire: "标为不再成立",
         edit: "编辑",
         revert: "撤销了一次修改",
+        refuse: "拒绝了一次可疑的修改",
         pin: "锁定",
         unpin: "解除锁定",
       },

@@ -343,6 +343,7 @@ export const zhHant: Words = {
         retire: "標示為不再成立",
         edit: "編輯",
         revert: "復原了一次修改",
+        refuse: "拒絕了一次可疑的修改",
         pin: "鎖定",
         unpin: "解除鎖定",
       },

@@ -20,16 +20,13 @@ export { linearMemory, receiveStore } from "../realm/node.ts";
 export { heldTexts } from "../realm/supplies.ts";
 
 /** What a row sets in place of the defaults. */
-export interface Tuning {
-  vectorIndex?: "hnsw";
-  cacheBytes?: number;
-}
+export type Tuning = Pick<OpenOptions, "vectorIndex" | "cacheBytes">;
 
 const ADDED = "added by the benchmark";
 const { openMemory } = await product();
 let memory: Memory;
 
-async function start(options: OpenOptions & Tuning, embed = vectorsOf): Promise<void> {
+async function start(options: OpenOptions, embed = vectorsOf): Promise<void> {
   memory = await openMemory({ ...options, timeZone: "UTC", embedder: { id: "bench", dimensions: DIMENSIONS, embed } });
 }
 

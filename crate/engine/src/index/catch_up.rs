@@ -26,8 +26,10 @@ impl Replica {
             ));
         }
         self.deletions = Some(head.deletions);
+        let mut unreadable = self.unreadable.take();
         if self.loaded && bytes == self.log.head_bytes {
-            return Ok(());
+            unreadable.retain(|seq| self.index.kind(*seq).is_some());
+            return if unreadable.is_empty() { Ok(()) } else { self.verify(&unreadable).await };
         }
         self.noticed.eviction |= bytes.is_none() && self.log.head_bytes.is_some();
         let rows = if self.loaded { self.log.changed_rows(&head).await? } else { None };

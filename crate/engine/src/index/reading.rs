@@ -21,7 +21,10 @@ impl Replica {
             (*entry.id == row.first().payload.id && row.text_version() == Some((entry.version, entry.edit())))
                 .then_some(row)
         });
-        Ok(found.collect())
+        let found: Vec<_> = found.collect();
+        let missing = seqs.iter().zip(&found).filter(|(_, row)| row.is_none());
+        self.unreadable.borrow_mut().extend(missing.map(|(seq, _)| *seq));
+        Ok(found)
     }
 
     /// Reads records without their attachments. One that cannot be read is left out.
@@ -43,6 +46,8 @@ impl Replica {
             };
             if attached.fill(self, values).await? {
                 records.push((entry, record));
+            } else {
+                self.unreadable.borrow_mut().push(*seq);
             }
         }
         Ok(records)

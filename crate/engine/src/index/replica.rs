@@ -3,11 +3,13 @@
 //! A command that reads takes a `&Replica`, or only its index. One that writes takes a `&mut Replica`, and commits a
 //! transaction through it.
 
+use std::cell::RefCell;
+
 use super::entry::Entry;
 use super::touched::Touched;
 use super::{Index, Transaction};
 use crate::error::{Code, Error, Result};
-use crate::ids::Ids;
+use crate::ids::{Ids, Seq};
 use crate::log::erasures::Erasures;
 use crate::log::{Committed, Log};
 use crate::record::history::{Action, Actor, Change, Event};
@@ -31,6 +33,8 @@ pub struct Replica {
     pub zone: Box<dyn TimeZone>,
     /// The most bytes of records that a reply may have.
     pub reply_bytes: u64,
+    /// The records that a read had to leave out. The next command finds out whether they are damaged.
+    pub unreadable: RefCell<Vec<Seq>>,
     /// The time of the running command.
     pub now: Time,
 }
@@ -59,6 +63,7 @@ impl Replica {
             ids,
             zone,
             reply_bytes: u64::MAX,
+            unreadable: RefCell::default(),
             now: Time::default(),
         }
     }

@@ -142,7 +142,8 @@ pub(super) fn of_host(endpoint: &Endpoint, dialect: &mut Dialect, kind: FailureK
 
 /// Reads a `Retry-After` header: seconds, or a date such as "Wed, 04 Mar 2026 10:00:00 GMT".
 pub(super) fn retry_after_ms(header: &str, now: Time) -> Option<u64> {
-    let ms = match header.trim().parse::<f64>() {
+    // `str::parse` would link a second reader of floats, with 10 KB of tables.
+    let ms = match serde_json::from_str::<f64>(header) {
         Ok(seconds) => (seconds >= 0.0).then(|| (seconds * 1000.0).ceil() as u64)?,
         Err(_) => {
             let date =

@@ -20,6 +20,8 @@ const ERASES: ReadonlySet<string> = new Set<Write>(["delete", "forget", "rewind"
 const GROWTH = 8;
 /** The stored size is brought up to date only once it is off by this much, to spare a row on most calls. */
 const SIZE_STEP = 1_000_000;
+/** Below this fullness, what an erasure has freed is not worth loading the index again for. */
+const WEIGH_AGAIN_ABOVE = 0.5;
 /** A burst of writes rings the alarm once. */
 const GATHER_MS = 100;
 const LONGEST_BACKOFF_MS = 3_600_000;
@@ -47,7 +49,9 @@ export class PurrsistMemory extends DurableObject<Env> {
         memory.erased ||= ERASES.has(op);
         if (op !== "stats") return result;
         const stats = JSON.parse(result) as Stats;
-        return JSON.stringify({ ...stats, fullness: fullness(this.#sizes(memory, stats)) });
+        const sizes = this.#sizes(memory, stats);
+        if (fullness(sizes) > WEIGH_AGAIN_ABOVE) this.#weighAgainIfErased(memory);
+        return JSON.stringify({ ...stats, fullness: fullness(sizes) });
       }),
     );
   }
@@ -147,11 +151,15 @@ export class PurrsistMemory extends DurableObject<Env> {
     const sizes = this.#sizes(memory, await memory.parts.engine.ask<Stats>("stats"));
     const reached = sizes.find(({ bytes, most }) => bytes >= most);
     if (!reached) return;
-    if (memory.erased) {
-      evict(this.#owner);
-      throw new MemoryError("closed", "The memory is being weighed again. Try again.");
-    }
+    this.#weighAgainIfErased(memory);
     throw full(reached.most);
+  }
+
+  /** An index gives back the room of erased records only when it is loaded anew. The caller's stub tries again. */
+  #weighAgainIfErased(memory: Resident): void {
+    if (!memory.erased) return;
+    evict(this.#owner);
+    throw new MemoryError("closed", "The memory is being weighed again. Try again.");
   }
 
   /** Before the first write, so that no user has records and is not listed. */

@@ -1,7 +1,6 @@
 //! `conversations`: the named conversations that a read can see.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use macro_rules_attribute::apply;
 
 use crate::error::Result;
@@ -28,7 +27,7 @@ pub fn conversations(replica: &Replica, options: Option<ConversationsOptions>) -
     let options = options.unwrap_or_default();
     let mut view = view_of(replica, options.view())?;
     view.instructions = true;
-    let mut spans = BTreeMap::new();
+    let mut spans = HashMap::default();
     let entries = &replica.index.entries;
     for (label, Outline { at, .. }) in
         view.seqs().filter_map(|seq| entries.label(seq).zip(entries.outline(seq)))
@@ -47,6 +46,6 @@ pub fn conversations(replica: &Replica, options: Option<ConversationsOptions>) -
             last_at: last.iso(),
         })
         .collect();
-    all.sort_by_cached_key(|conversation| std::cmp::Reverse(conversation.last_at.clone()));
+    all.sort_unstable_by(|a, b| (&b.last_at, &a.id, &a.scope).cmp(&(&a.last_at, &b.id, &b.scope)));
     Ok(all)
 }

@@ -92,7 +92,9 @@ impl Session {
 
         let mut state = transaction.head.sync.take().unwrap_or_default();
         let arrivals = || blobs.iter().zip(&taken).filter_map(|(blob, about)| Some((blob, (*about)?)));
-        for (blob, about) in arrivals() {
+        // Two tabs may be sent the same blobs, and the second has nothing to note.
+        let is_repeat = verb == Verb::Exchange && reply.position <= state.cursor && !has_changed;
+        for (blob, about) in arrivals().filter(|_| !is_repeat) {
             let row = about.row(&transaction, &replica.index);
             transaction.changes.arrived.push((blob.name, row));
             if has_changed {

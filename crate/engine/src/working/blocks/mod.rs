@@ -8,6 +8,7 @@ pub mod history;
 pub mod order;
 pub mod rewrite;
 
+use foldhash::HashSet;
 use macro_rules_attribute::apply;
 
 use crate::error::Result;
@@ -205,9 +206,8 @@ pub fn size(lines: &[&str]) -> usize {
 
 /// The lines that `others` does not have.
 pub fn missing<'a>(lines: &[&'a str], others: &[&str]) -> Vec<&'a str> {
-    let mut others = others.to_vec();
-    others.sort_unstable();
-    lines.iter().copied().filter(|line| others.binary_search(line).is_err()).collect()
+    let others: HashSet<_> = others.iter().copied().collect();
+    lines.iter().copied().filter(|line| !others.contains(line)).collect()
 }
 
 pub async fn open_block(replica: &mut Replica, shelf: Shelf) -> Result<Opened> {

@@ -167,13 +167,12 @@ fn kept(index: &Index, erasure: &Erasure) -> HashSet<Seq> {
 
 /// A line that is rolled back to, or moved out of its block, is written again. Its copies go with it.
 fn copies(index: &Index, chosen: &BTreeSet<Seq>) -> Vec<Seq> {
-    let mut texts: Vec<_> = (chosen.iter().filter_map(|seq| index.get(*seq)))
+    let texts: HashSet<_> = (chosen.iter().filter_map(|seq| index.get(*seq)))
         .filter(|entry| entry.kind == Kind::Block || entry.fact.as_deref().is_some_and(was_moved))
         .map(|entry| (entry.text.hash, entry.scope.as_deref()))
         .collect();
-    texts.sort_unstable();
     let same = index.fact_entries().filter(|(entry, fact)| {
-        texts.binary_search(&(entry.text.hash, entry.scope.as_deref())).is_ok()
+        texts.contains(&(entry.text.hash, entry.scope.as_deref()))
             && (was_moved(fact) || entry.kind == Kind::Block && !fact.state.holds())
     });
     same.map(|(entry, _)| entry.seq).collect()
