@@ -18,8 +18,8 @@ const RECALL = 0.98;
 const CACHED = { cacheBytes: 64_000_000 };
 /** A smaller memory has no HNSW segment. */
 const HNSW_FROM = 10_000;
-/** Above this size, the second Orama, in a worker, would add minutes with all the questions. */
-const ALL_IN_WORKER_UP_TO = 10_000;
+/** Restoring a larger index overflows a worker's stack. */
+const ORAMA_IN_WORKER_UP_TO = 10_000;
 /** The warm-up is enough for V8 to finish optimising the modules. */
 const ENCODER = { warmUp: 4, rounds: 11, tokensInARound: 400 };
 
@@ -125,13 +125,12 @@ async function search(bench: CorpusBench, period = bench.size): Promise<void> {
       await orama.warmUp(questions);
       turns.orama = (some) => orama.search(some);
     }
-    if (index && host.name === "chromium") {
-      const [orama, every] = [await start("in-worker"), size > ALL_IN_WORKER_UP_TO ? FEWER : 1];
+    if (index && host.name === "chromium" && size <= ORAMA_IN_WORKER_UP_TO) {
+      const orama = await start("in-worker");
       await orama.load("orama");
       await orama.call("open", index.name, index.format);
-      await orama.search(oneIn(every, questions).slice(0, 10));
-      turns["orama in worker"] = (some) => orama.search(oneIn(every, some));
-      notes["orama in worker"] = { every };
+      await orama.search(questions.slice(0, 40));
+      turns["orama in worker"] = (some) => orama.search(some);
     }
     if (mem0) {
       const peer = await start("mem0");

@@ -125,9 +125,14 @@ async function manyUsers() {
 
 /** The users take turns, so each is the one that has waited longest in the cache. */
 async function activeUsers() {
-  const worker = await start("active", await withEndpoint());
+  const vars = await withEndpoint();
+  const filling = await start("active", vars);
+  for (let n = 0; n < ACTIVE; n++) await fill(await filling.memory(`user ${n}`), 3000);
+  report("Peak while their history is added", await filling.peak());
+  await filling.kill();
+
+  const worker = await start("active", vars);
   const memories = await Promise.all(Array.from({ length: ACTIVE }, (_, n) => worker.memory(`user ${n}`)));
-  for (const memory of memories) await fill(memory, 3000);
   const alone = await repeated(ACTIVE, (n) => turn(memories.at(-1)!, n));
   const among = await repeated(ACTIVE * 2, (n) => turn(memories[n % ACTIVE]!, ACTIVE + n));
   report("A turn at 3,000 messages, alone", spread(alone));
@@ -150,6 +155,10 @@ async function largeUsers() {
     const stats = await memory.stats();
     if (size >= 10_000) report(`User "${user}"`, `${stats.messages} messages, ${stats.bytes} bytes`);
   }
+  report("Peak while their history is added", await worker.peak());
+  await worker.kill();
+
+  worker = await start("large", vars);
   const users = [...Object.keys(sizes), ...Array.from({ length: USERS }, (_, n) => `user ${n}`)];
   const times = await crowd(users.length * 3, async (n) => {
     const user = users[n % users.length]!;
