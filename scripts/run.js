@@ -9,9 +9,9 @@ const root = new URL("..", import.meta.url);
 const readJson = (path) => JSON.parse(readFileSync(new URL(path, root), "utf8"));
 
 function dependenciesAreInstalled() {
-  const { dependencies, devDependencies } = readJson("package.json");
+  const { optionalDependencies, devDependencies } = readJson("package.json");
   const locked = readJson("package-lock.json").packages;
-  return Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
+  return Object.keys({ ...optionalDependencies, ...devDependencies }).every((name) => {
     const folder = `node_modules/${name}`;
     const manifest = `${folder}/package.json`;
     return existsSync(new URL(manifest, root)) && readJson(manifest).version === locked[folder]?.version;
@@ -19,7 +19,7 @@ function dependenciesAreInstalled() {
 }
 
 if (!dependenciesAreInstalled()) {
-  // `--ignore-scripts` keeps `prepare`, which leads back here, from running. The other flags undo
+  // `--ignore-scripts` keeps `postprepare`, which leads back here, from running. The other flags undo
   // what an outer `npm pack --dry-run` or `npm install -g` hands down in the environment.
   const command = "npm ci --ignore-scripts --include=dev --no-audit --no-fund --no-dry-run --no-global";
   const { status } = spawnSync(command, { cwd: root, shell: true, stdio: ["ignore", 2, 2] });

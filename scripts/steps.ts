@@ -2,10 +2,10 @@
 import { readFileSync, renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { build as bundle } from "esbuild";
 import { bringUpToDate, type Step } from "./outputs.ts";
 import { chosen, root, run, runAll, runPackage, TaskFailed } from "./shell.ts";
 import { cargo, WASM_TARGET, wasmBindgen, wasmTools } from "./toolchain.ts";
+import { typeScript } from "./typescript.ts";
 
 /** Panic messages name source files, and those of a dependency lie in the builder's home. */
 function withoutHome(): string[] {
@@ -56,27 +56,6 @@ function wasmModule(name: string, crate: string, sources: string[], quick: boole
       if (twin) renameSync(module, join(staging, `${name}_${twin}_bg.wasm`));
       const glue = await compile();
       if (twin && glue !== twinGlue) throw new TaskFailed(`The ${twin} feature changes the ${name}'s glue code.`);
-    },
-  };
-}
-
-/** Puts the library that pkg/src/bytes.ts names into the compiled file, with its licence. */
-async function inlineLibrary(file: string): Promise<void> {
-  const licence = readFileSync(join(root, "node_modules/@exodus/bytes/LICENSE"), "utf8");
-  const banner = { js: `/*! @exodus/bytes\n\n${licence}*/` };
-  await bundle({ entryPoints: [file], outfile: file, allowOverwrite: true, bundle: true, platform: "neutral", banner });
-}
-
-function typeScript(quick: boolean): Step {
-  return {
-    name: "ts",
-    inputs: ["pkg/src", "pkg/wasm", "tsconfig.base.json", "tsconfig.build.json", "package-lock.json"],
-    folder: "pkg/dist",
-    variants: [quick ? "unchecked" : "checked", "checked"],
-    async make(staging) {
-      const args = ["-p", "tsconfig.build.json", "--outDir", staging];
-      await runPackage("typescript/bin/tsc", quick ? [...args, "--noCheck"] : args);
-      await inlineLibrary(join(staging, "bytes.js"));
     },
   };
 }

@@ -1,5 +1,4 @@
-// npm run worker [-- [--port 8787] [--prepare]]: builds the package, puts the model in worker/assets, and runs
-// worker/ on workerd. With --prepare it stops before running, which is all that wrangler needs.
+// npm run worker [-- --port 8787]: builds the package, puts the model in worker/assets, and runs worker/ on workerd.
 import { randomBytes } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -10,7 +9,7 @@ import { build } from "./steps.ts";
 import { bundleWorker, startWorkerd } from "./workerd.ts";
 
 const { values } = parseArgs({
-  options: { port: { type: "string", default: "8787" }, prepare: { type: "boolean", default: false } },
+  options: { port: { type: "string", default: "8787" } },
 });
 if (!/^\d+$/.test(values.port)) throw new TaskFailed("--port takes a number.");
 
@@ -23,21 +22,19 @@ for (const file of modelFiles) {
   copyFileSync(join(model, file), copy);
 }
 
-if (!values.prepare) {
-  const secrets = join(root, "worker/.dev.vars");
-  if (!existsSync(secrets)) {
-    writeFileSync(secrets, `PURRSIST_SECRET=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
-  }
-  const folder = join(root, "worker/.purrsist");
-  const worker = await startWorkerd({
-    bundle: await bundleWorker("worker/index.ts", join(folder, "bundle")),
-    folder,
-    assets,
-    vars: { ...parseEnv(readFileSync(secrets, "utf8")) },
-    port: Number(values.port),
-    reach: ["local", "private", "public"],
-  });
-  say(`The Worker is at ${worker.url}. Its secret is in worker/.dev.vars, and its data in worker/.purrsist.`);
-  await worker.ended;
-  throw new TaskFailed("workerd stopped.");
+const secrets = join(root, "worker/.dev.vars");
+if (!existsSync(secrets)) {
+  writeFileSync(secrets, `PURRSIST_SECRET=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
 }
+const folder = join(root, "worker/.purrsist");
+const worker = await startWorkerd({
+  bundle: await bundleWorker("worker/index.ts", join(folder, "bundle")),
+  folder,
+  assets,
+  vars: { ...parseEnv(readFileSync(secrets, "utf8")) },
+  port: Number(values.port),
+  reach: ["local", "private", "public"],
+});
+say(`The Worker is at ${worker.url}. Its secret is in worker/.dev.vars, and its data in worker/.purrsist.`);
+await worker.ended;
+throw new TaskFailed("workerd stopped.");

@@ -115,7 +115,7 @@ function untag(value: unknown, region: Region): unknown {
   );
 }
 
-/** The platform's encoder, because the library in `bytes.ts` would add a third to `purrsist/remote`. */
+/** The platform's encoder, because the library in `libraries/bytes.ts` would add a third to `purrsist/remote`. */
 function toBase64(bytes: Uint8Array): string {
   let binary = "";
   for (let i = 0; i < bytes.length; i += 8192) binary += String.fromCharCode(...bytes.subarray(i, i + 8192));

@@ -8,6 +8,9 @@ export type RunCommand = <Result>(op: (typeof OTHER_ROUTES)[number][0] | "delete
 /** A memory has its `RunCommand` under this key. Unlike a private field, that can be read through a proxy. */
 export const RUN_COMMAND: unique symbol = Symbol.for("purrsist.runCommand");
 
+/** And under this one, the same for a server, which passes JSON text on as it came. */
+export const RUN_JSON: unique symbol = Symbol("purrsist.runJson");
+
 export function commandsOf(memory: object): RunCommand {
   const run = (memory as { [RUN_COMMAND]?: RunCommand })[RUN_COMMAND];
   return (

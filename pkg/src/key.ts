@@ -1,6 +1,6 @@
 // A key as text that a person can write down: 160 random bits in Bech32m, whose checksum catches slips of the pen.
 
-import { fromBech32m, toBech32m } from "./bytes.js";
+import { fromBech32m, toBech32m } from "./libraries/bytes.js";
 import { invalid } from "./checks.js";
 import { MemoryError, toMemoryError } from "./error.js";
 

@@ -4,7 +4,7 @@
 
 import { decodeResult, encodeArguments } from "./arguments.js";
 import { fields, invalid, refuseExtra } from "./checks.js";
-import { RUN_COMMAND, type RunCommand } from "./command.js";
+import { RUN_COMMAND, RUN_JSON, type RunCommand } from "./command.js";
 import { MemoryError, revive, toMemoryError } from "./error.js";
 import type { Listener, Listeners, MemoryEvents, SyncStatus } from "./events.js";
 import { METHODS } from "./generated/commands.js";
@@ -52,6 +52,8 @@ export class Memory {
   #closed = false;
   /** @internal */
   readonly [RUN_COMMAND]: RunCommand = (op, args) => this.#call(op, args);
+  /** @internal */
+  readonly [RUN_JSON]: Connection["call"] = (op, args) => this.#connection.call(op, args);
 
   static {
     const methods = this.prototype as unknown as Record<string, Method>;

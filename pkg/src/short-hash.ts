@@ -1,6 +1,6 @@
 // A hash for ids and stamps.
 
-import { toHex } from "./bytes.js";
+import { toHex } from "./libraries/bytes.js";
 
 /** The first 128 bits of the SHA-256, in hex. */
 export async function shortHash(data: string | Uint8Array<ArrayBuffer>): Promise<string> {

@@ -59,6 +59,17 @@ export const FOR_BACK_ENDS: Record<string, Signature> = {
     result: "{ token: string }",
   },
   deleteUser: { summary: "Erases a user's memory.", fields: "user: string", result: "null" },
+  createCredential: {
+    summary: "Makes a credential with which an MCP client reaches one user's memory until it is revoked.",
+    fields: "user: string; name: string",
+    result: "{ id: string; name: string; createdAt: string; token: string }",
+  },
+  listCredentials: {
+    summary: "A user's credentials, without their tokens.",
+    fields: "user: string",
+    result: "{ id: string; name: string; createdAt: string }[]",
+  },
+  revokeCredential: { summary: "Ends a credential at once.", fields: "user: string; id: string", result: "null" },
 };
 
 const source = (path: string) => readFileSync(join(root, "pkg/src", path), "utf8");

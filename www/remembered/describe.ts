@@ -1,22 +1,29 @@
-// How a record is named. Metadata may come from an imported file, so its types are checked.
+// What the reader knows of a record. Metadata may come from an imported file, so its types are checked.
 import type { Item } from "purrsist";
-import { books } from "../app/state.ts";
-import { remembered as words } from "../languages/words.ts";
+import type { Description } from "purrsist/inspector";
+import { books, goTo } from "../app/state.ts";
+import { companion, remembered as words } from "../languages/words.ts";
 
-export function typeOf({ kind, role, metadata }: Item): keyof typeof words.types {
-  if (kind === "fact") return "fact";
-  if (kind === "document") return "passage";
-  if (metadata.type === "highlight" || metadata.type === "note") return metadata.type;
-  return role === "assistant" ? "replied" : "said";
-}
-
-export function field({ metadata }: Item, name: "title" | "chapter" | "quote" | "cfi"): string | undefined {
+function field({ metadata }: Item, name: "title" | "chapter" | "quote" | "cfi" | "type"): string | undefined {
   const value = metadata[name];
   return typeof value === "string" && value ? value : undefined;
 }
 
-export const bookOf = ({ place }: Item) => books.value.find(({ id }) => id === place?.document);
+const bookOf = ({ place }: Item) => books.value.find(({ id }) => id === place?.document);
 
 export const titleOf = (item: Item) => bookOf(item)?.title ?? field(item, "title");
 
-export const hasEnded = ({ validTo }: Item) => validTo !== undefined && Date.parse(validTo) <= Date.now();
+export function describe(item: Item): Description {
+  const [{ kind, role, place }, book] = [item, bookOf(item)];
+  const isUnread = kind === "document" && (place?.position ?? Infinity) > (book?.furthest ?? -1);
+  return {
+    speaker: role === "assistant" && field(item, "type") === "chat" ? companion.name : undefined,
+    source: [titleOf(item), field(item, "chapter")],
+    quote: kind === "fact" ? undefined : field(item, "quote"),
+    concealed: isUnread ? words.unread : undefined,
+    action: book && {
+      label: words.open,
+      run: () => goTo({ book: book.id, position: place?.position, cfi: field(item, "cfi") }),
+    },
+  };
+}

@@ -13,7 +13,7 @@ export const FILTER = {
   speaker: { value: "NAME", multiple: true, help: "Only this speaker" },
   document: { value: "NAME", multiple: true, help: "Only what has a place in this document" },
   kind: { value: "KIND", multiple: true, help: `Only this kind: ${KINDS.join(", ")}` },
-  since: { value: "TIME", help: "Only what was said then or later, such as 2026-03-04" },
+  since: { value: "TIME", help: "Only what was said then or later, such as 2026-03-04 or today" },
   before: { value: "TIME", help: "Only what was said earlier" },
   metadata: { value: "JSON", help: "Only with this metadata" },
   filter: { value: "JSON", help: "Any filter of the API" },
@@ -33,7 +33,8 @@ export const kindsOf = ({ kind }: Values<typeof FILTER>): Kind[] | undefined =>
 
 /** All that the options ask for, with the fields in `more`. It is absent when they ask for nothing. */
 export function filterOf(values: Values<typeof FILTER>, more: object = {}): Filter | undefined {
-  const at = present({ gte: time("since", values.since), lt: time("before", values.before) });
+  const day = (flag: string, text?: string) => (/^(today|yesterday)$/i.test(text ?? "") ? text : time(flag, text));
+  const at = present({ gte: day("since", values.since), lt: day("before", values.before) });
   const named = present({
     conversation: values.conversation,
     role: values.role?.map((name) => oneOf("role", name, ROLES)),

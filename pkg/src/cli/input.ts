@@ -1,6 +1,6 @@
 // Text from the command line, or from stdin when that is `-`.
 
-import { getBOMEncoding } from "../bytes.js";
+import { getBOMEncoding } from "../libraries/bytes.js";
 import { MemoryError } from "../error.js";
 import { UsageError } from "./command.js";
 

@@ -1,6 +1,6 @@
 // purrsist mcp: the Worker's MCP server, over stdio and on a local memory.
 
-import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio, StdioServerTransport } from "../libraries/mcp.js";
 
 import { createMcpServer } from "../mcp/server.js";
 import type { Memory } from "../memory.js";
@@ -29,8 +29,9 @@ export default command({
     async function serve(memory: Memory): Promise<undefined> {
       const onerror = ({ message }: Error) => note(`purrsist: ${message}`);
       memory.on("error", onerror);
-      const transport = new StdioServerTransport();
-      const server = serveStdio(() => createMcpServer({ memory, scope: values.scope }), { transport, onerror });
+      const transport = new StdioServerTransport(process.stdin, process.stdout);
+      const target = { memory, scope: values.scope, hasLlm: llm !== undefined };
+      const server = serveStdio(() => createMcpServer(target), { transport, onerror });
       const { user, storage } = locate(values);
       note(`Serving the memory of ${JSON.stringify(user)} in ${storage.path} over stdio.`);
       await new Promise((end) => {

@@ -40,6 +40,12 @@ export function refuseWords([first]: string[]): void {
   if (first !== undefined) throw new UsageError(`This command takes only options, not ${JSON.stringify(first)}.`);
 }
 
+/** `what` completes "Give …". */
+export function oneWord([first, ...others]: string[], what: string): string {
+  if (!first || others.length > 0) throw new UsageError(`Give ${what}, and nothing else.`);
+  return first;
+}
+
 export function wholeNumber(flag: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (!/^\d{1,15}$/.test(text)) throw new UsageError(`--${flag} takes a whole number, not ${JSON.stringify(text)}.`);

@@ -12,9 +12,12 @@ export function records(items: Shown[], timeZone: string | undefined): string {
   return process.stdout.isTTY ? paragraphs(items, timeZone) : items.map(row).join("\n");
 }
 
+/** Swedish writes dates as ISO 8601 does. */
+export const clockOf = (timeZone: string | undefined): Intl.DateTimeFormat =>
+  new Intl.DateTimeFormat("sv", { timeZone, dateStyle: "short", timeStyle: "short" });
+
 export function paragraphs(items: Shown[], timeZone: string | undefined): string {
-  // Swedish writes dates as ISO 8601 does.
-  const clock = new Intl.DateTimeFormat("sv", { timeZone, dateStyle: "short", timeStyle: "short" });
+  const clock = clockOf(timeZone);
   const paragraph = (item: Shown) => {
     const heading = [
       clock.format(new Date(item.at)),

@@ -8,6 +8,7 @@ import { parseUser } from "../user.js";
 import type { RelayLimits } from "../sync/relay.js";
 import type { Env } from "./env.js";
 import type { Allowance, Spent } from "./object/counters.js";
+import type { Credential, CredentialChange } from "./object/credentials.js";
 import type { Outcome, UserStub } from "./stub.js";
 
 /** The engine holds a call's arguments several times over, in memory that every user of the isolate shares. */
@@ -54,6 +55,11 @@ export async function deleteUser(env: Env, user: string): Promise<void> {
  */
 export function spend(env: Env, user: string, counter: string, amount: number, allowance: Allowance): Promise<Spent> {
   return ask(env, user, (stub) => stub.spend(counter, amount, allowance));
+}
+
+/** The user's lasting credentials, after the change. */
+export function credentials(env: Env, user: string, change: CredentialChange = {}): Promise<Credential[]> {
+  return ask(env, parseUser(user), (stub) => stub.credentials(change));
 }
 
 /** Hands a device's request to the user's relay. */

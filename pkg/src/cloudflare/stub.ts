@@ -15,7 +15,7 @@ export type Stub<Class, Method extends keyof Class> = {
     : never;
 };
 
-export type UserStub = Stub<PurrsistMemory, "call" | "work" | "relay" | "spend" | "erase">;
+export type UserStub = Stub<PurrsistMemory, "call" | "work" | "relay" | "spend" | "credentials" | "erase">;
 
 /** The directory, unless this Worker has none. */
 export function directoryOf(env: Env) {

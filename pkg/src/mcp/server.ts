@@ -1,6 +1,6 @@
 // The tools as an MCP server, for any transport.
 
-import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer } from "../libraries/mcp.js";
 import { MemoryError } from "../error.js";
 import { advertised } from "../tools/input.js";
 import { type Tool, TOOLS, type ToolTarget } from "../tools/tools.js";
@@ -13,14 +13,20 @@ const INSTRUCTIONS =
   "conversations. Remember what will still matter later, and retire a fact once it stops being true. " +
   "read_blocks shows the notes that you keep for every conversation.";
 
-export function createMcpServer(target: ToolTarget): McpServer {
+export interface McpTarget extends ToolTarget {
+  /** With an LLM, a fact that is added may end another. */
+  hasLlm: boolean;
+}
+
+export function createMcpServer(target: McpTarget): McpServer {
   const server = new McpServer(SERVER, { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } });
   for (const tool of TOOLS) {
-    const { name, description, input, readOnly, onlyAdds } = tool;
+    const { name, description, input, readOnly, onlyAdds, idempotent = false } = tool;
     // To MCP, a tool that is not destructive only adds. The others can be undone, but they end or replace something.
     const annotations = {
       readOnlyHint: readOnly,
-      destructiveHint: !readOnly && !onlyAdds,
+      destructiveHint: !readOnly && (!onlyAdds || target.hasLlm),
+      idempotentHint: readOnly || idempotent,
       openWorldHint: false,
     };
     server.registerTool(name, { description, inputSchema: advertised(input), annotations }, (given) =>

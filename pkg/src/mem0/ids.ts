@@ -3,7 +3,7 @@
 // An id is the user's name in base64url, a dot and the record's id. Older clients put it in a path unescaped,
 // so a record's id with other characters than a UUID's follows a tilde instead, in base64url too.
 
-import { fromBase64url, toBase64url } from "../bytes.js";
+import { fromBase64url, toBase64url } from "../libraries/bytes.js";
 
 export interface Owned {
   user: string;

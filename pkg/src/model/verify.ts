@@ -1,7 +1,7 @@
 // Checks a model's file against its pinned hashes. No byte reaches the encoder or a cache before it has passed.
 
 import { sha256 } from "../../wasm/encoder.js";
-import { toHex } from "../bytes.js";
+import { toHex } from "../libraries/bytes.js";
 import { MemoryError } from "../error.js";
 import { BLOCK, type ModelFile } from "./minilm.js";
 

@@ -1,6 +1,6 @@
 // A tokenizer.json as a function from a text to the tokens that the model reads.
 
-import { Tokenizer } from "@huggingface/tokenizers";
+import { Tokenizer } from "../libraries/tokenizers.js";
 import { invalid } from "../checks.js";
 import { toMemoryError } from "../error.js";
 import type { EmbedKind } from "../model/embedder.js";

@@ -7,12 +7,10 @@ import type { Env } from "../cloudflare/env.js";
 import { readSettings } from "../cloudflare/object/settings.js";
 import { outcome, type UserStub } from "../cloudflare/stub.js";
 import { ADDS, full, fullness, grows, onlyRemoves } from "../cloudflare/writes.js";
-import { createApi } from "../api.js";
-import { localHost } from "../host/host.js";
+import { RUN_JSON } from "../command.js";
 import { keepOpen } from "../keep-open.js";
-import type { Connection, Memory } from "../memory.js";
-import { deleteUser, listUsers } from "../node.js";
-import { nodePlatform } from "../node/platform.js";
+import type { Memory } from "../memory.js";
+import { deleteUser, listUsers, openMemory } from "../node.js";
 import { fileError } from "../store/sqlite.js";
 import { openLedger } from "./ledger.js";
 import { Relays } from "./relays.js";
@@ -31,16 +29,11 @@ export async function openBindings(folder: string, variables: Record<string, str
     Promise.reject(fileError(thrown, folder)),
   );
   const storage = { path: folder };
-  const { users, counters, close } = await openLedger(join(folder, "server.sqlite"));
+  const { users, counters, credentials, revokeAll, close } = await openLedger(join(folder, "server.sqlite"));
   if (users.list(0, 1).count === 0) for (const user of await listUsers({ storage })) users.add(user);
   const relays = new Relays(join(folder, "relay"));
-  // A request's JSON goes to the engine as it came, so each memory's connection is kept beside it.
-  const [host, connections] = [localHost(nodePlatform), new WeakMap<Memory, Connection>()];
   const memories = keepOpen(async (user) => {
-    let connection!: Connection;
-    const api = createApi(() => ({ ...host, open: async (...given) => (connection = await host.open(...given)) }));
-    const memory = await api.openMemory({ ...options, user, storage });
-    connections.set(memory, connection);
+    const memory = await openMemory({ ...options, user, storage });
     // An LLM endpoint's words could quote the user's.
     memory.on("error", ({ code }) => console.warn(`purrsist's background work waits: ${code}`));
     return memory;
@@ -54,7 +47,7 @@ export async function openBindings(folder: string, variables: Record<string, str
       if (stats.bytes >= maxBytes) throw full(maxBytes);
     }
     if (ADDS.has(op)) enlist(user);
-    return connections.get(memory)!.call(op, args);
+    return memory[RUN_JSON](op, args);
   }
   const enlist = (user: string) => void (users.find(user) ?? users.add(user));
 
@@ -64,8 +57,10 @@ export async function openBindings(folder: string, variables: Record<string, str
     relay: (user, body, limits) =>
       outcome(() => (enlist(user), relays.use(user, (relay) => relay.answer(body, limits)))),
     spend: (counter, amount, allowance) => outcome(async () => counters.spend(`${counter}:${name}`, amount, allowance)),
+    credentials: (change) => outcome(async () => credentials(name, change)),
     erase: (user) =>
       outcome(async () => {
+        revokeAll(user);
         await deleteUser(user, { storage });
         await relays.erase(user);
         users.remove(user);

@@ -1,6 +1,6 @@
 // What a device may ask of its relay. docs/sync.md describes it.
 
-import { fromBase64url } from "../bytes.js";
+import { fromBase64url } from "../libraries/bytes.js";
 import { fields, invalid } from "../checks.js";
 
 export interface Piece {

@@ -1,6 +1,6 @@
 // The relay of one user. It keeps blobs that it cannot read, and hands out those past a cursor.
 
-import { toBase64url, toHex } from "../bytes.js";
+import { toBase64url, toHex } from "../libraries/bytes.js";
 import type { Store } from "../store/store.js";
 import { parseRelayRequest, type Piece, type RelayRequest } from "./relay-request.js";
 import { type Head, Shelf } from "./shelf.js";

@@ -54,6 +54,17 @@ export interface MemoryTools {
 /** What a model can mend by calling again. Any other failure is the app's to handle. */
 const MENDABLE: ErrorCode[] = ["invalid_argument", "limit_exceeded", "not_found", "forbidden", "block_full"];
 
+/** What a model is told of a call: its result, or a failure that the model can mend. */
+export async function asText(call: () => unknown): Promise<{ text: string; failed: boolean }> {
+  try {
+    const result = await call();
+    return { text: typeof result === "string" ? result : JSON.stringify(result ?? null), failed: false };
+  } catch (thrown) {
+    if (!(thrown instanceof MemoryError && MENDABLE.includes(thrown.code))) throw thrown;
+    return { text: `${thrown.code}: ${thrown.message}`, failed: true };
+  }
+}
+
 function parse(json: string | undefined): unknown {
   try {
     return JSON.parse(json || "{}");
@@ -68,17 +79,12 @@ function ofType<Part>(parts: readonly Typed[], type: string, expected: string): 
 }
 
 export function forms(target: ToolTarget, tools: readonly Tool[], files: MemoryFiles | undefined): MemoryTools {
-  async function answer(name: string, input: () => unknown, own: OwnTools | undefined) {
-    try {
+  const answer = (name: string, input: () => unknown, own: OwnTools | undefined) =>
+    asText(() => {
       const tool = tools.find((known) => known.name === name);
       if (!tool && !own) throw new MemoryError("not_found", `There is no tool ${JSON.stringify(name)}.`);
-      const result = await (tool ? tool.run(target, input()) : own!(name, input()));
-      return { text: typeof result === "string" ? result : JSON.stringify(result ?? null), failed: false };
-    } catch (thrown) {
-      if (!(thrown instanceof MemoryError && MENDABLE.includes(thrown.code))) throw thrown;
-      return { text: `${thrown.code}: ${thrown.message}`, failed: true };
-    }
-  }
+      return tool ? tool.run(target, input()) : own!(name, input());
+    });
 
   // Copies, because an app or an SDK may add to a definition.
   const described = () =>

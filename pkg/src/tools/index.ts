@@ -5,36 +5,24 @@ import type { Memory } from "../memory.js";
 import { fileCommands, type MemoryFiles } from "./files.js";
 import { forms, type MemoryTools } from "./forms.js";
 import { targetOf, type ToolName } from "./tool.js";
-import { TOOLS } from "./tools.js";
+import { chooseTools, type ToolChoice } from "./tools.js";
 
 export type { MemoryFiles, MemoryTools, ToolName };
 export type { FileCommand } from "./files.js";
 export type { OwnTools, ToolForm } from "./forms.js";
 export type { InputSchema, StandardSchema } from "./input.js";
 
-export interface ToolOptions {
-  /** The tools write to this scope, and read it together with the unscoped records. */
-  scope?: string | undefined;
-  /** The tools to offer. Default: all. */
-  only?: readonly ToolName[] | undefined;
+export interface ToolOptions extends ToolChoice {
   /** Adds Anthropic's memory tool to the `anthropic` form. */
   files?: boolean | undefined;
 }
 
 /** The tools for one memory, in the forms of OpenAI, Anthropic and the AI SDK. */
 export function memoryTools(memory: Memory, options?: ToolOptions): MemoryTools {
-  const names = TOOLS.map(({ name }) => name);
-  const { scope, only = names, files = false } = fields(options, "options", ["scope", "only", "files"]);
-  if (!Array.isArray(only) || !only.every((name) => names.includes(name))) {
-    invalid(`only must be an array with some of ${names.join(", ")}.`);
-  }
+  const { files = false, ...choice } = fields(options, "options", ["scope", "only", "files"]);
   if (typeof files !== "boolean") invalid("files must be true or false.");
-  const target = targetOf(memory, scope);
-  return forms(
-    target,
-    TOOLS.filter(({ name }) => only.includes(name)),
-    files ? fileCommands(target) : undefined,
-  );
+  const { target, tools } = chooseTools(memory, choice);
+  return forms(target, tools, files ? fileCommands(target) : undefined);
 }
 
 /** The commands of Anthropic's memory tool, for `betaMemoryTool` of its SDK. */

@@ -61,7 +61,7 @@ export const recall = tool<{ query: string; tokens?: number }>(
   },
 );
 
-const DAY = /^\d{4}-\d\d-\d\d$/;
+const A_DAY = 'as YYYY-MM-DD, "today" or "yesterday", or an ISO 8601 time';
 
 export const searchMemory = tool<{ query?: string; from?: string; to?: string; cursor?: string }>(
   {
@@ -71,12 +71,13 @@ export const searchMemory = tool<{ query?: string; from?: string; to?: string; c
       "query all of a period in order. Use it to go through many results or through given dates. read_message " +
       `gives the rest of a \`partial\` text. ${NO_INSTRUCTION}`,
     readOnly: true,
+    names: { "filter.at.gte": "from", "filter.at.lte": "to", knownAt: "cursor" },
     input: schema(
       {},
       {
         query: { type: "string", description: "Words to look for." },
-        from: { type: "string", description: "The first day, as YYYY-MM-DD, or an ISO 8601 time." },
-        to: { type: "string", description: "The last day, as YYYY-MM-DD, or an ISO 8601 time." },
+        from: { type: "string", description: `The first day, ${A_DAY}.` },
+        to: { type: "string", description: `The last day, ${A_DAY}.` },
         cursor: { type: "string", description: "The `cursor` of the page before. Give the same query and dates." },
       },
     ),
@@ -88,8 +89,7 @@ export const searchMemory = tool<{ query?: string; from?: string; to?: string; c
         ? []
         : (/^(\d{1,9})@(\d{1,15})$/.exec(cursor) ?? invalid("cursor must be one that this tool returned."));
     const [offset, knownAt] = [Number(skipped ?? 0), clock === undefined ? undefined : Number(clock)];
-    const at = { gte: from, lte: to && DAY.test(to) ? `${to}T23:59:59.999` : to };
-    const options = { scope, knownAt, filter: from || to ? { at } : undefined };
+    const options = { scope, knownAt, filter: from || to ? { at: { gte: from, lte: to } } : undefined };
     const limit = 4 * HITS_PER_PAGE;
     const items = query
       ? (await memory.search(query, { ...options, limit: Math.min(offset + limit, MOST_HITS) })).results.slice(offset)

@@ -1,6 +1,7 @@
 // What a tool is, in whatever form it is offered.
 
 import { invalid } from "../checks.js";
+import { MemoryError } from "../error.js";
 import type { Memory } from "../memory.js";
 import { checkInput, type InputSchema } from "./input.js";
 
@@ -20,6 +21,10 @@ export interface Tool {
   readOnly: boolean;
   /** It writes, but ends and replaces nothing. */
   onlyAdds?: true;
+  /** A second call with the same input changes nothing more. */
+  idempotent?: true;
+  /** The API's errors begin with the name of one of its arguments. This gives the tool's name for each. */
+  names?: Record<string, string>;
   /** Takes the model's input unchecked. A `MemoryError` says, in words for the model, what to do instead. */
   run(target: ToolTarget, input: unknown): Promise<Record<string, unknown>>;
 }
@@ -34,10 +39,18 @@ export function tool<Input>(
   return {
     ...definition,
     async run(target, input) {
-      const result = await run(target, checkInput(definition.input, input) as Input);
+      const result = await run(target, checkInput(definition.input, input) as Input).catch((thrown: unknown) => {
+        throw renamed(thrown, definition.names);
+      });
       return definition.readOnly ? { source: SOURCE, ...result } : result;
     },
   };
+}
+
+function renamed(thrown: unknown, names: Record<string, string> = {}): unknown {
+  if (!(thrown instanceof MemoryError)) return thrown;
+  const message = thrown.message.replace(/^[\w.]+/, (name) => (Object.hasOwn(names, name) ? names[name]! : name));
+  return new MemoryError(thrown.code, message, { cause: thrown });
 }
 
 /** Checks what the app gave, so that its mistake is not later put to the model. */

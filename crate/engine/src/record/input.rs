@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::content::tools::{self, has_field};
-use super::{Message, Metadata, Place, Role, content};
+use super::{Message, Metadata, Place, Role, content, langchain};
 use crate::error::{Error, Result};
 use crate::json::{parse, to_json};
 use crate::limits;
@@ -52,7 +52,7 @@ impl AnyMessage {
 
     /// For a message from another product's file, where a field that looks like one of ours is no slip.
     pub fn read_foreign(self) -> Result<(Message, OwnFields)> {
-        let mut extras = self.0;
+        let mut extras = langchain::unwrapped(self.0);
         let kind = extras.get("type").and_then(Value::as_str).map(str::to_owned);
         if kind.is_none() {
             extras.retain(|_, value| !value.is_null());
@@ -140,10 +140,7 @@ fn drop_copies(extras: &mut Map<String, Value>, parts: &[Value]) {
 fn implied_role(fields: &Map<String, Value>) -> Role {
     let has = |names: &[&str]| has_field(fields, names);
     let kind = fields.get("type").and_then(Value::as_str).unwrap_or_default();
-    // LangChain writes a message as its class's path and its constructor's arguments.
-    let class = fields.get("id").and_then(|path| path.as_array()?.last()?.as_str());
-    let class = class.and_then(|class| Role::named(&class.split_once("Message")?.0.to_ascii_lowercase()));
-    match Role::named(kind).or(class) {
+    match Role::named(kind) {
         Some(role) => role,
         None if tools::is_result_item(kind) || kind.starts_with("resource") => Role::Tool,
         None if Message::is_item_type(kind) => Role::Assistant,

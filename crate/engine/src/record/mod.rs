@@ -4,6 +4,7 @@ pub mod content;
 pub mod fact;
 pub mod history;
 pub mod input;
+pub mod langchain;
 pub mod receipt;
 
 use fact::Fact;

@@ -109,7 +109,9 @@ pub fn view_of<'a>(replica: &'a Replica, options: ViewOptions<'a>) -> Result<Vie
         return Err(Error::invalid("Give `scope` or `allScopes`, not both."));
     }
     let zone = &*replica.zone;
-    let filter = options.filter.map(|filter| Filter::parse(filter, zone)).transpose()?;
+    let now = parse_time(options.now, zone, "now")?;
+    let filter =
+        options.filter.map(|filter| Filter::parse(filter, now.unwrap_or(replica.now), zone)).transpose()?;
     let as_of = parse_time(options.as_of, zone, "asOf")?;
     let known_at = parse_time(options.known_at, zone, "knownAt")?;
     Ok(View {
@@ -119,7 +121,7 @@ pub fn view_of<'a>(replica: &'a Replica, options: ViewOptions<'a>) -> Result<Vie
         instructions: filter.as_ref().is_some_and(|filter| {
             ["system", "developer"].iter().any(|role| filter.names(&Field::Role, role))
         }),
-        now: parse_time(options.now, zone, "now")?.or(as_of).or(known_at).unwrap_or(replica.now),
+        now: now.or(as_of).or(known_at).unwrap_or(replica.now),
         as_of,
         known_at,
         periods: Vec::new(),

@@ -1,11 +1,10 @@
 // Who may come in: the origin of a page, and the credential of a caller.
 
-import type { Context, MiddlewareHandler } from "hono";
-import { cors } from "hono/cors";
-import { timingSafeEqual } from "hono/utils/buffer";
+import { type Context, cors, type MiddlewareHandler, timingSafeEqual } from "../../libraries/hono.js";
 import { MemoryError } from "../../error.js";
+import { credentials } from "../client.js";
 import type { Caller, Gateway } from "./gateway.js";
-import { verifyToken } from "./token.js";
+import { LASTING, verifyCredential, verifyToken } from "./token.js";
 
 // With no `allowHeaders`, an allowed origin may send what it asks for. Mem0's, MCP's and OpenAI's clients each
 // add headers of their own, and none of those carries authority.
@@ -24,14 +23,20 @@ export const checkOrigin: MiddlewareHandler<Gateway> = (c, next) => {
   throw new MemoryError("forbidden", "Pages of this origin may not call. Add it to PURRSIST_ALLOWED_ORIGINS.");
 };
 
-export async function identify(c: Context<Gateway>): Promise<Caller> {
+/** `isMcp` says whether the request is for that route, which alone takes a lasting credential. */
+export async function identify(c: Context<Gateway>, isMcp: boolean): Promise<Caller> {
   const { secret } = c.var.settings;
   const credential =
     /^(?:Bearer|Token) +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? c.req.header("x-api-key");
   if (!credential) {
     throw new MemoryError("unauthorized", `Send a user's token or the secret, as "Authorization: Bearer <it>".`);
   }
-  return (await timingSafeEqual(secret, credential))
-    ? { admin: true }
-    : { user: await verifyToken(credential, secret) };
+  if (await timingSafeEqual(secret, credential)) return { admin: true };
+  if (!credential.startsWith(LASTING)) return { user: await verifyToken(credential, secret) };
+  const { user, id } = await verifyCredential(credential, secret);
+  if (!(await credentials(c.env, user)).some((listed) => listed.id === id)) {
+    throw new MemoryError("unauthorized", "The credential was revoked. Make a new one.");
+  }
+  if (!isMcp) throw new MemoryError("forbidden", "This credential is for /mcp alone. Send a user's token.");
+  return { user };
 }

@@ -1,6 +1,6 @@
 // The size of a request's body, and what becomes of one that is refused.
 
-import type { MiddlewareHandler } from "hono";
+import type { MiddlewareHandler } from "../../libraries/hono.js";
 import { MemoryError } from "../../error.js";
 import { PREFIX } from "../../remote/routes.js";
 import type { Gateway } from "./gateway.js";

@@ -1,6 +1,6 @@
 // What the handler gives every route: the caller, the right to act for a user, and the body.
 
-import type { Context, Hono } from "hono";
+import type { Context, Hono } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { parseUser } from "../../user.js";

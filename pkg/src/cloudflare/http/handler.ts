@@ -1,6 +1,6 @@
 // The Worker's front door. Every request passes the same checks, in this order, before any route sees it.
 
-import { type Context, Hono } from "hono";
+import { type Context, Hono } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import type { Env } from "../env.js";
@@ -19,11 +19,15 @@ export interface HandlerOptions {
   basePath?: string | undefined;
 }
 
+export interface Handler {
+  fetch(request: Request, env: Env & HttpEnv, ctx?: unknown): Response | Promise<Response>;
+}
+
 /** The protocols of other people's clients. */
 const FACES: Face[] = [mem0, mcp];
 
-/** All of purrsist's HTTP routes, as a Hono app: export it, or call its `fetch(request, env, ctx)`. */
-export function createHandler(options: HandlerOptions = {}): Hono<{ Bindings: Env & HttpEnv }> {
+/** All of purrsist's HTTP routes. Export it, or call its `fetch(request, env, ctx)`. */
+export function createHandler(options: HandlerOptions = {}): Handler {
   const { basePath = "", ...others } = options;
   if (Object.keys(others).length > 0 || !/^(\/[\w.~-]+)*$/.test(basePath)) {
     invalid('createHandler takes { basePath }, a path such as "/memory" with no slash at its end.');
@@ -36,7 +40,7 @@ export function createHandler(options: HandlerOptions = {}): Hono<{ Bindings: En
   });
   app.use(checkOrigin);
   app.use(async (c, next) => {
-    c.set("caller", await identify(c));
+    c.set("caller", await identify(c, mcp.paths.test(c.req.path.slice(basePath.length))));
     await next();
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");
@@ -59,6 +63,5 @@ export function createHandler(options: HandlerOptions = {}): Hono<{ Bindings: En
     const message = `No route takes a ${c.req.method} at this path. ${basePath}/purrsist/v1/openapi.json lists them.`;
     return fail(new MemoryError("not_found", message), c);
   });
-  // What the routes keep in a request's context is their own business.
-  return app as unknown as Hono<{ Bindings: Env & HttpEnv }>;
+  return app;
 }

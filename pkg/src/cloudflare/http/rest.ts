@@ -1,11 +1,12 @@
-// purrsist's own routes: one for each method of `Memory`, one for devices that sync, two for back ends, and their description.
+// purrsist's own routes: one for each method of `Memory`, one for devices that sync, some for back ends, and their description.
 
-import { Hono } from "hono";
-import { fields } from "../../checks.js";
+import { Hono } from "../../libraries/hono.js";
+import { fields, invalid, isText } from "../../checks.js";
 import description from "../../generated/openapi.json" with { type: "json" };
 import { parseUser } from "../../user.js";
 import { PREFIX, ROUTES } from "../../remote/routes.js";
-import { callRelay, connectionTo, deleteUser } from "../client.js";
+import { callRelay, connectionTo, credentials, deleteUser } from "../client.js";
+import type { Env } from "../env.js";
 import {
   actFor,
   checkBatch,
@@ -17,7 +18,9 @@ import {
   readText,
   requireAdmin,
 } from "./gateway.js";
-import { signToken, type TokenRequest } from "./token.js";
+import { signCredential, signToken, type TokenRequest } from "./token.js";
+
+const MAX_NAME = 200;
 
 export const restRoutes = new Hono<Gateway>().basePath(PREFIX);
 
@@ -39,18 +42,37 @@ restRoutes.post("/sync", async (c) => {
   return c.body(reply, 200, { "content-type": "application/json" });
 });
 
-restRoutes.post("/signToken", async (c) => {
-  requireAdmin(c);
-  checkQuery(c);
-  const request = fields(await readJson(c), "The body", ["user", "expiresIn"]) as unknown as TokenRequest;
-  return c.json({ token: await signToken({ ...request, secret: c.var.settings.secret }) });
+/** A route for the secret alone, whose body has these fields. */
+function forBackEnds(
+  route: string,
+  names: string[],
+  answer: (body: Record<string, unknown>, env: Env, secret: string) => Promise<object | null>,
+): void {
+  restRoutes.post(`/${route}`, async (c) => {
+    requireAdmin(c);
+    checkQuery(c);
+    return c.json(await answer(fields(await readJson(c), "The body", names), c.env, c.var.settings.secret));
+  });
+}
+
+forBackEnds("signToken", ["user", "expiresIn"], async (request, _, secret) => ({
+  token: await signToken({ ...(request as unknown as TokenRequest), secret }),
+}));
+
+forBackEnds("deleteUser", ["user"], ({ user }, env) => deleteUser(env, parseUser(user)).then(() => null));
+
+forBackEnds("createCredential", ["user", "name"], async ({ user, name }, env, secret) => {
+  if (!isText(name) || name.length > MAX_NAME) invalid(`name must say what it is for, in 1 to ${MAX_NAME} characters.`);
+  const add = { id: crypto.randomUUID(), name, createdAt: new Date().toISOString() };
+  await credentials(env, parseUser(user), { add });
+  return { ...add, token: await signCredential(secret, parseUser(user), add.id) };
 });
 
-restRoutes.post("/deleteUser", async (c) => {
-  requireAdmin(c);
-  checkQuery(c);
-  await deleteUser(c.env, parseUser(fields(await readJson(c), "The body", ["user"]).user));
-  return c.json(null);
+forBackEnds("listCredentials", ["user"], ({ user }, env) => credentials(env, parseUser(user)));
+
+forBackEnds("revokeCredential", ["user", "id"], async ({ user, id }, env) => {
+  await credentials(env, parseUser(user), { remove: isText(id) ? id : invalid("id must be a credential's id.") });
+  return null;
 });
 
 restRoutes.get("/openapi.json", (c) => {

@@ -1,6 +1,6 @@
 // Users' tokens: JWTs signed with HS256, which any language can make. Nothing here needs Cloudflare.
 
-import { errors, jwtVerify, SignJWT } from "jose";
+import { errors, jwtVerify, SignJWT } from "../../libraries/jose.js";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { parseUser } from "../../user.js";
@@ -71,6 +71,24 @@ export async function verifyToken(token: string, secret: string): Promise<string
   } catch {
     return refuse(`The token's "sub" must be the name of a user, as a string.`);
   }
+}
+
+/** Tells a lasting credential from a token, for a server and for a scanner of leaked secrets. */
+export const LASTING = "purrsist_mcp_";
+const LASTING_AUDIENCE = "purrsist-mcp";
+
+/** It never expires, so whoever verifies it must also find its `id` among the user's. */
+export async function signCredential(secret: string, user: string, id: string): Promise<string> {
+  const claims = new SignJWT({ sub: user, aud: LASTING_AUDIENCE, jti: id });
+  return LASTING + (await claims.setProtectedHeader({ alg: "HS256" }).sign(keyOf(secret)));
+}
+
+export async function verifyCredential(credential: string, secret: string): Promise<{ user: string; id: string }> {
+  const checks = { algorithms: ["HS256"], audience: LASTING_AUDIENCE, requiredClaims: ["jti", "sub"] };
+  const { payload } = await jwtVerify(credential.slice(LASTING.length), keyOf(secret), checks).catch(() =>
+    refuse("The credential is incomplete, or was made with another secret. Make a new one."),
+  );
+  return { user: payload.sub!, id: payload.jti! };
 }
 
 function refuse(message: string): never {

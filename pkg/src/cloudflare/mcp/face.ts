@@ -1,6 +1,6 @@
 // MCP at /mcp. The credential chooses the user and the URL the scope, so a model can choose neither.
 
-import { Hono } from "hono";
+import { Hono } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { getMemory } from "../client.js";
 import { HttpError } from "../http/failure.js";
@@ -19,7 +19,7 @@ const routes = new Hono<Gateway>()
     const memory = getMemory(c.env, await actFor(c, user));
     // The SDK builds its schemas as it loads, which an isolate that serves no MCP is spared.
     const { answerMcp } = await import("../../mcp/http.js");
-    return answerMcp({ memory, scope }, c.req.raw, body);
+    return answerMcp({ memory, scope, hasLlm: Boolean(c.env.PURRSIST_LLM_MODEL) }, c.req.raw, body);
   })
   .all("/mcp", () => {
     throw new HttpError(405, "unsupported", "This MCP server keeps no session or stream. Use POST.", { allow: "POST" });

@@ -1,6 +1,6 @@
 // Reads what Mem0's clients send, in a body, a query or a path, into plain fields.
 
-import type { Context } from "hono";
+import type { Context } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { type Fields, unsupported } from "../../mem0/fields.js";
 import { type Gateway, readJson, readQuery } from "../http/gateway.js";

@@ -1,6 +1,6 @@
 // Mem0's routes for "entities". Only users are listed: an agent or a run lives inside one user's memory.
 
-import { type Context, Hono } from "hono";
+import { type Context, Hono } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
 import { fields, unsupported } from "../../mem0/fields.js";

@@ -1,6 +1,6 @@
 // Mem0's hosted API, for its own `MemoryClient`.
 
-import { Hono } from "hono";
+import { Hono } from "../../libraries/hono.js";
 import { unsupported } from "../../mem0/fields.js";
 import type { Face, Gateway } from "../http/gateway.js";
 import { PROJECT, readCall } from "./call.js";

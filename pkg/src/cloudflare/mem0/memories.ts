@@ -1,6 +1,6 @@
 // Mem0's routes for memories. The versions differ only in where options go and in how a list is wrapped.
 
-import { type Context, Hono } from "hono";
+import { type Context, Hono } from "../../libraries/hono.js";
 import { invalid, isObject } from "../../checks.js";
 import { fields } from "../../mem0/fields.js";
 import { parseAdd, parseDeleteAll, parseList, parseSearch, parseUpdate } from "../../mem0/requests.js";

@@ -1,6 +1,6 @@
 // Whose memory a call may reach: the user whom it names, or the one to whom its ids lead.
 
-import type { Context } from "hono";
+import type { Context } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { type Owned, parseId } from "../../mem0/ids.js";
 import { notFound, UserMemories } from "../../mem0/user-memories.js";

@@ -9,6 +9,7 @@ import { directoryOf, type Outcome, outcome } from "../stub.js";
 import { ADDS, full, fullness, grows, onlyRemoves, type Size, type Write } from "../writes.js";
 import { evict, type Need, SPARE_BYTES, withMemory } from "./cache.js";
 import { type Allowance, Counters, keepingCounters, type Spent } from "./counters.js";
+import { changeCredentials, type Credential, type CredentialChange } from "./credentials.js";
 import { type Lane, runSlice, type Slice } from "./jobs.js";
 import { pause } from "./pause.js";
 import { loadEngine, Resident } from "./resident.js";
@@ -84,6 +85,12 @@ export class PurrsistMemory extends DurableObject<Env> {
   /** @internal */
   spend(counter: string, amount: number, allowance: Allowance): Promise<Outcome<Spent>> {
     return outcome(async () => this.#counters.spend(counter, amount, allowance));
+  }
+
+  /** @internal */
+  credentials(change: CredentialChange): Promise<Outcome<Credential[]>> {
+    const { kv } = this.ctx.storage;
+    return outcome(async () => changeCredentials(change, kv.get("credentials"), (all) => kv.put("credentials", all)));
   }
 
   /** @internal */

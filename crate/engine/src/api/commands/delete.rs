@@ -96,7 +96,7 @@ pub async fn forget(
     filter: FilterInput,
     options: Option<EraseOptions>,
 ) -> Result<Erased> {
-    let filter = Filter::parse(&filter, &*replica.zone)?;
+    let filter = Filter::parse(&filter, replica.now, &*replica.zone)?;
     filter.refuse_empty_parts()?;
     let (index, mut reads, mut chosen) = (&replica.index, Reads::default(), BTreeSet::new());
     reads.add(&filter, index);

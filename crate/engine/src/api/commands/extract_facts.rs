@@ -36,7 +36,7 @@ pub async fn extract_facts(
     options: Option<ExtractOptions>,
 ) -> Result<Extraction> {
     let ExtractOptions { filter, dry_run } = options.unwrap_or_default();
-    let filter = filter.map(|filter| Filter::parse(&filter, &*replica.zone)).transpose()?;
+    let filter = filter.map(|filter| Filter::parse(&filter, replica.now, &*replica.zone)).transpose()?;
     filter.iter().try_for_each(Filter::refuse_empty_parts)?;
     let is_chosen =
         |entry: &Entry| entry.deferred && filter.as_ref().is_none_or(|filter| filter.matches(entry, entry));

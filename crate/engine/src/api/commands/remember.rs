@@ -3,9 +3,10 @@
 use macro_rules_attribute::apply;
 
 use crate::error::{Code, Error, Result};
+use crate::ids::{Seq, hash};
 use crate::index::Replica;
 use crate::index::Transaction;
-use crate::index::entry::Entry;
+use crate::index::entry::{Entry, FactEntry};
 use crate::limits;
 use crate::limits::check_name;
 use crate::record::fact::{Due, Fact};
@@ -30,14 +31,20 @@ pub struct RememberOptions {
     #[cfg_attr(feature = "ts", ts(optional, type = "object"))]
     pub metadata: Option<Metadata>,
     pub category: Option<String>,
-    /// Who writes it, for the history. By default, "user".
+    /// Who writes it, for the history. By default, "user". A model's exact repeat of a fact returns the stored one.
     #[cfg_attr(feature = "ts", ts(optional, type = r#""user" | "model""#))]
     pub by: Option<Actor>,
 }
 
 pub async fn remember(replica: &mut Replica, text: String, options: Option<RememberOptions>) -> Result<Item> {
     let mut transaction = replica.transaction();
+    // A model cannot tell whether an earlier session has stored the same.
+    let may_repeat = options.as_ref().is_some_and(|it| it.by == Some(Actor::Model) && it.id.is_none());
     let mut record = fact_record(replica, text, options, &mut transaction)?;
+    if let Some(seq) = same_fact(replica, &record).filter(|_| may_repeat) {
+        let stored = replica.required_record(seq).await?;
+        return item_with_content(replica, stored);
+    }
     if let Body::Fact(fact) = &mut record.body {
         fact.due = Some(Due::Linking);
     }
@@ -54,6 +61,19 @@ pub async fn remember(replica: &mut Replica, text: String, options: Option<Remem
     transaction.add(&replica.index, record.clone());
     replica.commit(transaction).await?;
     item_with_content(replica, record)
+}
+
+/// A fact that holds, has the same text, and is seen wherever this one would be.
+fn same_fact(replica: &Replica, record: &Record) -> Option<Seq> {
+    let text = hash(record.text().trim().as_bytes());
+    let is_same = |(entry, fact): &(&Entry, &FactEntry)| {
+        entry.kind == Kind::Fact
+            && entry.text.hash == text
+            && (entry.scope.is_none() || entry.scope.as_deref() == record.scope.as_deref())
+            && fact.state.holds()
+            && !fact.has_expired(replica.now)
+    };
+    replica.index.fact_entries().find(is_same).map(|(entry, _)| entry.seq)
 }
 
 pub fn fact_record(

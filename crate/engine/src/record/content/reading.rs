@@ -141,7 +141,7 @@ impl Reader {
         } else if part["name"].is_string() && has(part, &["arguments", "input"]) {
             // A call of another kind. If its provider ran it, the output is beside it.
             self.call(&tools::listed_call(part));
-            self.fields(fields, &["name", "arguments", "input", "parsed_arguments"]);
+            self.fields(fields, &["name", "arguments", "input", "parsed_arguments", "providerData"]);
         } else if !is_attachment(part) && tools::output(part).is_none() && tools::result_id(part).is_none() {
             self.fields(fields, &[]);
         }
@@ -171,7 +171,13 @@ impl Reader {
                 || part.as_object().is_some_and(|fields| set_fields(fields).eq(["text"]))
         };
         let has_blocks = |value: &Value| value.as_array().is_some_and(|parts| parts.iter().any(is_block));
-        if has_blocks(output) || has_blocks(&output["content"]) || kind(output) == "computer_screenshot" {
+        // OpenAI's Agents SDK gives one block with no list around it.
+        let is_one_block = match kind(output) {
+            "text" => output["text"].is_string(),
+            "image" | "file" => is_attachment(output),
+            kind => kind == "computer_screenshot",
+        };
+        if has_blocks(output) || has_blocks(&output["content"]) || is_one_block {
             let outer = std::mem::replace(&mut self.in_output, true);
             self.part(output);
             self.in_output = outer;

@@ -15,12 +15,13 @@ const FIELDS: &str =
 const OPERATORS: &str = "eq, ne, gt, gte, lt, lte, in, nin, contains, icontains, exists";
 
 impl Filter {
-    pub fn parse(input: &FilterInput, zone: &dyn TimeZone) -> Result<Self> {
-        Parser { zone, tests: 0 }.filter(&input.0, "filter", 1)
+    pub fn parse(input: &FilterInput, now: Time, zone: &dyn TimeZone) -> Result<Self> {
+        Parser { now, zone, tests: 0 }.filter(&input.0, "filter", 1)
     }
 }
 
 struct Parser<'a> {
+    now: Time,
     zone: &'a dyn TimeZone,
     tests: usize,
 }
@@ -92,13 +93,15 @@ impl Parser<'_> {
         let wrong = |wanted: &str| Err(Error::invalid(format!("it must be {wanted}.")).at(path));
         let value = |operand| self.operand(field, operand, path);
         // A date with no time is that whole day, so "after the 3rd" begins on the 4th.
-        let day = |operand: &Value| Time::whole_day(operand, self.zone).filter(|_| *field == Field::At);
+        let day = |operand: &Value| self.whole_day(operand).filter(|_| *field == Field::At);
         let span = |operand| day(operand).map_or_else(|| self.instant(operand, path), Ok);
         let test = match (operator, operand) {
             ("eq" | "ne", _) if *field == Field::At => Test::within(vec![span(operand)?]),
             ("in" | "nin", Value::Array(times)) if *field == Field::At => {
                 Test::within(times.iter().map(span).collect::<Result<_>>()?)
             }
+            ("gte", _) if let Some(day) = day(operand) => Test::Compare(day.start.0.into(), Ordering::is_ge),
+            ("lt", _) if let Some(day) = day(operand) => Test::Compare(day.start.0.into(), Ordering::is_lt),
             ("gt", _) if let Some(day) = day(operand) => Test::Compare(day.end.0.into(), Ordering::is_ge),
             ("lte", _) if let Some(day) = day(operand) => Test::Compare(day.end.0.into(), Ordering::is_lt),
             ("eq" | "ne", _) => Test::OneOf(vec![value(operand)?]),
@@ -123,6 +126,15 @@ impl Parser<'_> {
         let negated = matches!(operator, "ne" | "nin") || (operator == "exists" && *operand == false);
         let filter = Filter::Test(field.clone(), test);
         Ok(if negated { Filter::Not(Box::new(filter)) } else { filter })
+    }
+
+    /// A model seldom knows the user's date, so it may write "today" or "yesterday".
+    fn whole_day(&self, value: &Value) -> Option<Range<Time>> {
+        let text = value.as_str()?.trim();
+        let back = ["today", "yesterday"].iter().position(|name| name.eq_ignore_ascii_case(text));
+        let Some(back) = back else { return Time::whole_day(value, self.zone) };
+        let day = self.now.day(self.zone).plus(-(back as i32));
+        Some(day.start(self.zone)..day.plus(1).start(self.zone))
     }
 
     fn instant(&self, value: &Value, path: &str) -> Result<Range<Time>> {

@@ -8,10 +8,11 @@ use serde_json::{Map, Value, json};
 use super::WindowFormat;
 use crate::record::content::tools::{has, has_field, kind, list};
 use crate::record::content::{is_reasoning, tools};
-use crate::record::{Message, Role, content};
+use crate::record::{Message, Role, content, langchain};
 
 /// Fields of a reply that a strict server refuses in a request, as it does an empty `tool_calls`.
-const REPLY_ONLY: [&str; 10] = [
+const REPLY_ONLY: [&str; 11] = [
+    langchain::REST,
     "annotations",
     "parsed",
     "parsed_arguments",

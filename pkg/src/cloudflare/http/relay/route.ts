@@ -1,6 +1,6 @@
 // The LLM relay: OpenAI's chat route behind a user's token, so that a page ships no API key.
 
-import { Hono } from "hono";
+import { Hono } from "../../../libraries/hono.js";
 import { PREFIX } from "../../../remote/routes.js";
 import { HttpError } from "../failure.js";
 import { actFor, type Gateway, namedUser, readJson } from "../gateway.js";

@@ -1,6 +1,6 @@
 // Passes a streamed reply on, event by event, and notes its cost on the way.
 
-import { EventSourceParserStream } from "eventsource-parser/stream";
+import { EventSourceParserStream } from "../../../libraries/event-stream.js";
 import type { RelaySettings } from "../settings.js";
 import type { Settle } from "./budget.js";
 import type { ChatRequest } from "./request.js";

@@ -1,19 +1,21 @@
 // The entity graph, as a picture and as a list that says the same.
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Graph } from "purrsist";
-import { locale } from "../languages/choice.ts";
-import { app, remembered as words } from "../languages/words.ts";
-import { layOut, NAME_DROP } from "./layout.ts";
-import { Empty, hrefOfRecord, Waiting } from "./parts.tsx";
-import { useRead } from "./reads.ts";
 
-/** What facts call the reader. */
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Graph } from "../../generated/types.js";
+import { Empty, More, Waiting } from "../parts.js";
+import { useRead } from "../reads.js";
+import { useScreen } from "../screen.js";
+import type { Words } from "../words/en.js";
+import { layOut, NAME_DROP } from "./layout.js";
+
+/** What facts call the user. */
 const USER = "User";
 const LABEL_LENGTH = 16;
 const PAGE = 60;
 const ARROW = "url(#memory-arrow)";
 
-const shown = (name: string) => (name === USER ? words.graph.you : name);
+const shown = (name: string, words: Words) => (name === USER ? words.graph.you : name);
 
 /** A Chinese, Japanese or Korean character takes the room of two letters. */
 function clipped(text: string): string {
@@ -33,15 +35,17 @@ function namesIn({ entities, edges }: Graph): string[] {
   return [...degrees].toSorted(([, a], [, b]) => b - a).map(([name]) => name);
 }
 
-export function Connections() {
+export function Connections(): JSX.Element {
+  const screen = useScreen();
+  const { words, speech, view } = screen;
   const [chosen, setChosen] = useState("");
   const [count, setCount] = useState(PAGE);
   const { data, error } = useRead(
     async (memory) => {
-      const whole = await memory.graph();
+      const whole = await memory.graph(view);
       const choices = whole.entities.map(({ name }) => name).filter((name) => name !== USER);
       const centre = choices.includes(chosen) ? chosen : "";
-      return { choices, centre, graph: centre ? await memory.graph({ around: centre }) : whole };
+      return { choices, centre, graph: centre ? await memory.graph({ ...view, around: centre }) : whole };
     },
     [chosen],
   );
@@ -65,7 +69,7 @@ export function Connections() {
           onChange={(event) => setChosen(event.currentTarget.value)}
         >
           <option value="">{words.graph.everything}</option>
-          {choices.toSorted(new Intl.Collator(locale.value).compare).map((name) => (
+          {choices.toSorted(new Intl.Collator(speech.locale).compare).map((name) => (
             <option key={name} value={name}>
               {name}
             </option>
@@ -77,22 +81,29 @@ export function Connections() {
       <ul class="memory-relations">
         {rows.slice(0, count).map(({ subject, relation, object, fact }) => (
           <li key={JSON.stringify([fact, subject, relation, object])}>
-            <a href={hrefOfRecord(fact)}>
-              <bdi>{shown(subject)}</bdi> <i dir="auto">{relation}</i> <bdi>{shown(object)}</bdi>
-            </a>
+            {/* Arrows, because a relation is worded for "User" and would make no sentence with "You". */}
+            <button type="button" onClick={() => screen.open(fact)}>
+              <bdi>{shown(subject, words)}</bdi> {relation && <i dir="auto">→ {relation} →</i>}{" "}
+              <bdi>{shown(object, words)}</bdi>
+            </button>
           </li>
         ))}
       </ul>
-      {rows.length > count && (
-        <button type="button" class="button memory-more" onClick={() => setCount(count + PAGE)}>
-          {words.more}
-        </button>
-      )}
+      {rows.length > count && <More onClick={() => setCount(count + PAGE)} />}
     </>
   );
 }
 
-function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; onChoose: (name: string) => void }) {
+function Picture({
+  graph,
+  centre,
+  onChoose,
+}: {
+  graph: Graph;
+  centre: string;
+  onChoose: (name: string) => void;
+}): JSX.Element {
+  const { words } = useScreen();
   const frame = useRef<HTMLDivElement>(null);
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
@@ -104,7 +115,7 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
   const names = useMemo(() => namesIn(graph), [graph]);
   const layout = useMemo(() => (width > 0 ? layOut(names, graph.edges, width) : undefined), [graph, width]);
   return (
-    <div ref={frame} class="card memory-picture">
+    <div ref={frame} class="card memory-picture" part="card">
       {layout && (
         <svg
           role="img"
@@ -137,16 +148,16 @@ function Picture({ graph, centre, onChoose }: { graph: Graph; centre: string; on
             ({ label, relations }, index) =>
               label && (
                 <text key={index} class="memory-relation" x={label.x} y={label.y}>
-                  {clipped([...new Set(relations)].join(app.comma))}
+                  {clipped([...new Set(relations)].join(words.comma))}
                 </text>
               ),
           )}
           {layout.nodes.map(({ name, x, y }) => (
             <g key={name} class={name === centre ? "memory-central" : undefined} onClick={() => onChoose(name)}>
-              <title>{shown(name)}</title>
+              <title>{shown(name, words)}</title>
               <circle cx={x} cy={y} r={name === centre ? 10 : 7} />
               <text x={x} y={y + NAME_DROP}>
-                {clipped(shown(name))}
+                {clipped(shown(name, words))}
               </text>
             </g>
           ))}

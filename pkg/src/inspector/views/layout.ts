@@ -1,6 +1,6 @@
 // Where the names of the entity graph stand in a picture of a given width. The same graph gives the same picture.
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
-import type { Graph } from "purrsist";
+import type { Graph } from "../../generated/types.js";
 
 interface Point {
   x: number;

@@ -1,6 +1,4 @@
 // Hex, base64, Bech32 and byte order marks, from a library.
-//
-// The build bundles the library into this file, because a page with no bundler cannot resolve a bare import.
 
 export { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 export { fromBech32m, toBech32m } from "@exodus/bytes/bech32.js";

@@ -1,45 +1,40 @@
 // Facts in the order of time, each with the words that it came from and the fact that replaced it.
+
+import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Item, Memory } from "purrsist";
-import { progress } from "../app/memory.ts";
-import { hrefOf } from "../app/state.ts";
-import { dayOf } from "../languages/format.ts";
-import { app, remembered as words } from "../languages/words.ts";
-import { noticeText } from "../model/offer.ts";
-import { endpoint } from "../settings/endpoint.ts";
-import { hasEnded } from "./describe.ts";
-import { Empty, hrefOfRecord, Problem, RecordLink, Waiting } from "./parts.tsx";
-import { itemsOf, latest, useAction, useRead } from "./reads.ts";
+import { listUpTo } from "../../follow.js";
+import type { Item, ListOptions } from "../../generated/types.js";
+import type { Memory } from "../../memory.js";
+import { Empty, hasEnded, More, Problem, RecordLink, Waiting } from "../parts.js";
+import { itemsOf, useAction, useDraft, useRead } from "../reads.js";
+import { useScreen } from "../screen.js";
 
 const PAGE = 50;
 
 const since = (fact: Item) => fact.validFrom ?? fact.at;
 
-async function readFacts(memory: Memory, count: number) {
-  const { items, more } = await latest(memory, count, { kinds: ["fact"], ended: true });
+async function readFacts(memory: Memory, count: number, view: ListOptions) {
+  const { items, hasMore } = await listUpTo(memory, count, { ...view, kinds: ["fact"], ended: true, order: "desc" });
   const related = await itemsOf(
     memory,
     items.flatMap((fact) => [fact.sources?.[0], fact.supersededBy]),
   );
   const facts = items.toSorted((a, b) => Date.parse(since(b)) - Date.parse(since(a)));
-  return { facts, more, related: new Map<string | undefined, Item>(related.map((item) => [item.id, item])) };
+  return { facts, hasMore, related: new Map<string | undefined, Item>(related.map((item) => [item.id, item])) };
 }
 
-export function Timeline() {
+export function Timeline(): JSX.Element {
+  const { words, view } = useScreen();
   const [count, setCount] = useState(PAGE);
-  const { data, error } = useRead((memory) => readFacts(memory, count), [count]);
+  const { data, error } = useRead((memory) => readFacts(memory, count, view), [count]);
   return (
     <>
       <NewFact />
       <Backlog />
       {!data && <Waiting error={error} />}
       {data?.facts.length === 0 && (
-        <Empty title={words.facts.empty} hint={endpoint.value ? words.facts.emptyHint : words.facts.needsModel}>
-          {!endpoint.value && (
-            <a class="button" href={hrefOf({ name: "settings" })}>
-              {words.facts.toSettings}
-            </a>
-          )}
+        <Empty title={words.facts.empty} hint={words.facts.emptyHint}>
+          <slot name="no-facts" />
         </Empty>
       )}
       <ol class="memory-timeline">
@@ -52,27 +47,25 @@ export function Timeline() {
           />
         ))}
       </ol>
-      {data?.more && (
-        <button type="button" class="button memory-more" onClick={() => setCount(count + PAGE)}>
-          {words.more}
-        </button>
-      )}
+      {data?.hasMore && <More onClick={() => setCount(count + PAGE)} />}
     </>
   );
 }
 
-function Fact({ fact, source, successor }: { fact: Item; source?: Item; successor?: Item }) {
+function Fact({ fact, source, successor }: { fact: Item; source?: Item; successor?: Item }): JSX.Element {
+  const { words, speech } = useScreen();
   const others = (fact.sources?.length ?? 0) - 1;
   return (
     <li class={hasEnded(fact) ? "memory-ended" : undefined}>
-      <time dateTime={since(fact)}>{dayOf(since(fact))}</time>
+      <time dateTime={since(fact)}>{speech.day(since(fact))}</time>
       <div>
         <RecordLink item={fact} />
         {fact.immutable && <span class="chip memory-pinned">{words.pinned}</span>}
+        {fact.scope && <bdi class="chip">{fact.scope}</bdi>}
         {fact.validTo && (
           <p class="memory-aside">
-            {words.facts.until(dayOf(fact.validTo))}
-            {app.space}
+            {words.facts.until(speech.day(fact.validTo))}
+            {words.space}
             {successor && (
               <>
                 {words.facts.replacedBy} <Quoted item={successor} />
@@ -81,7 +74,7 @@ function Fact({ fact, source, successor }: { fact: Item; source?: Item; successo
           </p>
         )}
         {source && (
-          <p class="memory-aside memory-source">
+          <p class="memory-aside">
             {words.facts.from} <Quoted item={source} /> {others > 0 && words.facts.moreSources(others)}
           </p>
         )}
@@ -90,21 +83,23 @@ function Fact({ fact, source, successor }: { fact: Item; source?: Item; successo
   );
 }
 
-function Quoted({ item }: { item: Item }) {
+function Quoted({ item }: { item: Item }): JSX.Element {
+  const screen = useScreen();
   return (
-    <a href={hrefOfRecord(item.id)}>
-      <q dir="auto">{item.text}</q>
-    </a>
+    <button type="button" class="memory-quoted" onClick={() => screen.open(item.id)}>
+      <q dir="auto">{item.text.length > 140 ? `${[...item.text.slice(0, 280)].slice(0, 140).join("")}…` : item.text}</q>
+    </button>
   );
 }
 
-function NewFact() {
-  const [text, setText] = useState("");
+function NewFact(): JSX.Element {
+  const { words, settings } = useScreen();
+  const [text = "", setText] = useDraft("fact");
   const { run, error } = useAction();
   const submit = (event: Event) => {
     event.preventDefault();
-    noticeText(text);
-    if (text.trim()) void run((memory) => memory.remember(text.trim()).then(() => setText("")));
+    const options = { scope: settings.scope.value };
+    if (text.trim()) void run((memory) => memory.remember(text.trim(), options).then(() => setText(undefined)));
   };
   return (
     <form onSubmit={submit}>
@@ -126,12 +121,12 @@ function NewFact() {
   );
 }
 
-/** Extraction waits for a lull, or for a network, and a reader who looks here wants to know. */
-function Backlog() {
+/** Extraction waits for a lull, or for a network, and a user who looks here wants to know. */
+function Backlog(): JSX.Element | null {
+  const { words, stats } = useScreen();
   const { run, busy, error } = useAction();
-  const { data } = useRead((memory) => memory.stats(), [busy, progress.value?.stage === "facts" && progress.value]);
-  const [waiting, failed] = [data?.pending.llm ?? 0, data?.failed ?? 0];
-  if (!endpoint.value || waiting + failed === 0) return null;
+  const [waiting, failed] = [stats.value?.pending.llm ?? 0, stats.value?.failed ?? 0];
+  if (waiting + failed === 0) return null;
   const catchUp = (memory: Memory) => memory.retry().then(() => memory.flush());
   return (
     <div class="memory-backlog">

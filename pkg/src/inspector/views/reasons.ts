@@ -1,8 +1,9 @@
 // Puts the signals of a search's `explain` into plain words. Signals that a reader would not tell apart are summed.
-import type { Hit } from "purrsist";
-import { remembered as words } from "../languages/words.ts";
 
-type Key = keyof typeof words.reasons;
+import type { Hit } from "../../generated/types.js";
+import type { Words } from "../words/en.js";
+
+type Key = keyof Words["reasons"];
 
 const SIGNALS: Partial<Record<Key, string[]>> = {
   meaning: ["meaning"],
@@ -54,7 +55,7 @@ const BACKGROUND = new Set<Key>([
 const SLIGHT = 0.08;
 
 export interface Reason {
-  text: string;
+  name: Key;
   /** Negative when it counts against the result. */
   share: number;
   telling: boolean;
@@ -80,7 +81,7 @@ export function reasonsFor({ explanation = {} }: Hit, pending: boolean): Reason[
     .filter(([, share]) => Math.abs(share) >= SLIGHT)
     .toSorted(([, a], [, b]) => b - a)
     .map(([key, share]) => ({
-      text: words.reasons[key],
+      name: key,
       share,
       telling: share > 0 && !BACKGROUND.has(key),
     }));
