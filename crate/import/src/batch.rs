@@ -60,7 +60,9 @@ impl Sink {
                 "options.format is {asked:?}, but the file is in the format {found:?}. Leave the option out."
             )));
         }
-        if self.options.from_user.is_some() && !matches!(found, Format::Mem0 | Format::Claude) {
+        if self.options.from_user.is_some()
+            && !matches!(found, Format::Mem0 | Format::Claude | Format::OpenWebUi)
+        {
             return Err(Error::invalid(format!(
                 "A file in the format {:?} names no users. Leave options.fromUser out.",
                 found.name()

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::batch::{BATCH_BYTES, Batch, Sink, label};
 use crate::decode::Decoder;
-use crate::formats::Items;
 use crate::formats::kindle::{self, Clippings};
+use crate::formats::{Items, gemini};
 use crate::split::{ITEM_BYTES, Splitter};
 use crate::{Error, Format, Result};
 
@@ -75,7 +75,11 @@ impl File {
                 if start.len() < SAMPLE_BYTES && !last { Ok(()) } else { self.begin(last, sink) }
             }
             Reader::Json(splitter, items) => {
-                let read = splitter.push(text, last, &mut |item| items.read(item, sink));
+                let read = splitter.push(text, false, &mut |item| items.read(item, sink)).and_then(|()| {
+                    // A log that is still being written may end in half a line, which then costs only that line.
+                    let end = if last && items.is_log() { "\n" } else { "" };
+                    splitter.push(end, last, &mut |item| items.read(item, sink))
+                });
                 if last || read.is_err() {
                     items.end_list(sink);
                 }
@@ -123,6 +127,8 @@ fn detect(start: &str, sink: &mut Sink) -> Result<Reader> {
         Ok(Reader::Json(Splitter::default(), Box::default()))
     } else if opening.is_empty() {
         Err(Error::invalid("The file is empty. Export or download it again."))
+    } else if ["<html", "<!doctypehtm"].iter().any(|tag| opening.to_ascii_lowercase().starts_with(tag)) {
+        Err(Error::unknown_format(&format!("It is a web page. {}", gemini::HOW_TO_EXPORT)))
     } else {
         let start = label("", first);
         Err(Error::unknown_format(&format!("It starts with {start:?}.")))

@@ -7,7 +7,9 @@ mod batch;
 mod decode;
 mod file;
 mod formats;
+mod html;
 mod notes;
+mod probe;
 mod split;
 mod time;
 mod users;
@@ -25,6 +27,11 @@ pub const PIECE_BYTES: usize = 32 << 10;
 pub enum Format {
     ChatGpt,
     Claude,
+    Gemini,
+    OpenWebUi,
+    SillyTavern,
+    ClaudeCode,
+    Codex,
     Messages,
     Mem0,
     Kindle,
@@ -32,13 +39,29 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: [Self; 6] =
-        [Self::ChatGpt, Self::Claude, Self::Messages, Self::Mem0, Self::Kindle, Self::Purrsist];
+    const ALL: [Self; 11] = [
+        Self::ChatGpt,
+        Self::Claude,
+        Self::Gemini,
+        Self::OpenWebUi,
+        Self::SillyTavern,
+        Self::ClaudeCode,
+        Self::Codex,
+        Self::Messages,
+        Self::Mem0,
+        Self::Kindle,
+        Self::Purrsist,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::ChatGpt => "chatgpt",
             Self::Claude => "claude",
+            Self::Gemini => "gemini",
+            Self::OpenWebUi => "open-webui",
+            Self::SillyTavern => "sillytavern",
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
             Self::Messages => "messages",
             Self::Mem0 => "mem0",
             Self::Kindle => "kindle",
@@ -87,8 +110,8 @@ impl Error {
 
     fn unknown_format(cause: &str) -> Self {
         Self::invalid(format!(
-            "This is not a purrsist export, nor ChatGPT's or Claude's, OpenAI-style messages, Mem0's memories or \
-             Kindle's My Clippings.txt. {cause}"
+            "This is not a purrsist export, nor a history of ChatGPT, Claude, Gemini, Open WebUI, SillyTavern, \
+             Claude Code or Codex, OpenAI-style messages, Mem0's memories or Kindle's My Clippings.txt. {cause}"
         ))
     }
 }

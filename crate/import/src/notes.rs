@@ -19,6 +19,8 @@ pub struct Notes {
     /// The files of a zip that were passed over, and the names of some.
     unread: usize,
     examples: Vec<String>,
+    /// One of them is from Google Takeout.
+    pub is_takeout: bool,
 }
 
 impl Notes {
@@ -40,6 +42,7 @@ impl Notes {
             return;
         }
         self.unread += 1;
+        self.is_takeout |= name.starts_with("Takeout/");
         self.examples.push(label("", name));
         // Such files as memories.json and projects.json say more than a picture's name.
         self.examples.sort_by_key(|name| !name.ends_with(".json"));

@@ -1,5 +1,5 @@
-//! Reads a zip from front to back, by its local headers, and opens only its lists of conversations and the zips
-//! that may hold some.
+//! Reads a zip from front to back, by its local headers, and opens only its lists of conversations, its
+//! histories, and the zips that may hold some.
 //!
 //! No library reads every layout from pushed bytes. `zip` pulls from a blocking reader, `rc-zip` needs an entry's size
 //! before its data, and `async_zip` refuses a stored entry with a data descriptor, as a zip inside a zip may be.
@@ -11,7 +11,9 @@ use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 
 use crate::batch::Sink;
 use crate::file::File;
-use crate::{Error, Result};
+use crate::formats::gemini;
+use crate::probe::Probe;
+use crate::{Error, Format, Result};
 
 const ENTRY: &[u8] = b"PK\x03\x04";
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
@@ -30,6 +32,8 @@ pub fn begins(bytes: &[u8]) -> bool {
 
 enum Content {
     PassedOver,
+    /// JSON under another name, which may be a history.
+    Undecided(Box<Probe>),
     Conversations(Box<File>),
     Zip(Box<Level>),
 }
@@ -119,6 +123,8 @@ fn content_of(name: &str, depth: usize) -> Content {
         Content::Conversations(Box::default())
     } else if name.ends_with(".zip") && !is_foreign && depth < DEPTH {
         Content::Zip(Box::new(Level { depth: depth + 1, ..Level::default() }))
+    } else if (name.ends_with(".json") || name.ends_with(".jsonl")) && !is_foreign {
+        Content::Undecided(Box::default())
     } else {
         Content::PassedOver
     }
@@ -134,8 +140,14 @@ impl Archive {
         if self.outermost.found {
             return Ok(());
         }
+        if sink.notes.is_takeout {
+            return Err(Error::invalid(format!(
+                "The Takeout zip holds no Gemini activity as JSON. {}",
+                gemini::HOW_TO_EXPORT
+            )));
+        }
         Err(Error::invalid(format!(
-            "The zip holds no conversations.json{}. If the export came in several parts, import the one that is named \
+            "The zip holds no conversations.json and no chat log{}. If the export came in several parts, import the one that is named \
              after conversations. Otherwise unpack it, and import the file that is inside.",
             sink.notes
                 .unread_examples()
@@ -149,11 +161,29 @@ impl Entry {
     fn write(&mut self, bytes: &[u8], expansion: &mut Expansion, sink: &mut Sink) -> Result<()> {
         let result = match &mut self.content {
             Content::PassedOver => return Ok(()),
+            Content::Undecided(_) => self.probe(bytes, false, sink),
             Content::Conversations(file) => file.push(bytes, sink),
             Content::Zip(zip) => zip.push(bytes, expansion, sink),
         };
         self.checksum.update(bytes);
         result.or_else(|error| self.pass_over(error))
+    }
+
+    fn probe(&mut self, bytes: &[u8], last: bool, sink: &mut Sink) -> Result<()> {
+        let Content::Undecided(probe) = &mut self.content else { return Ok(()) };
+        // A log in one of these exports is a file that the user uploaded, and may be anybody's.
+        let is_upload =
+            matches!(sink.detected.or(sink.options.format), Some(Format::ChatGpt | Format::Claude));
+        match if is_upload { Some(false) } else { probe.push(bytes, last) } {
+            None => {}
+            Some(false) => self.content = Content::PassedOver,
+            Some(true) => {
+                let mut file = Box::<File>::default();
+                file.push(&probe.held, sink)?;
+                self.content = Content::Conversations(file);
+            }
+        }
+        Ok(())
     }
 
     /// A zip that gives no sign of conversations may be damaged without harm to the rest.
@@ -224,7 +254,7 @@ impl Level {
     ) -> Result<bool> {
         let result = self.unpack(entry, rest, expansion, sink);
         self.found |= match &entry.content {
-            Content::PassedOver => false,
+            Content::PassedOver | Content::Undecided(_) => false,
             Content::Conversations(_) => true,
             Content::Zip(zip) => zip.found,
         };
@@ -270,9 +300,11 @@ impl Level {
             // Each file in it has a checksum of its own.
             zip.finish().or_else(|error| entry.pass_over(error))?;
         }
+        entry.probe(&[], true, sink)?;
         match entry.content {
-            Content::PassedOver => sink.notes.unread(&entry.name),
+            Content::PassedOver | Content::Undecided(_) => sink.notes.unread(&entry.name),
             Content::Conversations(file) => {
+                self.found = true;
                 if entry.checksum.finalize() != checksum {
                     // Any of them may be the wrong one, and its id would keep the right one out.
                     sink.discard();
@@ -304,7 +336,10 @@ fn header(rest: &mut &[u8], depth: usize) -> Result<Option<Entry>> {
     };
     let is_readable = flags & 1 == 0 && matches!(method, 0 | 8);
     let content = content_of(&name, depth);
-    if !is_readable && !matches!(content, Content::PassedOver) && names_conversations(&name) {
+    if !is_readable
+        && !matches!(content, Content::PassedOver | Content::Undecided(_))
+        && names_conversations(&name)
+    {
         return Err(Error::invalid(
             "The zip has a password, or a compression other than deflate. Unpack it, and import conversations.json.",
         ));

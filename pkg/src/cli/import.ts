@@ -12,13 +12,26 @@ import { oneOf, present } from "./parse.js";
 import { soFar } from "./progress.js";
 import { counted, oneLine } from "./terminal.js";
 
-const FORMATS = ["chatgpt", "claude", "messages", "mem0", "kindle", "purrsist"] as const;
+const FORMATS = [
+  "chatgpt",
+  "claude",
+  "gemini",
+  "open-webui",
+  "sillytavern",
+  "claude-code",
+  "codex",
+  "messages",
+  "mem0",
+  "kindle",
+  "purrsist",
+] as const;
 
 export default command({
   usage: "<FILE | -> [options]",
   about:
-    "Reads an export of ChatGPT, Claude, Mem0 or purrsist, OpenAI-style messages, or Kindle's clippings. Then waits\n" +
-    "for the vectors. Ctrl-C keeps what is done, and the same command finishes the job.",
+    "Reads an export of ChatGPT, Claude, Gemini, Open WebUI, SillyTavern, Mem0 or purrsist, the logs of Claude Code\n" +
+    "or Codex, OpenAI-style messages, or Kindle's clippings. Then waits for the vectors.\n" +
+    "Ctrl-C keeps what is done, and the same command finishes the job.",
   examples: ["chatgpt-export.zip", '"My Clippings.txt" --no-wait'],
   options: {
     format: { value: "NAME", help: `${FORMATS.join(", ")}. Default: by the content` },
@@ -78,6 +91,9 @@ async function sourceOf(file: string): Promise<Blob | AsyncIterable<Uint8Array>>
       if (cause.code === "ENOENT") throw new MemoryError("not_found", `There is no file ${file}. Check the path.`);
       throw new MemoryError("storage_failed", `Cannot read ${file} (${messageOf(cause)}).`, { cause });
     });
-  if (found.isDirectory()) throw new UsageError(`${file} is a folder. Name the zip, or the conversations.json in it.`);
+  if (found.isDirectory())
+    throw new UsageError(
+      `${file} is a folder. Name the zip, or the conversations.json in it. For logs, zip the folder.`,
+    );
   return found.isFile() ? ((await openAsBlob(file)) as Blob) : createReadStream(file);
 }

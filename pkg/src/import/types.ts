@@ -3,7 +3,18 @@
 export type ImportSource =
   string | Blob | ArrayBuffer | Uint8Array | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
 
-export type ImportFormat = "chatgpt" | "claude" | "messages" | "mem0" | "kindle" | "purrsist";
+export type ImportFormat =
+  | "chatgpt"
+  | "claude"
+  | "gemini"
+  | "open-webui"
+  | "sillytavern"
+  | "claude-code"
+  | "codex"
+  | "messages"
+  | "mem0"
+  | "kindle"
+  | "purrsist";
 
 export interface ImportOptions {
   /** Aborting rejects with `cancelled`. What was stored stays, and the same import finishes the job. */
@@ -13,7 +24,7 @@ export interface ImportOptions {
   scope?: string | undefined;
   /** Refuses a file of any other format. */
   format?: ImportFormat | undefined;
-  /** Whose records to take from a file of Mem0 or Claude that has several users. */
+  /** Whose records to take from a file of Mem0, Claude or Open WebUI that has several users. */
   fromUser?: string | undefined;
   /** `true` queues the messages for the LLM to extract facts. `false` keeps them from it for good. By default, they wait for `extractFacts`. */
   infer?: boolean | undefined;

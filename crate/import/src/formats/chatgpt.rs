@@ -44,7 +44,7 @@ pub fn conversation(item: &Value, sink: &mut Sink) {
             } else if chat.reaches(message, "create_time", sink) {
                 sink.notes.files += files.len().max(pointers(message));
                 let part_of = if has_prose(id) { Vec::new() } else { beside() };
-                chat.say(Said { id, role, words: &words, attachment: None, files, part_of }, sink);
+                chat.say(Said { id, role, words: &words, files, part_of, ..Said::default() }, sink);
             }
         } else if message.is_object() && (role != "system" || !words.is_empty()) && !reports.contains_key(id)
         {

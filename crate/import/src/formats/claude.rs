@@ -84,7 +84,7 @@ pub fn conversation(item: &Value, sink: &mut Sink) {
             let before = n.checked_sub(1).and_then(|n| messages[n]["uuid"].as_str());
             let question = message["parent_message_uuid"].as_str().or(before);
             let part_of = question.filter(|_| is_only_widgets).into_iter().collect();
-            chat.say(Said { id: &id, role, words: &words, attachment: None, files, part_of }, sink);
+            chat.say(Said { id: &id, role, words: &words, files, part_of, ..Said::default() }, sink);
         }
     }
 }

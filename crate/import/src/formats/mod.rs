@@ -3,13 +3,20 @@
 mod chain;
 mod chatgpt;
 mod claude;
+mod claude_code;
+mod codex;
+pub mod gemini;
+pub mod histories;
 pub mod kindle;
 mod marks;
 mod mem0;
 mod messages;
+mod open_webui;
+mod sillytavern;
+mod typed;
 mod widgets;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
@@ -24,6 +31,7 @@ const WRAPPERS: [&str; 4] = ["results", "memories", "conversations", "data"];
 #[derive(Default)]
 pub struct Items {
     messages: messages::Messages,
+    histories: histories::Histories,
 }
 
 impl Items {
@@ -41,6 +49,12 @@ impl Items {
 
     pub fn end_list(&mut self, sink: &mut Sink) {
         self.messages.end(sink);
+        self.histories.end(sink);
+    }
+
+    /// Whether the items are the lines of a file that a program appends to.
+    pub fn is_log(&self) -> bool {
+        self.histories.is_log()
     }
 
     fn value(&mut self, value: &Value, line: usize, sink: &mut Sink) -> Result<()> {
@@ -57,6 +71,8 @@ impl Items {
         } else if value["chat_messages"].is_array() {
             sink.detect(Format::Claude)?;
             claude::conversation(value, sink);
+        } else if self.histories.read(value, sink)? {
+            return Ok(());
         } else if value["memory"].is_string() {
             sink.detect(Format::Mem0)?;
             mem0::fact(value, sink);
@@ -76,6 +92,8 @@ impl Items {
             self.end_list(sink);
             list.iter().try_for_each(|value| self.value(value, line, sink))?;
             self.end_list(sink);
+        } else if value["header"].is_string() && value["products"].is_array() {
+            sink.unreadable(line, "it is the activity of another Google product than Gemini Apps.")?;
         } else {
             sink.unreadable(line, "it is no conversation, message or memory.")?;
         }
@@ -131,7 +149,21 @@ fn branch<'a>(leaf: &'a str, parents: &BTreeMap<&'a str, &'a str>) -> Vec<&'a st
     way
 }
 
-/// A conversation of ChatGPT or Claude, whose messages have ids of their own.
+/// Tells equal messages of one log apart.
+#[derive(Default)]
+struct Repeats(HashMap<String, u32>);
+
+impl Repeats {
+    /// An id for these parts, and for how often they have come before.
+    fn numbered(&mut self, parts: &[&str]) -> String {
+        let key = digest(parts);
+        let count = self.0.entry(key.clone()).or_default();
+        *count += 1;
+        format!("{key} {count}")
+    }
+}
+
+/// A conversation in a product's own format, which gives each message an id.
 struct Chat<'a> {
     format: Format,
     id: String,
@@ -166,19 +198,26 @@ impl Chat<'_> {
     }
 
     fn record_id(&self, id: &str) -> String {
-        format!("{}:{}", self.format.name(), digest(&[&self.id, id]))
+        // These copy messages from one conversation to another, or do not always name the conversation.
+        let stands_alone =
+            matches!(self.format, Format::ClaudeCode | Format::Codex | Format::SillyTavern | Format::Gemini);
+        let within = if stands_alone { "" } else { &self.id };
+        format!("{}:{}", self.format.name(), digest(&[within, id]))
     }
 
     fn say(&self, said: Said, sink: &mut Sink) {
-        let Said { id, role, words, attachment, files, part_of } = said;
-        let mut metadata =
-            metadata(self.format, &[("title", self.title), ("attachment", attachment.unwrap_or(""))]);
+        let Said { id, role, words, speaker, about, attachment, files, part_of } = said;
+        let mut metadata = metadata(
+            self.format,
+            &[&[("title", self.title), ("attachment", attachment.unwrap_or(""))], about].concat(),
+        );
         if !files.is_empty() {
             metadata["files"] = files.into_iter().map(title).take(MOST_FILES).collect();
         }
         let message = json!({
             "id": self.record_id(id),
             "role": role,
+            "speaker": speaker,
             "content": words,
             "at": self.latest.as_ref().map(Time::json),
             "metadata": metadata,
@@ -199,6 +238,9 @@ struct Said<'a> {
     id: &'a str,
     role: &'a str,
     words: &'a str,
+    speaker: Option<&'a str>,
+    /// More fields for its metadata.
+    about: &'a [(&'a str, &'a str)],
     /// The name of the file whose text this is.
     attachment: Option<&'a str>,
     /// The names of the files that came with it.
