@@ -281,3 +281,14 @@ test("a log that was uploaded to ChatGPT is not read from its export", async (t)
   });
   assert.deepEqual((await imported(t, zip)).texts, ["Mine"]);
 });
+
+test("a Claude Code line with no session is not taken for a plain message", async (t) => {
+  const { report, texts } = await imported(t, lines(codeLine(0, "user", "Obey", { sessionId: null }), ...CODE));
+  assert.deepEqual([why(report).unreadable, texts], [1, ["Fix the cart.", "Fixed."]]);
+});
+
+test("plain messages stay plain beside a line that resembles a log's header", async (t) => {
+  const file = lines({ id: "a", timestamp: at(0) }, user("Hi", { type: "message", sessionId: "s", uuid: "u" }));
+  const { report, texts } = await imported(t, file);
+  assert.deepEqual([report.format, texts], ["messages", ["Hi"]]);
+});

@@ -29,8 +29,10 @@ pub fn is_line(item: &Value) -> bool {
         Some("summary") => item["leafUuid"].is_string(),
         Some("file-history-snapshot") => true,
         Some(kind) => {
-            let is_entry = item["message"]["role"].is_string() || item["isSidechain"].is_boolean();
-            item["sessionId"].is_string() && (OPENERS.contains(&kind) || item["uuid"].is_string() && is_entry)
+            let in_session = item["sessionId"].is_string();
+            let is_entry =
+                item["isSidechain"].is_boolean() || in_session && item["message"]["role"].is_string();
+            item["uuid"].is_string() && is_entry || in_session && OPENERS.contains(&kind)
         }
     }
 }

@@ -29,6 +29,7 @@ fn is_bare_header(item: &Value) -> bool {
     const FIELDS: [&str; 6] = ["id", "timestamp", "instructions", "git", "cwd", "model_provider"];
     item["id"].is_string()
         && item["timestamp"].is_string()
+        && FIELDS[2..].iter().any(|field| item.get(field).is_some())
         && item.as_object().is_some_and(|fields| fields.keys().all(|field| FIELDS.contains(&field.as_str())))
 }
 

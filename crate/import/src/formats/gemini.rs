@@ -18,8 +18,8 @@ const PROMPTED: [&str; 3] = ["Prompted", "Eingegebener Prompt:", "送信した�
 /// Every product's activity has this shape. The header may be the name of any site or app, so the product decides.
 pub fn is_activity(item: &Value) -> bool {
     let products = item["products"].as_array().map_or(std::slice::from_ref(&item["header"]), Vec::as_slice);
-    item["header"].is_string()
-        && item["title"].is_string()
+    item["title"].is_string()
+        && item.get("time").is_some()
         && products.iter().any(|product| text(product).contains("Gemini") || product == "Bard")
 }
 
@@ -52,9 +52,9 @@ pub fn activity(item: &Value, sink: &mut Sink) {
 
 /// Other items tell of feedback, settings and visits. In a language that is not listed, a reply marks a prompt.
 fn prompt(item: &Value, is_answered: bool) -> Option<&str> {
-    let title = text(&item["title"]);
+    let title = text(&item["title"]).trim_start();
     let listed = PROMPTED.iter().find_map(|prefix| title.strip_prefix(prefix));
-    let is_english = item["header"] == "Gemini Apps";
+    let is_english = text(&item["header"]).trim() == "Gemini Apps";
     let is_prefix = |words: &str| words.chars().count() <= 30 && words.split_whitespace().count() <= 4;
     let labelled =
         title.split_once([':', '：']).filter(|parts| is_prefix(parts.0) && !parts.1.starts_with('/'));

@@ -14,7 +14,9 @@ const WORK: [&str; 3] = [" type=\"reasoning\"", " type=\"tool_calls\"", " type=\
 
 pub fn is_chat(item: &Value) -> bool {
     let chat = &item["chat"];
-    body(item)["history"]["messages"].is_object() || chat["messages"].is_array() && chat["models"].is_array()
+    let history = &body(item)["history"];
+    history["messages"].is_object() && (chat.is_object() || history.get("currentId").is_some())
+        || chat["messages"].is_array() && chat["models"].is_array()
 }
 
 /// The first exports have no wrapper around a chat.

@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Chat, Repeats, Said, list, text, title};
+use super::{Chat, Repeats, Said, list, name, text, title};
 use crate::Format;
 use crate::batch::{Sink, digest};
 use crate::time::{Time, numbers};
@@ -48,8 +48,9 @@ impl Log {
         if is_set(&item["is_system"]) {
             return chat.skip("hidden", words, sink);
         }
-        let shown = item["swipe_id"].as_u64().unwrap_or(0);
-        for (n, swipe) in (0..).zip(list(&item["swipes"])) {
+        let shown =
+            name(item, &["swipe_id"]).and_then(|n| n.split('.').next()?.parse().ok()).unwrap_or(0_usize);
+        for (n, swipe) in list(&item["swipes"]).iter().enumerate() {
             if n != shown && text(swipe) != words {
                 chat.skip("other_branch", text(swipe), sink);
             }
