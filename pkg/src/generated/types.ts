@@ -1369,7 +1369,7 @@ immutable?: boolean, expiresAt?: TimeInput,
  */
 at?: TimeInput, scope?: string, conversation?: string, place?: Place, metadata?: object, category?: string,
 /**
- * Who writes it, for the history. By default, "user".
+ * Who writes it, for the history. By default, "user". A model's exact repeat of a fact returns the stored one.
  */
 by?: "user" | "model", };
 

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Item } from "../generated/types.js";
 import type { Memory } from "../memory.js";
-import { Dialog, Problem, useName, Waiting } from "./parts.js";
+import { clip, Dialog, Problem, useName, Waiting } from "./parts.js";
 import { itemsOf, useAction, useRead } from "./reads.js";
 import { type Erasing, useScreen } from "./screen.js";
 
@@ -38,7 +38,7 @@ export function ForgetDialog({ erasing }: { erasing: Erasing }): JSX.Element {
   }
   const line = (item: Item) => (
     <span class="memory-glimpse">
-      <span class="memory-aside">{nameOf(item)}</span> <bdi>{item.text.slice(0, 300)}</bdi>
+      <span class="memory-aside">{nameOf(item)}</span> <bdi>{clip(item.text, 300)}</bdi>
     </span>
   );
   const { counts, going = [], holding = [] } = read.data ?? {};

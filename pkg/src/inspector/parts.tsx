@@ -95,6 +95,10 @@ export function Origin({ item }: { item: Item & Pick<Hit, "outdatedBy"> }): JSX.
   );
 }
 
+/** The text's start, never cut in the middle of a character. */
+export const clip = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : text;
+
 /** A list shows no more of a text than this, because a message may be a megabyte. */
 const GLIMPSE = 600;
 
@@ -102,7 +106,7 @@ export function RecordLink({ item, text = item.text }: { item: Item; text?: stri
   const screen = useScreen();
   return (
     <button type="button" class={`memory-text memory-${typeOf(item)}`} dir="auto" onClick={() => screen.open(item.id)}>
-      <span>{screen.describe(item).concealed ?? (text.slice(0, GLIMPSE) || screen.words.noText)}</span>
+      <span>{screen.describe(item).concealed ?? (clip(text, GLIMPSE) || screen.words.noText)}</span>
     </button>
   );
 }

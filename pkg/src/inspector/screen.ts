@@ -12,15 +12,15 @@ import { type Language, languageFor } from "./words/language.js";
 /** A remote memory tells of no write but its own, so its revision is asked for this often. */
 const POLL_MS = 3000;
 
-const setting = <Name extends keyof InspectorProperties>(_: Name) => signal<InspectorProperties[Name] | undefined>();
+const setting = <Name extends keyof InspectorProperties>() => signal<InspectorProperties[Name] | undefined>();
 
 export class Settings {
-  readonly memory = setting("memory");
-  readonly scope = setting("scope");
-  readonly theme = setting("theme");
+  readonly memory = setting<"memory">();
+  readonly scope = setting<"scope">();
+  readonly theme = setting<"theme">();
   readonly view = signal<InspectorProperties["view"] | undefined>("memories");
-  readonly record = setting("record");
-  readonly describe = setting("describe");
+  readonly record = setting<"record">();
+  readonly describe = setting<"describe">();
   readonly language = signal("en");
   readonly speech = computed(() => languageFor(this.language.value));
   /** Tells the app of a property that the user has changed. */

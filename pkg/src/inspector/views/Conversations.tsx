@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { listUpTo } from "../../follow.js";
 import type { Conversation, Filter } from "../../generated/types.js";
-import { Empty, field, More, Records, Waiting } from "../parts.js";
+import { clip, Empty, field, More, Records, Waiting } from "../parts.js";
 import { useRead } from "../reads.js";
 import { useScreen } from "../screen.js";
 
@@ -29,9 +29,7 @@ export function Conversations(): JSX.Element {
       const titled = all.slice(0, count).map(async (conversation) => {
         const filter = { ...filterOf(conversation), role: "user" } as const;
         const [first] = (await memory.list({ ...screen.view, filter, kinds: ["message"], limit: 1 })).items;
-        const title =
-          first &&
-          (field(first, "title") ?? [...first.text.slice(0, 2 * TITLE_LENGTH)].slice(0, TITLE_LENGTH).join(""));
+        const title = first && (field(first, "title") ?? clip(first.text, TITLE_LENGTH));
         return { ...conversation, title: title || conversation.id };
       });
       return { shown: await Promise.all(titled), total: all.length };

@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { listUpTo } from "../../follow.js";
 import type { Item, ListOptions } from "../../generated/types.js";
 import type { Memory } from "../../memory.js";
-import { Empty, hasEnded, More, Problem, RecordLink, Waiting } from "../parts.js";
+import { clip, Empty, hasEnded, More, Problem, RecordLink, Waiting } from "../parts.js";
 import { itemsOf, useAction, useDraft, useRead } from "../reads.js";
 import { useScreen } from "../screen.js";
 
@@ -87,7 +87,7 @@ function Quoted({ item }: { item: Item }): JSX.Element {
   const screen = useScreen();
   return (
     <button type="button" class="memory-quoted" onClick={() => screen.open(item.id)}>
-      <q dir="auto">{item.text.length > 140 ? `${[...item.text.slice(0, 280)].slice(0, 140).join("")}…` : item.text}</q>
+      <q dir="auto">{clip(item.text, 140)}</q>
     </button>
   );
 }
