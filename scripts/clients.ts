@@ -44,18 +44,25 @@ export const javaScriptClients = () => locked("JavaScript", source);
 /** The bundlers and linters that the packed package is tried with. */
 export const packageTools = () => locked("packaging", join(root, "tests", "package", "tools"));
 
+/** A program from conda-forge's package `spec`, installed once. */
+async function fromCondaForge(program: string, spec: string): Promise<string> {
+  const prefix = join(cache, spec.replace("nodejs=", "node-"));
+  const path = join(prefix, "bin", program);
+  if (output(path, ["--version"])) return path;
+  if (!findOnPath("micromamba")) throw new TaskFailed(`This needs ${spec}, or micromamba on PATH to install it.`);
+  say(`Installing ${spec} into ${prefix}`);
+  await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", spec]);
+  return path;
+}
+
 /** This Node if it is of that major version, and otherwise one from conda-forge. */
 export async function nodeOfVersion(major: number): Promise<string> {
   if (Number.parseInt(process.versions.node) === major) return process.execPath;
-  const prefix = join(cache, `node-${major}`);
-  const node = join(prefix, "bin", "node");
-  if (output(node, ["--version"])) return node;
-  if (!findOnPath("micromamba")) {
-    throw new TaskFailed(`This needs Node ${major}, or micromamba on PATH to install it.`);
-  }
-  say(`Installing Node ${major} into ${prefix}`);
-  await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", `nodejs=${major}`]);
-  return node;
+  return fromCondaForge("node", `nodejs=${major}`);
+}
+
+export async function runtime(name: "bun" | "deno"): Promise<string> {
+  return findOnPath(name) ?? fromCondaForge(name, name);
 }
 
 /** A Node that can run `mem0ai/oss`. Its SQLite comes prebuilt only for Node 22 and later, and crashes Node 20. */

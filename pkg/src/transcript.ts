@@ -45,3 +45,24 @@ export class Transcript {
     await this.#memory.forget(this.#filter);
   }
 }
+
+/**
+ * Leaves out what an erasure has parted, which a provider would refuse: a result with no call, and a call with no result.
+ * The calls at the very end may still wait for theirs.
+ */
+export function withoutOrphans<Message>(
+  messages: Message[],
+  linksOf: (message: Message) => { calls?: string[]; answers?: string | undefined },
+): Message[] {
+  const links = messages.map(linksOf);
+  const answered = new Set(links.map(({ answers }) => answers));
+  const lastSaid = links.findLastIndex(({ calls, answers }) => !calls?.length && answers === undefined);
+  const called = new Set<string>();
+  return messages.filter((_, n) => {
+    const [{ calls = [], answers }, isWaiting] = [links[n]!, n > lastSaid];
+    if (answers !== undefined) return called.has(answers);
+    if (!calls.every((id) => answered.has(id)) && !isWaiting) return false;
+    for (const id of calls) called.add(id);
+    return true;
+  });
+}

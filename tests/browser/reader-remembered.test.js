@@ -29,12 +29,12 @@ async function withPast(t, options) {
 }
 
 const button = (within, name) => within.getByRole("button", { name, exact: true });
-const link = (within, name) => within.getByRole("link", { name, exact: true });
+const allText = (page) => page.locator(".inspector").textContent();
 const question = (page) => page.getByRole("dialog", { name: /^Forget/ });
 
 async function openFact(page, text) {
   await showTab(page, "Facts");
-  await link(page, text).click();
+  await button(page, text).click();
   return page.getByRole("dialog", { name: "Fact", exact: true });
 }
 
@@ -48,11 +48,11 @@ test("a search finds a memory in other words, says why, and never shows unread t
 
   await search(page, "Does the gardener poison the quince tree?");
   await rows(page).filter({ hasText: "A tree keeps" }).locator("summary").getByText("Has your words").waitFor();
-  assert.doesNotMatch(await page.locator("body").textContent(), /poisoned|Other signs/);
+  assert.doesNotMatch(await allText(page), /poisoned|Other signs/);
 
   await page.goto(`${page.url()}/${encodeURIComponent((await pastFile()).unreadId)}`);
   await page.getByText("lies further on than you have read").waitFor();
-  assert.ok(!(await page.locator("body").textContent()).includes(UNREAD));
+  assert.ok(!(await allText(page)).includes(UNREAD));
 });
 
 test("the timeline shows what replaced a fact and where it came from, and the change can be undone", async (t) => {
@@ -112,7 +112,7 @@ test("an edited message is read again by the endpoint in settings, and its facts
   await importPast(page, await exportPast());
   await page.evaluate((settings) => localStorage.setItem("inglenook.endpoint", JSON.stringify(settings)), llm.settings);
   await page.reload();
-  await link(page, "I live in Porto now, by the river.").click();
+  await button(page, "I live in Porto now, by the river.").click();
   await button(page, "Edit").click();
   await page.getByRole("dialog").getByRole("textbox").fill("I live in Ghent.");
   await button(page, "Save").click();
@@ -120,7 +120,7 @@ test("an edited message is read again by the endpoint in settings, and its facts
   await button(page, "Close").click();
   await showTab(page, "Facts");
   await button(page, "Do it now").click();
-  await link(page, "User lives in Ghent").waitFor();
+  await button(page, "User lives in Ghent").waitFor();
   assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Porto/);
 });
 
@@ -130,23 +130,23 @@ test("the graph is drawn, is told in words too, and centres on one name", async 
   const picture = page.getByRole("img", { name: /A map of 6 names and 5 connections/ });
   await picture.waitFor();
   assert.deepEqual((await rows(page).allInnerTexts()).map((text) => text.trim()).toSorted(), [
-    "Margo husband Tobias",
-    "Margo keeps bees",
-    "Tobias works at Halvorsen",
-    "You lives in Porto",
-    "You sister Margo",
+    "Margo → husband → Tobias",
+    "Margo → keeps → bees",
+    "Tobias → works at → Halvorsen",
+    "You → lives in → Porto",
+    "You → sister → Margo",
   ]);
   await picture.locator("g", { hasText: "Halvorsen" }).locator("circle").click();
-  await link(page, "Margo keeps bees").waitFor({ state: "detached" });
+  await button(page, "Margo → keeps → bees").waitFor({ state: "detached" });
   assert.equal(await page.getByLabel("Centre on").inputValue(), "Halvorsen");
-  await link(page, "Tobias works at Halvorsen").click();
+  await button(page, "Tobias → works at → Halvorsen").click();
   await page.getByRole("dialog").getByText("Margo's husband Tobias works at Halvorsen", { exact: true }).waitFor();
 });
 
 test("forgetting one thing asks first, and takes its fact with it", async (t) => {
   const page = await withPast(t);
   await showTab(page, "Memories");
-  const said = link(page, "Margo's husband Tobias works at Halvorsen.");
+  const said = button(page, "Margo's husband Tobias works at Halvorsen.");
   await said.click();
   await button(page, "Forget").click();
   await question(page).waitFor();
@@ -161,7 +161,7 @@ test("forgetting one thing asks first, and takes its fact with it", async (t) =>
   await button(question(page), "Forget").click();
   await storageSays(page, "Memory", "5 memories, 2 facts");
   await showTab(page, "Facts");
-  await link(page, "User lives in Porto now").first().waitFor();
+  await button(page, "User lives in Porto now").first().waitFor();
   assert.doesNotMatch(await page.getByRole("tabpanel").innerText(), /Halvorsen/);
 });
 
@@ -203,13 +203,13 @@ test(
 
 test("the keyboard alone reaches a fact, pins it and comes back to where it was", async (t) => {
   const page = await withPast(t);
-  const focused = () => page.evaluate(() => document.activeElement.textContent);
+  const focused = () => page.evaluate(() => document.activeElement.shadowRoot.activeElement.textContent);
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
   await page.getByRole("tab", { name: "Storage" }).focus();
   await press("ArrowRight", "ArrowRight");
-  await rows(page).first().getByRole("link", { name: "Halvorsen" }).first().waitFor();
+  await rows(page).first().getByRole("button", { name: "Halvorsen" }).first().waitFor();
   await press("Tab", "Tab", "Tab", "Enter");
   await button(page, "Pin").waitFor();
   await press("Tab", "Tab", "Enter");

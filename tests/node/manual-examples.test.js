@@ -11,7 +11,7 @@ import { run } from "../support/process.js";
 import { root, script, temporaryFolder } from "../support/setup.js";
 
 const OTHER_LANGUAGES = ["", "text", "sh", "json", "jsonc", "jsonl", "html", "python", "rust", "toml", "mermaid"];
-const examples = blocks.filter(({ language }) => !OTHER_LANGUAGES.includes(language));
+const examples = blocks.filter(({ language, file }) => !file && !OTHER_LANGUAGES.includes(language));
 const fileOf = ({ page, line }) => `${page.replaceAll("/", "-")}-${line}`;
 
 /** An app that has installed what the examples import. */
@@ -22,7 +22,7 @@ let prelude;
 
 before(async () => {
   const clients = join(await (await script("clients")).javaScriptClients(), "node_modules");
-  const ours = ["@anthropic-ai/sdk", "@types/node", "ai", "hono", "openai"];
+  const ours = ["@anthropic-ai/sdk", "@openai/agents", "@types/node", "ai", "hono", "langchain", "openai"];
   for (const [name, folder] of [
     ["purrsist", root],
     ["mem0ai", join(clients, "mem0ai-v3")],

@@ -19,9 +19,22 @@ before(async () => {
 });
 after(() => browser?.close());
 
-test("the tarball holds the build, the licences and the README, and nothing else", () => {
-  const others = packed.files.map(({ path }) => path).filter((path) => !/^pkg\/(dist|wasm)\//.test(path));
-  assert.deepEqual(others.toSorted(), ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "package.json"]);
+test("the tarball holds the build, the manual and the Worker, and nothing else", () => {
+  const others = packed.files
+    .map(({ path }) => path)
+    .filter((path) => !/^pkg\/(dist|wasm)\/|^docs\/.*\.md$/.test(path));
+  const expected = "CHANGELOG.md LICENSE-APACHE LICENSE-MIT README.md package.json worker/README.md worker/index.ts";
+  assert.deepEqual(others.toSorted(), [...expected.split(" "), "worker/wrangler.jsonc"]);
+  assert.ok(packed.files.some(({ path }) => path === "docs/guides/chat.md"));
+});
+
+test("installing it brings SQLite alone, and has no script to run or approve", () => {
+  const read = (file) => JSON.parse(readFileSync(join(project.folder, file), "utf8"));
+  const installed = Object.entries(read("node_modules/.package-lock.json").packages);
+  const others = installed.filter(([path]) => !/libsql|@neon-rs|detect-libc/.test(path)).map(([path]) => path);
+  assert.deepEqual(others, ["node_modules/purrsist"]);
+  assert.ok(installed.every(([, { hasInstallScript }]) => !hasInstallScript));
+  assert.equal(read("node_modules/purrsist/package.json").scripts.prepare, undefined);
 });
 
 test("the README's example prints what it says, in an empty Node project, and passes tsc --strict", async () => {
@@ -49,9 +62,9 @@ test("npx purrsist finds what it added", async () => {
 test("importing any entry while rendering on a server starts nothing, writes nothing and sets no global", async () => {
   const installed = join(project.folder, "node_modules/purrsist");
   const { exports } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
-  // Node's own entries, and those for pages, which a bundler may choose for the server too.
+  // Node's own entries, and those for pages, which a bundler may choose for the server too. The frameworks are not installed.
   const entries = Object.entries(exports)
-    .filter(([name]) => !["./cloudflare", "./package.json"].includes(name))
+    .filter(([name]) => !/cloudflare|package.json|react|langchain|openai-agents/.test(name))
     .flatMap(([, { node, default: page }]) => (node ? [node, page] : [page]));
   project.write({
     "render.js": `const globals = new Set(Reflect.ownKeys(globalThis));

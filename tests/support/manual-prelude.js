@@ -4,6 +4,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import OpenAI from "openai";
 import { signToken } from "purrsist/token";
 import { javaScriptMem0 } from "../clients/index.js";
+import { agentsModel, langChainModel } from "./frameworks.js";
 import { factsFrom, rivals, scriptedLlm } from "./llm.js";
 import { open } from "./memory.js";
 import { scriptedChat } from "./providers.js";
@@ -16,6 +17,8 @@ export const DECLARATIONS = `
   declare const openai: import("openai").default;
   declare const anthropic: import("@anthropic-ai/sdk").default;
   declare const yourModel: Parameters<typeof import("ai").wrapLanguageModel>[0]["model"];
+  declare const chatModel: Parameters<typeof import("langchain").createAgent>[0]["model"];
+  declare const agentModel: import("@openai/agents").Model;
   declare const token: string;
   declare function getToken(): Promise<string>;
   declare function vectorOf(text: string): Promise<Float32Array>;
@@ -38,7 +41,8 @@ const script = {
 /** The chat model calls a tool that it is offered, and then answers. */
 function reply({ tools = [], messages }) {
   const names = tools.map((tool) => tool.name ?? tool.function.name);
-  if (names.includes("remember")) return { calls: [["remember", { text: "User takes the early train" }]] };
+  if (names.includes("remember") && messages.at(-1).role !== "tool")
+    return { calls: [["remember", { text: "User takes the early train" }]] };
   if (!names.includes("memory") || messages.length > 1) return "Noted.";
   return { calls: [["memory", { command: "create", path: "/memories/plan.md", file_text: "Rest" }]] };
 }
@@ -62,6 +66,8 @@ export async function startPrelude() {
         openai: new OpenAI({ baseURL: chat.baseURL, apiKey: "test" }),
         anthropic: new Anthropic({ baseURL: chat.url, apiKey: "test" }),
         yourModel: createOpenAICompatible({ name: "scripted", baseURL: chat.baseURL })("m"),
+        chatModel: langChainModel(chat),
+        agentModel: agentsModel(chat),
         token: await getToken(),
         getToken,
         vectorOf: async (text) => Float32Array.from({ length: 384 }, (_, n) => text.codePointAt(n) ?? 0),

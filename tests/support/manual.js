@@ -11,7 +11,7 @@ export const read = (page) => readFileSync(join(root, page), "utf8");
 export const pages = [
   "README.md",
   "ARCHITECTURE.md",
-  ...readdirSync(join(root, "docs"))
+  ...readdirSync(join(root, "docs"), { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
   ...["crate/engine", "examples", "fuzz", "worker", "bench/recall/datasets/chinese"].map(
@@ -22,11 +22,12 @@ export const pages = [
 /** A page without its code blocks. */
 export const prose = (page) => read(page).replace(FENCE, "");
 
-/** `host` is the word after the language, if there is one. */
+/** The word after the language, if there is one, is a `host` or the name of a `file`. */
 export const blocks = pages.flatMap((page) => {
   const text = read(page);
   return [...text.matchAll(FENCE)].map(({ 2: info, 3: code, index }) => {
-    const [language, host] = info.trim().split(/\s+/);
-    return { page, line: text.slice(0, index).split("\n").length, language, host, code };
+    const [language, word] = info.trim().split(/\s+/);
+    const [host, file] = word?.includes(".") ? [undefined, word] : [word];
+    return { page, line: text.slice(0, index).split("\n").length, language, host, file, code };
   });
 });

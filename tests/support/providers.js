@@ -65,8 +65,8 @@ const asFunctions = (calls) =>
   calls.map(({ id, name, input }) => ({ id, type: "function", function: { name, arguments: JSON.stringify(input) } }));
 
 const envelopes = {
-  "/v1/chat/completions": ({ text = null, calls, finish }) => ({
-    id: "completion",
+  "/v1/chat/completions": ({ text = null, calls, finish, number }) => ({
+    id: `completion-${number}`,
     object: "chat.completion",
     choices: [
       {
@@ -139,7 +139,12 @@ export async function scriptedChat() {
       if (given.status) return send(given.status, { error: { message: "Not now" } });
       const calls = (given.calls ?? []).map(([name, input]) => ({ id: `call_${++lastId}`, name, input }));
       const finish = calls.length > 0 ? "tool_calls" : "stop";
-      const reply = { finish, ...(typeof given === "string" ? { text: given } : given), calls };
+      const reply = {
+        finish,
+        number: requests.length,
+        ...(typeof given === "string" ? { text: given } : given),
+        calls,
+      };
       if (body.thread) thread = [...body.messages, { role: "assistant", content: envelopes[route](reply).content }];
       return body.stream ? stream(response, reply) : send(200, envelopes[route](reply));
     } catch (error) {

@@ -109,6 +109,8 @@ test("real requests and responses follow the description, and only writes change
   }
   assert.equal((await post(worker, "export", reader)).json.lines, lines);
   await holds("signToken", worker.secret, { user: "someone", expiresIn: 60 });
+  await holds("createCredential", worker.secret, { user: "someone", name: "laptop" });
+  await holds("listCredentials", worker.secret, { user: "someone" });
   await holds("deleteUser", worker.secret, { user: "someone" });
 });
 

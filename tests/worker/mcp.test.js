@@ -88,9 +88,9 @@ test("a scope sees the shared facts but retires only its own, and others do not 
   const ship = await pirate.call("remember", { text: "The user lives at sea" });
   const seen = async ({ call }) => (await call("recall", { query: "lives" })).facts.map(({ id }) => id).toSorted();
   assert.deepEqual([await seen(real), await seen(pirate)], [[home.id], [home.id, ship.id].toSorted()]);
-  await assert.rejects(pirate.call("retire", home), /shared beyond this scope/);
-  await assert.rejects(real.call("retire", ship), /No fact has that id/);
-  await pirate.call("retire", ship);
+  await assert.rejects(pirate.call("retire", { id: home.id }), /shared beyond this scope/);
+  await assert.rejects(real.call("retire", { id: ship.id }), /No fact has that id/);
+  await pirate.call("retire", { id: ship.id });
   assert.deepEqual(await seen(pirate), [home.id]);
 });
 
@@ -100,7 +100,7 @@ test("one user's token cannot read, change or detect another's facts", async () 
   const { id } = await bob.call("remember", { text: "The safe code is 4711" });
   const { facts, confidence, context } = await alice.call("recall", { query: "safe code" });
   assert.deepEqual([facts, confidence, context.includes("4711")], [[], before.confidence, false]);
-  const refusal = (input) => alice.call("retire", input).then(assert.fail, ({ message }) => message);
+  const refusal = (input) => alice.call("retire", { id: input.id }).then(assert.fail, ({ message }) => message);
   assert.equal(await refusal({ id }), await refusal({ id: "never made" }));
   await assert.rejects(alice.call("remember", { text: "planted", user: "bob" }), /not an input/);
   await assert.rejects(connect("alice", "?user=bob"), /another user/);
@@ -158,4 +158,52 @@ test("a request with no token, from another origin, in a batch or with a misspel
     { query: "?scop=a" },
   ];
   assert.deepEqual(await Promise.all(changes.map(status)), [200, 401, 403, 400, 400]);
+});
+
+test("a lasting credential opens one user's MCP and nothing else, until it is revoked", async (t) => {
+  let server = await startWorker();
+  t.after(() => server.stop());
+  const post = (path, credential, body) =>
+    fetch(server.url + path, {
+      method: "POST",
+      headers: {
+        authorization: `Bearer ${credential}`,
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+      },
+      body: JSON.stringify(body),
+    });
+  const admin = async (route, body) => (await post(`/purrsist/v1/${route}`, server.secret, body)).json();
+  const listTools = async ({ token }, query = "") =>
+    (await post(`/mcp${query}`, token, { jsonrpc: "2.0", id: 1, method: "tools/list" })).status;
+  const [laptop, desk] = [
+    await admin("createCredential", { user: "ada", name: "laptop" }),
+    await admin("createCredential", { user: "ada", name: "desk" }),
+  ];
+
+  await server.stop();
+  server = await startWorker({ folder: server.folder });
+  const client = await mcpClient(`${server.url}/mcp`, laptop.token);
+  await client.callTool({ name: "remember", arguments: { text: "The user keeps bees" } });
+  await client.close();
+  assert.equal((await admin("stats?user=ada", {})).facts, 1);
+  assert.equal(await listTools(laptop, "?user=bea"), 403);
+  assert.equal(await listTools({ token: laptop.token.slice(0, -4) }), 401);
+  for (const route of ["export", "clear", "createCredential"]) {
+    assert.equal((await post(`/purrsist/v1/${route}`, laptop.token, {})).status, 403);
+    assert.equal((await post(`/purrsist/v1/${route}`, laptop.token.replace("purrsist_mcp_", ""), {})).status, 401);
+  }
+  assert.equal(
+    (await post("/purrsist/v1/createCredential", await tokenOf("ada"), { user: "ada", name: "x" })).status,
+    403,
+  );
+
+  assert.equal((await admin("revokeCredential", { user: "bea", id: laptop.id })).error.code, "not_found");
+  assert.equal(await admin("revokeCredential", { user: "ada", id: laptop.id }), null);
+  assert.deepEqual([await listTools(laptop), await listTools(desk)], [401, 200]);
+  assert.deepEqual(await admin("listCredentials", { user: "ada" }), [
+    { id: desk.id, name: "desk", createdAt: desk.createdAt },
+  ]);
+  await admin("deleteUser", { user: "ada" });
+  assert.equal(await listTools(desk), 401);
 });

@@ -1,10 +1,16 @@
 // One conversation, as LangChain's message history.
 
 import { BaseListChatMessageHistory } from "@langchain/core/chat_history";
-import { type BaseMessage, type BaseMessageLike, coerceMessageLikeToMessage } from "@langchain/core/messages";
+import {
+  type AIMessage,
+  type BaseMessage,
+  type BaseMessageLike,
+  coerceMessageLikeToMessage,
+  type ToolMessage,
+} from "@langchain/core/messages";
 import type { AnyMessage, Item } from "../generated/types.js";
 import type { Memory } from "../memory.js";
-import { Transcript, type TranscriptOptions } from "../transcript.js";
+import { Transcript, type TranscriptOptions, withoutOrphans } from "../transcript.js";
 
 export class PurrsistChatMessageHistory extends BaseListChatMessageHistory {
   lc_namespace = ["purrsist", "history"];
@@ -16,7 +22,10 @@ export class PurrsistChatMessageHistory extends BaseListChatMessageHistory {
   }
 
   async getMessages(): Promise<BaseMessage[]> {
-    return (await this.#transcript.latest()).map(asGiven);
+    return withoutOrphans((await this.#transcript.latest()).map(asGiven), (message) => ({
+      calls: (message as AIMessage).tool_calls?.flatMap(({ id }) => id ?? []),
+      answers: (message as ToolMessage).tool_call_id,
+    }));
   }
 
   addMessage(message: BaseMessage): Promise<void> {

@@ -5,7 +5,7 @@ import type { Item } from "../generated/types.js";
 import type { Memory } from "../memory.js";
 import { asText } from "../tools/forms.js";
 import { chooseTools, type ToolChoice } from "../tools/tools.js";
-import { Transcript, type TranscriptOptions } from "../transcript.js";
+import { Transcript, type TranscriptOptions, withoutOrphans } from "../transcript.js";
 
 export type { ToolChoice, TranscriptOptions };
 
@@ -26,7 +26,10 @@ export class PurrsistSession implements Session {
 
   /** The items from the last compaction on. */
   async getItems(limit?: number): Promise<AgentInputItem[]> {
-    const items = (await this.#transcript.latest(limit)).map(asGiven);
+    const items = withoutOrphans((await this.#transcript.latest(limit)).map(asGiven), (item) => ({
+      calls: item.type === "function_call" ? [item.callId] : [],
+      answers: item.type === "function_call_result" ? item.callId : undefined,
+    }));
     return items.slice(
       Math.max(
         0,

@@ -49,7 +49,9 @@ export function tool<Input>(
 
 function renamed(thrown: unknown, names: Record<string, string> = {}): unknown {
   if (!(thrown instanceof MemoryError)) return thrown;
-  const message = thrown.message.replace(/^[\w.]+/, (name) => (Object.hasOwn(names, name) ? names[name]! : name));
+  // The API reads a query as a list of messages.
+  const plain = thrown.message.replace(/^query\[0\]: content/, "query");
+  const message = plain.replace(/^[\w.]+/, (name) => (Object.hasOwn(names, name) ? names[name]! : name));
   return new MemoryError(thrown.code, message, { cause: thrown });
 }
 

@@ -14,6 +14,7 @@ export const remember = tool<{ text: string }>(
       "`may_contradict` lists the stored facts that are most like it: retire those that it makes untrue, and no others.",
     readOnly: false,
     onlyAdds: true,
+    names: { query: "text" },
     idempotent: true,
     input: schema({
       text: { type: "string", description: "One sentence that is clear by itself, with names and dates in full." },

@@ -12,5 +12,7 @@ async function show(): Promise<void> {
 }
 
 Object.assign(document.body.style, { maxWidth: "60rem", margin: "auto", padding: "1rem", fontFamily: "system-ui" });
+document.documentElement.style.background = "Canvas";
+document.documentElement.lang = navigator.language;
 addEventListener("hashchange", show);
 await show();

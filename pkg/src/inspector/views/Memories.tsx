@@ -56,13 +56,13 @@ function Latest(): JSX.Element {
 }
 
 function Results({ query }: { query: string }): JSX.Element {
-  const { words, speech, view } = useScreen();
+  const { words, speech, view, stats } = useScreen();
   const [limit, setLimit] = useState(RESULTS);
   const { data, error } = useRead((memory) => memory.search(query, { ...view, limit, explain: true }), [limit]);
   if (error) return <Waiting error={error} />;
   const hits = data?.results ?? [];
   const pending = hits.length > 0 && data!.pending > 0;
-  const explained = hits.map((hit) => ({ hit, reasons: reasonsFor(hit, pending) }));
+  const explained = hits.map((hit) => ({ hit, reasons: reasonsFor(hit, pending || stats.value?.vectors === 0) }));
   // One scale for all the results, so that their bars can be compared.
   const scale = Math.max(...explained.flatMap(({ reasons }) => reasons.map(({ share }) => Math.abs(share))));
   let verdict = words.loading;
