@@ -181,3 +181,14 @@ test("it tells the state of sync", async (t) => {
   await showTab(page, "Storage");
   await page.getByText(/^Offline.*[1-9] changes? still to send/).waitFor();
 });
+
+test("on a phone, in the dark and in Chinese, every view fits and passes axe", async (t) => {
+  const { page } = await visit(t, { ...PHONE, locale: "zh-TW", colorScheme: "dark" });
+  await page.getByRole("tab", { name: "記憶" }).focus();
+  for (let view = 0; view < 7; view++) {
+    await page.getByText("尋找中…").waitFor({ state: "detached" });
+    assert.deepEqual(await findings(page), []);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+    await page.keyboard.press("ArrowRight");
+  }
+});
