@@ -60,14 +60,14 @@ export const FOR_BACK_ENDS: Record<string, Signature> = {
   },
   deleteUser: { summary: "Erases a user's memory.", fields: "user: string", result: "null" },
   createCredential: {
-    summary: "Makes a credential with which an MCP client reaches one user's memory until it is revoked.",
-    fields: "user: string; name: string",
-    result: "{ id: string; name: string; createdAt: string; token: string }",
+    summary: "Makes a credential that opens one user's MCP route, or their sync relay, until it is revoked.",
+    fields: 'user: string; name: string; for?: "mcp" | "sync"',
+    result: '{ id: string; name: string; for: "mcp" | "sync"; createdAt: string; token: string }',
   },
   listCredentials: {
     summary: "A user's credentials, without their tokens.",
     fields: "user: string",
-    result: "{ id: string; name: string; createdAt: string }[]",
+    result: '{ id: string; name: string; for: "mcp" | "sync"; createdAt: string }[]',
   },
   revokeCredential: { summary: "Ends a credential at once.", fields: "user: string; id: string", result: "null" },
 };

@@ -202,7 +202,7 @@ test("a lasting credential opens one user's MCP and nothing else, until it is re
   assert.equal(await admin("revokeCredential", { user: "ada", id: laptop.id }), null);
   assert.deepEqual([await listTools(laptop), await listTools(desk)], [401, 200]);
   assert.deepEqual(await admin("listCredentials", { user: "ada" }), [
-    { id: desk.id, name: "desk", createdAt: desk.createdAt },
+    { id: desk.id, name: "desk", for: "mcp", createdAt: desk.createdAt },
   ]);
   await admin("deleteUser", { user: "ada" });
   assert.equal(await listTools(desk), 401);

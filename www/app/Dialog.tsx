@@ -14,6 +14,8 @@ interface Props {
 export function Dialog({ title, class: look = "", onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  // A selection that is dragged out of the dialog ends in a click on the backdrop too.
+  const pressed = useRef<EventTarget | null>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
@@ -26,11 +28,12 @@ export function Dialog({ title, class: look = "", onClose, children }: Props) {
       class={`dialog ${look}`}
       aria-labelledby={titleId}
       onClose={onClose}
-      onClick={(event) => event.target === dialog.current && onClose()}
+      onPointerDown={(event) => (pressed.current = event.target)}
+      onClick={(event) => event.target === dialog.current && pressed.current === dialog.current && onClose()}
     >
       <header>
         <h2 id={titleId}>{title}</h2>
-        <button class="button quiet" aria-label={words.close} onClick={onClose}>
+        <button type="button" class="button quiet" aria-label={words.close} onClick={onClose}>
           <Icon name="close" />
         </button>
       </header>

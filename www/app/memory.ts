@@ -1,9 +1,10 @@
-// The reader's one memory. It is opened on first use, and again whenever the endpoint or the model changes.
+// The reader's one memory. It is opened on first use, and again whenever the endpoint, the model or sync changes.
 import { signal } from "@preact/signals";
 import { type Memory, openMemory, type Progress } from "purrsist";
+import { link, optionsOf, settleKey, syncStatus } from "../devices/link.ts";
 import { chosenModel } from "../model/choice.ts";
 import { FOLDERS } from "../model/folders.ts";
-import { awaitModel, forgetModel, noteProgress } from "../model/state.ts";
+import { awaitModel, forgetModel, modelState, noteProgress } from "../model/state.ts";
 import { endpoint } from "../settings/endpoint.ts";
 
 export const memory = signal<Memory | undefined>(undefined);
@@ -32,10 +33,11 @@ function reopen(): Promise<Memory> {
 async function open(previous: Promise<Memory> | undefined, isLatest: () => boolean): Promise<Memory> {
   // Closed first, so that no more is sent to an endpoint that the reader has just replaced.
   await previous?.then((old) => old.close({ abort: true })).catch(() => {});
-  memory.value = progress.value = undefined;
+  memory.value = progress.value = syncStatus.value = undefined;
   const llm = endpoint.peek();
   const opened = await openMemory({
     user: "reader",
+    ...optionsOf(link.peek()),
     embedder: { url: FOLDERS[chosenModel.peek()] },
     llm: llm && { ...llm, apiKey: llm.apiKey || undefined },
     onProgress(event) {
@@ -47,9 +49,24 @@ async function open(previous: Promise<Memory> | undefined, isLatest: () => boole
     },
   });
   opened.on("change", () => memoryVersion.value++);
+  opened.on("sync", (status) => {
+    if (!isLatest()) return;
+    syncStatus.value = status;
+    if (status.syncedAt) settleKey();
+  });
   memory.value = opened;
   memoryVersion.value++;
   return opened;
+}
+
+/** An empty memory that is not stored. It has the model only if that is here already. */
+export function openScratch(): Promise<Memory> {
+  const hasModel = ["ready", "indexing"].includes(modelState.peek().stage);
+  return openMemory({
+    storage: "memory",
+    embedder: hasModel && { url: FOLDERS[chosenModel.peek()] },
+    consolidate: false,
+  });
 }
 
 /** Sends what waits for the LLM now, without the usual pause. It stays queued if that fails, and `stats` says why. */
@@ -67,5 +84,8 @@ endpoint.subscribe(() => {
 });
 
 chosenModel.subscribe(() => void (opening && reopen()));
+
+// A memory that could not be opened may only have lacked the key.
+link.subscribe((linked) => void ((opening || linked) && reopen()));
 
 addEventListener("online", catchUp);

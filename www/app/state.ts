@@ -10,12 +10,25 @@ export type Route =
 export interface Reading {
   book: Book;
   chapter: string;
-  /** The end of the visible page. */
+  cfi: string;
+  /** The positions at which the visible page begins and ends. */
+  start: number;
   position: number;
   pageText: string;
+  /** The text up to the end of the page, from a little before its start. Each character of it is one position. */
+  lately: { start: number; text: string };
+  /** How far the cat has read. See `Horizon`. */
+  horizon: number;
+  /** Keeps the cat at its horizon while the reader looks back, or takes it on to a position. */
+  hold(position?: number): void;
   /** When the book was last read before this visit. */
   lastReadAt?: number;
-  furthest: number;
+}
+
+export interface Mark {
+  id: string;
+  cfi: string;
+  isNote: boolean;
 }
 
 export interface Selection {
@@ -36,7 +49,7 @@ export interface Notice {
 }
 
 function parseRoute(hash: string): Route {
-  const [, name, encoded] = hash.split("/");
+  const [, name, encoded] = hash.split("?")[0]!.split("/");
   let id: string | undefined;
   try {
     id = encoded ? decodeURIComponent(encoded) : undefined;
@@ -59,7 +72,9 @@ export const books = signal<Book[]>([]);
 export const reading = signal<Reading | undefined>(undefined);
 export const selection = signal<Selection | undefined>(undefined);
 export const companionOpen = signal(false);
-export const marks = signal<{ id: string; cfi: string }[]>([]);
+export const marks = signal<Mark[]>([]);
+/** The mark that was clicked on the page, until the companion has shown it. */
+export const soughtMark = signal<string | undefined>(undefined);
 export const notice = signal<Notice | undefined>(undefined);
 /** Where `goTo` wants to be. The reading screen takes it once that book is open. */
 export const destination = signal<Destination | undefined>(undefined);

@@ -1,6 +1,27 @@
 // What the library knows about a book, and how a position in one is numbered.
 
-export interface Book {
+/** How a text file becomes pages. Positions in it mean the same only where this is the same. */
+export interface TextForm {
+  /** The reader's own choice. Without one, it is detected. */
+  encoding?: string;
+  /** The rules for headings and paragraphs. Absent for those of format 1. */
+  layout?: 2;
+}
+
+/** Where the reader is in a book. Only their own moves change it. */
+export interface Place {
+  /** The text that was on the page. */
+  cfi?: string;
+  /** How far through the book that page is, from 0 to 1. */
+  fraction: number;
+  /** The furthest position that has been on the screen. */
+  furthest: number;
+  /** Where a conversation holds the cat. See `Horizon`. */
+  held?: number;
+  movedAt?: number;
+}
+
+export interface Book extends TextForm, Place {
   /** From the file's bytes, so that the same file is the same book on every device. */
   id: string;
   title: string;
@@ -10,12 +31,6 @@ export interface Book {
   cover?: Blob;
   addedAt: number;
   lastReadAt?: number;
-  /** The page that was open last. */
-  cfi?: string;
-  /** How far through the book that page is, from 0 to 1. */
-  fraction: number;
-  /** The furthest position that has been on the screen. */
-  furthest: number;
 }
 
 /** More than the UTF-16 length of any section that the reader accepts. */

@@ -2,7 +2,7 @@
 import { toHex } from "@exodus/bytes/hex.js";
 import type { Contributor, EPUB, Localized } from "foliate-js/epub.js";
 import { books as words } from "../languages/words.ts";
-import type { Book } from "./book.ts";
+import type { Book, TextForm } from "./book.ts";
 import { BookError } from "./limits.ts";
 import { formatOf, openPublication, verify } from "./publication.ts";
 
@@ -40,19 +40,27 @@ async function idOf(file: Blob): Promise<string> {
   return toHex(digest.subarray(0, 10));
 }
 
+/** What a book is called, and in which language. `name` stands in for a title that it lacks. */
+export function namesOf({ metadata: { title, author = [], language } }: EPUB, name: string) {
+  return {
+    title: (textOf(title) || name).slice(0, NAME_LENGTH),
+    author: [author].flat().map(nameOf).join(", ").slice(0, NAME_LENGTH),
+    language: [language].flat().find((tag) => tag !== "und"),
+  };
+}
+
 export async function describe(file: File): Promise<Book> {
   const format = await formatOf(file);
   if (file.size === 0) throw new BookError(words.empty);
   // Often an error page, saved under the book's name.
   if (format === "text" && /\.epub$/i.test(file.name)) throw new BookError(words.damaged);
-  const epub = await openPublication(file);
+  const form: TextForm = format === "text" ? { layout: 2 } : {};
+  const epub = await openPublication(file, form);
   await verify(epub);
-  const { title, author = [], language } = epub.metadata;
   return {
     id: await idOf(file),
-    title: (textOf(title) || file.name.replace(/(.)\.\w+$/, "$1")).slice(0, NAME_LENGTH),
-    author: [author].flat().map(nameOf).join(", ").slice(0, NAME_LENGTH),
-    language: [language].flat().find((tag) => tag !== "und"),
+    ...namesOf(epub, file.name.replace(/(.)\.\w+$/, "$1")),
+    ...form,
     format,
     cover: await coverOf(epub),
     addedAt: Date.now(),

@@ -2,8 +2,11 @@
 import type { Files } from "foliate-js/epub.js";
 import { guessLanguage } from "../languages/guess.ts";
 import { books as words } from "../languages/words.ts";
+import type { TextForm } from "./book.ts";
 import { decode } from "./decode.ts";
+import { layOutAsFormat1 } from "./format1-layout.ts";
 import { BookError } from "./limits.ts";
+import { layOut, type Line } from "./text-layout.ts";
 
 interface Part {
   heading?: string;
@@ -12,13 +15,6 @@ interface Part {
 
 /** A section is laid out whole, so a long one would make its first page slow. */
 const SECTION_LENGTH = 30_000;
-const HEADING_LENGTH = 80;
-const WRAPPED_LINE_LENGTH = 100;
-const HEADINGS = [
-  /^#{1,3} /,
-  /^(chapter|part|book) (\d+|[ivxlc]+)([.:]|$| [-–—])/i,
-  /^第[\d０-９〇零一二三四五六七八九十百千两兩]+[章回卷节節]([\s:：、]|$)/,
-];
 // oxlint-disable-next-line no-control-regex -- XML cannot hold these.
 const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g;
 
@@ -33,41 +29,26 @@ function escape(text: string): string {
   return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function isHeading(line: string): boolean {
-  return line.length <= HEADING_LENGTH && HEADINGS.some((pattern) => pattern.test(line));
-}
-
-/** Whether lines were broken to fit a width, with blank lines between paragraphs. */
-function isWrapped(lines: string[]): boolean {
-  const sample = lines.slice(0, 2000);
-  const broken = sample.filter((line, at) => line.length > 50 && sample[at + 1] && !/[.!?。！？"”」]$/.test(line));
-  const long = sample.filter((line) => line.length > WRAPPED_LINE_LENGTH);
-  return sample.includes("") && broken.length > long.length * 10;
-}
-
-function partsOf(lines: string[]): Part[] {
-  const wrapped = isWrapped(lines);
+function partsOf(lines: Line[]): Part[] {
   let part: Part = { paragraphs: [] };
   const parts = [part];
   let length = 0;
-  let continues = false;
   const begin = (heading?: string) => {
     parts.push((part = { heading, paragraphs: [] }));
     length = 0;
   };
-  for (const line of lines) {
-    const heading = isHeading(line);
-    if (heading) begin(line.replace(/^#+ /, ""));
-    for (let at = 0; !heading && at < line.length;) {
+  for (const { text, isHeading, glue } of lines) {
+    const continues = glue !== undefined;
+    if (isHeading) begin(text);
+    for (let at = 0; !isHeading && at < text.length;) {
       let end = at + SECTION_LENGTH;
-      if ((line.codePointAt(end - 1) ?? 0) > 0xffff) end++;
-      const piece = line.slice(at, end);
+      if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+      const piece = text.slice(at, end);
       if (length >= SECTION_LENGTH * (continues ? 2 : 1)) begin();
-      part.paragraphs.push(continues && length > 0 ? `${part.paragraphs.pop()} ${piece}` : piece);
+      part.paragraphs.push(continues && length > 0 ? part.paragraphs.pop() + glue + piece : piece);
       length += piece.length;
       at = end;
     }
-    continues = wrapped && !heading && line !== "";
   }
   return parts.filter(({ heading, paragraphs }) => heading || paragraphs.length > 0);
 }
@@ -77,22 +58,18 @@ function page(title: string, body: string): string {
 <head><title>${escape(title)}</title><style>${STYLE}</style></head><body dir="auto">${body}</body></html>`;
 }
 
-export async function openPlainText(file: Blob): Promise<Files> {
-  const text = decode(new Uint8Array(await file.arrayBuffer()));
+export async function openPlainText(file: Blob, { encoding, layout }: TextForm): Promise<Files> {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const text = encoding ? new TextDecoder(encoding).decode(bytes) : decode(bytes);
   const sample = text.slice(0, 8192);
   const binary = (sample.match(CONTROLS)?.length ?? 0) > sample.length / 50;
-  if (binary || /^(%PDF-|\{\\rtf)/.test(sample)) throw new BookError(words.unsupported);
-  const lines = text
-    .replace(CONTROLS, "")
-    .trim()
-    .split(/\r\n?|\n/)
-    .map((line) => line.trim());
-  const [first = "", second] = lines;
-  if (first === "") throw new BookError(words.empty);
+  // A wrong choice of encoding must still open, so that another can be made.
+  if ((binary && !encoding) || /^(%PDF-|\{\\rtf)/.test(sample)) throw new BookError(words.unsupported);
+  const readable = text.replace(CONTROLS, "").trim();
+  if (readable === "") throw new BookError(words.empty);
 
-  const titled = first.length <= HEADING_LENGTH && second === "" && !isHeading(first) && !/[.。]$/.test(first);
-  const title = titled ? first : "";
-  const parts = partsOf(titled ? lines.slice(1) : lines);
+  const { title, author = "", lines } = (layout ? layOut : layOutAsFormat1)(readable.split(/\r\n?|\n/));
+  const parts = partsOf(lines);
   const list = (item: (part: Part, n: number) => string) => parts.map(item).join("");
   const links = list(({ heading }, n) => (heading ? `<li><a href="${n}.xhtml">${escape(heading)}</a></li>` : ""));
   const files = new Map<string, string>([
@@ -105,7 +82,8 @@ export async function openPlainText(file: Blob): Promise<Files> {
       "book.opf",
       `<package xmlns="http://www.idpf.org/2007/opf" version="3.0">
 <metadata xmlns:dc="http://purl.org/dc/elements/1.1/">
-<dc:title>${escape(title)}</dc:title><dc:language>${guessLanguage(sample) ?? "und"}</dc:language></metadata>
+<dc:title>${escape(title)}</dc:title><dc:creator>${escape(author)}</dc:creator>
+<dc:language>${guessLanguage(sample) ?? "und"}</dc:language></metadata>
 <manifest><item id="nav" href="nav.xhtml" media-type="application/xhtml+xml" properties="nav"/>
 ${list((_, n) => `<item id="s${n}" href="${n}.xhtml" media-type="application/xhtml+xml"/>`)}</manifest>
 <spine>${list((_, n) => `<itemref idref="s${n}"/>`)}</spine></package>`,

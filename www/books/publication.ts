@@ -1,6 +1,7 @@
 // Opens a file as a publication that is safe to render, or says why it cannot be read.
 import { EPUB, type Files } from "foliate-js/epub.js";
 import { books as words } from "../languages/words.ts";
+import type { TextForm } from "./book.ts";
 import { BookError, LIMITS, MB } from "./limits.ts";
 import { openPlainText } from "./plain-text.ts";
 import { parseSection, sanitize, XHTML } from "./sanitize.ts";
@@ -56,12 +57,12 @@ async function orDamaged<Result>(work: () => Promise<Result>): Promise<Result> {
   }
 }
 
-export function openPublication(file: Blob): Promise<EPUB> {
+export function openPublication(file: Blob, form: TextForm): Promise<EPUB> {
   return orDamaged(async () => {
     const format = await formatOf(file);
     const limit = format === "epub" ? LIMITS.epubMB : LIMITS.textMB;
     if (file.size > limit * MB) throw new BookError(words.tooLarge(limit));
-    const epub = await new EPUB(await (format === "epub" ? openEpubFiles(file) : openPlainText(file))).init();
+    const epub = await new EPUB(await (format === "epub" ? openEpubFiles(file) : openPlainText(file, form))).init();
     if (epub.sections.length === 0) throw new BookError(words.damaged);
     guard(epub);
     return epub;

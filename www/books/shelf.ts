@@ -2,19 +2,20 @@
 import { signal } from "@preact/signals";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import { books } from "../app/state.ts";
-import { language } from "../languages/choice.ts";
 import { books as words } from "../languages/words.ts";
 import type { Book } from "./book.ts";
-import { describe } from "./describe.ts";
+import { describe, namesOf } from "./describe.ts";
 import { BookError } from "./limits.ts";
+import { openPublication } from "./publication.ts";
 
 interface Shelf extends DBSchema {
   books: { key: string; value: Book };
   files: { key: string; value: Blob };
-  flags: { key: "storyAdded"; value: true };
+  flags: { key: Flag; value: true };
 }
 
-const STORIES = import.meta.glob<string>("../story/*.txt", { query: "?raw", import: "default" });
+/** That the story was given in a language, or that a book was removed. Format 1 had only "storyAdded". */
+type Flag = "storyAdded" | `storyAdded:${string}` | `removed:${string}`;
 
 export const shelfLoaded = signal(false);
 
@@ -36,24 +37,19 @@ function database(): Promise<IDBPDatabase<Shelf>> {
   }));
 }
 
-async function refresh(): Promise<void> {
-  const all = await (await database()).getAll("books");
+/** Format 1 has no `movedAt`. It kept the place at every visit. */
+const upgraded = (book: Book): Book => ({ ...book, movedAt: book.movedAt ?? (book.cfi ? book.lastReadAt : undefined) });
+
+export async function refresh(): Promise<void> {
+  const all = (await (await database()).getAll("books")).map(upgraded);
   books.value = all.toSorted((a, b) => (b.lastReadAt ?? b.addedAt) - (a.lastReadAt ?? a.addedAt));
 }
 
-/** Reads the shelf. The first time, it puts the story there, in the reader's language. */
-export async function loadShelf(): Promise<void> {
-  try {
-    if (!(await (await database()).get("flags", "storyAdded"))) {
-      const story = await (
-        STORIES[`../story/${language.peek().tag.toLowerCase()}.txt`] ?? STORIES["../story/en.txt"]!
-      )();
-      await addBook(new File([story], "story.txt"));
-      await (await database()).put("flags", true, "storyAdded");
-    }
-  } finally {
-    await refresh().finally(() => (shelfLoaded.value = true));
-  }
+export const hasFlag = async (flag: Flag) => (await (await database()).get("flags", flag)) === true;
+
+export async function setFlag(flag: Flag, is: boolean): Promise<void> {
+  const shelf = await database();
+  await (is ? shelf.put("flags", true, flag) : shelf.delete("flags", flag));
 }
 
 /** A file that is already on the shelf keeps its record, and so its place. */
@@ -77,24 +73,36 @@ export async function takeBook(id: string): Promise<{ book: Book; file: Blob }> 
   const shelf = await database();
   const [book, file] = await Promise.all([shelf.get("books", id), shelf.get("files", id)]);
   if (!book || !file) throw new BookError(words.missing);
-  return { book, file };
+  return { book: upgraded(book), file };
 }
 
-export async function keepPlace(id: string, place: Pick<Book, "cfi" | "fraction" | "furthest">): Promise<void> {
+/** `changes` is given the stored record, because another tab may have changed it. A removed book stays away. */
+export async function changeBook(id: string, changes: (stored: Book) => Partial<Book> | undefined): Promise<void> {
   const change = (await database()).transaction("books", "readwrite");
   const write = async () => {
-    // Another tab may have removed the book, or read further.
-    const stored = await change.store.get(id);
-    if (!stored) return;
-    const furthest = Math.max(stored.furthest, place.furthest);
-    await change.store.put({ ...stored, ...place, furthest, lastReadAt: Date.now() });
+    const found = await change.store.get(id);
+    const stored = found && upgraded(found);
+    const changed = stored && changes(stored);
+    if (!changed) return;
+    await change.store.put({ ...stored, ...changed, furthest: Math.max(stored.furthest, changed.furthest ?? 0) });
   };
   await Promise.all([write(), change.done]);
   await refresh();
 }
 
+/** Later than the last move, even if that was made on a device whose clock is ahead. */
+export const nextMove = ({ movedAt = 0 }: Book) => Math.max(Date.now(), movedAt + 1);
+
+/** Reads a text file in another encoding, or with `undefined`, in the one that is detected. */
+export async function chooseEncoding(id: string, encoding: string | undefined): Promise<void> {
+  const { book, file } = await takeBook(id);
+  const names = namesOf(await openPublication(file, { ...book, encoding }), book.title);
+  await changeBook(id, (stored) => ({ ...names, encoding, movedAt: nextMove(stored) }));
+}
+
 export async function removeBook(id: string): Promise<void> {
   const change = (await database()).transaction(["books", "files"], "readwrite");
   await Promise.all([change.objectStore("books").delete(id), change.objectStore("files").delete(id), change.done]);
+  await setFlag(`removed:${id}`, true);
   await refresh();
 }

@@ -1,32 +1,30 @@
-// The chat so far. Turns from later chapters are tucked away, as they are from the cat.
-import { useSignal } from "@preact/signals";
+// The chat so far. Turns from beyond the cat's horizon are tucked away, as they are from the cat.
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { hrefOf, type Reading } from "../app/state.ts";
-import { splitPosition } from "../books/book.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { companion as words } from "../languages/words.ts";
 import { endpoint } from "../settings/endpoint.ts";
-import { chat, depth, reply, soughtTurn, trouble } from "./conversation.ts";
+import { talkOf } from "./asking.ts";
+import { chat, depth, soughtTurn, type Turn } from "./conversation.ts";
 import { turnElementId, TurnView } from "./TurnView.tsx";
+import { Unfinished } from "./Unfinished.tsx";
 
 /** Within this many pixels of the end, the log follows what arrives. */
 const NEAR_END = 48;
 const SETTINGS = hrefOf({ name: "settings" });
 
+const positionOf = ({ item }: Turn) => item.place?.position ?? 0;
+
 export function ChatLog({ page }: { page: Reading }) {
   const log = useRef<HTMLDivElement>(null);
   const following = useRef(true);
-  const revealed = useSignal(false);
+  const { reply, trouble } = talkOf(page);
   const loaded = chat.value?.book === page.book.id ? chat.value : undefined;
   const all = loaded?.turns ?? [];
-  // By section, not by page: a page's end moves whenever the text reflows.
-  const { section } = splitPosition(page.position);
-  const turns = all.filter(({ item }) => revealed.value || splitPosition(item.place?.position ?? 0).section <= section);
-  const pending = reply.value?.book === page.book.id ? reply.value : undefined;
+  const turns = all.filter((turn) => positionOf(turn) <= page.horizon);
+  const pending = reply.value;
   const arriving = pending && !all.some(({ item }) => item.id === pending.id);
   const last = turns.at(-1)?.item;
-
-  useEffect(() => void (revealed.value = false), [section]);
 
   useLayoutEffect(() => {
     if (pending) following.current = true;
@@ -42,9 +40,10 @@ export function ChatLog({ page }: { page: Reading }) {
 
   const sought = soughtTurn.value;
   useEffect(() => {
-    if (!sought || !all.some(({ item }) => item.id === sought)) return;
+    const turn = all.find(({ item }) => item.id === sought);
+    if (!sought || !turn) return;
     const element = document.getElementById(turnElementId(sought));
-    if (!element) return void (revealed.value = true);
+    if (!element) return page.hold(positionOf(turn));
     following.current = false;
     element.scrollIntoView({ block: "center" });
     element.focus({ preventScroll: true });
@@ -89,16 +88,12 @@ export function ChatLog({ page }: { page: Reading }) {
           {pending.text ? <p dir="auto">{pending.text}</p> : <small>{words.thinking}</small>}
         </article>
       )}
-      {trouble.value && (
-        <p class="chat-trouble" role="alert">
-          {trouble.value.message} <a href={SETTINGS}>{words.checkSettings}</a>
-        </p>
-      )}
+      {!pending && last === all.at(-1)?.item && <Unfinished page={page} turns={turns} />}
       {turns.length < all.length && (
         <button
           class="chip"
           onClick={() => {
-            revealed.value = true;
+            page.hold(Math.max(...all.map(positionOf)));
             log.current?.focus();
           }}
         >

@@ -1,10 +1,11 @@
 // The cat on the reading screen: its button, its remarks and its panel.
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { catchUp, memoryVersion } from "../app/memory.ts";
-import { companionOpen, type Reading, reading } from "../app/state.ts";
+import { companionOpen, type Reading, reading, soughtMark } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { companion as words } from "../languages/words.ts";
-import { attached, depth, loadChat, reply, trouble } from "./conversation.ts";
+import { recoverReply, talkOf } from "./asking.ts";
+import { depth, loadChat, tab } from "./conversation.ts";
 import { loadMarks, showMarks } from "./marks.ts";
 import { Panel } from "./Panel.tsx";
 import { RemarkView, useRemark } from "./Remark.tsx";
@@ -19,17 +20,23 @@ export function Companion() {
 
 function BookCompanion({ page }: { page: Reading }) {
   const book = page.book.id;
+  const { reply, attached } = talkOf(page);
   const open = companionOpen.value;
   const [remark, dismiss] = useRemark(page);
   const button = useRef<HTMLButtonElement>(null);
   const wasOpen = useRef(open);
 
+  useEffect(() => void recoverReply(book).catch(report), []);
+  useLayoutEffect(() => {
+    if (!soughtMark.value) return;
+    tab.value = "marks";
+    companionOpen.value = true;
+  }, [soughtMark.value]);
   useEffect(() => void loadMarks(book).catch(report), [memoryVersion.value]);
   useEffect(() => void (open && loadChat(book).catch(report)), [open, memoryVersion.value, depth.value]);
   useEffect(
     () => () => {
       showMarks([]);
-      trouble.value = attached.value = undefined;
       catchUp();
     },
     [],

@@ -1,14 +1,12 @@
 // Where the reader writes to the cat.
-import { signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Reading } from "../app/state.ts";
 import { companion as words } from "../languages/words.ts";
+import { ask, talkOf } from "./asking.ts";
 import { CloseButton } from "./CloseButton.tsx";
-import { ask, attached, reply } from "./conversation.ts";
+import { draftOf, keepDraft } from "./drafts.ts";
 import { report } from "./report.ts";
-
-/** Outlives the panel, so that closing it loses no words. */
-const draft = signal("");
 
 export const COMPOSER_ID = "companion-message";
 
@@ -19,6 +17,9 @@ const sends = ({ key, shiftKey, isComposing, keyCode }: KeyboardEvent) =>
 export function Composer({ page }: { page: Reading }) {
   const input = useRef<HTMLTextAreaElement>(null);
   const announcement = useSignal("");
+  const { reply, attached } = talkOf(page);
+  const named = { book: page.book.id, name: "message" };
+  const typed = () => draftOf(named)?.text ?? "";
   const quote = attached.value;
   useLayoutEffect(() => {
     if (quote) input.current?.focus();
@@ -26,10 +27,10 @@ export function Composer({ page }: { page: Reading }) {
 
   function submit(event: Event) {
     event.preventDefault();
-    const written = draft.value;
+    const written = typed();
     if (reply.value || !written.trim()) return;
     announcement.value = words.thinking;
-    ask(written.trim(), page, () => (draft.value = draft.value.replace(written, ""))).then(
+    ask(written.trim(), page, () => keepDraft({ ...named, text: typed().replace(written, "") })).then(
       (text) => (announcement.value = text),
       report,
     );
@@ -61,15 +62,15 @@ export function Composer({ page }: { page: Reading }) {
         aria-label={words.message}
         aria-describedby={quote && "companion-quote"}
         placeholder={quote ? words.placeholderQuote : words.placeholder}
-        value={draft.value}
-        onInput={(event) => (draft.value = event.currentTarget.value)}
+        value={typed()}
+        onInput={(event) => keepDraft({ ...named, text: event.currentTarget.value })}
         onKeyDown={(event) => sends(event) && submit(event)}
       />
-      {/* One button for both, so that it keeps the focus. */}
+      {/* One button for both, so that it keeps the focus. The second click of a double click is no "Stop". */}
       <button
         type="button"
         class={`button ${reply.value ? "" : "primary"}`}
-        onClick={(event) => (reply.value ? reply.value.stop() : submit(event))}
+        onClick={(event) => event.detail < 2 && (reply.value ? reply.value.stop() : submit(event))}
       >
         {reply.value ? words.stop : words.send}
       </button>

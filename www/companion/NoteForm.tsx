@@ -1,40 +1,58 @@
-// Writes or edits one note. The words stay in the form until they are stored.
+// Writes or edits one note. Its words are a draft until they are stored, or the reader cancels.
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { messageOf } from "../app/report.ts";
 import { companion as words } from "../languages/words.ts";
+import { type Draft, draftOf, dropDraft, keepDraft } from "./drafts.ts";
 
 interface Props {
-  initial?: string;
-  save: (text: string) => Promise<void>;
+  /** The note as it is before any typing. */
+  initial: Draft;
+  save: (note: Draft) => Promise<void>;
   close: () => void;
+  /** It was just asked for, and is not a draft from earlier. */
+  takesFocus: boolean;
 }
 
-export function NoteForm({ initial = "", save, close }: Props) {
-  const text = useSignal(initial);
+export function NoteForm({ initial, save, close, takesFocus }: Props) {
+  const isEmptied = useSignal(false);
+  const draft = draftOf(initial);
+  const text = draft?.text ?? (isEmptied.value ? "" : initial.text);
   const saving = useSignal(false);
   const failure = useSignal("");
   const input = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => input.current?.focus(), []);
+  useLayoutEffect(() => void (takesFocus && input.current?.focus()), [takesFocus]);
+
+  function discard() {
+    dropDraft(initial);
+    close();
+  }
 
   function submit(event: Event) {
     event.preventDefault();
-    if (saving.value || !text.value.trim()) return;
+    if (saving.value || !text.trim()) return;
     saving.value = true;
-    save(text.value.trim())
-      .then(close, (error) => (failure.value = words.failed(messageOf(error))))
+    save({ ...initial, text: text.trim() })
+      .then(discard, (error) => (failure.value = words.failed(messageOf(error))))
       .finally(() => (saving.value = false));
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    event.stopPropagation();
     if (event.isComposing) return;
-    if (event.key === "Escape") close();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event);
+    if (event.key !== "Escape") return;
+    // With words in it, the form stays in the list of marks, and Escape is left to the panel.
+    if (!draft) event.stopPropagation();
+    close();
   }
 
   return (
     <form class="note-form" onSubmit={submit} onKeyDown={onKeyDown}>
+      {initial.passage && (
+        <blockquote class="excerpt" dir="auto">
+          {initial.passage.text}
+        </blockquote>
+      )}
       <textarea
         ref={input}
         class="field"
@@ -42,15 +60,18 @@ export function NoteForm({ initial = "", save, close }: Props) {
         dir="auto"
         aria-label={words.yourNote}
         placeholder={words.yourNote}
-        value={text.value}
-        onInput={(event) => (text.value = event.currentTarget.value)}
+        value={text}
+        onInput={({ currentTarget: { value } }) => {
+          isEmptied.value = value === "";
+          keepDraft({ ...initial, text: value });
+        }}
       />
       {failure.value && <p role="alert">{failure.value}</p>}
       <div>
-        <button type="button" class="button quiet" onClick={close}>
+        <button type="button" class="button quiet" onClick={discard}>
           {words.cancel}
         </button>
-        <button class="button primary" disabled={!text.value.trim()}>
+        <button class="button primary" disabled={!text.trim()}>
           {words.saveNote}
         </button>
       </div>

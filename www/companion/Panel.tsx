@@ -4,10 +4,11 @@ import type { ComponentChildren } from "preact";
 import { companionOpen, type Reading } from "../app/state.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { companion as words } from "../languages/words.ts";
+import { talkOf } from "./asking.ts";
 import { ChatLog } from "./ChatLog.tsx";
 import { CloseButton } from "./CloseButton.tsx";
 import { Composer, COMPOSER_ID } from "./Composer.tsx";
-import { reply, tab, trouble } from "./conversation.ts";
+import { tab } from "./conversation.ts";
 import { MarkList } from "./MarkList.tsx";
 import { bookMarks } from "./marks.ts";
 
@@ -30,6 +31,7 @@ function onTabKey({ key }: KeyboardEvent) {
 
 /** `children` is what the cat has to say unasked. */
 export function Panel({ page, children }: { page: Reading; children: ComponentChildren }) {
+  const { reply, trouble } = talkOf(page);
   useLayoutEffect(() => {
     // On a touch screen, focusing the field would raise the keyboard over the chat.
     const types = tab.value === "chat" && !matchMedia("(pointer: coarse)").matches;

@@ -5,8 +5,8 @@ import type { Item } from "purrsist";
 import { companionOpen, type Reading } from "../app/state.ts";
 import { companion as words } from "../languages/words.ts";
 import { caughtUp } from "../model/state.ts";
+import { talkOf } from "./asking.ts";
 import { CloseButton } from "./CloseButton.tsx";
-import { reply } from "./conversation.ts";
 import { findEcho } from "./echo.ts";
 import { report } from "./report.ts";
 import { Source } from "./Source.tsx";
@@ -62,7 +62,7 @@ export function useRemark(page: Reading): [Remark | undefined, () => void] {
     };
   }, [page.position]);
 
-  const answering = reply.value !== undefined;
+  const answering = talkOf(page).reply.value !== undefined;
   useEffect(() => void (answering && dismiss()), [answering]);
 
   return [welcome.value ?? echo.value, dismiss];

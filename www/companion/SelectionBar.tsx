@@ -1,26 +1,28 @@
 // What can be done with a selected passage: highlight it, note it or ask about it.
 import { useSignal } from "@preact/signals";
-import { clearSelection, companionOpen, type Reading, reading, type Selection, selection } from "../app/state.ts";
+import { clearSelection, companionOpen, notify, reading, selection } from "../app/state.ts";
 import { companion as words } from "../languages/words.ts";
-import { attached, tab } from "./conversation.ts";
-import { addNote, highlight } from "./marks.ts";
+import { talkOf } from "./asking.ts";
+import { tab } from "./conversation.ts";
+import { type Draft, draftOf } from "./drafts.ts";
+import { addNote, highlight, newNote } from "./marks.ts";
 import { NoteForm } from "./NoteForm.tsx";
-import { startOf } from "./records.ts";
 import { report } from "./report.ts";
 import "./marks.css";
 
 export function SelectionBar() {
   // A copy, because the selection itself is lost when the form takes the focus.
-  const noting = useSignal<{ page: Reading; passage: Selection } | undefined>(undefined);
+  const noting = useSignal<Draft | undefined>(undefined);
 
-  if (noting.value) {
-    const { page, passage } = noting.value;
+  const note = noting.value;
+  if (note) {
+    const close = () => {
+      noting.value = undefined;
+      if (draftOf(note)) notify(words.draftKept, { label: words.resume, run: () => (noting.value = note) });
+    };
     return (
       <div class="selection-bar selection-note" role="dialog" aria-label={words.note}>
-        <blockquote class="excerpt" dir="auto">
-          {passage.text}
-        </blockquote>
-        <NoteForm save={(text) => addNote(page, text, passage)} close={() => (noting.value = undefined)} />
+        <NoteForm initial={note} save={addNote} close={close} takesFocus />
       </div>
     );
   }
@@ -51,9 +53,9 @@ export function SelectionBar() {
       onKeyDown={(event) => event.key === "Escape" && clearSelection()}
     >
       {action(words.highlight, () => highlight(page, passage).catch(report))}
-      {action(words.note, () => (noting.value = { page, passage }))}
+      {action(words.note, () => (noting.value = newNote(page, passage)))}
       {action(words.ask, () => {
-        attached.value = { ...passage, pageStart: startOf(page) };
+        talkOf(page).attached.value = { ...passage, pageStart: page.start };
         tab.value = "chat";
         companionOpen.value = true;
       })}

@@ -8,7 +8,7 @@ export const turnElementId = (id: string) => `turn-${id}`;
 
 export function TurnView({ turn: { item, used } }: { turn: Turn }) {
   const mine = item.role !== "assistant";
-  const quote = detail(item, "quote");
+  const [quote, cutBy] = [detail(item, "quote"), detail(item, "cutBy")];
   const sources = used.length > 0 && (
     <ul class="sources" aria-label={words.found}>
       {used.map((source) => (
@@ -31,7 +31,11 @@ export function TurnView({ turn: { item, used } }: { turn: Turn }) {
         </blockquote>
       )}
       <p dir="auto">{item.text}</p>
-      {item.metadata.cut === true && <small>{words.cut}</small>}
+      {item.metadata.cut === true && (
+        <small>
+          {cutBy === "length" || cutBy === "closing" || cutBy === "trouble" ? words.cutBy[cutBy] : words.cut}
+        </small>
+      )}
       {item.metadata.quoting
         ? sources
         : sources && (

@@ -1,26 +1,41 @@
 // How the cat answers: through the endpoint if there is one and it works, and otherwise by quoting.
-import type { Hit } from "purrsist";
+import { getMemory, openScratch } from "../app/memory.ts";
 import { languageToAnswer } from "../languages/choice.ts";
 import { type Endpoint, endpoint } from "../settings/endpoint.ts";
 import { streamReply } from "../settings/stream.ts";
 import { Trouble } from "../settings/trouble.ts";
 import { promptFor } from "./prompt.ts";
-import { type Question, recallForModel, recallForQuoting } from "./recall.ts";
+import { type Excerpt, findQuotes } from "./quoting.ts";
+import { idsOf, queryOf, type Question, recall } from "./recall.ts";
+import { horizonOf, onlyAsks } from "./records.ts";
+
+/** Why the cat quotes. */
+type Reason = "unset" | "offline" | "failed";
+
+/** A reply's metadata. */
+export interface Details {
+  /** The ids of the memories that it drew on. One that is forgotten leaves the reply too. */
+  used: string[];
+  /** The memories and these sentences are the answer. */
+  quoting?: boolean;
+  sentences?: Excerpt[];
+  reason?: Reason;
+  cut?: boolean;
+  cutBy?: "length" | "trouble" | "closing";
+}
 
 export interface Answer {
   text: string;
-  memories: Hit[];
-  /** The memories are the answer. Only their ids are stored, so one that is forgotten leaves the reply too. */
-  quoting?: boolean;
-  cut?: boolean;
+  details: Details;
   trouble?: Trouble;
 }
 
 type Show = (textSoFar: string) => void;
 
-export async function answer(question: Question, stop: AbortSignal, show: Show): Promise<Answer> {
+/** `hasQuoted` says that the last reply quoted for want of a model, which then need not be said again. */
+export async function answer(question: Question, hasQuoted: boolean, stop: AbortSignal, show: Show): Promise<Answer> {
   const llm = endpoint.peek();
-  if (!llm) return byQuoting(question, "unset");
+  if (!llm) return byQuoting(question, "unset", hasQuoted);
   // Tried even when offline, because the server may be on this machine.
   const spoken = await byModel(llm, question, stop, show);
   if (spoken.text || stop.aborted) return spoken;
@@ -29,30 +44,49 @@ export async function answer(question: Question, stop: AbortSignal, show: Show):
   return { ...(await byQuoting(question, "failed")), trouble };
 }
 
+/** Some local models think aloud first, and may well mull over the ending. */
+const THINKING = /^\s*<think(?:ing)?>[^]*?(?:<\/think(?:ing)?>|$)|^[^]*?<\/think(?:ing)?>/;
+const LONE_END = /^(?!\s*<think)[^]*<\/think/;
+/** The models whose template opens the thinking for them. Nothing of their replies is shown until it has ended. */
+const thinkers = new Set<string>();
+
 async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, show: Show): Promise<Answer> {
-  const recalled = await recallForModel(question);
+  const recalled = await recall(question, llm.since);
   let received = "";
   let trouble: Trouble | undefined;
+  const said = () => received.replace(THINKING, "").trim();
+  const isThinking = () => thinkers.has(llm.model) && !THINKING.test(received);
   try {
     for await (const piece of streamReply(llm, promptFor(question, recalled), stop)) {
       received += piece;
-      show(withoutThinking(received));
+      show(isThinking() ? "" : said());
     }
   } catch (error) {
     if (!(error instanceof Trouble)) throw error;
     trouble = error;
   }
-  return { text: withoutThinking(received), memories: recalled.memories, cut: stop.aborted || !!trouble, trouble };
+  if (LONE_END.test(received)) thinkers.add(llm.model);
+  const cut = stop.aborted || trouble !== undefined;
+  const text = cut && isThinking() ? "" : said();
+  const cutBy = trouble && (trouble.cause === "length" ? "length" : "trouble");
+  // The reply itself says that it was too long.
+  return {
+    text,
+    details: { used: idsOf(recalled), cut, cutBy },
+    trouble: text && cutBy === "length" ? undefined : trouble,
+  };
 }
 
-/** Some local models think aloud first, and may well mull over the ending. */
-const withoutThinking = (text: string) => text.replace(/^\s*<think>[^]*?(<\/think>|$)/, "").trim();
-
-async function byQuoting(question: Question, reason: "unset" | "offline" | "failed"): Promise<Answer> {
-  const { memories, sure } = await recallForQuoting(question);
-  const { app, companion } = languageToAnswer(question.text).words;
-  const { quoting } = companion;
-  const verdict = memories.length === 0 ? quoting.nothing : sure ? quoting.sure : quoting.unsure;
-  const kept = /[.!。！]$/u.test(question.text) ? [quoting.kept] : [];
-  return { text: [...kept, quoting[reason], verdict].join(app.space), memories, quoting: true };
+async function byQuoting(question: Question, reason: Reason, isKnown = false): Promise<Answer> {
+  const { id, text, page } = question;
+  const { verdict, thoughts, sentences } = await findQuotes(await getMemory(), openScratch, {
+    id,
+    query: queryOf(question),
+    asks: onlyAsks(text),
+    upTo: horizonOf(page),
+    page: { ...page.lately, chapter: page.chapter },
+  });
+  const { app, companion } = languageToAnswer(text).words;
+  const said = [...(isKnown ? [] : [companion.quoting[reason]]), companion.quoting[verdict]];
+  return { text: said.join(app.space), details: { used: thoughts, quoting: true, sentences, reason } };
 }

@@ -2,8 +2,7 @@
 import type { Filter, Item } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import type { Reading } from "../app/state.ts";
-import { OWN_WORDS } from "./recall.ts";
-import { placeOf, startOf } from "./records.ts";
+import { OWN_WORDS } from "./quoting.ts";
 
 /** In characters. One vector for a whole page blurs what any part of it is about. */
 const STRETCH = 250;
@@ -32,7 +31,7 @@ function stretchesOf(text: string): string[] {
 export async function findEcho(page: Reading, wanted: () => boolean): Promise<Item | undefined> {
   const memory = await getMemory();
   // What was said on this very page is no news.
-  const upTo = placeOf({ ...page, position: startOf(page) });
+  const upTo = { document: page.book.id, position: Math.min(page.start, page.horizon) };
   const among = { upTo, kinds: ["message" as const], filter: THOUGHTS, exclude: [...offered], limit: 1 };
   if ((await memory.list(among)).items.length === 0) return undefined;
 

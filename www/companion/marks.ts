@@ -1,12 +1,12 @@
 // Highlights and notes. They are memories like any other, and the page draws those that have a range.
 import { signal } from "@preact/signals";
-import type { Item } from "purrsist";
+import type { AddOptions, Item } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import { marks, notify, type Reading, reading, type Selection } from "../app/state.ts";
 import { companion as words } from "../languages/words.ts";
 import { noticeText } from "../model/offer.ts";
-import { LONGEST_QUOTE } from "./conversation.ts";
-import { clip, detail, listAll, placeOf, whereabouts } from "./records.ts";
+import type { Draft } from "./drafts.ts";
+import { clip, detail, listAll, LONGEST_QUOTE, whereabouts } from "./records.ts";
 import { report } from "./report.ts";
 
 /** The open book's, in reading order. */
@@ -20,7 +20,9 @@ export async function loadMarks(book: string): Promise<void> {
 
 export function showMarks(items: Item[]): void {
   bookMarks.value = items;
-  const ranges = items.map((item) => ({ id: item.id, cfi: detail(item, "cfi") ?? "" })).filter(({ cfi }) => cfi);
+  const ranges = items
+    .map((item) => ({ id: item.id, cfi: detail(item, "cfi") ?? "", isNote: item.metadata.type === "note" }))
+    .filter(({ cfi }) => cfi);
   if (JSON.stringify(ranges) !== JSON.stringify(marks.peek())) marks.value = ranges;
 }
 
@@ -29,17 +31,22 @@ export async function highlight(page: Reading, { text, cfi, position }: Selectio
   if (!bookMarks.peek().some((mark) => mark.metadata.type === "highlight" && mark.metadata.cfi === cfi)) {
     const metadata = { type: "highlight", cfi, ...whereabouts(page) };
     // These are the book's words, so they must never yield a fact about the reader.
-    await memory.add(text, { place: placeOf({ ...page, position }), metadata, infer: false });
+    await memory.add(text, { place: { document: page.book.id, position }, metadata, infer: false });
   }
   notify(words.highlighted);
 }
 
-/** With no passage, the note is about the page. */
-export async function addNote(page: Reading, text: string, passage?: Selection): Promise<void> {
-  noticeText(text);
+/** A note with no words yet. With no passage, it is about the page. */
+export function newNote(page: Reading, passage?: Selection): Draft {
   const about = passage && { quote: clip(passage.text, LONGEST_QUOTE), cfi: passage.cfi };
-  const place = placeOf({ ...page, position: passage?.position ?? page.position });
-  await (await getMemory()).add(text, { place, metadata: { type: "note", ...about, ...whereabouts(page) } });
+  const place = { document: page.book.id, position: passage?.position ?? page.position };
+  const where: AddOptions = { place, metadata: { type: "note", ...about, ...whereabouts(page) } };
+  return { book: page.book.id, name: `note ${passage?.cfi ?? page.cfi}`, text: "", passage, where };
+}
+
+export async function addNote({ text, where }: Draft): Promise<void> {
+  noticeText(text);
+  await (await getMemory()).add(text, where);
   notify(words.noted);
 }
 

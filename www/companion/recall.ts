@@ -1,66 +1,67 @@
-// What the cat may know when it answers. Every read here stops at the page that is open.
-import type { Filter, Hit, Item } from "purrsist";
+// What a language model is told of the reader and of the book. Every read here stops at the cat's horizon.
+import type { Context, Filter, Item, ProfileEntry } from "purrsist";
 import { getMemory } from "../app/memory.ts";
-import type { Reading, Selection } from "../app/state.ts";
-import { chatOf, clip, placeOf } from "./records.ts";
+import type { Reading } from "../app/state.ts";
+import { chatOf, clip, horizonOf } from "./records.ts";
 
 export interface Question {
   id: string;
   text: string;
-  quote?: Selection;
+  /** The passage that it is about. */
+  quote?: string;
   page: Reading;
+  /** An earlier reply to it, which the new one is to replace. */
+  replaces?: string;
 }
 
 export interface Recalled {
-  /** The latest turns of this book's chat, the oldest first. */
+  /** The latest turns of the chat on the screen, the oldest first. */
   recent: Item[];
-  memories: Hit[];
+  profile: ProfileEntry[];
+  thoughts: Context;
+  passages: Context;
 }
 
-const RECENT_TURNS = 8;
-/** The memory's own line between "holds an answer" and "does not". */
-const CONFIDENT = 0.5;
+/** With the page, these leave room to answer in the 4,096 tokens that a local model often has. */
+const MOST = { turns: 8, entries: 12, thoughtTokens: 600, passageTokens: 700 };
+
 /** A reply that only quotes says nothing of its own. */
 const SPOKEN: Filter = { not: { metadata: { quoting: true } } };
 
-/** What the reader said, noted or marked, without the questions. */
-export const OWN_WORDS: Filter = { not: [{ role: "assistant" }, { metadata: { asks: true } }] };
+export const queryOf = ({ text, quote }: Question) => (quote ? `${clip(quote, 500)}\n${text}` : text);
 
-const queryOf = ({ text, quote }: Question) => (quote ? `${text}\n${clip(quote.text, 500)}` : text);
-
-export async function recallForModel(question: Question): Promise<Recalled> {
+/** Nothing that was said before `since` is recalled. */
+export async function recall(question: Question, since: string | undefined): Promise<Recalled> {
   const memory = await getMemory();
-  const upTo = placeOf(question.page);
+  const upTo = horizonOf(question.page);
+  const filter: Filter = { ...SPOKEN, ...(since && { at: { gte: since } }) };
+  const own = [question.id, question.replaces ?? []].flat();
   const { items } = await memory.list({
     upTo,
     kinds: ["message"],
-    filter: { conversation: chatOf(upTo.document), ...SPOKEN },
-    exclude: [question.id],
+    filter: { ...filter, conversation: chatOf(upTo.document) },
+    exclude: own,
     order: "desc",
-    limit: RECENT_TURNS,
+    limit: MOST.turns,
   });
   const recent = items.toReversed();
   while (recent[0]?.role === "assistant") recent.shift();
 
-  const query = queryOf(question);
-  const exclude = [question.id, ...recent.map(({ id }) => id)];
-  const [thoughts, passages] = await Promise.all([
-    memory.search(query, { upTo, exclude, filter: SPOKEN, limit: 5 }),
-    memory.search(query, { upTo, kinds: ["document"], limit: 4 }),
+  const query = [...recent.map(({ role, text }) => ({ role, content: text })), queryOf(question)];
+  const among = { upTo, filter, exclude: [...own, ...recent.map(({ id }) => id)] };
+  const [{ tastes, circumstances }, thoughts, passages] = await Promise.all([
+    memory.profile({ ...among, limit: MOST.entries }),
+    memory.context(query, { ...among, tokens: MOST.thoughtTokens, blocks: false }),
+    memory.context(query, { upTo, kinds: ["document"], tokens: MOST.passageTokens, standing: false }),
   ]);
-  return { recent, memories: [...thoughts.results, ...passages.results] };
+  // The context has the reader's instructions and needs. A taste bears on more than a search can tell.
+  const profile = [...tastes, ...circumstances].filter(({ text }) => !thoughts.text.includes(text));
+  return { recent, profile, thoughts, passages };
 }
 
-/** With no model to judge them, fewer are shown, and doubtful ones only when there is nothing better. */
-export async function recallForQuoting(question: Question): Promise<{ memories: Hit[]; sure: boolean }> {
-  const memory = await getMemory();
-  const upTo = placeOf(question.page);
-  const query = queryOf(question);
-  const searches = await Promise.all([
-    memory.search(query, { upTo, kinds: ["message"], exclude: [question.id], filter: OWN_WORDS, limit: 2 }),
-    memory.search(query, { upTo, kinds: ["document"], limit: 2 }),
-  ]);
-  const sure = searches.some(({ confidence, results }) => confidence >= CONFIDENT && results.length > 0);
-  const shown = searches.map(({ confidence, results }) => (confidence >= CONFIDENT ? results : results.slice(0, 1)));
-  return { sure, memories: shown.flat() };
-}
+export const idsOf = ({ profile, thoughts, passages }: Recalled) => [
+  ...new Set([
+    ...profile.map(({ sources }) => sources[0]!),
+    ...[...thoughts.items, ...passages.items].map(({ id }) => id),
+  ]),
+];

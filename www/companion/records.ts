@@ -6,18 +6,27 @@ import type { companion as words } from "../languages/words.ts";
 
 export type Sort = keyof typeof words.sorts;
 
+/** A quote is metadata, which is limited to 64 KiB. */
+export const LONGEST_QUOTE = 4000;
+
 export const chatOf = (book: string) => `chat:${book}`;
 
-export const placeOf = ({ book, position }: Reading) => ({ document: book.id, position });
-
-/** Near enough: the text is quoted without its runs of white space. */
-export const startOf = ({ position, pageText }: Reading) => Math.max(0, position - pageText.length);
+/** As far as the cat has read. */
+export const horizonOf = ({ book, horizon }: Reading) => ({ document: book.id, position: horizon });
 
 /** The metadata that every record of the reader has. */
-export const whereabouts = ({ book, chapter }: Reading) => ({ book: book.id, title: book.title, chapter });
+export const whereabouts = ({ book, chapter }: Reading) => ({
+  book: book.id,
+  title: book.title,
+  chapter,
+  layout: book.layout,
+});
 
 /** An import can bring any metadata, so each field is checked as it is read. */
-export function detail(item: Item, field: "title" | "chapter" | "cfi" | "quote"): string | undefined {
+export function detail(
+  item: Item,
+  field: "title" | "chapter" | "cfi" | "quote" | "cutBy" | "reason",
+): string | undefined {
   const value = item.metadata[field];
   return typeof value === "string" && value ? value : undefined;
 }

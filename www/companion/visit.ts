@@ -29,8 +29,12 @@ export async function visit(memory: Item): Promise<void> {
     companionOpen.value = false;
   }
   // A position is where something ends, which may be the first character of the next page.
-  goTo({ book: place.document, cfi: detail(item, "cfi"), position: item.start ?? place.position - 1 });
+  goTo({
+    book: place.document,
+    cfi: detail(item, "cfi"),
+    position: item.start === undefined ? place.position - 1 : item.start + 1,
+  });
   if (from) {
-    notify(words.jumped, { label: words.back, run: () => goTo({ book: from.book.id, position: from.position - 1 }) });
+    notify(words.jumped, { label: words.back, run: () => goTo({ book: from.book.id, cfi: from.cfi }) });
   }
 }

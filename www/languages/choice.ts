@@ -10,9 +10,9 @@ export const chosenLanguage = kept("inglenook.language", ["", ...LANGUAGES.map((
 const preferred = signal(navigator.languages);
 addEventListener("languagechange", () => (preferred.value = navigator.languages));
 
-export const language = computed(
-  () => [chosenLanguage.value, ...preferred.value].map(languageFor).find(Boolean) ?? ENGLISH,
-);
+export const browserLanguage = computed(() => preferred.value.map(languageFor).find(Boolean) ?? ENGLISH);
+
+export const language = computed(() => languageFor(chosenLanguage.value) ?? browserLanguage.value);
 
 /** For dates and numbers: the language in force, with the habits of the reader's region. */
 export const locale = computed(

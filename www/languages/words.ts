@@ -10,6 +10,7 @@ function inForce<Part extends keyof Words>(part: Part): Words[Part] {
 export const app = inForce("app");
 export const books = inForce("books");
 export const companion = inForce("companion");
+export const devices = inForce("devices");
 export const errors = inForce("errors");
 export const library = inForce("library");
 export const model = inForce("model");

@@ -1,6 +1,7 @@
-// Takes files that are dropped anywhere on the app.
+// Takes files that are dropped anywhere on the app, as books. "What I remember" imports them instead.
 import { signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
+import { route } from "../app/state.ts";
 import { library as words } from "../languages/words.ts";
 import { addFiles } from "./adding.ts";
 
@@ -8,7 +9,7 @@ const dragging = signal(false);
 
 /** A book's frame calls this too, since its events do not reach the page. */
 export function noticeDrag(event: DragEvent): void {
-  if (event.dataTransfer?.types.includes("Files")) dragging.value = true;
+  if (route.peek().name !== "memory" && event.dataTransfer?.types.includes("Files")) dragging.value = true;
 }
 
 export function DropZone() {

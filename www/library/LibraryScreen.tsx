@@ -4,6 +4,7 @@ import { Icon } from "../app/Icon.tsx";
 import { type Book, books, hrefOf } from "../app/state.ts";
 import { shelfLoaded } from "../books/shelf.ts";
 import { Cat } from "../cat/Cat.tsx";
+import { WaitingBooks } from "../devices/WaitingBooks.tsx";
 import { library as words } from "../languages/words.ts";
 import { addFiles, adding, refusals } from "./adding.ts";
 import { Cover } from "./Cover.tsx";
@@ -103,6 +104,7 @@ export function LibraryScreen() {
           <p>{words.emptyText}</p>
         </div>
       )}
+      <WaitingBooks />
       {removing && <RemoveDialog book={removing} onClose={() => setRemoving(undefined)} />}
     </main>
   );

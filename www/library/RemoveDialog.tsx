@@ -5,6 +5,7 @@ import { getMemory } from "../app/memory.ts";
 import { report } from "../app/report.ts";
 import { type Book, notify } from "../app/state.ts";
 import { removeBook } from "../books/shelf.ts";
+import { dropDrafts } from "../companion/drafts.ts";
 import { library as words } from "../languages/words.ts";
 
 export function RemoveDialog({ book, onClose }: { book: Book; onClose: () => void }) {
@@ -16,6 +17,7 @@ export function RemoveDialog({ book, onClose }: { book: Book; onClose: () => voi
     // The memory goes first: if that fails, the book is still there to be removed again.
     const memory = await getMemory();
     await memory.forget(forgetAll ? { document: book.id } : { document: book.id, kind: "document" });
+    if (forgetAll) dropDrafts(book.id);
     await removeBook(book.id);
     notify(words.removed(book.title));
   }
@@ -27,7 +29,7 @@ export function RemoveDialog({ book, onClose }: { book: Book; onClose: () => voi
         <input type="checkbox" checked={forgetAll} onChange={(event) => setForgetAll(event.currentTarget.checked)} />
         {words.forgetToo}
       </label>
-      <div class="remove-book-actions">
+      <div class="dialog-actions">
         <button class="button" onClick={onClose}>
           {words.keep}
         </button>

@@ -3,6 +3,7 @@ import { signal } from "@preact/signals";
 import { messageOf } from "../app/report.ts";
 import { navigate } from "../app/state.ts";
 import { addBook } from "../books/shelf.ts";
+import { exchangePlaces } from "../devices/places.ts";
 
 export const adding = signal(false);
 export const refusals = signal<{ name: string; reason: string }[]>([]);
@@ -20,6 +21,7 @@ export async function addFiles(files: File[]): Promise<void> {
       refusals.value = [...refusals.value, { name: file.name, reason: messageOf(error) }];
     }
   }
+  await exchangePlaces();
   adding.value = false;
   navigate(added && files.length === 1 ? { name: "read", book: added } : { name: "library" });
 }

@@ -1,11 +1,13 @@
-// Type size and theme, with a reminder of the keys.
+// Type size, theme and a text file's encoding, with a reminder of the keys.
 import { stepTypeSize, theme, THEMES, TYPE_SIZES, typeSize } from "../app/appearance.ts";
 import { Dialog } from "../app/Dialog.tsx";
+import type { Book } from "../app/state.ts";
 import { reading as words } from "../languages/words.ts";
+import { EncodingChoice } from "./EncodingChoice.tsx";
 
 const KEYS = { turn: "← →", contents: "C", select: "S", extend: "Shift S", size: "+ −" };
 
-export function Appearance({ onClose }: { onClose: () => void }) {
+export function Appearance({ book, onClose }: { book?: Book; onClose: () => void }) {
   const size = typeSize.value;
   return (
     <Dialog title={words.appearance} class="appearance" onClose={onClose}>
@@ -37,6 +39,7 @@ export function Appearance({ onClose }: { onClose: () => void }) {
           </button>
         ))}
       </fieldset>
+      {book?.format === "text" && <EncodingChoice book={book} />}
       <dl class="keys">
         {(Object.keys(KEYS) as (keyof typeof KEYS)[]).map((effect) => (
           <div key={effect}>

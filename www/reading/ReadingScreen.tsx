@@ -1,7 +1,8 @@
 // An open book: its pages, the controls around them, and the companion beside them.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../app/Icon.tsx";
-import { hrefOf } from "../app/state.ts";
+import { books, hrefOf } from "../app/state.ts";
+import { shelfLoaded } from "../books/shelf.ts";
 import { Cat } from "../cat/Cat.tsx";
 import { Companion } from "../companion/Companion.tsx";
 import { SelectionBar } from "../companion/SelectionBar.tsx";
@@ -41,7 +42,13 @@ function Turn({ visit, side, forward }: { visit: Visit; side: "left" | "right"; 
   );
 }
 
+/** A book is opened anew when its text is to be read in another way. */
 export function ReadingScreen({ id }: { id: string }) {
+  const { encoding, layout } = books.value.find((book) => book.id === id) ?? {};
+  return shelfLoaded.value ? <OpenBook key={`${encoding} ${layout}`} id={id} /> : null;
+}
+
+function OpenBook({ id }: { id: string }) {
   const [visit] = useState(() => new Visit());
   const host = useRef<HTMLDivElement>(null);
   const [book, page, panel] = [visit.book.value, visit.page.value, visit.panel.value];
@@ -51,7 +58,9 @@ export function ReadingScreen({ id }: { id: string }) {
     // Keys typed to the companion, or in a dialog, are theirs.
     const keydown = (event: KeyboardEvent) => {
       const target = event.target as Element;
-      const ours = target === document.body || target.closest(".reader-bar, .reader-stage, .model-offer");
+      const ours =
+        target === document.body ||
+        target.closest(".reader-bar, .reader-stage, .model-offer, .companion-perch, .toasts");
       if (ours) onKey(event, visit.commands);
     };
     addEventListener("keydown", keydown);
@@ -129,11 +138,11 @@ export function ReadingScreen({ id }: { id: string }) {
           chapters={visit.view?.contents ?? []}
           current={page.chapter}
           language={book?.language}
-          onChoose={(target) => visit.show(target)}
+          onChoose={(target) => visit.show(target, "jump")}
           onClose={closePanel}
         />
       )}
-      {panel === "appearance" && <Appearance onClose={closePanel} />}
+      {panel === "appearance" && <Appearance book={book} onClose={closePanel} />}
     </div>
   );
 }

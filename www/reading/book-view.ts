@@ -2,10 +2,13 @@
 import type { EPUB, Target } from "foliate-js/epub.js";
 import { fromRange, joinIndir } from "foliate-js/epubcfi.js";
 import { Paginator } from "foliate-js/paginator.js";
+import type { Mark } from "../app/state.ts";
 import { splitPosition } from "../books/book.ts";
 import { type Chapter, type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
 import { SectionText } from "../books/section-text.ts";
-import { chosenStyle, defaultStyle, MARK } from "./page-style.ts";
+import type { Move } from "./horizon.ts";
+import { chosenStyle, defaultStyle, MARK, NOTED } from "./page-style.ts";
+import { scaleFixedSizes } from "./type-scale.ts";
 
 /** A section that is in a frame. */
 export interface Frame {
@@ -14,6 +17,7 @@ export interface Frame {
   text: SectionText;
   starts: ChapterStart[];
   style: Element;
+  marks: (Mark & { range: Range })[];
 }
 
 export interface Page {
@@ -36,7 +40,7 @@ interface Relocation {
 
 export interface ViewListener {
   frame(frame: Frame): void;
-  page(page: Page): void;
+  page(page: Page, move: Move | undefined): void;
 }
 
 const LAYOUT = { margin: "20px", gap: "7%", "max-inline-size": "640px", "max-block-size": "1100px" };
@@ -54,7 +58,9 @@ export class BookView {
   readonly #listener: ViewListener;
   readonly #frames = new WeakMap<Document, Frame>();
   readonly #resizes = new ResizeObserver(() => this.#fitColumns());
-  #marks: string[] = [];
+  #marks: Mark[] = [];
+  /** The move that is under way, until its page has been announced. */
+  #unannounced?: Move;
   #relocation?: Relocation;
   #moves: Promise<unknown> = Promise.resolve();
   #waiting = 0;
@@ -79,6 +85,8 @@ export class BookView {
     renderer.addEventListener("load", (event) => this.#adopt((event as CustomEvent).detail));
     renderer.addEventListener("relocate", (event) => {
       this.#relocation = (event as CustomEvent<Relocation>).detail;
+      // The renderer turns the page by itself when a selection is dragged past its edge.
+      if (this.#waiting === 0 && this.#relocation.reason === "page") this.#unannounced = "turn";
       if (this.#waiting === 0 || hasLanded(this.#relocation)) this.#announce();
     });
     renderer.open(epub);
@@ -112,12 +120,15 @@ export class BookView {
     const root = doc.documentElement;
     root.lang ||= root.getAttribute("xml:lang") ?? [this.#epub.metadata.language].flat()[0] ?? "";
     const [before, style] = [doc.createElement("style"), doc.createElement("style")];
-    if (this.#renderer instanceof Paginator) before.textContent = defaultStyle();
+    if (this.#renderer instanceof Paginator) {
+      scaleFixedSizes(doc);
+      before.textContent = defaultStyle();
+    }
     style.textContent = this.#style();
     doc.head?.prepend(before);
     doc.head?.append(style);
     const text = new SectionText(doc);
-    const frame = { index, doc, text, style, starts: chapterStarts(this.contents, index, doc, text) };
+    const frame = { index, doc, text, style, marks: [], starts: chapterStarts(this.contents, index, doc, text) };
     this.#frames.set(doc, frame);
     this.#drawMarks(frame);
     this.#listener.frame(frame);
@@ -135,7 +146,9 @@ export class BookView {
     const within = Number.isFinite(fraction + size) ? fraction + size : 1;
     const cfi = this.cfiOf(frame, range);
     this.page = { frame, start, end, cfi, chapter, fraction: this.#fractionAt(index, within) };
-    this.#listener.page(this.page);
+    const move = this.#unannounced;
+    this.#unannounced = undefined;
+    this.#listener.page(this.page, move);
   }
 
   #fractionAt(index: number, within: number): number | undefined {
@@ -150,10 +163,13 @@ export class BookView {
   }
 
   /** The renderer drops a move that comes during another, so they take turns here. */
-  #move(move: () => Promise<void>): Promise<void> {
+  #move(move: Move, run: () => Promise<void>): Promise<void> {
     this.#waiting++;
     const moved = this.#moves
-      .then(() => (this.#closed ? undefined : move()))
+      .then(() => {
+        this.#unannounced = move;
+        return this.#closed ? undefined : run();
+      })
       .finally(() => {
         this.#waiting--;
         this.#announce();
@@ -164,15 +180,15 @@ export class BookView {
 
   async turn(step: 1 | -1): Promise<void> {
     if (this.#waiting > WAITING_TURNS) return;
-    await this.#move(() => (step > 0 ? this.#renderer.next() : this.#renderer.prev()));
+    await this.#move("turn", () => (step > 0 ? this.#renderer.next() : this.#renderer.prev()));
   }
 
   /** With no target, shows the first page. An anchor that cannot be found is the start of its section. */
-  show(target?: Target): Promise<void> {
+  show(target: Target | undefined, move: Move): Promise<void> {
     const first = this.#epub.sections.findIndex(({ linear }) => linear !== "no");
     const index = target?.index ?? Math.max(0, first);
     this.#fitColumns();
-    return this.#move(() => this.#renderer.goTo({ index, anchor: (doc) => openingOf(anchorIn(doc, target)) }));
+    return this.#move(move, () => this.#renderer.goTo({ index, anchor: (doc) => openingOf(anchorIn(doc, target)) }));
   }
 
   cfiOf({ index }: Frame, range: Range | null): string {
@@ -210,21 +226,26 @@ export class BookView {
     for (const { style } of this.frames) style.textContent = css;
   }
 
-  setMarks(cfis: string[]): void {
-    this.#marks = cfis;
+  setMarks(marks: Mark[]): void {
+    this.#marks = marks;
     for (const frame of this.frames) this.#drawMarks(frame);
   }
 
-  #drawMarks({ doc, index }: Frame): void {
-    const host = doc.defaultView;
+  #drawMarks(frame: Frame): void {
+    frame.marks = this.#marks.flatMap((mark) => {
+      const target = this.targetOfCfi(mark.cfi);
+      const range = target?.index === frame.index && anchorIn(frame.doc, target);
+      return typeof range === "object" && "collapsed" in range ? [{ ...mark, range }] : [];
+    });
+    const host = frame.doc.defaultView;
     if (!host?.Highlight) return;
-    const highlight = new host.Highlight();
-    for (const cfi of this.#marks) {
-      const target = this.targetOfCfi(cfi);
-      const anchor = target?.index === index && anchorIn(doc, target);
-      if (typeof anchor === "object" && "collapsed" in anchor) highlight.add(anchor);
-    }
-    host.CSS.highlights.set(MARK, highlight);
+    const draw = (name: string, marks: Frame["marks"]) =>
+      host.CSS.highlights.set(name, new host.Highlight(...marks.map(({ range }) => range)));
+    draw(MARK, frame.marks);
+    draw(
+      NOTED,
+      frame.marks.filter(({ isNote }) => isNote),
+    );
   }
 
   close(): void {
@@ -233,6 +254,16 @@ export class BookView {
     if (this.#renderer.getContents().length > 0) this.#renderer.destroy();
     this.#renderer.remove();
   }
+}
+
+/** The mark under a point of a frame. A note goes before a highlight of the same words. */
+export function markAt(
+  { marks }: Frame,
+  { clientX: x, clientY: y }: Pick<Touch, "clientX" | "clientY">,
+): Mark | undefined {
+  const holds = ({ left, right, top, bottom }: DOMRect) => x >= left && x <= right && y >= top && y <= bottom;
+  const under = marks.filter(({ range }) => [...range.getClientRects()].some(holds));
+  return under.find(({ isNote }) => isNote) ?? under[0];
 }
 
 /**

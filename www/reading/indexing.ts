@@ -2,7 +2,7 @@
 //
 // It keeps no record of what was done. `addDocument` is safe to repeat, and the memory may have been cleared since.
 import type { EPUB } from "foliate-js/epub.js";
-import type { Section } from "purrsist";
+import { MemoryError, type Section } from "purrsist";
 import { getMemory } from "../app/memory.ts";
 import { type Book, positionOf } from "../books/book.ts";
 import { type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
@@ -55,7 +55,18 @@ interface Indexing {
   signal: AbortSignal;
 }
 
-export async function indexBook(book: Book, epub: EPUB, { currentSection, onProgress, signal }: Indexing) {
+export async function indexBook(book: Book, epub: EPUB, indexing: Indexing): Promise<void> {
+  try {
+    await addSections(book, epub, indexing);
+  } catch (error) {
+    if (!(error instanceof MemoryError && error.code === "id_conflict")) throw error;
+    // The memory has the text as it was read before, in another encoding or layout.
+    await (await getMemory()).forget({ document: book.id, kind: "document" });
+    await addSections(book, epub, indexing);
+  }
+}
+
+async function addSections(book: Book, epub: EPUB, { currentSection, onProgress, signal }: Indexing) {
   const contents = contentsOf(epub);
   const waiting = new Set(epub.sections.keys());
   while (waiting.size > 0 && !signal.aborted) {
@@ -71,4 +82,14 @@ export async function indexBook(book: Book, epub: EPUB, { currentSection, onProg
     waiting.delete(index);
     onProgress(1 - waiting.size / epub.sections.length);
   }
+}
+
+/** The file was added anew, but the memory's marks and chats in it count positions as format 1 did. */
+export async function hasOnlyFormat1Marks({ id, layout }: Book): Promise<boolean> {
+  const memory = await getMemory();
+  const has = async (exists: boolean) => {
+    const filter = { document: id, metadata: { layout: { exists } } };
+    return (await memory.list({ kinds: ["message"], filter, limit: 1 })).items.length > 0;
+  };
+  return layout !== undefined && (await has(false)) && !(await has(true));
 }

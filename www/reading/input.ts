@@ -47,6 +47,8 @@ interface TouchContext {
   /** How far across the book's area a point of the target lies, from 0 to 1. */
   across(clientX: number): number;
   selecting(): boolean;
+  /** A tap there opens a note, and turns no page. */
+  isOnNote?(touch: Touch): boolean;
 }
 
 /** Replaces the renderer's own gestures, which turn vertical text only by a swipe upward. */
@@ -70,6 +72,7 @@ export function watchTouches(target: EventTarget, commands: Commands, context: T
     if (Math.abs(dx) > SWIPE_PX && Math.abs(dx) > Math.abs(dy)) return commands.turnToward(dx < 0 ? "right" : "left");
     const tapped = Math.hypot(dx, dy) < TAP_PX && event.timeStamp - began.at < TAP_MS;
     if (!tapped || (event.target as Element).closest?.("a[href], button, summary, audio, video")) return;
+    if (context.isOnNote?.(touch)) return;
     const across = context.across(touch.clientX);
     if (across < EDGE || across > 1 - EDGE) commands.turnToward(across < EDGE ? "left" : "right");
   });

@@ -1,8 +1,9 @@
 // The styles that the reader puts around a book's own.
 import { dark, token, typeSize } from "../app/appearance.ts";
 
-/** The name of the CSS highlight that draws marks. */
+/** The names of the CSS highlights that draw all marks, and those with a note. */
 export const MARK = "mark";
+export const NOTED = "noted";
 
 /** Goes before the book's styles, which may overrule it. */
 export function defaultStyle(): string {
@@ -20,6 +21,7 @@ export function chosenStyle(fixedLayout: boolean): string {
   const marks = `
     html { touch-action: pinch-zoom; }
     ::highlight(${MARK}) { background-color: ${token("highlight")}; color: ${token("ink")}; }
+    ::highlight(${NOTED}) { text-decoration: underline dotted ${token("accent")} 2px; }
     ::selection { background-color: color-mix(in srgb, ${token("accent")} 28%, transparent); }`;
   if (fixedLayout) return marks;
   const night = `

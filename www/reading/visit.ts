@@ -2,24 +2,25 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { EPUB, Target } from "foliate-js/epub.js";
 import { stepTypeSize } from "../app/appearance.ts";
-import { getMemory, memory } from "../app/memory.ts";
+import { memory } from "../app/memory.ts";
 import { messageOf, report } from "../app/report.ts";
-import { clearSelection, destination, marks, notify, reading, selection } from "../app/state.ts";
+import { books, clearSelection, destination, marks, notify, reading, selection, soughtMark } from "../app/state.ts";
 import { type Book, positionOf } from "../books/book.ts";
 import { resolveLink } from "../books/contents.ts";
 import { openPublication } from "../books/publication.ts";
 import { linkTarget } from "../books/sanitize.ts";
-import { keepPlace, takeBook } from "../books/shelf.ts";
+import { changeBook, nextMove, takeBook } from "../books/shelf.ts";
 import { reading as words } from "../languages/words.ts";
 import { noticeDrag } from "../library/DropZone.tsx";
 import { noticeText } from "../model/offer.ts";
-import { BookView, type Frame, type Page } from "./book-view.ts";
-import { indexBook } from "./indexing.ts";
+import { BookView, type Frame, markAt, type Page } from "./book-view.ts";
+import { Horizon, type Move } from "./horizon.ts";
+import { hasOnlyFormat1Marks, indexBook } from "./indexing.ts";
 import { type Commands, onKey, watchTouches } from "./input.ts";
 import { deselect, selectedRange, selectSentence, watchSelection } from "./selecting.ts";
 
-/** A link often leads to a note at the back of the book. Only reading on from there makes that the furthest place. */
-const TURNS_AFTER_LINK = 3;
+/** In characters, more than a passage of the memory. The memory shows a passage only once all of it has been read. */
+const LATELY = 1200;
 
 export class Visit {
   readonly book = signal<Book | undefined>(undefined);
@@ -30,13 +31,14 @@ export class Visit {
   readonly indexed = signal(0);
   view?: BookView;
   readonly #leaving = new AbortController();
-  #furthest = 0;
-  #turnsOwed = 0;
+  #horizon = new Horizon();
+  /** The time of the latest move that this window knows of. */
+  #movedAt = 0;
+  #hasMoved = false;
 
   readonly commands: Commands = {
     turn: (step, held) => {
       if (!this.view || (held && this.view.moving)) return;
-      if (step > 0) this.#turnsOwed--;
       clearSelection();
       this.view.turn(step).catch(report);
     },
@@ -57,11 +59,10 @@ export class Visit {
     clearSelection();
   }
 
-  show(target: Target | undefined, turnsOwed = 0): void {
+  show(target: Target | undefined, move: Move): void {
     if (!target) return;
-    this.#turnsOwed = turnsOwed;
     clearSelection();
-    this.view?.show(target).catch(report);
+    this.view?.show(target, move).catch(report);
   }
 
   #onLeave(undo: () => void): void {
@@ -72,11 +73,12 @@ export class Visit {
     const { signal: left } = this.#leaving;
     const { book, file } = await takeBook(id);
     this.book.value = book;
-    this.#furthest = book.furthest;
-    const epub = await openPublication(file);
+    this.#horizon = new Horizon(book.held);
+    this.#movedAt = book.movedAt ?? 0;
+    const epub = await openPublication(file, book);
     const view: BookView = await BookView.create(epub, {
       frame: (frame) => this.#listenTo(frame, view, epub, host),
-      page: (page) => this.#arrive(book, page),
+      page: (page, move) => this.#arrive(book, page, move),
     });
     const close = () => {
       view.close();
@@ -88,12 +90,21 @@ export class Visit {
     this.#onLeave(close);
     watchTouches(host, this.commands, { across: (x) => across(host, x), selecting: () => false });
     this.#onLeave(effect(() => view.restyle()));
-    this.#onLeave(effect(() => view.setMarks(marks.value.map(({ cfi }) => cfi))));
+    this.#onLeave(effect(() => view.setMarks(marks.value)));
     this.#onLeave(effect(() => void (selection.value || deselect(view))));
 
-    await view.show(this.#takeDestination(book, view) ?? (book.cfi ? view.targetOfCfi(book.cfi) : undefined));
+    const wanted = this.#takeDestination(book, view);
+    await view.show(wanted ?? (book.cfi ? view.targetOfCfi(book.cfi) : undefined), wanted ? "glance" : "open");
     if (left.aborted) return;
-    this.#onLeave(destination.subscribe(() => untracked(() => this.show(this.#takeDestination(book, view)))));
+    this.#onLeave(destination.subscribe(() => untracked(() => this.show(this.#takeDestination(book, view), "glance"))));
+    this.#onLeave(
+      books.subscribe((all) =>
+        this.#followShelf(
+          all.find((other) => other.id === id),
+          view,
+        ),
+      ),
+    );
     this.#onLeave(effect(() => focusMemory()));
     await this.#index(book, epub);
   }
@@ -101,7 +112,9 @@ export class Visit {
   async #index(book: Book, epub: EPUB): Promise<void> {
     const { signal: left } = this.#leaving;
     try {
-      await getMemory();
+      if (await hasOnlyFormat1Marks(book)) {
+        return await changeBook(book.id, (stored) => ({ layout: undefined, movedAt: nextMove(stored) }));
+      }
       await indexBook(book, epub, {
         currentSection: () => this.page.peek()?.frame.index ?? 0,
         onProgress: (share) => (this.indexed.value = share),
@@ -121,25 +134,66 @@ export class Visit {
     return byCfi ?? (wanted.position === undefined ? undefined : view.targetOfPosition(wanted.position));
   }
 
-  #arrive(book: Book, page: Page): void {
+  /** Another window or device has moved on. A reader who has not begun here is taken there, and any other is asked. */
+  #followShelf(stored: Book | undefined, view: BookView): void {
+    const { cfi, held, fraction = 0, movedAt = 0 } = stored ?? {};
+    if (!cfi || movedAt <= this.#movedAt) return;
+    this.#movedAt = movedAt;
+    if (cfi === view.page?.cfi) return;
+    const go = (move: Move) => {
+      this.#horizon = new Horizon(held);
+      this.show(view.targetOfCfi(cfi), move);
+    };
+    if (!this.#hasMoved) return go("open");
+    notify(words.movedElsewhere(Math.floor(fraction * 100)), { label: words.goThere, run: () => go("turn") });
+  }
+
+  #arrive(book: Book, page: Page, move: Move | undefined): void {
     const previous = this.page.peek();
     const fraction = page.fraction ?? previous?.fraction ?? book.fraction;
-    if (previous?.cfi === page.cfi && previous.fraction === fraction) return;
-    const position = positionOf(page.frame.index, page.end);
-    if (this.#turnsOwed <= 0) this.#furthest = Math.max(this.#furthest, position);
-    const place = { cfi: page.cfi, fraction, furthest: this.#furthest };
-    const pageText = page.frame.text.quote(page.start, page.end);
+    if (!move && previous?.cfi === page.cfi && previous.fraction === fraction) return;
+    const { frame, cfi } = page;
+    const [start, position] = [positionOf(frame.index, page.start), positionOf(frame.index, page.end)];
+    this.#horizon.arrive({ start, end: position }, move);
+    const pageText = frame.text.quote(page.start, page.end);
+    const from = frame.text.text.lastIndexOf("\n", page.start) + 1;
+    const lately = Math.max(from, page.start - LATELY);
     this.page.value = { ...page, fraction };
     reading.value = {
       book,
       chapter: page.chapter?.label ?? "",
+      cfi,
+      start,
       position,
       pageText,
+      lately: { start: positionOf(frame.index, lately), text: frame.text.text.slice(lately, page.end) },
+      horizon: this.#horizon.position,
+      hold: (further) => this.#hold(book, further),
       lastReadAt: book.lastReadAt,
-      furthest: this.#furthest,
     };
     noticeText(pageText);
-    keepPlace(book.id, place).catch(() => notify(words.notKept));
+    if (move === "open") this.#keep(book, (stored) => (stored.cfi ? {} : { fraction }));
+    else if (move && move !== "glance") this.#keepPlace(book, { cfi, fraction });
+  }
+
+  #hold(book: Book, position: number | undefined): void {
+    this.#horizon.hold(position);
+    this.#hasMoved = true;
+    const { held } = this.#horizon;
+    const here = reading.peek();
+    if (here?.book === book) reading.value = { ...here, horizon: held };
+    this.#keep(book, () => ({ held }));
+  }
+
+  #keepPlace(book: Book, place: Pick<Book, "cfi" | "fraction">): void {
+    const { held } = this.#horizon;
+    this.#hasMoved = true;
+    this.#keep(book, (stored) => ({ ...place, held, movedAt: (this.#movedAt = nextMove(stored)) }));
+  }
+
+  #keep({ id }: Book, changes: (stored: Book) => Partial<Book>): void {
+    const seen = { furthest: this.#horizon.position, lastReadAt: Date.now() };
+    changeBook(id, (stored) => ({ ...seen, ...changes(stored) })).catch(() => notify(words.notKept));
   }
 
   #listenTo(frame: Frame, view: BookView, epub: EPUB, host: HTMLElement): void {
@@ -150,9 +204,13 @@ export class Visit {
     inner.addEventListener("dragenter", noticeDrag);
     inner.addEventListener("click", (event) => {
       const link = (event.target as Element).closest?.("[data-link]");
-      if (!link) return;
-      event.preventDefault();
-      this.#follow(linkTarget(link) ?? "", frame, view, epub);
+      if (link) {
+        event.preventDefault();
+        this.#follow(linkTarget(link) ?? "", frame, view, epub);
+      } else if (!view.moving && !selectedRange(frame)) soughtMark.value = markAt(frame, event)?.id;
+    });
+    inner.addEventListener("mousemove", (event) => {
+      frame.doc.documentElement.style.cursor = markAt(frame, event) ? "pointer" : "";
     });
     watchSelection(view, frame);
     watchTouches(inner, this.commands, {
@@ -162,6 +220,7 @@ export class Visit {
         return across(host, left + (x * width) / element.offsetWidth);
       },
       selecting: () => selectedRange(frame) !== undefined,
+      isOnNote: (touch) => markAt(frame, touch)?.isNote ?? false,
     });
   }
 
@@ -173,8 +232,8 @@ export class Visit {
     const target = resolveLink(epub, epub.sections[frame.index]!.resolveHref(href));
     if (!target) return notify(words.brokenLink);
     const from = view.page && view.targetOfCfi(view.page.cfi);
-    this.show(target, TURNS_AFTER_LINK);
-    notify(words.followedLink, { label: words.goBack, run: () => this.show(from) });
+    this.show(target, "link");
+    notify(words.followedLink, { label: words.goBack, run: () => this.show(from, "link") });
   }
 }
 

@@ -6,6 +6,7 @@ import "purrsist/inspector";
 import { getMemory, memory } from "../app/memory.ts";
 import { report } from "../app/report.ts";
 import { hrefOf, navigate, route } from "../app/state.ts";
+import { link } from "../devices/link.ts";
 import { locale } from "../languages/choice.ts";
 import { remembered as words } from "../languages/words.ts";
 import { noticeText } from "../model/offer.ts";
@@ -54,10 +55,22 @@ export function MemoryScreen() {
     render(<Slots />, inspector);
     return () => render(null, inspector);
   }, []);
+  useLayoutEffect(() => {
+    // A file that is dropped beside the inspector is meant for it too. The browser would leave the page to show it.
+    const pass = (event: DragEvent) => {
+      if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      const [file] = event.dataTransfer.files;
+      if (file) inspector.import(file);
+    };
+    const left = new AbortController();
+    for (const type of ["dragover", "drop"] as const) addEventListener(type, pass, { signal: left.signal });
+    return () => left.abort();
+  }, []);
   return (
     <main ref={screen} class="screen memory-screen">
       <h1>{words.title}</h1>
-      <p class="memory-aside">{words.lead}</p>
+      <p class="memory-aside">{link.value?.relay ? words.leadSynced : words.lead}</p>
     </main>
   );
 }

@@ -6,6 +6,8 @@ export interface Endpoint {
   baseUrl: string;
   model: string;
   apiKey: string;
+  /** The model is sent nothing that was said before this time. */
+  since?: string;
 }
 
 export type Fault = "address" | "model" | "key";
@@ -21,6 +23,8 @@ export function saveEndpoint(next: Endpoint | undefined): void {
   if (JSON.stringify(next) !== JSON.stringify(endpoint.peek())) endpoint.value = next;
 }
 
+export const hostOf = ({ baseUrl }: Endpoint) => (URL.canParse(baseUrl) ? new URL(baseUrl).host : "");
+
 /** The first field that no request could be made with. */
 export function faultOf({ baseUrl, model, apiKey }: Endpoint): Fault | undefined {
   if (!/^https?:\/\/[^\s/@#]+(\/[^\s#]*)?$/.test(baseUrl) || !URL.canParse(baseUrl)) return "address";
@@ -30,8 +34,8 @@ export function faultOf({ baseUrl, model, apiKey }: Endpoint): Fault | undefined
 
 function load(): Endpoint | undefined {
   try {
-    const { provider, baseUrl, model, apiKey } = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "") as Endpoint;
-    const stored = { provider, baseUrl, model, apiKey };
+    const { provider, baseUrl, model, apiKey, since } = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "") as Endpoint;
+    const stored = { provider, baseUrl, model, apiKey, ...(since && { since }) };
     const whole = Object.values(stored).every((value) => typeof value === "string");
     return whole && ["openai", "anthropic"].includes(provider) && !faultOf(stored) ? stored : undefined;
   } catch {

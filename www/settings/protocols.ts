@@ -10,7 +10,8 @@ export interface Prompt {
 export interface Payload {
   error?: unknown;
   type?: string;
-  delta?: { text?: string };
+  delta?: { text?: string; stop_reason?: string };
+  stop_reason?: string;
   content?: { text?: string }[];
   choices?: { delta?: { content?: string }; message?: { content?: string }; finish_reason?: string }[];
 }
@@ -24,6 +25,8 @@ interface Protocol {
   body(prompt: Prompt): object;
   text(payload: Payload): string | undefined;
   ends(payload: Payload): boolean;
+  /** The reply has reached the most that the model may write. */
+  isCut(payload: Payload): boolean;
 }
 
 /** Anthropic requires a limit. Replies are asked to be far shorter. */
@@ -37,6 +40,7 @@ export const protocols: Record<Endpoint["provider"], Protocol> = {
     body: ({ system, messages }) => ({ messages: [{ role: "system", content: system }, ...messages] }),
     text: ({ choices }) => (choices?.[0]?.delta ?? choices?.[0]?.message)?.content,
     ends: ({ choices }) => Boolean(choices?.[0]?.finish_reason),
+    isCut: ({ choices }) => choices?.[0]?.finish_reason === "length",
   },
   anthropic: {
     path: (base) => `${base.replace(/\/v1(\/messages)?$/, "")}/v1/messages`,
@@ -54,5 +58,6 @@ export const protocols: Record<Endpoint["provider"], Protocol> = {
     body: (prompt) => ({ ...prompt, max_tokens: MAX_TOKENS }),
     text: ({ delta, content }) => delta?.text ?? content?.map((block) => block.text ?? "").join(""),
     ends: ({ type }) => type === "message_stop",
+    isCut: (payload) => /max_tokens|context_window/.test((payload.delta ?? payload).stop_reason ?? ""),
   },
 };

@@ -25,6 +25,7 @@ export async function* streamReply(endpoint: Endpoint, prompt: Prompt, stop: Abo
       ended ||= protocol.ends(payload);
       const text = protocol.text(payload);
       if (text && typeof text === "string") yield text;
+      if (protocol.isCut(payload)) throw new Trouble("length");
     }
     if (!ended) throw new Trouble("broken");
   } catch (error) {

@@ -23,7 +23,7 @@ export function refusal(status: number, body: string, apiKey: string): Trouble {
   const said = messageIn(body);
   // Some servers repeat the key that they refuse.
   const detail = (apiKey ? said.replaceAll(apiKey, "…") : said).slice(0, MAX_DETAIL);
-  return new Trouble(causeOf(status, said), detail);
+  return new Trouble(causeOf(status, said), detail || (status === 200 ? "" : `HTTP ${status}`));
 }
 
 function causeOf(status: number, said: string): Cause {
@@ -42,7 +42,8 @@ function messageIn(body: string): string {
     const { error, message } = JSON.parse(body) as { error?: { message?: unknown }; message?: unknown };
     return [error?.message, error, message].find((text) => typeof text === "string") ?? "";
   } catch {
-    return "";
+    // A gateway's error page is markup, and says no more than its status.
+    return body.includes("<") ? "" : body.trim();
   }
 }
 

@@ -409,6 +409,10 @@ explanation?: { [key in string]: SignalShare },
  */
 conditions?: Record<string, number>,
 /**
+ * With `explain`: how likely it is that the turn wants each thing, such as "advice", "detail" or "nothing".
+ */
+wants?: Record<string, number>,
+/**
  * With `explain`: each of the first results, compared with later messages that may replace it.
  */
 comparisons?: Array<Comparison>, };
@@ -1094,6 +1098,10 @@ categories?: Array<string>,
  */
 safeguards?: Safeguards,
 /**
+ * The model is shown nothing that was said before this time.
+ */
+since?: TimeInput,
+/**
  * Once a cap is reached, work waits for the next day in the user's time zone.
  */
 maxCallsPerDay?: number, maxTokensPerDay?: number, };
@@ -1481,6 +1489,10 @@ explanation?: { [key in string]: SignalShare },
  * With `explain`: what kind of turn the query was taken for, each kind from 0 to 1. It changes the weights.
  */
 conditions?: Record<string, number>,
+/**
+ * With `explain`: how likely it is that the turn wants each thing, such as "advice", "detail" or "nothing".
+ */
+wants?: Record<string, number>,
 /**
  * With `explain`: each of the first results, compared with later messages that may replace it.
  */

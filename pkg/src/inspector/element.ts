@@ -6,6 +6,7 @@ import type { Filter } from "../generated/types.js";
 import base from "./base.css";
 import { Inspector } from "./Inspector.js";
 import { Screen, Settings } from "./screen.js";
+import { importFile } from "./transfer.js";
 import views from "./views.css";
 
 const PROPERTIES = ["memory", "scope", "theme", "view", "record", "describe"] as const;
@@ -72,6 +73,13 @@ export function defineElement(name: string): void {
 
     forget(filter: Filter, what: string): void {
       this.#screen?.askToForget(filter, what);
+    }
+
+    import(file: File): void {
+      if (!this.#screen) return;
+      this.#settings.view.value = "storage";
+      this.#settings.tell("view");
+      void importFile(this.#screen, file);
     }
 
     #readLanguage(): void {

@@ -36,4 +36,6 @@ export interface InspectorProperties {
 export interface InspectorElement extends HTMLElement, InspectorProperties {
   /** Shows what the filter would erase, and erases it if the user agrees. `name` says what that is. */
   forget(filter: Filter, name: string): void;
+  /** Imports a file, as if it had been dropped on the element. */
+  import(file: File): void;
 }

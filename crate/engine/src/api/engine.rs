@@ -85,6 +85,7 @@ impl Engine {
     /// randomness, and be new each time: ids and the cipher's nonces are made from it.
     pub fn new(config: &str, seed: [u8; 16], zone: Box<dyn TimeZone>) -> Result<Self> {
         let config: Config = parse(config)?;
+        let llm = config.llm.map(|llm| Settings::new(llm, &*zone)).transpose()?;
         let mut replica = Replica::new(Ids::new(seed), zone, config.deletions);
         replica.log.port.vault =
             Rc::new(Vault::new(config.key.as_deref(), config.previous_key.as_deref(), &seed)?);
@@ -96,7 +97,7 @@ impl Engine {
             replica,
             session: Session::default(),
             embedder: Embedding { is_expected: config.embedder, model: None },
-            llm: config.llm.map(Settings::new).transpose()?,
+            llm,
             jobs: Jobs::new(config.segment_size.unwrap_or(SEGMENT_SIZE).max(2)),
         })
     }

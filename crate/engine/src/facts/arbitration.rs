@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::decision::{RecordCache, decide, load_records};
 use super::neighbours::{neighbours, obvious};
 use super::prompt::{self, SHOWN_TOKENS, list, object};
+use super::settings::Settings;
 use super::support;
 use super::verdicts::{CONTROL, DECOY, Shown, Trust, Verdict, fails_control, label, read_verdicts};
 use crate::error::Result;
@@ -108,13 +109,13 @@ fn blank_prompt() -> Prompt {
 pub async fn plan_arbitration(
     replica: &mut Replica,
     candidates: &[Seq],
-    tokens: usize,
+    settings: &Settings,
     trust: Trust,
 ) -> Result<Option<Arbitration>> {
     let (mut cache, mut transaction) = (RecordCache::default(), replica.transaction());
     let (mut arbitration, mut settled) =
         (Arbitration { trust, cases: Vec::new(), revisions: Vec::new() }, false);
-    let mut room = tokens.saturating_sub(overhead());
+    let mut room = settings.prompt_tokens.saturating_sub(overhead());
     let share = if trust == Trust::Weak { 0 } else { room / candidates.len().max(1) };
     let firsts = replica.index.fact_entries().filter_map(|(entry, _)| entry.text.slots.clone().next());
     replica.read_vectors(&firsts.collect::<Vec<_>>()).await?;
@@ -124,7 +125,7 @@ pub async fn plan_arbitration(
         let near = replica
             .index
             .get(candidate)
-            .map(|entry| neighbours(&replica.index, entry, &claim))
+            .map(|entry| neighbours(&replica.index, entry, &claim, settings.since))
             .unwrap_or_default();
         let mut known: Vec<_> = near.iter().map(|near| near.1).collect();
         load_records(replica, &mut cache, &known).await?;

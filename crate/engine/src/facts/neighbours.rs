@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::settings::Since;
 use super::support::stems;
 use crate::ids::Seq;
 use crate::index::Index;
@@ -60,13 +61,15 @@ fn shared_words(index: &Index, text: &str) -> HashMap<Seq, f32> {
 
 /// Each with its nearness, the nearest first. However far they are, the model is asked: in a language that the embedder cannot read, a move
 /// has nothing in common with a home.
-pub fn neighbours(index: &Index, candidate: &Entry, text: &str) -> Vec<(f32, Seq)> {
+pub fn neighbours(index: &Index, candidate: &Entry, text: &str, since: Since) -> Vec<(f32, Seq)> {
     let (Some(own), shared) = (candidate.fact.as_deref(), shared_words(index, text)) else {
         return Vec::new();
     };
     let topic = stems(own.stored.topic.as_deref().unwrap_or_default());
     let comparable = index.fact_entries().filter(|(other, fact)| {
-        is_comparable(candidate, other, fact) && have_one_speaker(index, [own, fact])
+        is_comparable(candidate, other, fact)
+            && have_one_speaker(index, [own, fact])
+            && since.shows(index, other.seq)
     });
     let nearness = |(other, fact): (&Entry, &FactEntry)| {
         let slots = candidate.text.slots.clone().next().zip(other.text.slots.clone().next());

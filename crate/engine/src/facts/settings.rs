@@ -4,7 +4,12 @@ use macro_rules_attribute::apply;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::ids::Seq;
+use crate::index::Index;
 use crate::llm::{Endpoint, Provider};
+use crate::record::Kind;
+
+use crate::time::{Time, TimeInput, TimeZone, parse_time};
 
 /// The instructions and one passage must fit.
 const FEWEST_PROMPT_TOKENS: usize = 1_500;
@@ -44,9 +49,37 @@ pub struct LlmSettings {
     pub categories: Option<Vec<String>>,
     /// By default, "strict".
     pub safeguards: Option<Safeguards>,
+    /// The model is shown nothing that was said before this time.
+    pub since: Option<TimeInput>,
     /// Once a cap is reached, work waits for the next day in the user's time zone.
     pub max_calls_per_day: Option<u32>,
     pub max_tokens_per_day: Option<u32>,
+}
+
+/// The time from which the model may see what was said.
+#[derive(Clone, Copy)]
+pub struct Since(Option<Time>);
+
+impl Since {
+    pub fn shows(self, index: &Index, seq: Seq) -> bool {
+        if self.shows_all() {
+            return true;
+        }
+        let Some(entry) = index.peek(seq) else { return false };
+        // A summary is dated by the last of its messages.
+        let summarised = entry.receipt().filter(|_| entry.kind == Kind::Summary);
+        let summarised = summarised.and_then(|receipt| index.receipts.get(receipt));
+        self.includes(entry.at)
+            && summarised.is_none_or(|call| call.inputs().all(|seq| self.shows(index, seq)))
+    }
+
+    pub fn includes(self, at: Time) -> bool {
+        self.0.is_none_or(|since| at >= since)
+    }
+
+    pub fn shows_all(self) -> bool {
+        self.0.is_none()
+    }
 }
 
 pub struct Settings {
@@ -57,12 +90,13 @@ pub struct Settings {
     pub instructions: Option<String>,
     pub categories: Vec<String>,
     pub safeguards: Safeguards,
+    pub since: Since,
     pub max_calls_per_day: u64,
     pub max_tokens_per_day: u64,
 }
 
 impl Settings {
-    pub fn new(given: LlmSettings) -> Result<Self> {
+    pub fn new(given: LlmSettings, zone: &dyn TimeZone) -> Result<Self> {
         let settings = Self {
             endpoint: Endpoint {
                 provider: given.provider.unwrap_or(Provider::OpenAi),
@@ -76,6 +110,7 @@ impl Settings {
             quiet_ms: given.quiet_ms.unwrap_or(120_000).into(),
             instructions: given.instructions,
             safeguards: given.safeguards.unwrap_or(Safeguards::Strict),
+            since: Since(parse_time(given.since.as_ref(), zone, "llm.since")?),
             categories: given.categories.unwrap_or_default(),
             max_calls_per_day: given.max_calls_per_day.map_or(u64::MAX, u64::from),
             max_tokens_per_day: given.max_tokens_per_day.map_or(u64::MAX, u64::from),

@@ -17,7 +17,7 @@ use crate::facts::batch::Batch;
 use crate::facts::extraction;
 use crate::facts::extraction::{extraction_prompt, probe_prompt};
 use crate::facts::linking::{Linking, linking_prompt};
-use crate::facts::settings::{Safeguards, Settings};
+use crate::facts::settings::{Safeguards, Settings, Since};
 use crate::facts::summary::{SummaryInputs, summary_prompt};
 use crate::facts::verdicts::{Trust, fails_control};
 use crate::ids::{OpId, Seq};
@@ -114,7 +114,7 @@ impl Pace {
 }
 
 /// In the order of saying, without those of failed jobs. What was written directly also waits for its import to end.
-fn open_facts(index: &Index, step: Due) -> Vec<&Entry> {
+fn open_facts(index: &Index, step: Due, since: Since) -> Vec<&Entry> {
     let failed: HashSet<Seq> =
         index.receipts.iter().flat_map(|(_, call)| &call.candidates).copied().collect();
     let is_held = |entry: &Entry| {
@@ -122,14 +122,22 @@ fn open_facts(index: &Index, step: Due) -> Vec<&Entry> {
     };
     let mut open: Vec<_> =
         index.due(step).filter(|entry| !failed.contains(&entry.seq) && !is_held(entry)).collect();
+    open.retain(|entry| since.shows(index, entry.seq));
     open.sort_by_cached_key(|entry| entry.moment());
     open
 }
 
 pub fn pending_llm_count(index: &Index, llm: Option<&Settings>) -> usize {
-    let facts =
-        || [Due::Linking, Due::Arbitration].map(|step| open_facts(index, step).len()).iter().sum::<usize>();
-    llm.map_or(0, |_| index.receipts.waiting_count() + facts())
+    let Some(&Settings { since, .. }) = llm else { return 0 };
+    let messages = match since.shows_all() {
+        true => index.receipts.waiting_count(),
+        false => index.receipts.waiting().filter(|seq| since.shows(index, *seq)).count(),
+    };
+    messages
+        + [Due::Linking, Due::Arbitration]
+            .map(|step| open_facts(index, step, since).len())
+            .iter()
+            .sum::<usize>()
 }
 
 /// Why the work waits, if the endpoint is the reason.
@@ -177,13 +185,17 @@ fn claimed_for(replica: &Replica, seq: Seq, pace: Pace) -> Option<i64> {
 }
 
 /// The messages that wait for this device to extract their facts.
-fn own_waiting(replica: &Replica, pace: Pace) -> impl DoubleEndedIterator<Item = Seq> {
-    replica.index.receipts.waiting().filter(move |seq| claimed_for(replica, *seq, pace).is_none())
+fn own_waiting(replica: &Replica, pace: Pace, since: Since) -> impl DoubleEndedIterator<Item = Seq> {
+    replica
+        .index
+        .receipts
+        .waiting()
+        .filter(move |seq| since.shows(&replica.index, *seq) && claimed_for(replica, *seq, pace).is_none())
 }
 
 /// How long until the waiting messages are due for extraction. Absent if none waits.
 fn extraction_due_in(replica: &Replica, settings: &Settings, pace: Pace) -> Option<i64> {
-    let waiting = || own_waiting(replica, pace);
+    let waiting = || own_waiting(replica, pace, settings.since);
     let stored_at = |seq: Seq| replica.index.get(seq).map_or(replica.now, |entry| entry.known_at).0;
     let was_begun = waiting().next()?.0 < replica.log.head.extraction_due;
     let is_full = || waiting().nth(settings.batch_size - 1).is_some();
@@ -219,14 +231,15 @@ async fn plan_llm_job(
     let Some(settings) = llm else { return Ok(Plan::Wait(i64::from(i32::MAX))) };
     let index = &replica.index;
     let size = |full: usize| standing.job_size.map_or(full, |most| most.clamp(1, full));
-    let [mut undecided, mut unlinked] = [Due::Arbitration, Due::Linking].map(|step| open_facts(index, step));
+    let [mut undecided, mut unlinked] =
+        [Due::Arbitration, Due::Linking].map(|step| open_facts(index, step, settings.since));
     let all = undecided.iter().chain(&unlinked).map(|entry| entry.seq).chain(index.receipts.waiting());
     let unclaimed_in = all.filter_map(|seq| claimed_for(replica, seq, pace)).min();
     for facts in [&mut undecided, &mut unlinked] {
         facts.retain(|entry| claimed_for(replica, entry.seq, pace).is_none());
     }
     let mut candidates: Vec<_> = undecided.iter().map(|entry| entry.seq).collect();
-    let waiting = || own_waiting(replica, pace);
+    let waiting = || own_waiting(replica, pace, settings.since);
 
     let is_due = |ms: i64| pace == Pace::Flush || (pace == Pace::WhenDue && ms == 0);
     let tokens = || settings.prompt_tokens.saturating_sub(extraction::overhead(llm));
@@ -249,6 +262,7 @@ async fn plan_llm_job(
         let first = waiting().next().and_then(|seq| index.get(seq));
         let inputs = first
             .and_then(|first| SummaryInputs::plan(index, first, settings.prompt_tokens))
+            .filter(|inputs| inputs.seqs().into_iter().all(|seq| settings.since.shows(index, seq)))
             .map(Job::Summarize);
         if let Some(job) = inputs {
             return Ok(Plan::Ask(job));
@@ -256,7 +270,8 @@ async fn plan_llm_job(
         // What the endpoint will not take must not fail its neighbours too, as their context.
         let failed = index.receipts.iter().filter(|(_, call)| call.failure.is_some());
         let failed: HashSet<_> = failed.flat_map(|(_, call)| &call.covers).map(|cover| cover.0).collect();
-        let may_show = |seq| !standing.is_last_try() && !failed.contains(&seq);
+        let may_show =
+            |seq| !standing.is_last_try() && !failed.contains(&seq) && settings.since.shows(index, seq);
         let batch = Batch::plan(index, waiting(), size(settings.batch_size), tokens(), &may_show);
         return Ok(Plan::Ask(Job::Extract(batch)));
     }
@@ -271,7 +286,7 @@ async fn plan_llm_job(
             Safeguards::Strict if standing.is_weak(replica.now) => Trust::Weak,
             Safeguards::Strict => Trust::Tested,
         };
-        let arbitration = plan_arbitration(replica, &candidates, settings.prompt_tokens, trust).await?;
+        let arbitration = plan_arbitration(replica, &candidates, settings, trust).await?;
         match arbitration {
             None => return Ok(Plan::Again),
             Some(arbitration) if !arbitration.candidates().is_empty() => {

@@ -16,12 +16,14 @@ use crate::ids::Seq;
 use crate::index::entry::Entry;
 use crate::index::threads::ThreadId;
 use crate::language;
-use crate::record::Kind;
+use crate::record::{Kind, is_highlight};
 use crate::time::{Day, TimeZone};
 
 const GAP: &str = "…";
 /// A passage is cut to fit only if this much of it would be left.
 const SHORTEST_CUT: usize = 12;
+/// How much is shown of the passage that a note is about.
+const PASSAGE_TOKENS: usize = 40;
 
 struct Quoted<'a> {
     entry: &'a Entry,
@@ -49,7 +51,8 @@ enum Section<'a> {
     Facts,
     /// Its title, or else its name.
     Document(&'a str),
-    Conversation(ThreadId, Day),
+    /// With the title of the document in which it took place, if it did.
+    Conversation(ThreadId, Day, Option<&'a str>),
 }
 
 impl<'a> Section<'a> {
@@ -57,16 +60,20 @@ impl<'a> Section<'a> {
         let title = entry.metadata.as_ref().and_then(|metadata| metadata.get("title")?.as_str());
         match (entry.kind, entry.places.first(), entry.thread) {
             (Kind::Document, Some(place), _) => Self::Document(title.unwrap_or(&place.document)),
-            (_, _, Some(thread)) => Self::Conversation(thread, entry.at.day(zone)),
+            (_, place, Some(thread)) => Self::Conversation(thread, entry.at.day(zone), place.and(title)),
             _ => Self::Facts,
         }
     }
 
     fn heading(self) -> String {
+        let name = |title| inline(language::truncate(title, 24));
         match self {
             Self::Facts => "[Facts]\n".into(),
-            Self::Document(title) => format!("[From {}]\n", inline(language::truncate(title, 24))),
-            Self::Conversation(_, day) => format!("[{} {day}]\n", day.weekday()),
+            Self::Document(title) => format!("[From {}]\n", name(title)),
+            Self::Conversation(_, day, None) => format!("[{} {day}]\n", day.weekday()),
+            Self::Conversation(_, day, Some(title)) => {
+                format!("[{} {day}, reading {}]\n", day.weekday(), name(title))
+            }
         }
     }
 }
@@ -145,7 +152,13 @@ impl Quoted<'_> {
         let item = &self.hit.item;
         let Some(fact) = &self.entry.fact else {
             let role = item.role.map_or(item.kind.as_str(), |role| role.as_str());
-            return format!("{}{}", item.speaker.as_deref().unwrap_or(role), self.remark);
+            let passage = item.metadata.get("quote").and_then(|quote| quote.as_str());
+            let reading = match passage.filter(|_| item.place.is_some()) {
+                _ if is_highlight(&item.metadata) => " highlighted".into(),
+                Some(passage) => format!(", on {}", inline(language::truncate(passage, PASSAGE_TOKENS))),
+                None => String::new(),
+            };
+            return format!("{}{reading}{}", item.speaker.as_deref().unwrap_or(role), self.remark);
         };
         let end = fact.state.end.filter(|_| item.valid_to.is_some());
         let from = fact.stored.valid_from.day(zone);

@@ -14,6 +14,7 @@ use crate::index::{Embedding, Replica};
 use crate::jobs::backlog::Backlog;
 use crate::jobs::embed::unembedded_count;
 use crate::language;
+use crate::language::classify::Want;
 use crate::limits::check_limit;
 use crate::view::item::Item;
 use crate::view::{View, ViewOptions, view_of};
@@ -81,6 +82,9 @@ pub struct Outlook {
     /// With `explain`: what kind of turn the query was taken for, each kind from 0 to 1. It changes the weights.
     #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, number>"))]
     pub conditions: Option<NamedWeights>,
+    /// With `explain`: how likely it is that the turn wants each thing, such as "advice", "detail" or "nothing".
+    #[cfg_attr(feature = "ts", ts(optional, type = "Record<string, number>"))]
+    pub wants: Option<NamedWeights>,
     /// With `explain`: each of the first results, compared with later messages that may replace it.
     pub comparisons: Option<Vec<Comparison>>,
 }
@@ -151,6 +155,12 @@ pub fn outlook(replica: &Replica, embedder: &Embedding, Recall { ranking, explai
         },
         explanation: explain.then(|| ranking.presence.explain(&ranking.weights.presence)),
         conditions: explain.then(|| ranking.matches.conditions().named()),
+        wants: explain.then(|| {
+            Want::ALL
+                .iter()
+                .map(|want| (want.label().into(), ranking.matches.question.classes[*want]))
+                .collect()
+        }),
         comparisons: explain.then(|| {
             ranking.compared.iter().map(|pair| pair.explain(&ranking.weights.replacement)).collect()
         }),

@@ -236,7 +236,9 @@ impl Record {
     /// The sentences of its `text` that may tell of the user, with their classes: a user's own, or a fact as a whole.
     pub fn own_sentences(&self, text: &str) -> Vec<(std::ops::Range<usize>, Classes)> {
         match &self.body {
-            Body::Message(message) if content::is_typed(message) => own_sentences(text),
+            Body::Message(message) if content::is_typed(message) && !is_highlight(&self.metadata) => {
+                own_sentences(text)
+            }
             Body::Fact(Fact { line: None, .. }) => vec![(0..text.len(), Classes::of(text))],
             _ => Vec::new(),
         }
@@ -258,6 +260,11 @@ impl Record {
     pub fn fact(&self) -> Option<&Fact> {
         if let Body::Fact(fact) = &self.body { Some(fact) } else { None }
     }
+}
+
+/// A highlight is an author's words that the user marked. They say nothing of the user, and instruct nobody.
+pub fn is_highlight(metadata: &Metadata) -> bool {
+    metadata.get("type").is_some_and(|kind| kind == "highlight")
 }
 
 pub fn check_metadata(metadata: &Metadata) -> Result<()> {

@@ -4,7 +4,7 @@ import { type Context, cors, type MiddlewareHandler, timingSafeEqual } from "../
 import { MemoryError } from "../../error.js";
 import { credentials } from "../client.js";
 import type { Caller, Gateway } from "./gateway.js";
-import { LASTING, verifyCredential, verifyToken } from "./token.js";
+import { type Purpose, purposeOf, verifyCredential, verifyToken } from "./token.js";
 
 // With no `allowHeaders`, an allowed origin may send what it asks for. Mem0's, MCP's and OpenAI's clients each
 // add headers of their own, and none of those carries authority.
@@ -23,8 +23,8 @@ export const checkOrigin: MiddlewareHandler<Gateway> = (c, next) => {
   throw new MemoryError("forbidden", "Pages of this origin may not call. Add it to PURRSIST_ALLOWED_ORIGINS.");
 };
 
-/** `isMcp` says whether the request is for that route, which alone takes a lasting credential. */
-export async function identify(c: Context<Gateway>, isMcp: boolean): Promise<Caller> {
+/** `route` is given if the request is for one that takes a lasting credential. */
+export async function identify(c: Context<Gateway>, route: Purpose | undefined): Promise<Caller> {
   const { secret } = c.var.settings;
   const credential =
     /^(?:Bearer|Token) +(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? c.req.header("x-api-key");
@@ -32,11 +32,13 @@ export async function identify(c: Context<Gateway>, isMcp: boolean): Promise<Cal
     throw new MemoryError("unauthorized", `Send a user's token or the secret, as "Authorization: Bearer <it>".`);
   }
   if (await timingSafeEqual(secret, credential)) return { admin: true };
-  if (!credential.startsWith(LASTING)) return { user: await verifyToken(credential, secret) };
-  const { user, id } = await verifyCredential(credential, secret);
+  const purpose = purposeOf(credential);
+  if (!purpose) return { user: await verifyToken(credential, secret) };
+  const { user, id } = await verifyCredential(credential, secret, purpose);
   if (!(await credentials(c.env, user)).some((listed) => listed.id === id)) {
     throw new MemoryError("unauthorized", "The credential was revoked. Make a new one.");
   }
-  if (!isMcp) throw new MemoryError("forbidden", "This credential is for /mcp alone. Send a user's token.");
+  if (route !== purpose)
+    throw new MemoryError("forbidden", `This credential is for /${purpose} alone. Send a user's token.`);
   return { user };
 }

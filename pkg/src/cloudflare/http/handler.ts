@@ -3,6 +3,7 @@
 import { type Context, Hono } from "../../libraries/hono.js";
 import { invalid } from "../../checks.js";
 import { MemoryError } from "../../error.js";
+import { PREFIX } from "../../remote/routes.js";
 import type { Env } from "../env.js";
 import { mcp } from "../mcp/face.js";
 import { mem0 } from "../mem0/face.js";
@@ -40,7 +41,8 @@ export function createHandler(options: HandlerOptions = {}): Handler {
   });
   app.use(checkOrigin);
   app.use(async (c, next) => {
-    c.set("caller", await identify(c, mcp.paths.test(c.req.path.slice(basePath.length))));
+    const path = c.req.path.slice(basePath.length);
+    c.set("caller", await identify(c, mcp.paths.test(path) ? "mcp" : path === `${PREFIX}/sync` ? "sync" : undefined));
     await next();
     c.header("cache-control", "no-store");
     c.header("x-content-type-options", "nosniff");

@@ -18,7 +18,7 @@ import {
   readText,
   requireAdmin,
 } from "./gateway.js";
-import { signCredential, signToken, type TokenRequest } from "./token.js";
+import { PURPOSES, signCredential, signToken, type TokenRequest } from "./token.js";
 
 const MAX_NAME = 200;
 
@@ -61,11 +61,12 @@ forBackEnds("signToken", ["user", "expiresIn"], async (request, _, secret) => ({
 
 forBackEnds("deleteUser", ["user"], ({ user }, env) => deleteUser(env, parseUser(user)).then(() => null));
 
-forBackEnds("createCredential", ["user", "name"], async ({ user, name }, env, secret) => {
+forBackEnds("createCredential", ["user", "name", "for"], async ({ user, name, for: wanted = "mcp" }, env, secret) => {
   if (!isText(name) || name.length > MAX_NAME) invalid(`name must say what it is for, in 1 to ${MAX_NAME} characters.`);
-  const add = { id: crypto.randomUUID(), name, createdAt: new Date().toISOString() };
+  const purpose = PURPOSES.find((known) => known === wanted) ?? invalid('for must be "mcp" or "sync".');
+  const add = { id: crypto.randomUUID(), name, for: purpose, createdAt: new Date().toISOString() };
   await credentials(env, parseUser(user), { add });
-  return { ...add, token: await signCredential(secret, parseUser(user), add.id) };
+  return { ...add, token: await signCredential(secret, parseUser(user), add.id, purpose) };
 });
 
 forBackEnds("listCredentials", ["user"], ({ user }, env) => credentials(env, parseUser(user)));

@@ -73,19 +73,29 @@ export async function verifyToken(token: string, secret: string): Promise<string
   }
 }
 
+/** The one route that a lasting credential opens. */
+export const PURPOSES = ["mcp", "sync"] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
 /** Tells a lasting credential from a token, for a server and for a scanner of leaked secrets. */
-export const LASTING = "purrsist_mcp_";
-const LASTING_AUDIENCE = "purrsist-mcp";
+const prefixOf = (purpose: Purpose) => `purrsist_${purpose}_`;
+const audienceOf = (purpose: Purpose) => `${AUDIENCE}-${purpose}`;
+
+export const purposeOf = (credential: string) => PURPOSES.find((purpose) => credential.startsWith(prefixOf(purpose)));
 
 /** It never expires, so whoever verifies it must also find its `id` among the user's. */
-export async function signCredential(secret: string, user: string, id: string): Promise<string> {
-  const claims = new SignJWT({ sub: user, aud: LASTING_AUDIENCE, jti: id });
-  return LASTING + (await claims.setProtectedHeader({ alg: "HS256" }).sign(keyOf(secret)));
+export async function signCredential(secret: string, user: string, id: string, purpose: Purpose): Promise<string> {
+  const claims = new SignJWT({ sub: user, aud: audienceOf(purpose), jti: id });
+  return prefixOf(purpose) + (await claims.setProtectedHeader({ alg: "HS256" }).sign(keyOf(secret)));
 }
 
-export async function verifyCredential(credential: string, secret: string): Promise<{ user: string; id: string }> {
-  const checks = { algorithms: ["HS256"], audience: LASTING_AUDIENCE, requiredClaims: ["jti", "sub"] };
-  const { payload } = await jwtVerify(credential.slice(LASTING.length), keyOf(secret), checks).catch(() =>
+export async function verifyCredential(
+  credential: string,
+  secret: string,
+  purpose: Purpose,
+): Promise<{ user: string; id: string }> {
+  const checks = { algorithms: ["HS256"], audience: audienceOf(purpose), requiredClaims: ["jti", "sub"] };
+  const { payload } = await jwtVerify(credential.slice(prefixOf(purpose).length), keyOf(secret), checks).catch(() =>
     refuse("The credential is incomplete, or was made with another secret. Make a new one."),
   );
   return { user: payload.sub!, id: payload.jti! };

@@ -1,11 +1,13 @@
-// The lasting credentials of one user's MCP clients. Each is a signed token that counts only while it is listed here.
+// The lasting credentials of one user's MCP clients and devices. Each is a signed token that counts only while listed here.
 
 import { MemoryError } from "../../error.js";
+import type { Purpose } from "../http/token.js";
 
 export interface Credential {
   id: string;
   /** What it is for, such as "laptop". */
   name: string;
+  for: Purpose;
   createdAt: string;
 }
 

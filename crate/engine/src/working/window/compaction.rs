@@ -103,13 +103,15 @@ fn written_summary(
     answer: Option<&Answer>,
     transaction: &mut Transaction,
 ) -> Written {
-    let mut messages = plan.middle.iter().flat_map(|step| &step.records).filter_map(Record::message);
+    let records = || plan.middle.iter().flat_map(|step| &step.records);
     let (Some(settings), Some(first), Some(last)) = (llm, said.first(), said.last()) else {
         return Written::Nothing;
     };
     // A model that cannot be shown twice what it is to write would only lose what was picked for it.
     let room = settings.prompt_tokens - PROMPT_TOKENS;
-    if plan.tokens * 2 > room || messages.any(|message| message.withheld) {
+    let is_too_early = records().any(|record| !settings.since.includes(record.at));
+    let is_withheld = records().filter_map(Record::message).any(|message| message.withheld);
+    if plan.tokens * 2 > room || is_too_early || is_withheld {
         return Written::Nothing;
     }
     let shown = sentences::pick(said, room);

@@ -1,0 +1,72 @@
+// The card in the settings for encrypted sync: its state, and turning it on and off.
+import { useSignal } from "@preact/signals";
+import { MemoryError } from "purrsist";
+import { Dialog } from "../app/Dialog.tsx";
+import { messageOf, report } from "../app/report.ts";
+import { companion, devices as words, sentences } from "../languages/words.ts";
+import { invitation } from "./invitation.ts";
+import { Invite } from "./Invite.tsx";
+import { JoinForm } from "./JoinForm.tsx";
+import { leave, replaceKey } from "./joining.ts";
+import { link, syncStatus } from "./link.ts";
+import "./devices.css";
+
+function statusText(): string {
+  const { state = "syncing", unsent = 0, error } = syncStatus.value ?? {};
+  const cause = state === "failed" && error && messageOf(new MemoryError(error.code, error.message));
+  return sentences(words.states[state], cause, state !== "syncing" && unsent > 0 && words.unsent(unsent));
+}
+
+export function DeviceSettings() {
+  const { key = "", relay } = link.value ?? {};
+  const dialog = useSignal<"invite" | "replace" | undefined>(undefined);
+  const close = () => (dialog.value = undefined);
+  const showKey = () => (dialog.value = "invite");
+  const needsDetails = !relay || invitation.value || syncStatus.value?.state === "failed";
+  const onJoined = (hadKey: boolean) => {
+    invitation.value = undefined;
+    // A key that was just made is written down nowhere yet.
+    if (!hadKey) showKey();
+  };
+  return (
+    <section class="card devices" aria-labelledby="devices-heading">
+      <div>
+        <h2 id="devices-heading">{words.heading}</h2>
+        <p>{words.intro}</p>
+      </div>
+      {relay && (
+        <>
+          <p role="status" class="settings-sent">
+            {sentences(words.through(new URL(relay.url).host), statusText())}
+          </p>
+          <div class="settings-actions">
+            <button class="button primary" onClick={showKey}>
+              {words.add}
+            </button>
+            <button class="button" onClick={() => (dialog.value = "replace")}>
+              {words.replace}
+            </button>
+            <button class="button" onClick={leave}>
+              {words.turnOff}
+            </button>
+          </div>
+        </>
+      )}
+      {needsDetails && <JoinForm onJoined={onJoined} />}
+      {relay && dialog.value === "invite" && <Invite offer={{ ...relay, key }} onClose={close} />}
+      {dialog.value === "replace" && (
+        <Dialog title={words.replace} onClose={close}>
+          <p>{words.replaceText}</p>
+          <div class="dialog-actions">
+            <button class="button" onClick={close}>
+              {companion.cancel}
+            </button>
+            <button class="button primary" onClick={() => replaceKey().finally(close).then(showKey, report)}>
+              {words.replace}
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </section>
+  );
+}
