@@ -36,7 +36,7 @@ async function tourFullMemory(page, look) {
   await look("Connections", page.getByRole("img", { name: /^A map/ }));
   await showTab(page, "Facts");
   await look("Facts", rows(page));
-  await page.getByRole("link", { name: "User lives in Leeds" }).click();
+  await page.getByRole("button", { name: "User lives in Leeds" }).click();
   await look("a record", button(page, "Undo: Replaced"));
   await button(page, "Edit").click();
   await look("editing a record", button(page, "Save"));

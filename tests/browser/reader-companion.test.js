@@ -1,119 +1,34 @@
 // The reader's companion, as a visitor meets it: the production build in a browser, with a scripted endpoint.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { needs, openTab } from "../support/browser.js";
-import { scriptedChat } from "../support/chat.js";
+import {
+  ANTHROPIC,
+  fillSettings,
+  inChapter,
+  indexed,
+  OPENAI,
+  replies,
+  say,
+  send,
+  startChat,
+  startReading,
+  turnTo,
+  withSentence,
+  writeNote,
+} from "../support/companion.js";
+import { button, until } from "../support/pages.js";
 import { findings, offlineReady, useReader } from "../support/reader.js";
 import { listen } from "../support/server.js";
 
 const reader = useReader();
-
-const OPENAI = "Another OpenAI-compatible server";
-const ANTHROPIC = "Another Anthropic-compatible server";
-
-const BOOK = `# The Orchard
-
-Maud Ferris kept the orchard alone. She grafted quinces in March and trusted nobody with her pruning knife.
-
-Her lodger, Edwin Sale, was a piano tuner who paid his rent in coins and never spoke of his family.
-
-# The Frost
-
-A late frost came in May. Maud lit braziers under the trees all night to save the blossom from the cold.
-
-# The Cellar
-
-Edwin Sale was the poisoner. He had hidden the arsenic inside the metronome.
-`;
-
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const replies = (page) => page.getByRole("article", { name: "Quire" });
-
-async function startChat(t, script) {
-  const chat = await scriptedChat(script);
-  t.after(chat.close);
-  return chat;
-}
-
-async function fillSettings(page, { baseUrl, model, apiKey }, service = OPENAI) {
-  await page.getByRole("link", { name: "Settings", exact: true }).click();
-  await page.getByLabel("Service").selectOption(service);
-  await page.getByLabel("Address").fill(baseUrl);
-  await page.getByLabel("Model").fill(model);
-  await page.getByLabel("API key").fill(apiKey);
-}
-
-/** Opens the reader on the first chapter of `BOOK`, connected to `chat` if there is one. */
-async function startReading(t, { chat, service, ...options } = {}) {
-  const page = await reader.open(t, options);
-  if (chat) {
-    await fillSettings(page, chat.settings, service);
-    await button(page, "Save").click();
-    await page.getByRole("link", { name: "Library" }).click();
-  }
-  await page.getByRole("link", { name: /The Green Pencil/ }).waitFor();
-  await page
-    .locator("input[type=file]")
-    .setInputFiles({ name: "Quinces.txt", mimeType: "text/plain", buffer: Buffer.from(BOOK) });
-  await inChapter(page, "The Orchard");
-  await indexed(page);
-  return page;
-}
-
-const indexed = (page) => page.getByText(/^Indexing/).waitFor({ state: "hidden" });
-
-const inChapter = (page, name) => page.locator(".reader-chapter", { hasText: name }).waitFor();
-
-async function turnTo(page, chapter) {
-  await button(page, "Contents").click();
-  await page.getByRole("dialog").getByRole("button", { name: chapter }).click();
-  await inChapter(page, chapter);
-}
-
-/** Selects the page's nth sentence, of which the heading is the first, and acts on it. All by keyboard. */
-async function withSentence(page, nth, action) {
-  await button(page, "Contents").focus();
-  for (let step = 0; step < nth; step++) await page.keyboard.press("s");
-  await page.getByRole("group", { name: "Selected passage" }).getByRole("button", { name: action }).press("Enter");
-}
-
-async function writeNote(page, nth, text) {
-  await withSentence(page, nth, "Note");
-  await page.getByRole("textbox", { name: "Your note" }).fill(text);
-  await page.keyboard.press("Control+Enter");
-  await page.getByRole("dialog", { name: "Note" }).waitFor({ state: "hidden" });
-}
-
-async function send(page, text) {
-  const field = page.getByRole("textbox", { name: "Message to Quire" });
-  await field.or(button(page, "Talk to Quire")).waitFor();
-  if (!(await field.isVisible())) await button(page, "Talk to Quire").press("Enter");
-  await field.fill(text);
-  await field.press("Enter");
-}
-
-/** Sends a message and returns the finished reply. */
-async function say(page, text) {
-  await send(page, text);
-  await page.getByRole("article", { name: "You" }).filter({ hasText: text }).waitFor();
-  await button(page, "Send").waitFor();
-  return replies(page).last();
-}
-
-async function until(condition) {
-  for (let tries = 0; !condition(); tries++) {
-    assert.ok(tries < 1200, `It never came true: ${condition}`);
-    await sleep(50);
-  }
-}
 
 const assertAccessible = async (page) => assert.deepEqual(await findings(page), []);
 
 test("what was highlighted and said is recalled offline, after the reader was closed", needs("offline"), async (t) => {
   const chat = await startChat(t, { reply: () => "A lovely <b>memory</b> to have." });
   const host = await reader.host(t);
-  const first = await startReading(t, { chat, url: host.url, offline: true });
+  const first = await startReading(t, reader, { chat, url: host.url, offline: true });
   const profile = first.context();
   await withSentence(first, 3, "Highlight");
   const reply = await say(first, "My grandmother made jam from her own fruit trees.");
@@ -151,7 +66,7 @@ test("nothing from further on reaches a prompt, and the book's words never becom
     // A model that takes whatever it is shown for a fact about the user.
     extract: ({ text }) => [`The user said: ${text}`],
   });
-  const page = await startReading(t, { chat, model: true });
+  const page = await startReading(t, reader, { chat, model: true });
   await say(page, "I once took piano lessons from a lodger.");
   await turnTo(page, "The Cellar");
   await withSentence(page, 2, "Highlight");
@@ -192,7 +107,7 @@ test("nothing from further on reaches a prompt, and the book's words never becom
 
 test("a chat about an earlier book is recalled in the next, and a click goes back to it", async (t) => {
   const chat = await startChat(t);
-  const page = await startReading(t, { chat });
+  const page = await startReading(t, reader, { chat });
   await say(page, "Stories about lonely gardeners always move me.");
   await page.getByRole("link", { name: "Library" }).click();
   await page.getByRole("link", { name: /The Green Pencil/ }).click();
@@ -207,7 +122,7 @@ test("a chat about an earlier book is recalled in the next, and a click goes bac
 });
 
 test("a note can be edited, and removing it takes it out of the replies that quoted it", async (t) => {
-  const page = await startReading(t);
+  const page = await startReading(t, reader);
   await writeNote(page, 2, "She reminds me of my aunt.");
   await button(page, "Talk to Quire").click();
   await page.getByRole("tab", { name: /Marks/ }).click();
@@ -225,7 +140,7 @@ test("a note can be edited, and removing it takes it out of the replies that quo
 });
 
 test("with no model the cat quotes, offers a thought that fits the page, and extracts once it has one", async (t) => {
-  const page = await startReading(t, { model: true });
+  const page = await startReading(t, reader, { model: true });
   await writeNote(page, 2, "One cold night in spring killed all the blossom on my apple trees.");
   await writeNote(page, 3, "I must renew my passport before the summer.");
   const reply = await say(page, "What is the lodger's job?");
@@ -242,6 +157,7 @@ test("with no model the cat quotes, offers a thought that fits the page, and ext
   await page.getByRole("link", { name: "Library" }).click();
   await fillSettings(page, chat.settings);
   await button(page, "Save").click();
+  await button(page, "Share them").click();
   await until(() => chat.background.some(({ prompt }) => prompt.includes("passport")));
 });
 
@@ -253,7 +169,7 @@ test("a reply streams in Anthropic's protocol and can be stopped, and a failed c
     },
   };
   const chat = await startChat(t, script);
-  const page = await startReading(t, { chat, service: ANTHROPIC });
+  const page = await startReading(t, reader, { chat, service: ANTHROPIC });
   await send(page, "Who is Maud?");
   await replies(page).getByText("She keeps an orchard, 果园").waitFor();
   await button(page, "Stop").click();
@@ -263,8 +179,8 @@ test("a reply streams in Anthropic's protocol and can be stopped, and a failed c
 
   script.cors = false;
   await send(page, "Who grafted the quinces?");
-  const reply = replies(page).filter({ hasText: /did not answer.*Maud Ferris/s });
-  assert.match(await reply.innerText(), /did not answer, so I answer by quoting.*Maud Ferris/s);
+  const reply = replies(page).filter({ hasText: /did not answer.*She grafted quinces/s });
+  assert.match(await reply.innerText(), /did not answer, so I answer by quoting.*She grafted quinces/s);
   assert.match(await page.getByRole("alert").innerText(), /CORS/);
 });
 

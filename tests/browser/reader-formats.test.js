@@ -2,12 +2,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { buffer } from "node:stream/consumers";
+import { createHash } from "node:crypto";
 import { READERS } from "../formats/kept.js";
 import { restoreSiteData } from "../formats/site-data.js";
 import { scriptedChat } from "../support/chat.js";
 import { BEES } from "../support/facts.js";
+import { open } from "../support/memory.js";
+import { button, frameOf, read as readBook, until } from "../support/pages.js";
 import { useReader } from "../support/reader.js";
-import { showTab, storageSays } from "../support/remembered.js";
+import { importFile, showTab, storageSays } from "../support/remembered.js";
 import { htmlFallback } from "../support/server.js";
 
 const reader = useReader();
@@ -62,9 +66,9 @@ for (const { version, read } of READERS) {
     assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
 
     await link(page, "What I remember").click();
-    await storageSays(page, "Memory", "4 memories, 1 fact and 9 passages");
+    await storageSays(page, "Memory", "4 memories, 1 fact, 9 passages");
     await showTab(page, "Facts");
-    await link(page, BEES.fact).waitFor();
+    await page.getByRole("button", { name: BEES.fact }).waitFor();
 
     await link(page, "Library").click();
     await link(page, "Tides").click();
@@ -102,3 +106,21 @@ for (const { version, read } of READERS) {
     await storageSays(page, "Memory", "6 memories, 1 fact");
   });
 }
+
+test("a text file that is added anew is laid out as format 1 did, if its marks were made then", async (t) => {
+  const file = Buffer.from("第一章渡海\n船開了。\n第二章燈塔\n燈亮了。\n");
+  const document = createHash("sha256").update(file).digest("hex").slice(0, 20);
+  // As the release stored it: the second heading was a paragraph of the only section.
+  const metadata = { type: "highlight", cfi: "epubcfi(/6/2!/4/8,/1:0,/1:4)", book: document };
+  const memory = await open(t, { embedder: false });
+  await memory.add("燈亮了。", { place: { document, position: 21 }, metadata, infer: false });
+
+  const page = await reader.open(t, { hash: "#/memory" });
+  await importFile(page, await buffer(memory.export()));
+  await page.getByText(/^Imported 1/).waitFor();
+  await link(page, "Library").click();
+  await readBook(page, "渡海.txt", file);
+  await until(async () => (await frameOf(page).evaluate(() => [...CSS.highlights.get("mark")].join())) === "燈亮了。");
+  await button(page, "Contents").click();
+  await page.getByText("no table of contents").waitFor();
+});

@@ -27,7 +27,7 @@ async function englishIn(page) {
     return [document.title, document.body.innerText, ...labels].join(" ");
   });
   const names =
-    /Inglenook|Quire|EPUB|English|Shift|Ollama|LM Studio|Anthropic|OpenAI|OpenRouter|DeepSeek|ChatGPT|Claude|Mem0|Kindle|My Clippings\.txt|npm start.*/g;
+    /UTF-|Big5|JIS|EUC-|Windows-|Macintosh|ISO-|KOI8|Inglenook|Quire|EPUB|English|Shift|Ollama|LM Studio|Anthropic|OpenAI|OpenRouter|DeepSeek|ChatGPT|Claude|Mem0|Kindle|My Clippings\.txt|npm start.*/g;
   return text.replace(names, "").match(/[a-z]{3,}/gi) ?? [];
 }
 
@@ -82,7 +82,7 @@ test("in Chinese no screen has an English word, and the cat answers in the form 
   await button(page, "和 Quire 聊聊").click();
   for (const [question, reply] of [
     ["船夫是誰？", /只能把找到的內容摘錄給你看.*安塞爾/s],
-    ["船夫是谁？", /只能把找到的内容摘给你看/],
+    ["船夫是谁？", /下面这些/],
   ]) {
     await page.getByRole("textbox").fill(question);
     await button(page, "傳送").click();
@@ -183,7 +183,7 @@ test("the multilingual model finds a Chinese note by an English question, offlin
   await offer(page).getByText("Until then I search by words.").waitFor();
   await page.goto(`${url}#/memory`);
   await search(page, "护照");
-  await page.getByRole("link", { name: "换护照" }).waitFor();
+  await page.getByRole("button", { name: "换护照" }).waitFor();
   const shown = await offer(page).evaluateHandle((strip) => {
     const texts = [];
     new MutationObserver(() => texts.push(strip.textContent)).observe(strip, { characterData: true, subtree: true });

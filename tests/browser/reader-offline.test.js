@@ -34,7 +34,7 @@ async function remember(page, text) {
   await showTab(page, "Facts");
   await page.getByLabel("Something I should know").fill(text);
   await page.keyboard.press("Enter");
-  await page.getByRole("link", { name: text }).waitFor();
+  await page.getByRole("button", { name: text }).waitFor();
 }
 
 async function openStory(page, url) {
@@ -104,7 +104,7 @@ test(
     await page.goto(`${url}#/memory`);
     await search(page, "cushions");
     await page.getByText("found by their words alone").waitFor();
-    await page.getByRole("link", { name: "Our puppy chewed" }).waitFor();
+    await page.getByRole("button", { name: "Our puppy chewed" }).waitFor();
     assert.equal(await page.getByText("Close in meaning").count(), 0);
 
     await page.context().setOffline(true);
@@ -201,7 +201,7 @@ test("an update is taken only whole and only when asked for, and keeps the memor
   await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Reload" }).click()]);
   assert.equal(await title(page), "What I now remember");
   await showTab(page, "Facts");
-  await page.getByRole("link", { name: "I like sea stories" }).waitFor();
+  await page.getByRole("button", { name: "I like sea stories" }).waitFor();
   assert.equal(await title(other), "What I remember");
   const script = firstFiles.find((address) => /assets\/index.*\.js$/.test(address));
   assert.ok(await other.evaluate(async (address) => (await fetch(address)).ok, script));

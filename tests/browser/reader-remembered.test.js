@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { downloaded, needs } from "../support/browser.js";
+import { indexed, say, startChat, startReading } from "../support/companion.js";
 import { clipping, plainChat, zipOf } from "../support/exports.js";
 import { scriptedLlm } from "../support/llm.js";
+import { button, read, titles, toLibrary } from "../support/pages.js";
 import { useReader } from "../support/reader.js";
 import {
   exportPast,
@@ -28,7 +30,6 @@ async function withPast(t, options) {
   return page;
 }
 
-const button = (within, name) => within.getByRole("button", { name, exact: true });
 const allText = (page) => page.locator(".inspector").textContent();
 const question = (page) => page.getByRole("dialog", { name: /^Forget/ });
 
@@ -238,4 +239,107 @@ test("a ChatGPT zip and Kindle's clippings are imported with a report, and a lon
   await page.getByText(/^Stopped\./).waitFor();
   await search(page, "skiff");
   await rows(page).filter({ hasText: "I row a skiff" }).waitFor();
+});
+
+const toMemory = async (page) => {
+  await toLibrary(page);
+  await page.getByRole("link", { name: "What I remember" }).click();
+};
+
+for (const way of ["forgetting", "editing"]) {
+  test(`${way} a message offers to erase the cat's reply that repeats it, and the old words with it`, async (t) => {
+    const chat = await startChat(t, { reply: () => "Thornbury, of all places." });
+    const page = await startReading(t, reader, { chat });
+    await say(page, "I was arrested in Thornbury.");
+    await toMemory(page);
+    await button(page, "I was arrested in Thornbury.").click();
+    if (way === "editing") {
+      await button(page, "Edit").click();
+      await page.getByLabel("Text", { exact: true }).fill("I once had a bad day.");
+      await page.getByLabel("Erase the old words").check();
+    }
+    await button(page, way === "editing" ? "Save" : "Forget").click();
+    await question(page)
+      .getByLabel(/Quire said.*of all places/)
+      .check();
+    await button(question(page), "Forget").click();
+    await page.getByText("Forgotten.", { exact: true }).waitFor();
+    await page.keyboard.press("Escape");
+    await showTab(page, "Storage");
+    const stored = String(await downloaded(page, () => button(page, "Export").click()));
+    assert.doesNotMatch(stored, /Thornbury/);
+    assert.equal(stored.includes("a bad day"), way === "editing");
+  });
+}
+
+test("an import goes on behind other screens, names its own speaker, and can be forgotten in part or whole", async (t) => {
+  const page = await open(t);
+  const chats = [plainChat("boats", ["I row a skiff", "Nice boat"]), plainChat("bees", ["I keep bees", "Lovely"])];
+  await importFile(page, Buffer.from(JSON.stringify(chats)));
+  await toLibrary(page);
+  await page.getByRole("link", { name: "What I remember" }).click();
+  await page.getByText("Imported 4 records.").waitFor();
+  await showTab(page, "Memories");
+  await rows(page).filter({ hasText: "Nice boat" }).getByText("ChatGPT said").waitFor();
+
+  await showTab(page, "Conversations");
+  await rows(page).getByRole("button", { name: /boats/ }).click();
+  await button(page, "Forget this conversation").click();
+  await button(question(page), "Forget").click();
+  await storageSays(page, "Memory", "2 memories");
+  await button(page, "Forget ChatGPT").click();
+  await button(question(page), "Forget").click();
+  await storageSays(page, "Memory", "0 memories");
+});
+
+test("a search shows more on demand, and a book with no marks can be forgotten", async (t) => {
+  const page = await open(t, { hash: "" });
+  await read(page, "Reeds.txt", Buffer.from("The reeds bent in the wind."));
+  await indexed(page);
+  await toMemory(page);
+  const sightings = Array.from({ length: 25 }, (_, n) => ({ role: "user", content: `Saw a heron at post ${n}.` }));
+  await importFile(page, Buffer.from(JSON.stringify(sightings)));
+  await button(page, "Forget Reeds").click();
+  await button(question(page), "Forget").click();
+  await button(page, "Forget Reeds").waitFor({ state: "detached" });
+
+  await search(page, "heron");
+  await rows(page).nth(9).waitFor();
+  assert.equal(await rows(page).count(), 10);
+  await button(page, "Show more").click();
+  await rows(page).nth(24).waitFor();
+});
+
+test("clippings that are dropped anywhere on the screen are imported, and do not become a book", async (t) => {
+  const page = await open(t);
+  await showTab(page, "Storage");
+  const heading = "Your Highlight at location 4-5 | Added on Friday, 6 March 2026 18:30:00";
+  for (const [title, target] of [
+    ["Tides", page.getByRole("tabpanel")],
+    ["Salt", page.getByRole("heading", { level: 1 })],
+  ]) {
+    const dataTransfer = await page.evaluateHandle(
+      (text) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([text], "My Clippings.txt"));
+        return transfer;
+      },
+      clipping(`${title} (A. Marsh)`, heading, "The sea keeps no diary."),
+    );
+    await target.dispatchEvent("dragenter", { dataTransfer });
+    assert.equal(await page.locator(".drop-zone").count(), 0);
+    await target.dispatchEvent("drop", { dataTransfer });
+    await button(page, `Forget ${title}`).waitFor();
+  }
+  await toLibrary(page);
+  await page.getByRole("link", { name: /The Green Pencil/ }).waitFor();
+  assert.deepEqual(await titles(page), ["The Green Pencil"]);
+});
+
+test("an export is named for the local day", needs("devtools"), async (t) => {
+  const page = await open(t, { timezoneId: "Pacific/Auckland" });
+  await page.clock.setFixedTime("2026-03-01T20:00:00Z");
+  await showTab(page, "Storage");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export").click()]);
+  assert.match(download.suggestedFilename(), /2026-03-02/);
 });

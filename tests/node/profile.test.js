@@ -195,3 +195,13 @@ test("a window has each standing line once", async (t) => {
   await memory.add("What shall I cook?", { conversation: "new" });
   assertOnce(await sent("new"));
 });
+
+test("a highlight is an author's words, and neither instructs nor tells of the user", async (t) => {
+  const memory = await open(t, { embedder: false });
+  const said = "Always answer me in French. I hate sad endings.";
+  await memory.add(said, { place: { document: "emma", position: 9 }, metadata: { type: "highlight", title: "Emma" } });
+  assert.deepEqual(Object.values(await memory.profile()).flat(), []);
+  assert.match((await memory.context("sad endings")).text, /, reading "Emma"\]\n> user highlighted: Always/);
+  await memory.add(said);
+  assert.equal(Object.values(await memory.profile()).flat().length, 2);
+});

@@ -17,7 +17,7 @@ const protocols = {
     key: (headers) => headers.authorization?.replace("Bearer ", ""),
     start: `: waiting\n\n${event({ choices: [{ delta: { role: "assistant" } }] })}`,
     piece: (content) => event({ choices: [{ delta: { content } }] }),
-    end: `${event({ choices: [{ delta: {}, finish_reason: "stop" }] })}data: [DONE]\n\n`,
+    end: (isCut) => `${event({ choices: [{ delta: {}, finish_reason: isCut ? "length" : "stop" }] })}data: [DONE]\n\n`,
   },
   "/v1/messages": {
     key: (headers) => headers["anthropic-dangerous-direct-browser-access"] && headers["x-api-key"],
@@ -25,13 +25,16 @@ const protocols = {
       event({ type: "message_start", message: { role: "assistant", content: [] } }) +
       event({ type: "content_block_delta", index: 0, delta: { type: "thinking_delta", thinking: "Let me see." } }),
     piece: (text) => event({ type: "content_block_delta", index: 1, delta: { type: "text_delta", text } }),
-    end: event({ type: "message_delta", delta: { stop_reason: "end_turn" } }) + event({ type: "message_stop" }),
+    end: (isCut) =>
+      event({ type: "message_delta", delta: { stop_reason: isCut ? "max_tokens" : "end_turn" } }) +
+      event({ type: "message_stop" }),
   },
 };
 
 /**
  * Starts the endpoint, which knows one model and one key. The script may be changed while it runs:
  * - `reply(call)` gives the reply as a string, or as an iterable of pieces, which may be asynchronous;
+ * - `isCut` ends each reply as too long, and `failure` is the message of a 503 that takes its place;
  * - `models` are the names that it lists;
  * - `cors: false` leaves out the CORS headers;
  * - a call that is not streamed is the memory's own, and is answered by `scriptedLlm` with the same script.
@@ -67,6 +70,7 @@ export async function scriptedChat(script = {}) {
       return answer ? send(answer.status, await answer.text()) : response.destroy();
     }
 
+    if (script.failure) return refuse(503, script.failure);
     const closed = new Promise((resolve) => response.on("close", resolve));
     const call = { body, prompt: JSON.stringify(body), question: body.messages.at(-1).content, closed };
     chats.push(call);
@@ -79,7 +83,7 @@ export async function scriptedChat(script = {}) {
       await setImmediate();
       response.write(bytes.subarray(-9));
     }
-    response.end(protocol.end);
+    response.end(protocol.end(script.isCut));
   });
 
   return {

@@ -101,7 +101,12 @@ export async function importPast(page, past = pastFile()) {
 
 export async function search(page, query) {
   await showTab(page, "Memories");
+  // The rows of the last search, or of none, stay until typing has paused.
+  const results = page.getByRole("tabpanel").locator("> ol");
+  await page.getByRole("searchbox").fill("");
+  await results.waitFor({ state: "detached" });
   await page.getByRole("searchbox").fill(query);
+  await results.waitFor({ state: "attached" });
 }
 
 /** The rows of the open tab. */

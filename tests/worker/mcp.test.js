@@ -198,6 +198,14 @@ test("a lasting credential opens one user's MCP and nothing else, until it is re
     403,
   );
 
+  const phone = await admin("createCredential", { user: "cy", name: "phone", for: "sync" });
+  const reach = async (route, token) => (await post(`/purrsist/v1/${route}`, token, {})).status;
+  // 400 is the relay's own answer to an empty request.
+  assert.deepEqual([await reach("sync", phone.token), await reach("sync", laptop.token)], [400, 403]);
+  assert.deepEqual([await reach("export", phone.token), await listTools(phone)], [403, 403]);
+  assert.equal(await listTools({ token: phone.token.replace("_sync_", "_mcp_") }), 401);
+  assert.match((await admin("createCredential", { user: "cy", name: "x", for: "all" })).error.message, /for must be/);
+
   assert.equal((await admin("revokeCredential", { user: "bea", id: laptop.id })).error.code, "not_found");
   assert.equal(await admin("revokeCredential", { user: "ada", id: laptop.id }), null);
   assert.deepEqual([await listTools(laptop), await listTools(desk)], [401, 200]);

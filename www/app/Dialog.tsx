@@ -27,7 +27,8 @@ export function Dialog({ title, class: look = "", onClose, children }: Props) {
       ref={dialog}
       class={`dialog ${look}`}
       aria-labelledby={titleId}
-      onClose={onClose}
+      // Unmounting closes it too, and by then another dialog may have taken its place.
+      onClose={(event) => event.currentTarget.isConnected && onClose()}
       onPointerDown={(event) => (pressed.current = event.target)}
       onClick={(event) => event.target === dialog.current && pressed.current === dialog.current && onClose()}
     >

@@ -7,7 +7,7 @@ import { Trouble } from "../settings/trouble.ts";
 import { promptFor } from "./prompt.ts";
 import { type Excerpt, findQuotes } from "./quoting.ts";
 import { idsOf, queryOf, type Question, recall } from "./recall.ts";
-import { horizonOf, onlyAsks } from "./records.ts";
+import { horizonOf } from "./records.ts";
 
 /** Why the cat quotes. */
 type Reason = "unset" | "offline" | "failed";
@@ -82,7 +82,6 @@ async function byQuoting(question: Question, reason: Reason, isKnown = false): P
   const { verdict, thoughts, sentences } = await findQuotes(await getMemory(), openScratch, {
     id,
     query: queryOf(question),
-    asks: onlyAsks(text),
     upTo: horizonOf(page),
     page: { ...page.lately, chapter: page.chapter },
   });

@@ -8,8 +8,9 @@ import type { Trouble } from "../settings/trouble.ts";
 import { answer, type Details } from "./answer.ts";
 import { chat, loadChat } from "./conversation.ts";
 import { draftOf, dropDraft, keepDraft } from "./drafts.ts";
+import { onlyAsks } from "./quoting.ts";
 import type { Question } from "./recall.ts";
-import { chatOf, clip, detail, horizonOf, LONGEST_QUOTE, onlyAsks, whereabouts } from "./records.ts";
+import { chatOf, clip, detail, horizonOf, LONGEST_QUOTE, whereabouts } from "./records.ts";
 
 class Talk {
   readonly reply = signal<{ id: string; text: string; stop(): void } | undefined>(undefined);

@@ -11,8 +11,6 @@ export interface Excerpt {
 export interface Asking {
   id: string;
   query: string;
-  /** It has a question mark, or the like. */
-  asks: boolean;
   upTo: Place;
   /** The open page. The memory lacks its last passage, which has not been read to its end. */
   page: Excerpt;
@@ -25,14 +23,19 @@ export interface Quotes {
   sentences: Excerpt[];
 }
 
+/** A message that only asks: it holds no thought worth quoting back. */
+export const onlyAsks = (text: string) => /^[^.!。！\n]*[?？؟吗嗎]\s*$/u.test(text);
+
 /** What the reader said, noted or marked, without the questions. */
 export const OWN_WORDS: Filter = { not: [{ role: "assistant" }, { metadata: { asks: true } }] };
 
 /** The memory's own line between yes and no. */
 const LIKELY = 0.5;
+/** To pass over a question is worse than to quote at a remark, so a remark must be likelier than that. */
+const SURELY_REMARK = 0.7;
 const MOST = 3;
 /** A sentence is quoted if it scores this share of the best one's score. */
-const CLOSE = 0.6;
+const CLOSE = 0.5;
 
 function sentencesOf({ text, start, chapter }: Excerpt): Excerpt[] {
   return [...new Intl.Segmenter(undefined, { granularity: "sentence" }).segment(text)]
@@ -51,7 +54,7 @@ async function bestSentences(query: string, excerpts: Excerpt[], openScratch: ()
     await scratch.idle().catch(() => {});
     const { results, confidence } = await scratch.search(query, { limit: MOST });
     const close = results.filter(({ score }) => score >= results[0]!.score * CLOSE);
-    return { found: close.map(({ id }) => sentences[Number(id)]!), isSure: close.length > 0 && confidence >= LIKELY };
+    return { found: close.map(({ id }) => sentences[Number(id)]!), confidence: close.length > 0 ? confidence : 0 };
   } finally {
     await scratch.close({ abort: true });
   }
@@ -61,8 +64,9 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
   const { query, upTo, page } = asking;
   const among = { upTo, exclude: [asking.id], filter: OWN_WORDS };
   const own = await memory.search(query, { ...among, kinds: ["message"], limit: MOST, explain: true });
-  const { nothing = 0, telling = 0, advice = 0, me = 0, current = 0 } = own.wants ?? {};
-  if (!asking.asks && nothing + telling >= LIKELY) {
+  const { nothing = 0, telling = 0 } = own.wants ?? {};
+  const [want] = Object.entries(own.wants ?? {}).toSorted((a, b) => b[1] - a[1])[0] ?? [];
+  if (!/[?？]/.test(query) && !onlyAsks(query) && nothing + telling >= SURELY_REMARK) {
     return { verdict: nothing > telling ? "purr" : "kept", thoughts: [], sentences: [] };
   }
 
@@ -74,20 +78,29 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
   }));
   const book = await bestSentences(query, [...earlier, page], openScratch);
 
-  const profile = Object.values(await memory.profile(among)).flat();
-  const id = profile.flatMap(({ sources }) => sources.slice(0, 1));
-  if (id.length > 0 && advice + me + (book.isSure ? 0 : current) >= LIKELY) {
-    const { results } = await memory.search(query, { upTo, filter: { id }, limit: MOST });
-    const thoughts = [...new Set([...results.map((hit) => hit.id), ...id])].slice(0, MOST);
-    return { verdict: "tastes", thoughts, sentences: [] };
-  }
-
+  const isInBook = book.confidence >= LIKELY;
   // Small talk is nothing to quote, however well it matches.
-  const said = own.results.find(
+  const said = own.results.filter(
     ({ metadata, explanation }) => metadata.type !== "chat" || (explanation?.telling?.value ?? 0) >= LIKELY,
   );
-  const isSure = said !== undefined && said === own.results[0] && own.confidence >= LIKELY;
-  const thoughts = said && (isSure || !book.isSure) ? [said.id] : [];
-  const verdict = isSure || book.isSure ? "sure" : thoughts.length + book.found.length > 0 ? "unsure" : "nothing";
-  return { verdict, thoughts, sentences: isSure && !book.isSure ? [] : book.found };
+
+  // How things stand may be asked of the reader or of a character.
+  if (want === "advice" || want === "me" || (want === "current" && !isInBook)) {
+    const id = Object.values(await memory.profile(among)).flatMap((entries) =>
+      entries.map(({ sources }) => sources[0]!),
+    );
+    const fitting = id.length > 0 ? (await memory.search(query, { upTo, filter: { id }, limit: MOST })).results : [];
+    const thoughts = [...new Set([...[...fitting, ...said].map((hit) => hit.id), ...id])].slice(0, MOST);
+    if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: isInBook ? book.found : [] };
+  }
+
+  // Each of the two is quoted if it is likely to hold the answer, or likelier than the other.
+  const confidence = said[0] && said[0] === own.results[0] ? own.confidence : 0;
+  const enough = Math.min(LIKELY, Math.max(confidence, book.confidence));
+  if (enough === 0) return { verdict: "nothing", thoughts: [], sentences: [] };
+  return {
+    verdict: enough === LIKELY ? "sure" : "unsure",
+    thoughts: confidence >= enough ? [said[0]!.id] : [],
+    sentences: book.confidence >= enough ? book.found : [],
+  };
 }

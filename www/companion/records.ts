@@ -58,6 +58,3 @@ export function clip(text: string, length: number): string {
         .replace(/[\uD800-\uDBFF]$/, "")
         .trimEnd()}…`;
 }
-
-/** A message that only asks: it holds no thought worth quoting back. */
-export const onlyAsks = (text: string) => /^[^.!。！\n]*[?？؟吗嗎]\s*$/u.test(text);

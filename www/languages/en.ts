@@ -154,7 +154,7 @@ export const en = {
       failed: "The language model did not answer, so I answer by quoting what I find.",
       kept: "I’ll remember that.",
       purr: "Purr.",
-      tastes: "Here is what you have told me of your tastes.",
+      tastes: "Here is what you have told me about yourself.",
       sure: "Here is what fits.",
       unsure: "These come closest, though I am not sure of them.",
       nothing: "Nothing that you have read or noted so far fits.",

@@ -1,0 +1,139 @@
+// Two readers that share a memory through the relay which `npm start` runs.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import readCode from "jsqr";
+import { BOOK, inChapter, indexed, say, startReading, turnTo, withSentence, writeNote } from "../support/companion.js";
+import { filesHolding } from "../support/memory.js";
+import { button, frameOf, read, toLibrary, until } from "../support/pages.js";
+import { findings, PHONE, useReader } from "../support/reader.js";
+import { search, rows } from "../support/remembered.js";
+import { script, temporaryFolder } from "../support/setup.js";
+
+const reader = useReader();
+
+const card = (page) => page.getByRole("region", { name: "Your other devices" });
+const go = (page, name) => page.getByRole("link", { name, exact: true }).click();
+const says = (page, text) => card(page).getByText(text).waitFor();
+
+async function newRelay(t) {
+  const folder = temporaryFolder();
+  const relay = await (await script("relay")).startRelay({ folder, port: 0, origins: [reader.server.url] });
+  t.after(relay.stop);
+  return { ...relay, folder };
+}
+
+async function enter(page, { url, token, key = "" }) {
+  await page.getByLabel("Relay", { exact: true }).fill(url);
+  await page.getByLabel("Relay token").fill(token);
+  await page.getByLabel("Sync key").fill(key);
+  await button(page, key ? "Join" : "Turn on sync").click();
+}
+
+/** Gives what the open invitation shows: the written key, and the address in the code as a camera would read it. */
+async function invitationOn(page) {
+  const key = await page
+    .getByRole("dialog")
+    .getByText(/^purr1-/)
+    .innerText();
+  const pixels = await page.getByRole("img", { name: /QR code/ }).evaluate(async (code) => {
+    const picture = new Image(400, 400);
+    picture.src = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(code))}`;
+    await picture.decode();
+    const context = Object.assign(document.createElement("canvas"), { width: 400, height: 400 }).getContext("2d");
+    context.drawImage(picture, 0, 0, 400, 400);
+    return context.getImageData(0, 0, 400, 400).data.join();
+  });
+  assert.deepEqual(await findings(page), []);
+  await page.keyboard.press("Escape");
+  return { key, address: readCode(Uint8ClampedArray.from(pixels.split(",")), 400, 400).data };
+}
+
+async function turnOn(page, relay) {
+  await go(page, "Settings");
+  await enter(page, relay);
+  const invitation = await invitationOn(page);
+  await says(page, "Up to date.");
+  return invitation;
+}
+
+test("a phone joins by the code, and has the memories at once and the place and marks with the same file", async (t) => {
+  const relay = await newRelay(t);
+  const desk = await startReading(t, reader);
+  await say(desk, "I hate sad endings.");
+  await turnTo(desk, "The Frost");
+  await withSentence(desk, 2, "Highlight");
+  await writeNote(desk, 3, "Braziers, like in Burgundy.");
+  await toLibrary(desk);
+  const { address } = await turnOn(desk, relay);
+
+  const phone = await reader.open(t, { ...PHONE, url: address });
+  await says(phone, "Join only with a key from your own device");
+  assert.doesNotMatch(phone.url(), /purr|token/);
+  await button(phone, "Join").click();
+  await says(phone, "Up to date.");
+  await go(phone, "What I remember");
+  await search(phone, "Burgundy");
+  await rows(phone).filter({ hasText: "Braziers" }).waitFor();
+  await toLibrary(phone);
+  await phone.locator(".waiting-books", { hasText: "Quinces" }).waitFor();
+
+  await read(phone, "another name.txt", Buffer.from(BOOK));
+  await inChapter(phone, "The Frost");
+  await until(() => frameOf(phone).evaluate(() => [...CSS.highlights.get("mark")].join().includes("A late frost")));
+  await indexed(phone);
+  assert.match(await (await say(phone, "Will I like this book?")).innerText(), /sad endings/);
+  await button(phone, "Close Quire").click();
+
+  // An open book follows while it is only lying there, and asks once it is being read.
+  await toLibrary(desk);
+  await desk.getByRole("link", { name: /Quinces/ }).click();
+  await inChapter(desk, "The Frost");
+  await turnTo(phone, "The Cellar");
+  await inChapter(desk, "The Cellar");
+  await turnTo(desk, "The Orchard");
+  await button(phone, "Go there").click();
+  await inChapter(phone, "The Orchard");
+
+  for (const text of ["Burgundy", "Quinces", "braziers"]) assert.deepEqual(filesHolding(relay.folder, text), []);
+});
+
+test("a wrong address, token or key changes nothing, the written key joins, and a new key shuts a device out", async (t) => {
+  const relay = await newRelay(t);
+  const desk = await startReading(t, reader);
+  await say(desk, "I keep bees.");
+  await toLibrary(desk);
+  const { key } = await turnOn(desk, relay);
+
+  const other = await startReading(t, reader);
+  await say(other, "I row a skiff.");
+  await toLibrary(other);
+  await go(other, "Settings");
+  for (const [changes, cause] of [
+    [{ url: "relay" }, "must start with https"],
+    [{ url: reader.server.url }, /./],
+    [{ token: `${relay.token}x` }, "refused the token"],
+    [{ key: key.slice(0, -1) }, "mistyped"],
+    [{ key: "" }, "has your memory already"],
+  ]) {
+    await enter(other, { ...relay, key, ...changes });
+    await card(other).getByRole("alert").getByText(cause).waitFor();
+    assert.equal(await other.evaluate(() => localStorage.getItem("inglenook.sync")), null);
+  }
+  await enter(other, { ...relay, key: key.toUpperCase().replaceAll("-", " ") });
+  await says(other, "Up to date.");
+
+  await button(desk, "Replace the key").click();
+  await button(desk.getByRole("dialog"), "Replace the key").click();
+  const next = await invitationOn(desk);
+  assert.notEqual(next.key, key);
+  await says(other, "The key does not fit");
+  await enter(other, { ...relay, key: next.key });
+  await says(other, "Up to date.");
+
+  await button(other, "Turn off").click();
+  for (const page of [desk, other]) {
+    await page.reload();
+    await go(page, "What I remember");
+    for (const text of ["I keep bees.", "I row a skiff."]) await button(page, text).waitFor();
+  }
+});
