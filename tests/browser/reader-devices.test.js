@@ -35,14 +35,14 @@ async function invitationOn(page) {
     .getByRole("dialog")
     .getByText(/^purr1-/)
     .innerText();
-  const pixels = await page.getByRole("img", { name: /QR code/ }).evaluate(async (code) => {
-    const picture = new Image(400, 400);
-    picture.src = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(code))}`;
+  const photo = await page.getByRole("img", { name: /QR code/ }).screenshot();
+  const pixels = await page.evaluate(async (png) => {
+    const picture = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
     await picture.decode();
     const context = Object.assign(document.createElement("canvas"), { width: 400, height: 400 }).getContext("2d");
     context.drawImage(picture, 0, 0, 400, 400);
     return context.getImageData(0, 0, 400, 400).data.join();
-  });
+  }, photo.toString("base64"));
   assert.deepEqual(await findings(page), []);
   await page.keyboard.press("Escape");
   return { key, address: readCode(Uint8ClampedArray.from(pixels.split(",")), 400, 400).data };

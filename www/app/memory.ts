@@ -5,7 +5,7 @@ import { link, optionsOf, settleKey, syncStatus } from "../devices/link.ts";
 import { chosenModel } from "../model/choice.ts";
 import { FOLDERS } from "../model/folders.ts";
 import { awaitModel, forgetModel, modelState, noteProgress } from "../model/state.ts";
-import { endpoint } from "../settings/endpoint.ts";
+import { endpoint, PATIENCE_MS } from "../settings/endpoint.ts";
 
 export const memory = signal<Memory | undefined>(undefined);
 /** Rises whenever records may have changed, so that a view can read them again. */
@@ -16,6 +16,17 @@ let opening: Promise<Memory> | undefined;
 
 export function getMemory(): Promise<Memory> {
   return opening ?? reopen();
+}
+
+/** Does the work again if new settings reopened the memory in the middle of it. */
+export async function withMemory<Result>(work: (memory: Memory) => Promise<Result>): Promise<Result> {
+  const opened = await getMemory();
+  try {
+    return await work(opened);
+  } catch (error) {
+    if (opened === (await getMemory())) throw error;
+    return withMemory(work);
+  }
 }
 
 function reopen(): Promise<Memory> {
@@ -39,7 +50,7 @@ async function open(previous: Promise<Memory> | undefined, isLatest: () => boole
     user: "reader",
     ...optionsOf(link.peek()),
     embedder: { url: FOLDERS[chosenModel.peek()] },
-    llm: llm && { ...llm, apiKey: llm.apiKey || undefined },
+    llm: llm && { ...llm, apiKey: llm.apiKey || undefined, timeoutMs: PATIENCE_MS },
     onProgress(event) {
       if (!isLatest()) return;
       progress.value = event;

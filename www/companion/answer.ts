@@ -1,5 +1,5 @@
 // How the cat answers: through the endpoint if there is one and it works, and otherwise by quoting.
-import { getMemory, openScratch } from "../app/memory.ts";
+import { openScratch, withMemory } from "../app/memory.ts";
 import { languageToAnswer } from "../languages/choice.ts";
 import { type Endpoint, endpoint } from "../settings/endpoint.ts";
 import { streamReply } from "../settings/stream.ts";
@@ -79,12 +79,14 @@ async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, sho
 
 async function byQuoting(question: Question, reason: Reason, isKnown = false): Promise<Answer> {
   const { id, text, page } = question;
-  const { verdict, thoughts, sentences } = await findQuotes(await getMemory(), openScratch, {
-    id,
-    query: queryOf(question),
-    upTo: horizonOf(page),
-    page: { ...page.lately, chapter: page.chapter },
-  });
+  const { verdict, thoughts, sentences } = await withMemory((memory) =>
+    findQuotes(memory, openScratch, {
+      id,
+      query: queryOf(question),
+      upTo: horizonOf(page),
+      page: { ...page.lately, chapter: page.chapter },
+    }),
+  );
   const { app, companion } = languageToAnswer(text).words;
   const said = [...(isKnown ? [] : [companion.quoting[reason]]), companion.quoting[verdict]];
   return { text: said.join(app.space), details: { used: thoughts, quoting: true, sentences, reason } };

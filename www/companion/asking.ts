@@ -1,7 +1,7 @@
 // Asking the cat, and the reply on its way. Each book has its own, and a reply goes on when its book is left.
 import { signal } from "@preact/signals";
 import type { AddOptions, Item } from "purrsist";
-import { getMemory } from "../app/memory.ts";
+import { getMemory, withMemory } from "../app/memory.ts";
 import type { Reading, Selection } from "../app/state.ts";
 import { noticeText } from "../model/offer.ts";
 import type { Trouble } from "../settings/trouble.ts";
@@ -37,7 +37,9 @@ const whereOf = (page: Reading): AddOptions => ({
 
 /** A reply often repeats the book, so extraction never sees one. */
 async function storeReply(id: string, content: string, details: Details, where: AddOptions | undefined) {
-  await (await getMemory()).add({ id, role: "assistant", content, metadata: details }, { ...where, infer: false });
+  await withMemory((memory) =>
+    memory.add({ id, role: "assistant", content, metadata: details }, { ...where, infer: false }),
+  );
 }
 
 /** Stores the message, calls `onStored`, then answers. Resolves to the reply's text. */

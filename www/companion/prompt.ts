@@ -20,11 +20,12 @@ export function promptFor({ text, quote, page }: Question, { recent, profile, th
     page: page.pageText.slice(-LONGEST.page),
   };
   const lasting = profile.map((entry) => clip(entry.text, LONGEST.entry));
+  // What changes least comes first, so that a server can keep it from one message to the next.
   const parts = [
     instructions,
-    passages.items.length > 0 && `## Earlier in the book\n${passages.text}`,
-    `## The open page\n${JSON.stringify(open)}\n`,
     lasting.length > 0 && `## The reader's tastes and life\n${JSON.stringify(lasting)}\n`,
+    `## The open page\n${JSON.stringify(open)}\n`,
+    passages.items.length > 0 && `## Earlier in the book\n${passages.text}`,
     // With no memory in it, it may only deny words that are on the page.
     `## What the reader said and marked before\n${thoughts.items.length > 0 ? thoughts.text : thoughts.text.split("\n")[0]}`,
   ];

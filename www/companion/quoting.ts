@@ -1,5 +1,5 @@
 // How the cat answers with no language model: with sentences of the book, and with the reader's own words.
-import type { Filter, Memory, Place } from "purrsist";
+import type { Filter, Hit, Memory, Place } from "purrsist";
 
 /** Text of the book, and the position at which it begins. */
 export interface Excerpt {
@@ -34,8 +34,10 @@ const LIKELY = 0.5;
 /** To pass over a question is worse than to quote at a remark, so a remark must be likelier than that. */
 const SURELY_REMARK = 0.7;
 const MOST = 3;
-/** A sentence is quoted if it scores this share of the best one's score. */
+/** A result is quoted if it scores this share of the best one's score. */
 const CLOSE = 0.5;
+
+const closest = (hits: Hit[]) => hits.filter(({ score }) => score >= hits[0]!.score * CLOSE);
 
 function sentencesOf({ text, start, chapter }: Excerpt): Excerpt[] {
   return [...new Intl.Segmenter(undefined, { granularity: "sentence" }).segment(text)]
@@ -53,7 +55,7 @@ async function bestSentences(query: string, excerpts: Excerpt[], openScratch: ()
     // Without vectors, it goes by the words.
     await scratch.idle().catch(() => {});
     const { results, confidence } = await scratch.search(query, { limit: MOST });
-    const close = results.filter(({ score }) => score >= results[0]!.score * CLOSE);
+    const close = closest(results);
     return { found: close.map(({ id }) => sentences[Number(id)]!), confidence: close.length > 0 ? confidence : 0 };
   } finally {
     await scratch.close({ abort: true });
@@ -61,13 +63,17 @@ async function bestSentences(query: string, excerpts: Excerpt[], openScratch: ()
 }
 
 export async function findQuotes(memory: Memory, openScratch: () => Promise<Memory>, asking: Asking): Promise<Quotes> {
-  const { query, upTo, page } = asking;
-  const among = { upTo, exclude: [asking.id], filter: OWN_WORDS };
-  const own = await memory.search(query, { ...among, kinds: ["message"], limit: MOST, explain: true });
+  const { id, query, upTo, page } = asking;
+  const among = { upTo, filter: OWN_WORDS };
+  const own = await memory.search(query, { ...among, exclude: [id], kinds: ["message"], limit: MOST, explain: true });
+  const lasting = Object.values(await memory.profile(among)).flatMap((entries) =>
+    entries.map(({ sources }) => sources[0]!),
+  );
   const { nothing = 0, telling = 0 } = own.wants ?? {};
   const [want] = Object.entries(own.wants ?? {}).toSorted((a, b) => b[1] - a[1])[0] ?? [];
-  if (!/[?？]/.test(query) && !onlyAsks(query) && nothing + telling >= SURELY_REMARK) {
-    return { verdict: nothing > telling ? "purr" : "kept", thoughts: [], sentences: [] };
+  const isRemark = nothing + telling >= SURELY_REMARK || (lasting.includes(id) && /[.!。！]$/.test(query));
+  if (isRemark && !/[?？]/.test(query) && !onlyAsks(query)) {
+    return { verdict: want === "nothing" ? "purr" : "kept", thoughts: [], sentences: [] };
   }
 
   const passages = await memory.search(query, { upTo, kinds: ["document"], limit: MOST });
@@ -86,12 +92,11 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
 
   // How things stand may be asked of the reader or of a character.
   if (want === "advice" || want === "me" || (want === "current" && !isInBook)) {
-    const id = Object.values(await memory.profile(among)).flatMap((entries) =>
-      entries.map(({ sources }) => sources[0]!),
-    );
-    const fitting = id.length > 0 ? (await memory.search(query, { upTo, filter: { id }, limit: MOST })).results : [];
-    const thoughts = [...new Set([...[...fitting, ...said].map((hit) => hit.id), ...id])].slice(0, MOST);
-    if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: isInBook ? book.found : [] };
+    const known = lasting.filter((other) => other !== id);
+    const fitting = known.length > 0 ? (await memory.search(query, { upTo, filter: { id: known } })).results : [];
+    const best = [...closest(fitting), ...closest(said)].map((hit) => hit.id);
+    const thoughts = [...new Set(fitting.length > 0 ? best : [...best, ...known])].slice(0, MOST);
+    if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: book.found.slice(0, isInBook ? 1 : 0) };
   }
 
   // Each of the two is quoted if it is likely to hold the answer, or likelier than the other.

@@ -2,8 +2,8 @@
 //
 // It keeps no record of what was done. `addDocument` is safe to repeat, and the memory may have been cleared since.
 import type { EPUB } from "foliate-js/epub.js";
-import { MemoryError, type Section } from "purrsist";
-import { getMemory } from "../app/memory.ts";
+import { MemoryError } from "purrsist";
+import { withMemory } from "../app/memory.ts";
 import { type Book, positionOf } from "../books/book.ts";
 import { type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
 import { sectionDocument } from "../books/publication.ts";
@@ -36,18 +36,6 @@ function pause(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }
 
-async function addPiece(book: Book, piece: Section, signal: AbortSignal): Promise<void> {
-  const memory = await getMemory();
-  if (signal.aborted) return;
-  try {
-    await memory.addDocument(book.id, [piece], { title: book.title });
-  } catch (error) {
-    // A change of model reopens the memory in the middle of a book.
-    if (memory === (await getMemory())) throw error;
-    await addPiece(book, piece, signal);
-  }
-}
-
 interface Indexing {
   currentSection(): number;
   /** The share of the sections that the memory has. */
@@ -61,7 +49,7 @@ export async function indexBook(book: Book, epub: EPUB, indexing: Indexing): Pro
   } catch (error) {
     if (!(error instanceof MemoryError && error.code === "id_conflict")) throw error;
     // The memory has the text as it was read before, in another encoding or layout.
-    await (await getMemory()).forget({ document: book.id, kind: "document" });
+    await withMemory((memory) => memory.forget({ document: book.id, kind: "document" }));
     await addSections(book, epub, indexing);
   }
 }
@@ -76,7 +64,8 @@ async function addSections(book: Book, epub: EPUB, { currentSection, onProgress,
     const section = new SectionText(doc);
     for (const { text, start, chapter } of piecesOf(section.text, chapterStarts(contents, index, doc, section))) {
       const metadata = { book: book.id, title: book.title, chapter };
-      await addPiece(book, { text, position: positionOf(index, start), metadata }, signal);
+      const piece = { text, position: positionOf(index, start), metadata };
+      await withMemory(async (memory) => signal.aborted || memory.addDocument(book.id, [piece], { title: book.title }));
       if (signal.aborted) return;
     }
     waiting.delete(index);
@@ -86,10 +75,9 @@ async function addSections(book: Book, epub: EPUB, { currentSection, onProgress,
 
 /** The file was added anew, but the memory's marks and chats in it count positions as format 1 did. */
 export async function hasOnlyFormat1Marks({ id, layout }: Book): Promise<boolean> {
-  const memory = await getMemory();
   const has = async (exists: boolean) => {
     const filter = { document: id, metadata: { layout: { exists } } };
-    return (await memory.list({ kinds: ["message"], filter, limit: 1 })).items.length > 0;
+    return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
   };
   return layout !== undefined && (await has(false)) && !(await has(true));
 }

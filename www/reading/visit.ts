@@ -245,5 +245,5 @@ function across(host: HTMLElement, clientX: number): number {
 /** Tells the memory which passages to embed first. It is only a hint, so a failure costs nothing but order. */
 function focusMemory(): void {
   const here = reading.value;
-  if (here) memory.value?.focus({ document: here.book.id, position: here.position }).catch(console.warn);
+  if (here) memory.value?.focus({ document: here.book.id, position: here.position }).catch(() => {});
 }

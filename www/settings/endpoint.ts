@@ -12,6 +12,9 @@ export interface Endpoint {
 
 export type Fault = "address" | "model" | "key";
 
+/** A server on a slow computer may first have to load its model, finish another call and read the prompt. */
+export const PATIENCE_MS = 300_000;
+
 const STORAGE_KEY = "inglenook.endpoint";
 
 export const endpoint = signal<Endpoint | undefined>(load());

@@ -1,24 +1,21 @@
 // Calls to the endpoint: a streamed reply, and the list of its models.
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, PATIENCE_MS } from "./endpoint.ts";
 import { type Payload, type Prompt, protocols } from "./protocols.ts";
 import { noAnswer, refusal, Trouble } from "./trouble.ts";
-
-/** Long enough for a local server to load its model. */
-const SILENCE_MS = 120_000;
 
 /** Yields the reply in pieces, and ends early when `stop` is aborted. Every failure is a `Trouble`. */
 export async function* streamReply(endpoint: Endpoint, prompt: Prompt, stop: AbortSignal): AsyncGenerator<string> {
   const protocol = protocols[endpoint.provider];
   const call = new AbortController();
-  let timer = setTimeout(() => call.abort(), SILENCE_MS);
+  let timer = setTimeout(() => call.abort(), PATIENCE_MS);
   try {
     const body = { model: endpoint.model, stream: true, ...protocol.body(prompt) };
     const response = await send(endpoint, chatAddress(endpoint), AbortSignal.any([stop, call.signal]), body);
     let ended = !isStream(response);
     for await (const data of eventsOf(response)) {
       clearTimeout(timer);
-      timer = setTimeout(() => call.abort(), SILENCE_MS);
+      timer = setTimeout(() => call.abort(), PATIENCE_MS);
       if (data === "[DONE]") return;
       const payload = parse(data);
       if (payload.error) throw refusal(response.status, data, endpoint.apiKey);
