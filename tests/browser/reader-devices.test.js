@@ -137,3 +137,67 @@ test("a wrong address, token or key changes nothing, the written key joins, and 
     for (const text of ["I keep bees.", "I row a skiff."]) await button(page, text).waitFor();
   }
 });
+
+test("a page turned on a device that was out of touch does not lose the place further on", async (t) => {
+  const relay = await newRelay(t);
+  const desk = await startReading(t, reader);
+  await turnTo(desk, "The Cellar");
+  await toLibrary(desk);
+  const { key } = await turnOn(desk, relay);
+  await go(desk, "What I remember");
+  await button(desk, "Your place in “Quinces”").waitFor();
+
+  const phone = await startReading(t, reader);
+  await turnTo(phone, "The Frost");
+  await toLibrary(phone);
+  await go(phone, "Settings");
+  await enter(phone, { ...relay, key });
+  await says(phone, "Up to date.");
+  await toLibrary(desk);
+  await desk
+    .getByRole("listitem")
+    .filter({ hasText: /Quinces.*% read/s })
+    .waitFor();
+  await desk.getByRole("link", { name: /Quinces/ }).click();
+  await inChapter(desk, "The Frost");
+  await button(desk, "Go there").click();
+  await inChapter(desk, "The Cellar");
+});
+
+test("a browser that has lost its key is unlocked with no relay, or begins again", async (t) => {
+  const relay = await newRelay(t);
+  const page = await startReading(t, reader);
+  await say(page, "I keep bees.");
+  await toLibrary(page);
+  const { key: first } = await turnOn(page, relay);
+  await button(page, "Replace the key").click();
+  await button(page.getByRole("dialog"), "Replace the key").dblclick();
+  const { key } = await invitationOn(page);
+  await says(page, "Up to date.");
+  await relay.stop();
+  async function loseKey() {
+    await page.evaluate(() => localStorage.clear());
+    await page.reload();
+    await go(page, "Settings");
+    await says(page, "has lost the key");
+  }
+
+  await loseKey();
+  for (const [given, outcome] of [
+    [first, "does not fit"],
+    [key, "stays encrypted"],
+  ]) {
+    await page.getByLabel("Sync key").fill(given);
+    await button(page, "Unlock").click();
+    await says(page, outcome);
+  }
+  await go(page, "What I remember");
+  await button(page, "I keep bees.").waitFor();
+
+  await loseKey();
+  await button(page, "The key is lost").click();
+  await button(page, "Erase them").click();
+  await button(page, "Turn on sync").waitFor();
+  await go(page, "What I remember");
+  await page.getByText("Nothing yet").waitFor();
+});

@@ -143,7 +143,8 @@ test("the chat on the screen is what is sent: a look back keeps it, and going ba
 });
 
 test("a prompt has the reader's own date, and no thinking is shown or kept", async (t) => {
-  const chat = await startChat(t, { reply: () => "He is the poisoner, but hush.</think>\nA piano tuner." });
+  const script = { reply: () => "He is the poisoner, but hush.</think>\nA piano tuner." };
+  const chat = await startChat(t, script);
   // At any hour, one of these has another date than UTC.
   const timezoneId = new Date().getUTCHours() < 11 ? "Pacific/Pago_Pago" : "Pacific/Kiritimati";
   const page = await startReading(t, reader, { chat, timezoneId });
@@ -151,6 +152,12 @@ test("a prompt has the reader's own date, and no thinking is shown or kept", asy
   const before = today();
   assert.equal(await (await say(page, "Who is Edwin?")).locator("p").innerText(), "A piano tuner.");
   assert.match(chat.chats[0].prompt, new RegExp(`Today is \\w+ (${before}|${today()})`));
+
+  // Now that the model is known to think first, even thinking that never ends stays hidden.
+  Object.assign(script, { reply: () => "He is the poisoner, but", isCut: true });
+  await page.reload();
+  await say(page, "Is he nice?");
+  assert.doesNotMatch(await log(page), /poisoner/);
 });
 
 test("a new model is sent nothing from before until the reader agrees, and the form tells what is in force", async (t) => {

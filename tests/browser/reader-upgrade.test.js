@@ -2,6 +2,7 @@
 // PURRSIST_RELEASED_READER names the folder www/dist of a built checkout of the release.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { downloaded } from "../support/browser.js";
 import { fillSettings, indexed, say, startChat, withSentence, writeNote } from "../support/companion.js";
 import { OLDER_ENCODINGS } from "../support/encodings.js";
 import { epub } from "../support/epub.js";
@@ -19,6 +20,7 @@ import {
   visible,
 } from "../support/pages.js";
 import { offlineReady, useReader } from "../support/reader.js";
+import { showTab } from "../support/remembered.js";
 import { files } from "../support/server.js";
 
 const reader = useReader();
@@ -101,7 +103,9 @@ test(
     await openBook(page, "big5");
     await sees(page, text.slice(0, -1));
     await indexed(page);
-    await say(page, "燈塔的貓在哪裡？");
-    assert.match(chat.chats.at(-1).prompt, /Earlier in the book.*document: 燈塔的貓/);
+    await toLibrary(page);
+    await openBook(page, "What I remember");
+    await showTab(page, "Storage");
+    assert.ok(String(await downloaded(page, () => button(page, "Export").click())).includes(text));
   },
 );

@@ -1,11 +1,13 @@
 // The reader's one memory. It is opened on first use, and again whenever the endpoint, the model or sync changes.
 import { signal } from "@preact/signals";
-import { type Memory, openMemory, type Progress } from "purrsist";
-import { link, optionsOf, settleKey, syncStatus } from "../devices/link.ts";
+import { type Memory, MemoryError, openMemory, type Progress } from "purrsist";
+import { isLocked, link, optionsOf, settleKey, syncStatus } from "../devices/link.ts";
 import { chosenModel } from "../model/choice.ts";
 import { FOLDERS } from "../model/folders.ts";
 import { awaitModel, forgetModel, modelState, noteProgress } from "../model/state.ts";
 import { endpoint, PATIENCE_MS } from "../settings/endpoint.ts";
+
+export const USER = "reader";
 
 export const memory = signal<Memory | undefined>(undefined);
 /** Rises whenever records may have changed, so that a view can read them again. */
@@ -34,9 +36,16 @@ function reopen(): Promise<Memory> {
   const attempt: Promise<Memory> = open(opening, () => opening === attempt);
   opening = attempt;
   attempt.then(
-    (opened) => opening === attempt && awaitModel(opened),
-    // A failure is not kept: the next caller tries again.
-    () => opening === attempt && (opening = undefined),
+    (opened) => {
+      isLocked.value = false;
+      if (opening === attempt) awaitModel(opened);
+    },
+    (error) => {
+      if (opening !== attempt) return;
+      // A failure is not kept: the next caller tries again.
+      opening = undefined;
+      isLocked.value = error instanceof MemoryError && ["missing_key", "wrong_key"].includes(error.code);
+    },
   );
   return attempt;
 }
@@ -47,7 +56,7 @@ async function open(previous: Promise<Memory> | undefined, isLatest: () => boole
   memory.value = progress.value = syncStatus.value = undefined;
   const llm = endpoint.peek();
   const opened = await openMemory({
-    user: "reader",
+    user: USER,
     ...optionsOf(link.peek()),
     embedder: { url: FOLDERS[chosenModel.peek()] },
     llm: llm && { ...llm, apiKey: llm.apiKey || undefined, timeoutMs: PATIENCE_MS },

@@ -10,14 +10,15 @@ export interface TextForm {
 
 /** Where the reader is in a book. Only their own moves change it. */
 export interface Place {
-  /** The text that was on the page. */
+  /** The text that was on the page. Without it, `fraction` says where to open. */
   cfi?: string;
   /** How far through the book that page is, from 0 to 1. */
   fraction: number;
   /** The furthest position that has been on the screen. */
   furthest: number;
-  /** Where a conversation holds the cat. See `Horizon`. */
+  /** Where the cat is held, and how many pages must be turned before it follows a link. See `Horizon`. */
   held?: number;
+  turnsOwed?: number;
   movedAt?: number;
 }
 
@@ -31,6 +32,10 @@ export interface Book extends TextForm, Place {
   cover?: Blob;
   addedAt: number;
   lastReadAt?: number;
+  /** The `movedAt` of the last place that was sent to other devices, or taken from one. */
+  sharedAt?: number;
+  /** A place further on, which a later move on another device has overruled. It is offered once. */
+  overruled?: Pick<Place, "cfi" | "fraction">;
 }
 
 /** More than the UTF-16 length of any section that the reader accepts. */

@@ -15,7 +15,7 @@ const SPELT =
 const MARKDOWN = /^#{1,3} /;
 /** Sites put the name of the volume, or of a kind of chapter, before the number. */
 const HAN_LABEL = new RegExp(
-  `^(?:[^\\s，。]{1,6}\\s+)?[【〖\\[（(☆★◆■●、\\s]*(第\\s*${HAN_NUMBER}\\s*[章回卷节節部篇集幕话話]|卷之?${HAN_NUMBER})(.*)`,
+  `^(?:([^\\s，。]{1,6})\\s+)?[【〖\\[（(☆★◆■●、\\s]*(第\\s*${HAN_NUMBER}\\s*([章回卷节節部篇集幕话話])|卷之?${HAN_NUMBER})(.*)`,
 );
 const HAN_NAME = new RegExp(
   "^(?:正文\\s+)?[【〖\\[]?(楔\\s*子|引\\s*[子言]|前\\s*言|(?:[自原代]|.者|.{2}版|推[荐薦])?序\\s*[章言幕曲文]?|[终終]\\s*章|" +
@@ -34,40 +34,68 @@ const BARE_NUMBER = new RegExp(
   "u",
 );
 
-/** What a heading calls itself, such as "chapter 3". */
-function labelOf(line: string): { label: string; isNumbered: boolean } | undefined {
-  const [, han, title = ""] = HAN_LABEL.exec(line) ?? [];
-  const isApart = /^($|[\s:：、.．·・—－（(「《】〗\]）)])/.test(title) && !/，.*。$/.test(title);
-  const isUnspaced = line.length <= UNSPACED_LENGTH && !/[，。；：“”]|[…—」]$/.test(title);
-  if (han && (isApart || isUnspaced)) return { label: han, isNumbered: true };
+interface Label {
+  /** What a heading calls itself, such as "chapter 3". */
+  name: string;
+  /** What it counts, such as "chapter" or "章". A preface counts nothing. */
+  unit?: string;
+  /** Prose may begin this way too: "第二节课是数学". */
+  isDoubtful?: boolean;
+}
+
+/** These hold chapters. */
+const VOLUME = /^(part|book|vol|[卷部篇])/;
+
+function labelOf(line: string): Label | undefined {
+  const [, prefix, han, unit = "卷", title = ""] = HAN_LABEL.exec(line) ?? [];
+  const isApart = /^($|[\s:：、.．·・—－（(「《】〗\]）)])/.test(title);
+  const isUnspaced = line.length <= UNSPACED_LENGTH && !/[。；：“”]|[，…—」]$/.test(title);
+  if (han && (isApart || isUnspaced)) {
+    return { name: han, unit, isDoubtful: !isApart || title.endsWith("。") || /^(?!第|正文)./.test(prefix ?? "") };
+  }
 
   const numbered = LATIN_LABEL.exec(line);
   const [, latin, rest = ""] = numbered ?? LATIN_NAME.exec(line) ?? [];
   // A sentence goes on in small letters: "Chapter three was dull."
   if (latin && (numbered || /^\p{Lu}/u.test(line)) && /^(\s*[.:]?$|\s*[.:–—-]|\s+[\p{Lu}\d(["“‘])/u.test(rest)) {
-    return { label: latin.toLowerCase(), isNumbered: numbered !== null };
+    const name = latin.toLowerCase();
+    return { name, unit: numbered ? /^[a-z]+/.exec(name)![0] : undefined };
   }
   const name = line.endsWith("。") ? undefined : HAN_NAME.exec(line)?.[1];
-  return name ? { label: name, isNumbered: false } : undefined;
+  return name ? { name } : undefined;
 }
 
-export const isHeading = (line: string) => line.length <= HEADING_LENGTH && (MARKDOWN.test(line) || !!labelOf(line));
+export const mayBeHeading = (line: string) => line.length <= HEADING_LENGTH && (MARKDOWN.test(line) || !!labelOf(line));
 
 export const withoutMarkdown = (heading: string) => heading.replace(MARKDOWN, "");
 
-/** The numbers of the lines that are headings. A line for which `runsOn` holds is in the middle of a paragraph. */
+/** A doubtful heading stands if it counts what most of the book's do, and no other heading surely has its number. */
+function believed<Found extends Label>(all: Found[]): Found[] {
+  const counts = new Map<string | undefined, number>();
+  for (const { unit } of all) if (unit) counts.set(unit, (counts.get(unit) ?? 0) + 1);
+  const most = Math.max(2, ...counts.values());
+  const sure = new Set(all.filter(({ isDoubtful }) => !isDoubtful).map(({ name }) => name));
+  return all.filter(({ name, unit, isDoubtful }) => !isDoubtful || (counts.get(unit) === most && !sure.has(name)));
+}
+
+/** The numbers of the lines that are headings. A line for which `runsOn` holds is in the middle of a sentence. */
 export function findHeadings(lines: string[], runsOn: (n: number) => boolean): Set<number> {
   const free = [...lines.keys()].filter((n) => lines[n] && lines[n].length <= HEADING_LENGTH && !runsOn(n));
   const lengthUnder = (n: number, next = lines.length) => lines.slice(n + 1, next).join("").length;
 
-  const named = free.filter((n) => isHeading(lines[n]!));
-  const labels = named.map((n) => labelOf(lines[n]!));
-  const lastWith = new Map(labels.map((found, at) => [found?.label, at]));
-  // A table of contents repeats the headings, with no text between them.
-  const isListed = (n: number, at: number) =>
-    labels[at] && lastWith.get(labels[at].label) !== at && lengthUnder(n, named[at + 1]) === 0;
-  const headings = named.filter((n, at) => MARKDOWN.test(lines[n]!) || !isListed(n, at));
-  if (named.filter((n, at) => labels[at]?.isNumbered || MARKDOWN.test(lines[n]!)).length > 2) return new Set(headings);
+  const marked = free.filter((n) => MARKDOWN.test(lines[n]!));
+  const labelled = believed(
+    free.flatMap((n) => {
+      const label = MARKDOWN.test(lines[n]!) ? undefined : labelOf(lines[n]!);
+      return label ? { ...label, n } : [];
+    }),
+  );
+  // A table of contents has the headings once more, with at most a title under each.
+  const lastWith = new Map(labelled.map(({ name, n }) => [name, n]));
+  const isListed = ({ name, n }: { name: string; n: number }, at: number) =>
+    lastWith.get(name) !== n && lengthUnder(n, labelled[at + 1]?.n) <= HEADING_LENGTH;
+  const headings = [...marked, ...labelled.filter((found, at) => !isListed(found, at)).map(({ n }) => n)];
+  if (marked.length + labelled.filter(({ unit }) => unit && !VOLUME.test(unit)).length > 2) return new Set(headings);
 
   // Some books only number their chapters: "XIV.", "056 她回来了".
   const bare = free.filter((n) => BARE_NUMBER.test(lines[n]!));

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import { books } from "../app/state.ts";
 import { books as words } from "../languages/words.ts";
-import type { Book } from "./book.ts";
+import type { Book, TextForm } from "./book.ts";
 import { describe, namesOf } from "./describe.ts";
 import { BookError } from "./limits.ts";
 import { openPublication } from "./publication.ts";
@@ -84,7 +84,9 @@ export async function changeBook(id: string, changes: (stored: Book) => Partial<
     const stored = found && upgraded(found);
     const changed = stored && changes(stored);
     if (!changed) return;
-    await change.store.put({ ...stored, ...changed, furthest: Math.max(stored.furthest, changed.furthest ?? 0) });
+    const next = { ...stored, ...changed };
+    const isSameText = next.encoding === stored.encoding && next.layout === stored.layout;
+    await change.store.put(isSameText ? { ...next, furthest: Math.max(stored.furthest, next.furthest) } : next);
   };
   await Promise.all([write(), change.done]);
   await refresh();
@@ -93,11 +95,22 @@ export async function changeBook(id: string, changes: (stored: Book) => Partial<
 /** Later than the last move, even if that was made on a device whose clock is ahead. */
 export const nextMove = ({ movedAt = 0 }: Book) => Math.max(Date.now(), movedAt + 1);
 
+/** The changes for reading a text file in another way. Its positions shift, so only the share that was read is kept. */
+export const rereading = (stored: Book, form: TextForm): Partial<Book> => ({
+  ...form,
+  cfi: undefined,
+  furthest: 0,
+  held: 0,
+  turnsOwed: 0,
+  overruled: undefined,
+  movedAt: stored.movedAt && nextMove(stored),
+});
+
 /** Reads a text file in another encoding, or with `undefined`, in the one that is detected. */
 export async function chooseEncoding(id: string, encoding: string | undefined): Promise<void> {
   const { book, file } = await takeBook(id);
   const names = namesOf(await openPublication(file, { ...book, encoding }), book.title);
-  await changeBook(id, (stored) => ({ ...names, encoding, movedAt: nextMove(stored) }));
+  await changeBook(id, (stored) => ({ ...names, ...rereading(stored, { encoding }) }));
 }
 
 export async function removeBook(id: string): Promise<void> {

@@ -8,29 +8,42 @@ const SAMPLE_LINES = 4000;
 
 const WIDE = /[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
 const UNSPACED = /[\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60]/;
-const ENDS_SENTENCE = /[.!?:。！？：…—"”’」』）)]\s*$/;
+
+export const endsSentence = (line: string) => /[.!?:。！？：…—"”’」』）)]$/.test(line.trimEnd());
 
 const widthOf = (line: string) => line.trimEnd().replace(WIDE, "  ").length;
+const indentOf = (line: string) => line.length - line.trimStart().length;
+const quantile = (values: number[], share: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? 0;
 
-/** The width at which the lines were broken, if they were. */
-function wrappedAt(all: string[]): number | undefined {
+/** The width at which the lines were broken, if they were, and the margin to their left. */
+function wrappingOf(all: string[]): { width: number; margin: number } | undefined {
   const lines = all.slice(0, SAMPLE_LINES);
-  const widths = lines.map(widthOf).filter(Boolean);
-  const width = widths.toSorted((a, b) => a - b)[Math.floor(widths.length * 0.95)] ?? 0;
+  const width = quantile(lines.map(widthOf).filter(Boolean), 0.95);
   if (width < WIDTHS.least || width > WIDTHS.most) return undefined;
   const full = [...lines.keys()].filter((n) => widthOf(lines[n]!) >= width * FULL);
-  // Verse also stops in mid-sentence, but goes on with a capital.
-  const broken = full.filter((n) => !ENDS_SENTENCE.test(lines[n]!) && /^\s*[^\s\p{Lu}]/u.test(lines[n + 1] ?? ""));
-  return broken.length > full.length / 3 ? width : undefined;
+  // Verse also stops in mid-sentence, but at a comma, or it goes on with a capital.
+  const broken = full.filter(
+    (n) =>
+      !endsSentence(lines[n]!) && !/[,;，；]$/.test(lines[n]!.trimEnd()) && /^\s*[^\s\p{Lu}]/u.test(lines[n + 1] ?? ""),
+  );
+  if (broken.length <= full.length / 3) return undefined;
+  return {
+    width,
+    margin: quantile(
+      broken.map((n) => indentOf(lines[n + 1]!)),
+      0.5,
+    ),
+  };
 }
 
 /** Tells, of the number of a line, whether it goes on with the paragraph above. The lines keep their indents. */
 export function findRunOns(lines: string[]): (n: number) => boolean {
-  const width = wrappedAt(lines);
+  const wrapping = wrappingOf(lines);
   return (n) => {
     const [above = "", line = ""] = [lines[n - 1], lines[n]];
-    if (!width || !line.trim() || widthOf(above) < width * FULL) return false;
-    return !(/^\s/.test(line) && ENDS_SENTENCE.test(above));
+    if (!wrapping || !line.trim() || widthOf(above) < wrapping.width * FULL) return false;
+    return !(indentOf(line) > wrapping.margin && endsSentence(above));
   };
 }
 

@@ -22,6 +22,8 @@ export interface Details {
   reason?: Reason;
   cut?: boolean;
   cutBy?: "length" | "trouble" | "closing";
+  /** The name of the model, if the reply had only the end of a `<think>` tag. */
+  thinker?: string;
 }
 
 export interface Answer {
@@ -47,15 +49,19 @@ export async function answer(question: Question, hasQuoted: boolean, stop: Abort
 /** Some local models think aloud first, and may well mull over the ending. */
 const THINKING = /^\s*<think(?:ing)?>[^]*?(?:<\/think(?:ing)?>|$)|^[^]*?<\/think(?:ing)?>/;
 const LONE_END = /^(?!\s*<think)[^]*<\/think/;
-/** The models whose template opens the thinking for them. Nothing of their replies is shown until it has ended. */
-const thinkers = new Set<string>();
+
+/** Whether the model's template has opened the thinking for it before. Then nothing is shown until that has ended. */
+async function thinksFirst({ model }: Endpoint): Promise<boolean> {
+  const filter = { metadata: { thinker: model } };
+  return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
+}
 
 async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, show: Show): Promise<Answer> {
-  const recalled = await recall(question, llm.since);
+  const [recalled, isThinker] = await Promise.all([recall(question, llm.since), thinksFirst(llm)]);
   let received = "";
   let trouble: Trouble | undefined;
   const said = () => received.replace(THINKING, "").trim();
-  const isThinking = () => thinkers.has(llm.model) && !THINKING.test(received);
+  const isThinking = () => isThinker && !THINKING.test(received);
   try {
     for await (const piece of streamReply(llm, promptFor(question, recalled), stop)) {
       received += piece;
@@ -65,14 +71,14 @@ async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, sho
     if (!(error instanceof Trouble)) throw error;
     trouble = error;
   }
-  if (LONE_END.test(received)) thinkers.add(llm.model);
+  const thinker = LONE_END.test(received) ? llm.model : undefined;
   const cut = stop.aborted || trouble !== undefined;
   const text = cut && isThinking() ? "" : said();
   const cutBy = trouble && (trouble.cause === "length" ? "length" : "trouble");
   // The reply itself says that it was too long.
   return {
     text,
-    details: { used: idsOf(recalled), cut, cutBy },
+    details: { used: idsOf(recalled), cut, cutBy, thinker },
     trouble: text && cutBy === "length" ? undefined : trouble,
   };
 }

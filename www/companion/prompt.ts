@@ -28,6 +28,8 @@ export function promptFor({ text, quote, page }: Question, { recent, profile, th
     passages.items.length > 0 && `## Earlier in the book\n${passages.text}`,
     // With no memory in it, it may only deny words that are on the page.
     `## What the reader said and marked before\n${thoughts.items.length > 0 ? thoughts.text : thoughts.text.split("\n")[0]}`,
+    // Without this, a small model may go on quoting.
+    "That was the material. Now reply to the reader as Quire, in a few sentences of your own.",
   ];
   const turns: Prompt["messages"] = recent.map((turn) => ({
     role: turn.role === "assistant" ? "assistant" : "user",

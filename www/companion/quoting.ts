@@ -96,7 +96,7 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
     const fitting = known.length > 0 ? (await memory.search(query, { upTo, filter: { id: known } })).results : [];
     const best = [...closest(fitting), ...closest(said)].map((hit) => hit.id);
     const thoughts = [...new Set(fitting.length > 0 ? best : [...best, ...known])].slice(0, MOST);
-    if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: book.found.slice(0, isInBook ? 1 : 0) };
+    if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: [] };
   }
 
   // Each of the two is quoted if it is likely to hold the answer, or likelier than the other.

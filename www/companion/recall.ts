@@ -23,7 +23,7 @@ export interface Recalled {
 }
 
 /** With the page, these leave room to answer in the 4,096 tokens that a local model often has. */
-const MOST = { turns: 8, entries: 12, thoughtTokens: 600, passageTokens: 700 };
+const MOST = { turns: 8, entries: 12, passages: 20, thoughtTokens: 600, passageTokens: 700 };
 
 /** A reply that only quotes says nothing of its own. */
 const SPOKEN: Filter = { not: { metadata: { quoting: true } } };
@@ -49,10 +49,15 @@ export async function recall(question: Question, since: string | undefined): Pro
 
   const query = [...recent.map(({ role, text }) => ({ role, content: text })), queryOf(question)];
   const among = { upTo, filter, exclude: [...own, ...recent.map(({ id }) => id)] };
+  // The prompt has the open page already.
+  const inBook = { upTo, kinds: ["document" as const] };
+  const { start, position } = question.page;
+  const near = (await memory.search(query, { ...inBook, limit: MOST.passages })).results;
+  const onPage = near.filter((hit) => hit.start! >= start && hit.place!.position <= position).map(({ id }) => id);
   const [{ tastes, circumstances }, thoughts, passages] = await Promise.all([
     memory.profile({ ...among, limit: MOST.entries }),
     memory.context(query, { ...among, tokens: MOST.thoughtTokens, blocks: false }),
-    memory.context(query, { upTo, kinds: ["document"], tokens: MOST.passageTokens, standing: false }),
+    memory.context(query, { ...inBook, exclude: onPage, tokens: MOST.passageTokens, standing: false }),
   ]);
   // The context has the reader's instructions and needs. A taste bears on more than a search can tell.
   const profile = [...tastes, ...circumstances].filter(({ text }) => !thoughts.text.includes(text));

@@ -1,14 +1,17 @@
 // The card in the settings for encrypted sync: its state, and turning it on and off.
 import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { MemoryError } from "purrsist";
 import { Dialog } from "../app/Dialog.tsx";
+import { getMemory } from "../app/memory.ts";
 import { messageOf, report } from "../app/report.ts";
 import { companion, devices as words, sentences } from "../languages/words.ts";
 import { invitation } from "./invitation.ts";
 import { Invite } from "./Invite.tsx";
 import { JoinForm } from "./JoinForm.tsx";
 import { leave, replaceKey } from "./joining.ts";
-import { link, syncStatus } from "./link.ts";
+import { isLocked, link, syncStatus } from "./link.ts";
+import { Locked } from "./Locked.tsx";
 import "./devices.css";
 
 function statusText(): string {
@@ -22,6 +25,8 @@ export function DeviceSettings() {
   const dialog = useSignal<"invite" | "replace" | undefined>(undefined);
   const close = () => (dialog.value = undefined);
   const showKey = () => (dialog.value = "invite");
+  // Only opening it tells whether it is locked.
+  useEffect(() => void getMemory().catch(() => {}), []);
   const needsDetails = !relay || invitation.value || syncStatus.value?.state === "failed";
   const onJoined = (hadKey: boolean) => {
     invitation.value = undefined;
@@ -34,7 +39,7 @@ export function DeviceSettings() {
         <h2 id="devices-heading">{words.heading}</h2>
         <p>{words.intro}</p>
       </div>
-      {relay && (
+      {relay && !isLocked.value && (
         <>
           <p role="status" class="settings-sent">
             {sentences(words.through(new URL(relay.url).host), statusText())}
@@ -52,7 +57,13 @@ export function DeviceSettings() {
           </div>
         </>
       )}
-      {needsDetails && <JoinForm onJoined={onJoined} />}
+      {isLocked.value ? <Locked /> : needsDetails && <JoinForm onJoined={onJoined} />}
+      {key && !relay && (
+        <details>
+          <summary>{words.stillEncrypted}</summary>
+          <code>{key}</code>
+        </details>
+      )}
       {relay && dialog.value === "invite" && <Invite offer={{ ...relay, key }} onClose={close} />}
       {dialog.value === "replace" && (
         <Dialog title={words.replace} onClose={close}>

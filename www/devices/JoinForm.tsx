@@ -2,8 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { messageOf } from "../app/report.ts";
-import { devices as words } from "../languages/words.ts";
-import { endpoint, hostOf } from "../settings/endpoint.ts";
+import { devices as words, sentences } from "../languages/words.ts";
 import { invitation, invitationIn } from "./invitation.ts";
 import { join } from "./joining.ts";
 import { link } from "./link.ts";
@@ -56,8 +55,7 @@ export function JoinForm({ onJoined }: { onJoined: (hadKey: boolean) => void }) 
           <small id={`devices-${name}-hint`}>{words.hints[name]}</small>
         </div>
       ))}
-      {isJoining && <p class="settings-sent">{words.joinWarning}</p>}
-      {isJoining && endpoint.value && <p class="settings-sent">{words.modelSees(hostOf(endpoint.value))}</p>}
+      {isJoining && <p class="settings-sent">{sentences(words.joinWarning, words.modelSees)}</p>}
       <div class="settings-actions">
         <button class="button primary" aria-busy={isBusy.value}>
           {isBusy.value ? words.trying : isJoining ? words.join : words.turnOn}

@@ -1,19 +1,32 @@
 // Turning sync on and off, and replacing the key.
-import { generateKey, MemoryError, openMemory } from "purrsist";
-import { getMemory } from "../app/memory.ts";
+import { deleteUser, generateKey, MemoryError, openMemory } from "purrsist";
+import { getMemory, USER } from "../app/memory.ts";
 import { Explained } from "../app/report.ts";
 import { devices as words } from "../languages/words.ts";
 import type { Invitation } from "./invitation.ts";
 import { link, type Relay, saveLink } from "./link.ts";
 
-/** Tries the relay with an empty memory, so that a wrong address, token or key changes nothing. */
-async function tryOut(key: string, sync: Relay): Promise<void> {
-  const empty = { storage: "memory", embedder: false, key } as const;
-  const keyed = await openMemory(empty).catch((cause) => {
+const EMPTY = { storage: "memory", embedder: false } as const;
+
+async function checkSpelling(key: string): Promise<void> {
+  const keyed = await openMemory({ ...EMPTY, key }).catch((cause) => {
     throw cause instanceof MemoryError && cause.code === "invalid_argument" ? new Explained(words.mistyped) : cause;
   });
   await keyed.close();
-  const memory = await openMemory({ ...empty, sync });
+}
+
+/** Only one previous key is kept. So keys change one at a time, in all tabs, and the store follows each. */
+const changingKey = (change: () => Promise<void>) =>
+  navigator.locks.request("inglenook.key", async () => {
+    await getMemory();
+    await change();
+    await getMemory();
+  });
+
+/** Tries the relay with an empty memory, so that a wrong address, token or key changes nothing. */
+async function tryOut(key: string, sync: Relay): Promise<void> {
+  await checkSpelling(key);
+  const memory = await openMemory({ ...EMPTY, key, sync });
   // The first record that arrives is proof enough.
   const arrived = new Promise((resolve) => memory.on("change", resolve));
   await Promise.race([memory.sync(), arrived]).finally(() => memory.close({ abort: true }));
@@ -23,14 +36,14 @@ async function tryOut(key: string, sync: Relay): Promise<void> {
 export async function join({ key: given, ...relay }: Invitation): Promise<void> {
   if (!/^https?:\/\//.test(relay.url) || !URL.canParse(relay.url)) throw new Explained(words.badAddress);
   if (!relay.token) throw new Explained(words.noToken);
-  const own = link.peek()?.key;
-  const key = given || own || (await generateKey());
+  const key = given || link.peek()?.key || (await generateKey());
   await tryOut(key, relay).catch((cause) => {
     throw !given && cause instanceof MemoryError && cause.code === "wrong_key" ? new Explained(words.taken) : cause;
   });
-  // The store must have finished changing to its present key before it is given another.
-  await getMemory().catch(() => {});
-  saveLink({ key, relay, previousKey: bare(own) === bare(key) ? undefined : own });
+  await changingKey(async () => {
+    const own = link.peek();
+    saveLink({ key, relay, previousKey: bare(own?.key) === bare(key) ? own?.previousKey : own?.key });
+  });
 }
 
 const bare = (key = "") => key.toLowerCase().replace(/[^a-z\d]/g, "");
@@ -41,7 +54,25 @@ export function leave(): void {
 
 /** Shuts out a lost device. The others need the new key. */
 export async function replaceKey(): Promise<void> {
-  await (await getMemory()).sync();
   const { key: previousKey, relay } = link.peek()!;
-  saveLink({ key: await generateKey(), previousKey, relay });
+  await changingKey(async () => {
+    await (await getMemory()).sync();
+    const key = await generateKey();
+    // A second click, or another tab, has nothing left to do.
+    if (link.peek()?.key === previousKey) saveLink({ key, previousKey, relay });
+  });
+}
+
+/** Opens this device's memory with a key that was written down. It needs no relay. */
+export async function unlock(key: string): Promise<void> {
+  await checkSpelling(key);
+  await (await openMemory({ user: USER, embedder: false, key })).close();
+  saveLink({ key });
+}
+
+/** For a key that is lost for good. Books and places stay. */
+export async function startAfresh(): Promise<void> {
+  await deleteUser(USER);
+  saveLink(undefined);
+  await getMemory();
 }

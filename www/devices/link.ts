@@ -18,6 +18,8 @@ export interface Link {
 const STORAGE_KEY = "inglenook.sync";
 
 export const link = signal<Link | undefined>(load());
+/** The memory is encrypted with a key that this browser does not have. */
+export const isLocked = signal(false);
 export const syncStatus = signal<SyncStatus | undefined>(undefined);
 
 function load(): Link | undefined {
@@ -30,8 +32,9 @@ function load(): Link | undefined {
 }
 
 /** Throws if the browser refuses to store it, so nothing is encrypted with a key that would be lost. */
-export function saveLink(next: Link): void {
-  localStorage.setItem(STORAGE_KEY, JSON.stringify(next));
+export function saveLink(next: Link | undefined): void {
+  if (next) localStorage.setItem(STORAGE_KEY, JSON.stringify(next));
+  else localStorage.removeItem(STORAGE_KEY);
   link.value = next;
 }
 

@@ -4,18 +4,14 @@ import { effect, signal } from "@preact/signals";
 import type { Item, Memory } from "purrsist";
 import { getMemory, memoryVersion } from "../app/memory.ts";
 import { type Book, books } from "../app/state.ts";
+import type { Place, TextForm } from "../books/book.ts";
 import { changeBook, hasFlag, shelfLoaded } from "../books/shelf.ts";
 import { listAll } from "../companion/records.ts";
 import { devices as words } from "../languages/words.ts";
 import { link } from "./link.ts";
 
 /** A place means something only in the same text, so the way in which the file is read travels with it. */
-type Shared = Pick<
-  Book,
-  "title" | "author" | "language" | "encoding" | "layout" | "cfi" | "fraction" | "furthest" | "held"
-> & {
-  movedAt: number;
-};
+type Shared = Pick<Book, "title" | "author" | "language"> & TextForm & Place & { movedAt: number };
 
 const SCOPE = "inglenook:places";
 /** Leafing through a book is one move. */
@@ -24,8 +20,12 @@ const REST_MS = 1500;
 /** Books that are being read on another device, and whose files are not here. */
 export const waitingBooks = signal<(Shared & { id: string })[]>([]);
 
-/** The records that this visit wrote. Each visit starts a new one, so that the history of edits stays short. */
-const written = new Set<string>();
+/** A record keeps its edits, so a new one is begun after this many. */
+const MOST_EDITS = 50;
+/** The records that this page wrote, and their edits. It edits no others, which another device may be editing. */
+const written = new Map<string, number>();
+/** A place that is overruled is offered if it lies this share of the book further on. */
+const FAR = 0.05;
 
 const textIn = (value: unknown) => (typeof value === "string" ? value : undefined);
 const numberIn = (value: unknown) => (typeof value === "number" ? value : 0);
@@ -41,19 +41,36 @@ const sharedIn = (from: Partial<Record<keyof Shared, unknown>>): Shared => ({
   fraction: numberIn(from.fraction),
   furthest: numberIn(from.furthest),
   held: numberIn(from.held),
+  turnsOwed: numberIn(from.turnsOwed),
   movedAt: numberIn(from.movedAt),
 });
 
 async function publish(memory: Memory, book: Book, records: Item[]): Promise<void> {
   const metadata = sharedIn(book);
-  const own = records.find(({ id }) => written.has(id));
-  if (own) await memory.update(own.id, { metadata });
-  else {
+  const own = records.find(({ id }) => (written.get(id) ?? MOST_EDITS) < MOST_EDITS);
+  if (own) {
+    await memory.update(own.id, { metadata });
+    written.set(own.id, written.get(own.id)! + 1);
+  } else {
     const message = { role: "system", content: words.placeIn(book.title), metadata } as const;
     const where = { scope: SCOPE, place: { document: book.id, position: 0 }, at: book.addedAt, infer: false };
-    written.add((await memory.add(message, where)).ids[0]!);
+    written.set((await memory.add(message, where)).ids[0]!, 0);
   }
   await Promise.all(records.filter((record) => record !== own).map(({ id }) => memory.delete(id)));
+}
+
+/** One page turned on a device that was out of touch must not lose the reader half a book. */
+function overruling(loser: Place & TextForm, winner: Place & TextForm): Partial<Book> {
+  const isSameText = loser.encoding === winner.encoding && loser.layout === winner.layout;
+  const overruled = { cfi: isSameText ? loser.cfi : undefined, fraction: loser.fraction };
+  return loser.fraction > winner.fraction + FAR ? { overruled } : {};
+}
+
+function taking(there: Shared, stored: Book): Partial<Book> | undefined {
+  const { movedAt = 0, lastReadAt = 0 } = stored;
+  if (there.movedAt <= movedAt) return undefined;
+  const times = { sharedAt: there.movedAt, lastReadAt: Math.max(lastReadAt, there.movedAt) };
+  return { ...there, ...times, ...(movedAt > 0 && overruling(stored, there)) };
 }
 
 async function reconcile(): Promise<void> {
@@ -74,11 +91,9 @@ async function reconcile(): Promise<void> {
         book,
         all.filter(({ place }) => place!.document === book.id),
       );
-    } else if (there && there.movedAt > here) {
-      const taken = ({ movedAt = 0, lastReadAt = 0 }: Book) =>
-        there.movedAt > movedAt ? { ...there, lastReadAt: Math.max(lastReadAt, there.movedAt) } : undefined;
-      await changeBook(book.id, taken);
-    }
+      const isUnseen = there && there.movedAt > (book.sharedAt ?? 0);
+      await changeBook(book.id, () => ({ sharedAt: here, ...(isUnseen && overruling(there, book)) }));
+    } else if (there && there.movedAt > here) await changeBook(book.id, (stored) => taking(there, stored));
   }
 
   const absent = [...latest].filter(([id]) => !shelved.some((book) => book.id === id));

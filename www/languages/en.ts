@@ -98,7 +98,7 @@ export const en = {
     encoding: "Text encoding",
     detected: "Detect",
     encodingHint: "Choose another if the text is garbled.",
-    movedElsewhere: (percent: number) => `Elsewhere you have gone on to ${percent}%.`,
+    movedElsewhere: (percent: number) => `You also have a place at ${percent}%.`,
     goThere: "Go there",
   },
 
@@ -191,7 +191,8 @@ export const en = {
       "Quire remembers and searches on this device. Connect a language model and Quire can also talk, and learn facts from what you say.",
     service: "Service",
     none: "None: answer by quoting",
-    noneHint: "Quire answers by quoting the passages and notes that fit your question. Nothing is sent to a model.",
+    noneHint:
+      "Quire answers by quoting the passages and notes that fit your question. This device sends nothing to a model.",
     otherOpenAi: "Another OpenAI-compatible server",
     otherAnthropic: "Another Anthropic-compatible server",
     address: "Address",
@@ -272,7 +273,16 @@ export const en = {
     join: "Join",
     trying: "Trying the relay…",
     joinWarning: "Join only with a key from your own device. Whoever has it can read all that Quire remembers.",
-    modelSees: (host: string) => `What you said on your other devices may then be sent to ${host} too.`,
+    modelSees: "A language model that is connected on any of your devices may be sent what you said on all of them.",
+    stillEncrypted: "This device’s memory stays encrypted. Show its key",
+    locked: {
+      text: "This device’s memory is encrypted, and the browser has lost the key. Enter the one that you wrote down.",
+      unlock: "Unlock",
+      lost: "The key is lost",
+      eraseText:
+        "Without the key, this device’s memories cannot be read. Erase them to begin again. Your books and places stay, and so do the memories on your other devices.",
+      erase: "Erase them",
+    },
     badAddress: "The relay’s address must start with https:// or http://.",
     noToken: "Give the relay’s token.",
     mistyped: "The key is mistyped. Compare it with the one on your other device.",

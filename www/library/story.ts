@@ -12,7 +12,8 @@ async function addStory(tag: string): Promise<void> {
     await setFlag("storyAdded", false);
   }
   if (await hasFlag(`storyAdded:${tag}`)) return;
-  await addBook(new File([await STORIES[`../story/${tag.toLowerCase()}.txt`]!()], "story.txt"));
+  const story = STORIES[`../story/${tag.toLowerCase()}.txt`] ?? STORIES["../story/en.txt"]!;
+  await addBook(new File([await story()], "story.txt"));
   await setFlag(`storyAdded:${tag}`, true);
 }
 

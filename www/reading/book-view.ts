@@ -3,7 +3,7 @@ import type { EPUB, Target } from "foliate-js/epub.js";
 import { fromRange, joinIndir } from "foliate-js/epubcfi.js";
 import { Paginator } from "foliate-js/paginator.js";
 import type { Mark } from "../app/state.ts";
-import { splitPosition } from "../books/book.ts";
+import { type Place, splitPosition } from "../books/book.ts";
 import { type Chapter, type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
 import { SectionText } from "../books/section-text.ts";
 import type { Move } from "./horizon.ts";
@@ -204,6 +204,14 @@ export class BookView {
     } catch {
       return undefined;
     }
+  }
+
+  /** Its own text if it has that. Otherwise near enough: the page that ends about so far through the book. */
+  targetOfPlace({ cfi, fraction }: Pick<Place, "cfi" | "fraction">): Target | undefined {
+    if (cfi) return this.targetOfCfi(cfi);
+    const index = this.#epub.sections.findIndex((_, n) => (this.#fractionAt(n, 1) ?? -1) >= fraction);
+    const [start = 0, end = 1] = [this.#fractionAt(index, 0), this.#fractionAt(index, 1)];
+    return index < 0 ? undefined : { index, anchor: () => (fraction - start) / (end - start) || 0 };
   }
 
   /** A position is where something ends, so its page is the one with the last letter before it. */

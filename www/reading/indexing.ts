@@ -73,11 +73,9 @@ async function addSections(book: Book, epub: EPUB, { currentSection, onProgress,
   }
 }
 
-/** The file was added anew, but the memory's marks and chats in it count positions as format 1 did. */
-export async function hasOnlyFormat1Marks({ id, layout }: Book): Promise<boolean> {
-  const has = async (exists: boolean) => {
-    const filter = { document: id, metadata: { layout: { exists } } };
-    return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
-  };
-  return layout !== undefined && (await has(false)) && !(await has(true));
+/** The book is laid out by today's rules, but the memory has marks or chats that count positions as format 1 did. */
+export async function hasFormat1Marks({ id, layout }: Book): Promise<boolean> {
+  if (layout === undefined) return false;
+  const filter = { document: id, metadata: { layout: { exists: false } } };
+  return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
 }

@@ -5,17 +5,17 @@ import { stepTypeSize } from "../app/appearance.ts";
 import { memory } from "../app/memory.ts";
 import { messageOf, report } from "../app/report.ts";
 import { books, clearSelection, destination, marks, notify, reading, selection, soughtMark } from "../app/state.ts";
-import { type Book, positionOf } from "../books/book.ts";
+import { type Book, type Place, positionOf } from "../books/book.ts";
 import { resolveLink } from "../books/contents.ts";
 import { openPublication } from "../books/publication.ts";
 import { linkTarget } from "../books/sanitize.ts";
-import { changeBook, nextMove, takeBook } from "../books/shelf.ts";
+import { changeBook, nextMove, rereading, takeBook } from "../books/shelf.ts";
 import { reading as words } from "../languages/words.ts";
 import { noticeDrag } from "../library/DropZone.tsx";
 import { noticeText } from "../model/offer.ts";
 import { BookView, type Frame, markAt, type Page } from "./book-view.ts";
 import { Horizon, type Move } from "./horizon.ts";
-import { hasOnlyFormat1Marks, indexBook } from "./indexing.ts";
+import { hasFormat1Marks, indexBook } from "./indexing.ts";
 import { type Commands, onKey, watchTouches } from "./input.ts";
 import { deselect, selectedRange, selectSentence, watchSelection } from "./selecting.ts";
 
@@ -73,7 +73,7 @@ export class Visit {
     const { signal: left } = this.#leaving;
     const { book, file } = await takeBook(id);
     this.book.value = book;
-    this.#horizon = new Horizon(book.held);
+    this.#horizon = new Horizon(book);
     this.#movedAt = book.movedAt ?? 0;
     const epub = await openPublication(file, book);
     const view: BookView = await BookView.create(epub, {
@@ -94,7 +94,7 @@ export class Visit {
     this.#onLeave(effect(() => void (selection.value || deselect(view))));
 
     const wanted = this.#takeDestination(book, view);
-    await view.show(wanted ?? (book.cfi ? view.targetOfCfi(book.cfi) : undefined), wanted ? "glance" : "open");
+    await view.show(wanted ?? (book.movedAt ? view.targetOfPlace(book) : undefined), wanted ? "glance" : "open");
     if (left.aborted) return;
     this.#onLeave(destination.subscribe(() => untracked(() => this.show(this.#takeDestination(book, view), "glance"))));
     this.#onLeave(
@@ -112,8 +112,8 @@ export class Visit {
   async #index(book: Book, epub: EPUB): Promise<void> {
     const { signal: left } = this.#leaving;
     try {
-      if (await hasOnlyFormat1Marks(book)) {
-        return await changeBook(book.id, (stored) => ({ layout: undefined, movedAt: nextMove(stored) }));
+      if (await hasFormat1Marks(book)) {
+        return await changeBook(book.id, (stored) => rereading(stored, { layout: undefined }));
       }
       await indexBook(book, epub, {
         currentSection: () => this.page.peek()?.frame.index ?? 0,
@@ -136,16 +136,23 @@ export class Visit {
 
   /** Another window or device has moved on. A reader who has not begun here is taken there, and any other is asked. */
   #followShelf(stored: Book | undefined, view: BookView): void {
-    const { cfi, held, fraction = 0, movedAt = 0 } = stored ?? {};
-    if (!cfi || movedAt <= this.#movedAt) return;
-    this.#movedAt = movedAt;
-    if (cfi === view.page?.cfi) return;
-    const go = (move: Move) => {
-      this.#horizon = new Horizon(held);
-      this.show(view.targetOfCfi(cfi), move);
+    if (!stored) return;
+    const go = (place: Place | NonNullable<Book["overruled"]>, move: Move) => {
+      this.#horizon = new Horizon("furthest" in place ? place : {});
+      this.show(view.targetOfPlace(place), move);
     };
-    if (!this.#hasMoved) return go("open");
-    notify(words.movedElsewhere(Math.floor(fraction * 100)), { label: words.goThere, run: () => go("turn") });
+    const offer = (place: Parameters<typeof go>[0]) =>
+      notify(words.movedElsewhere(Math.floor(place.fraction * 100)), {
+        label: words.goThere,
+        run: () => go(place, "turn"),
+      });
+    const { overruled, movedAt = 0 } = stored;
+    const isNews = movedAt > this.#movedAt && stored.cfi !== view.page?.cfi;
+    this.#movedAt = Math.max(this.#movedAt, movedAt);
+    if (overruled) changeBook(stored.id, () => ({ overruled: undefined })).catch(report);
+    if (isNews && this.#hasMoved) return offer(stored);
+    if (isNews) go(stored, "open");
+    if (overruled) offer(overruled);
   }
 
   #arrive(book: Book, page: Page, move: Move | undefined): void {
@@ -172,23 +179,23 @@ export class Visit {
       lastReadAt: book.lastReadAt,
     };
     noticeText(pageText);
-    if (move === "open") this.#keep(book, (stored) => (stored.cfi ? {} : { fraction }));
+    if (move === "open") this.#keep(book, (stored) => (stored.movedAt ? {} : { fraction }));
     else if (move && move !== "glance") this.#keepPlace(book, { cfi, fraction });
   }
 
   #hold(book: Book, position: number | undefined): void {
     this.#horizon.hold(position);
     this.#hasMoved = true;
-    const { held } = this.#horizon;
+    const { held } = this.#horizon.state;
     const here = reading.peek();
-    if (here?.book === book) reading.value = { ...here, horizon: held };
+    if (here?.book === book) reading.value = { ...here, horizon: this.#horizon.position };
     this.#keep(book, () => ({ held }));
   }
 
   #keepPlace(book: Book, place: Pick<Book, "cfi" | "fraction">): void {
-    const { held } = this.#horizon;
+    const { state } = this.#horizon;
     this.#hasMoved = true;
-    this.#keep(book, (stored) => ({ ...place, held, movedAt: (this.#movedAt = nextMove(stored)) }));
+    this.#keep(book, (stored) => ({ ...place, ...state, movedAt: (this.#movedAt = nextMove(stored)) }));
   }
 
   #keep({ id }: Book, changes: (stored: Book) => Partial<Book>): void {

@@ -3,8 +3,9 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { notify } from "../app/state.ts";
 import { Cat, type Mood } from "../cat/Cat.tsx";
+import { link } from "../devices/link.ts";
 import { language } from "../languages/choice.ts";
-import { sentences, settings as words } from "../languages/words.ts";
+import { devices, sentences, settings as words } from "../languages/words.ts";
 import { EarlierWords } from "./EarlierWords.tsx";
 import { type Endpoint, endpoint, type Fault, faultOf, hostOf, saveEndpoint } from "./endpoint.ts";
 import { labelOf, presetOf, presets } from "./presets.ts";
@@ -174,7 +175,13 @@ export function EndpointForm() {
             </option>
           ))}
         </select>
-        {!form.value && <small>{saved ? words.stillSends(hostOf(saved)) : words.noneHint}</small>}
+        {!form.value && (
+          <small>
+            {saved
+              ? words.stillSends(hostOf(saved))
+              : sentences(words.noneHint, link.value?.relay && devices.modelSees)}
+          </small>
+        )}
       </div>
       {form.value && [field(form.value, "address"), field(form.value, "key"), field(form.value, "model")]}
       {form.value && models.value.length > 0 && offered(form.value)}

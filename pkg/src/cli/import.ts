@@ -34,7 +34,7 @@ export default command({
     "Ctrl-C keeps what is done, and the same command finishes the job.",
   examples: ["chatgpt-export.zip", '"My Clippings.txt" --no-wait'],
   options: {
-    format: { value: "NAME", help: `${FORMATS.join(", ")}. Default: by the content` },
+    format: { value: "NAME", help: "Such as chatgpt or kindle. Default: by the content" },
     scope: { value: "NAME", help: "Put the records in this scope" },
     "from-user": { value: "ID", help: "Whose records to take from a file with several users" },
     infer: { help: "Let an LLM extract facts from the messages, now or later" },
