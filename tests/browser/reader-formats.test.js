@@ -60,7 +60,8 @@ for (const { version, read } of READERS) {
     const page = await openWith(t, JSON.parse(read("site-data.json")), chat);
 
     const shelved = page.getByRole("listitem").filter({ hasText: "Tides" });
-    assert.match(await shelved.innerText(), /65% read/);
+    // Format 1 also kept the place when the chat was opened, which made the page shorter.
+    assert.match(await shelved.innerText(), version === "1" ? /65% read/ : /96% read/);
     assert.deepEqual(await page.locator(".shelf h2").allTextContents(), ["Tides", "The Green Pencil"]);
     await page.waitForFunction(() => document.querySelector("img.cover")?.naturalWidth > 0);
     assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");

@@ -67,7 +67,7 @@ export function useReader() {
     async open(t, { model = false, offline = false, hash = "", url, ...options } = {}) {
       const serviceWorkers = offline ? "allow" : "block";
       const profile = await newProfile(t, reader.browser, { ...DESKTOP, locale: "en-US", serviceWorkers, ...options });
-      profile.setDefaultTimeout(Number(process.env.TMO ?? 60_000));
+      profile.setDefaultTimeout(60_000);
       return openTab(profile, url ?? (model ? await reader.host(t) : reader).url + hash);
     },
   };

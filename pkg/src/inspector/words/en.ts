@@ -285,7 +285,10 @@ export const en = {
   },
 
   /** By the code of a `MemoryError`. Any other is shown in the package's own words, which name the cause. */
+  /** By code. A failure with no words here shows the memory's own message, which is English and names the cause. */
   errors: {
+    invalid_argument: "",
+    limit_exceeded: "",
     not_found: "That is no longer here.",
     closed: "The memory is closed. Reload this page.",
     user_deleted: "The memory was deleted. Reload this page.",

@@ -52,7 +52,7 @@ export function languageFor(wanted: string): Language {
     failure(error) {
       const { code = "", message = String(error) } = error as { code?: string; message?: string };
       const known: Record<string, string | undefined> = words.errors;
-      return known[code] ?? message;
+      return known[code] || message;
     },
   };
 }

@@ -282,6 +282,8 @@ export const zhHans: Words = {
   },
 
   errors: {
+    invalid_argument: "内容的格式不对，或已损坏。请检查后再试。",
+    limit_exceeded: "内容太长或太多了。请分成几次。",
     not_found: "这条内容已经不在了。",
     closed: "记忆已关闭。请刷新页面。",
     user_deleted: "记忆已被删除。请刷新页面。",

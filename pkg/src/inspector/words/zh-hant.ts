@@ -282,6 +282,8 @@ export const zhHant: Words = {
   },
 
   errors: {
+    invalid_argument: "內容的格式不對，或已毀損。請檢查後再試。",
+    limit_exceeded: "內容太長或太多了。請分成幾次。",
     not_found: "這則內容已經不在了。",
     closed: "記憶已關閉。請重新整理網頁。",
     user_deleted: "記憶已被刪除。請重新整理網頁。",
