@@ -3,6 +3,7 @@
 // `JSON.stringify` drops or changes what it cannot express, and a dropped filter erases too much. This
 // encoder refuses such values instead. The bytes and URLs that a message may hold are tagged.
 
+import { invalid } from "./checks.js";
 import { MemoryError } from "./error.js";
 
 const TAG = "$purrsist";
@@ -24,10 +25,8 @@ export function encodeArguments(args: Record<string, unknown>, { keepUndefined =
   const ancestors = new Set<object>();
   const path: string[] = [];
 
-  const refuse = (what: string): never => {
-    const cure = "Pass strings, finite numbers, booleans, null, dates, arrays and plain objects.";
-    throw new MemoryError("invalid_argument", `${path.join(".")} is ${what}, which cannot be stored. ${cure}`);
-  };
+  const refuse = (what: string) =>
+    invalid(`${path.join(".")} is ${what}, which cannot be stored. Pass plain JSON values or dates.`);
 
   const child = (key: string, value: unknown, region: Region) => {
     path.push(key);

@@ -1,5 +1,6 @@
 // What a memory tells its app, and the listeners that hear it. They stay in the app's thread.
 
+import { invalid } from "./checks.js";
 import { MemoryError } from "./error.js";
 import type { PlainError } from "./error.js";
 import type { ImportProgress } from "./import/types.js";
@@ -98,9 +99,8 @@ export class Listeners {
 
   #setFor(type: unknown, listener: unknown): Set<Listener<never>> {
     const listeners = this.#sets.get(type as string);
-    if (!listeners)
-      throw new MemoryError("invalid_argument", 'The event must be "change", "progress", "sync" or "error".');
-    if (typeof listener !== "function") throw new MemoryError("invalid_argument", "The listener must be a function.");
+    if (!listeners) invalid('The event must be "change", "progress", "sync" or "error".');
+    if (typeof listener !== "function") invalid("The listener must be a function.");
     return listeners;
   }
 }

@@ -53,6 +53,9 @@ function onScreen() {
   return shown.map((paragraph) => paragraph.textContent.split(".")[0]).join();
 }
 
+/** Where each format's fixture was left. */
+const PLACES = { 1: { percent: 65, paragraph: 12 }, 2: { percent: 96, paragraph: 15 } };
+
 for (const { version, read } of READERS) {
   test(`a reader that was used with format ${version} has its book, place, settings, marks and memories`, async (t) => {
     const chat = await scriptedChat({ reply: () => "Bees, of course." });
@@ -60,8 +63,8 @@ for (const { version, read } of READERS) {
     const page = await openWith(t, JSON.parse(read("site-data.json")), chat);
 
     const shelved = page.getByRole("listitem").filter({ hasText: "Tides" });
-    // Format 1 also kept the place when the chat was opened, which made the page shorter.
-    assert.match(await shelved.innerText(), version === "1" ? /65% read/ : /96% read/);
+    const { percent, paragraph } = PLACES[version];
+    assert.match(await shelved.innerText(), new RegExp(`${percent}% read`));
     assert.deepEqual(await page.locator(".shelf h2").allTextContents(), ["Tides", "The Green Pencil"]);
     await page.waitForFunction(() => document.querySelector("img.cover")?.naturalWidth > 0);
     assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
@@ -75,7 +78,7 @@ for (const { version, read } of READERS) {
     await link(page, "Tides").click();
     await page.locator(".reader-chapter", { hasText: "Sandbar" }).waitFor();
     // The page began with this paragraph. With other fonts it may begin a little earlier.
-    await bookShows(page, onScreen, /^(Sandbar \d+,)*Sandbar 12\b/);
+    await bookShows(page, onScreen, new RegExp(`^(Sandbar \\d+,)*Sandbar ${paragraph}\\b`));
     await bookShows(page, () => getComputedStyle(document.querySelector("p")).fontSize, /^20px$/);
     await bookShows(page, () => [...CSS.highlights.get("mark")].join(), /^A heron stood on one leg\./);
 

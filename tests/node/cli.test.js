@@ -132,7 +132,7 @@ test("the manual names every command, option and variable", async () => {
   const manual = readFileSync(join(root, "docs/cli.md"), "utf8") + readFileSync(join(root, "docs/models.md"), "utf8");
   const here = workplace();
   const commands = (await here.run(["--help"])).stdout.match(/(?<=^ {2})\w+/gm);
-  assert.equal(commands.length, 15);
+  assert.equal(commands.length, 22);
   assert.ok(manual.includes("`purrsist --version`"));
   for (const name of commands) {
     const { stdout } = await here.run(["help", name]);
