@@ -99,6 +99,6 @@ for (const [language, story, pageLength] of [
       for (const sentence of sentences) assert.ok(text.slice(0, end).includes(sentence.text));
       hits.push(sentences.some((sentence) => answers.some((answer) => sentence.text.includes(answer))));
     }
-    reaches(t, "answers quoted", hits, 0.3);
+    reaches(t, "answers quoted", hits, 0.4);
   });
 }

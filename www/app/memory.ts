@@ -1,6 +1,6 @@
 // The reader's one memory. It is opened on first use, and again whenever the endpoint, the model or sync changes.
 import { signal } from "@preact/signals";
-import { type Memory, MemoryError, openMemory, type Progress } from "purrsist";
+import { type Memory, MemoryError, openMemory } from "purrsist";
 import { isLocked, link, optionsOf, settleKey, syncStatus } from "../devices/link.ts";
 import { chosenModel } from "../model/choice.ts";
 import { FOLDERS } from "../model/folders.ts";
@@ -12,7 +12,6 @@ export const USER = "reader";
 export const memory = signal<Memory | undefined>(undefined);
 /** Rises whenever records may have changed, so that a view can read them again. */
 export const memoryVersion = signal(0);
-export const progress = signal<Progress | undefined>(undefined);
 
 let opening: Promise<Memory> | undefined;
 
@@ -53,7 +52,7 @@ function reopen(): Promise<Memory> {
 async function open(previous: Promise<Memory> | undefined, isLatest: () => boolean): Promise<Memory> {
   // Closed first, so that no more is sent to an endpoint that the reader has just replaced.
   await previous?.then((old) => old.close({ abort: true })).catch(() => {});
-  memory.value = progress.value = syncStatus.value = undefined;
+  memory.value = syncStatus.value = undefined;
   const llm = endpoint.peek();
   const opened = await openMemory({
     user: USER,
@@ -62,7 +61,6 @@ async function open(previous: Promise<Memory> | undefined, isLatest: () => boole
     llm: llm && { ...llm, apiKey: llm.apiKey || undefined, timeoutMs: PATIENCE_MS },
     onProgress(event) {
       if (!isLatest()) return;
-      progress.value = event;
       noteProgress(event);
       // `flush` also starts a failed download again.
       if (event.stage === "download" && memory.peek()) awaitModel(memory.peek()!);
@@ -105,7 +103,7 @@ endpoint.subscribe(() => {
 
 chosenModel.subscribe(() => void (opening && reopen()));
 
-// A memory that could not be opened may only have lacked the key.
+// With a key, it is opened even if it is not open now: sync must start, and an earlier try may have lacked the key.
 link.subscribe((linked) => void ((opening || linked) && reopen()));
 
 addEventListener("online", catchUp);

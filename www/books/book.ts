@@ -8,6 +8,8 @@ export interface TextForm {
   layout?: 2;
 }
 
+export const isSameText = (a: TextForm, b: TextForm) => a.encoding === b.encoding && a.layout === b.layout;
+
 /** Where the reader is in a book. Only their own moves change it. */
 export interface Place {
   /** The text that was on the page. Without it, `fraction` says where to open. */

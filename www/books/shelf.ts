@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import { books } from "../app/state.ts";
 import { books as words } from "../languages/words.ts";
-import type { Book, TextForm } from "./book.ts";
+import { type Book, isSameText, type TextForm } from "./book.ts";
 import { describe, namesOf } from "./describe.ts";
 import { BookError } from "./limits.ts";
 import { openPublication } from "./publication.ts";
@@ -85,8 +85,9 @@ export async function changeBook(id: string, changes: (stored: Book) => Partial<
     const changed = stored && changes(stored);
     if (!changed) return;
     const next = { ...stored, ...changed };
-    const isSameText = next.encoding === stored.encoding && next.layout === stored.layout;
-    await change.store.put(isSameText ? { ...next, furthest: Math.max(stored.furthest, next.furthest) } : next);
+    await change.store.put(
+      isSameText(next, stored) ? { ...next, furthest: Math.max(stored.furthest, next.furthest) } : next,
+    );
   };
   await Promise.all([write(), change.done]);
   await refresh();

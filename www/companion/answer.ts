@@ -7,7 +7,7 @@ import { Trouble } from "../settings/trouble.ts";
 import { promptFor } from "./prompt.ts";
 import { type Excerpt, findQuotes } from "./quoting.ts";
 import { idsOf, queryOf, type Question, recall } from "./recall.ts";
-import { horizonOf } from "./records.ts";
+import { hasMessage, horizonOf } from "./records.ts";
 
 /** Why the cat quotes. */
 type Reason = "unset" | "offline" | "failed";
@@ -50,11 +50,8 @@ export async function answer(question: Question, hasQuoted: boolean, stop: Abort
 const THINKING = /^\s*<think(?:ing)?>[^]*?(?:<\/think(?:ing)?>|$)|^[^]*?<\/think(?:ing)?>/;
 const LONE_END = /^(?!\s*<think)[^]*<\/think/;
 
-/** Whether the model's template has opened the thinking for it before. Then nothing is shown until that has ended. */
-async function thinksFirst({ model }: Endpoint): Promise<boolean> {
-  const filter = { metadata: { thinker: model } };
-  return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
-}
+/** Whether an earlier reply of this model had a lone `</think>`. If so, nothing is shown until that tag has come. */
+const thinksFirst = ({ model }: Endpoint) => hasMessage({ metadata: { thinker: model } });
 
 async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, show: Show): Promise<Answer> {
   const [recalled, isThinker] = await Promise.all([recall(question, llm.since), thinksFirst(llm)]);
@@ -75,10 +72,10 @@ async function byModel(llm: Endpoint, question: Question, stop: AbortSignal, sho
   const cut = stop.aborted || trouble !== undefined;
   const text = cut && isThinking() ? "" : said();
   const cutBy = trouble && (trouble.cause === "length" ? "length" : "trouble");
-  // The reply itself says that it was too long.
   return {
     text,
     details: { used: idsOf(recalled), cut, cutBy, thinker },
+    // A reply that was cut for its length has a note under it, and needs no alert as well.
     trouble: text && cutBy === "length" ? undefined : trouble,
   };
 }

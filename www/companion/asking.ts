@@ -79,7 +79,7 @@ async function respond(question: Question, first?: () => Promise<void>): Promise
         keepDraft({ ...draft, text });
       });
       trouble.value = said.trouble;
-      // Quotations are no better than the part of a reply that there is.
+      // If a second try fails and falls back to quoting, the earlier reply stays.
       if (!said.text || (replaces && said.details.quoting)) return "";
       await storeReply(pending.id, said.text, said.details, where);
       dropDraft(draft);

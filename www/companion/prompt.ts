@@ -26,7 +26,7 @@ export function promptFor({ text, quote, page }: Question, { recent, profile, th
     lasting.length > 0 && `## The reader's tastes and life\n${JSON.stringify(lasting)}\n`,
     `## The open page\n${JSON.stringify(open)}\n`,
     passages.items.length > 0 && `## Earlier in the book\n${passages.text}`,
-    // With no memory in it, it may only deny words that are on the page.
+    // An empty context keeps only its first line, the date. Its "Nothing stored mentions…" may be untrue of the page.
     `## What the reader said and marked before\n${thoughts.items.length > 0 ? thoughts.text : thoughts.text.split("\n")[0]}`,
     // Without this, a small model may go on quoting.
     "That was the material. Now reply to the reader as Quire, in a few sentences of your own.",

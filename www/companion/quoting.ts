@@ -31,7 +31,10 @@ export const OWN_WORDS: Filter = { not: [{ role: "assistant" }, { metadata: { as
 
 /** The memory's own line between yes and no. */
 const LIKELY = 0.5;
-/** To pass over a question is worse than to quote at a remark, so a remark must be likelier than that. */
+/**
+ * From this probability on, a message is a remark and gets no quotes. It is high, because ignoring a question is the
+ * worse mistake. This and `CLOSE` were set by eye on the tuning halves of tests/support/wording, not fitted.
+ */
 const SURELY_REMARK = 0.7;
 const MOST = 3;
 /** A result is quoted if it scores this share of the best one's score. */
@@ -46,8 +49,14 @@ function sentencesOf({ text, start, chapter }: Excerpt): Excerpt[] {
 }
 
 /** The memory ranks passages. To rank their sentences, it is given each as a record, in a memory that is not kept. */
-async function bestSentences(query: string, excerpts: Excerpt[], openScratch: () => Promise<Memory>) {
-  const sentences = [...new Map(excerpts.flatMap(sentencesOf).map((one) => [one.text, one])).values()];
+async function bestSentences(memory: Memory, openScratch: () => Promise<Memory>, { query, upTo, page }: Asking) {
+  const passages = await memory.search(query, { upTo, kinds: ["document"], limit: MOST });
+  const earlier = passages.results.map(({ text, start = 0, metadata }) => ({
+    text,
+    start,
+    chapter: `${metadata.chapter ?? ""}`,
+  }));
+  const sentences = [...new Map([...earlier, page].flatMap(sentencesOf).map((one) => [one.text, one])).values()];
   const scratch = await openScratch();
   try {
     const add = ({ text }: Excerpt, n: number) => scratch.add({ id: `${n}`, content: text }, { conversation: `${n}` });
@@ -63,7 +72,7 @@ async function bestSentences(query: string, excerpts: Excerpt[], openScratch: ()
 }
 
 export async function findQuotes(memory: Memory, openScratch: () => Promise<Memory>, asking: Asking): Promise<Quotes> {
-  const { id, query, upTo, page } = asking;
+  const { id, query, upTo } = asking;
   const among = { upTo, filter: OWN_WORDS };
   const own = await memory.search(query, { ...among, exclude: [id], kinds: ["message"], limit: MOST, explain: true });
   const lasting = Object.values(await memory.profile(among)).flatMap((entries) =>
@@ -76,22 +85,17 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
     return { verdict: want === "nothing" ? "purr" : "kept", thoughts: [], sentences: [] };
   }
 
-  const passages = await memory.search(query, { upTo, kinds: ["document"], limit: MOST });
-  const earlier = passages.results.map(({ text, start = 0, metadata }) => ({
-    text,
-    start,
-    chapter: `${metadata.chapter ?? ""}`,
-  }));
-  const book = await bestSentences(query, [...earlier, page], openScratch);
+  // Ranking the book's sentences embeds them, and a question about the reader may not need that.
+  let ranking: ReturnType<typeof bestSentences> | undefined;
+  const inBook = () => (ranking ??= bestSentences(memory, openScratch, asking));
 
-  const isInBook = book.confidence >= LIKELY;
   // Small talk is nothing to quote, however well it matches.
   const said = own.results.filter(
     ({ metadata, explanation }) => metadata.type !== "chat" || (explanation?.telling?.value ?? 0) >= LIKELY,
   );
 
-  // How things stand may be asked of the reader or of a character.
-  if (want === "advice" || want === "me" || (want === "current" && !isInBook)) {
+  // "Where do I live?" and "Where does Ida live?" both want what is current. Only the second has its answer in the book.
+  if (want === "advice" || want === "me" || (want === "current" && (await inBook()).confidence < LIKELY)) {
     const known = lasting.filter((other) => other !== id);
     const fitting = known.length > 0 ? (await memory.search(query, { upTo, filter: { id: known } })).results : [];
     const best = [...closest(fitting), ...closest(said)].map((hit) => hit.id);
@@ -99,7 +103,8 @@ export async function findQuotes(memory: Memory, openScratch: () => Promise<Memo
     if (thoughts.length > 0) return { verdict: "tastes", thoughts, sentences: [] };
   }
 
-  // Each of the two is quoted if it is likely to hold the answer, or likelier than the other.
+  // The reader's words and the book's are each quoted if likely to hold the answer. If neither is, the likelier is.
+  const book = await inBook();
   const confidence = said[0] && said[0] === own.results[0] ? own.confidence : 0;
   const enough = Math.min(LIKELY, Math.max(confidence, book.confidence));
   if (enough === 0) return { verdict: "nothing", thoughts: [], sentences: [] };

@@ -1,6 +1,6 @@
 // How the reader's chats and marks sit in the memory, and how they are read back.
-import type { Item, ListOptions } from "purrsist";
-import { getMemory } from "../app/memory.ts";
+import type { Filter, Item, ListOptions } from "purrsist";
+import { getMemory, withMemory } from "../app/memory.ts";
 import type { Reading } from "../app/state.ts";
 import type { companion as words } from "../languages/words.ts";
 
@@ -23,10 +23,7 @@ export const whereabouts = ({ book, chapter }: Reading) => ({
 });
 
 /** An import can bring any metadata, so each field is checked as it is read. */
-export function detail(
-  item: Item,
-  field: "title" | "chapter" | "cfi" | "quote" | "cutBy" | "reason",
-): string | undefined {
+export function detail(item: Item, field: string): string | undefined {
   const value = item.metadata[field];
   return typeof value === "string" && value ? value : undefined;
 }
@@ -48,6 +45,10 @@ export async function listAll(options: ListOptions): Promise<Item[]> {
     cursor = page.cursor;
   } while (cursor);
   return items;
+}
+
+export async function hasMessage(filter: Filter): Promise<boolean> {
+  return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
 }
 
 export function clip(text: string, length: number): string {

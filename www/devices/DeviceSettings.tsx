@@ -2,10 +2,10 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { MemoryError } from "purrsist";
-import { Dialog } from "../app/Dialog.tsx";
+import { Confirm } from "../app/Confirm.tsx";
 import { getMemory } from "../app/memory.ts";
 import { messageOf, report } from "../app/report.ts";
-import { companion, devices as words, sentences } from "../languages/words.ts";
+import { devices as words, sentences } from "../languages/words.ts";
 import { invitation } from "./invitation.ts";
 import { Invite } from "./Invite.tsx";
 import { JoinForm } from "./JoinForm.tsx";
@@ -66,17 +66,13 @@ export function DeviceSettings() {
       )}
       {relay && dialog.value === "invite" && <Invite offer={{ ...relay, key }} onClose={close} />}
       {dialog.value === "replace" && (
-        <Dialog title={words.replace} onClose={close}>
-          <p>{words.replaceText}</p>
-          <div class="dialog-actions">
-            <button class="button" onClick={close}>
-              {companion.cancel}
-            </button>
-            <button class="button primary" onClick={() => replaceKey().finally(close).then(showKey, report)}>
-              {words.replace}
-            </button>
-          </div>
-        </Dialog>
+        <Confirm
+          title={words.replace}
+          text={words.replaceText}
+          action={words.replace}
+          onConfirm={() => replaceKey().finally(close).then(showKey, report)}
+          onClose={close}
+        />
       )}
     </section>
   );

@@ -1,8 +1,8 @@
 // Shown when this browser has lost the key of its memory: a field for the key, and the last resort.
 import { useSignal } from "@preact/signals";
-import { Dialog } from "../app/Dialog.tsx";
+import { Confirm } from "../app/Confirm.tsx";
 import { messageOf, report } from "../app/report.ts";
-import { companion, devices as words } from "../languages/words.ts";
+import { devices as words } from "../languages/words.ts";
 import { startAfresh, unlock } from "./joining.ts";
 
 export function Locked() {
@@ -40,17 +40,13 @@ export function Locked() {
         </p>
       )}
       {isErasing.value && (
-        <Dialog title={words.locked.lost} onClose={close}>
-          <p>{words.locked.eraseText}</p>
-          <div class="dialog-actions">
-            <button type="button" class="button" onClick={close}>
-              {companion.cancel}
-            </button>
-            <button type="button" class="button primary" onClick={() => startAfresh().catch(report)}>
-              {words.locked.erase}
-            </button>
-          </div>
-        </Dialog>
+        <Confirm
+          title={words.locked.lost}
+          text={words.locked.eraseText}
+          action={words.locked.erase}
+          onConfirm={() => startAfresh().catch(report)}
+          onClose={close}
+        />
       )}
     </form>
   );

@@ -4,7 +4,7 @@ import { effect, signal } from "@preact/signals";
 import type { Item, Memory } from "purrsist";
 import { getMemory, memoryVersion } from "../app/memory.ts";
 import { type Book, books } from "../app/state.ts";
-import type { Place, TextForm } from "../books/book.ts";
+import { isSameText, type Place, type TextForm } from "../books/book.ts";
 import { changeBook, hasFlag, shelfLoaded } from "../books/shelf.ts";
 import { listAll } from "../companion/records.ts";
 import { devices as words } from "../languages/words.ts";
@@ -61,8 +61,7 @@ async function publish(memory: Memory, book: Book, records: Item[]): Promise<voi
 
 /** One page turned on a device that was out of touch must not lose the reader half a book. */
 function overruling(loser: Place & TextForm, winner: Place & TextForm): Partial<Book> {
-  const isSameText = loser.encoding === winner.encoding && loser.layout === winner.layout;
-  const overruled = { cfi: isSameText ? loser.cfi : undefined, fraction: loser.fraction };
+  const overruled = { cfi: isSameText(loser, winner) ? loser.cfi : undefined, fraction: loser.fraction };
   return loser.fraction > winner.fraction + FAR ? { overruled } : {};
 }
 

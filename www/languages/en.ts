@@ -6,9 +6,8 @@ export const en = {
   app: {
     name: "Inglenook",
     description: "An ebook reader with a cat who remembers what you thought.",
-    /** What stands between two sentences, and between the items of a list. */
+    /** What stands between two sentences. */
     space: " ",
-    comma: ", ",
     navigation: "Main",
     screens: { library: "Library", memory: "What I remember", settings: "Settings" },
     dismiss: "Dismiss",

@@ -1,5 +1,4 @@
-// Dates, spans of time and numbers, as the language in force writes them.
-import { computed } from "@preact/signals";
+// Spans of time and sizes, as the language in force writes them.
 import { locale } from "./choice.ts";
 
 const MINUTE = 60_000;
@@ -11,10 +10,6 @@ const UNITS = [
   ["hour", 60 * MINUTE],
 ] as const;
 
-const days = computed(() => new Intl.DateTimeFormat(locale.value, { dateStyle: "medium" }));
-
-export const dayOf = (time: string) => days.value.format(new Date(time));
-
 export function ago(ms: number): string {
   const [unit, length] = UNITS.find(([, span]) => ms >= span) ?? ["minute", MINUTE];
   return new Intl.RelativeTimeFormat(locale.value).format(-Math.round(ms / length), unit);
@@ -24,6 +19,3 @@ export function sizeOf(bytes: number): string {
   const [unit, size] = bytes >= 1e9 ? ["gigabyte", 1e9] : bytes >= 1e6 ? ["megabyte", 1e6] : ["kilobyte", 1e3];
   return (bytes / size).toLocaleString(locale.value, { style: "unit", unit, maximumFractionDigits: 1 });
 }
-
-export const tenths = (n: number) =>
-  n.toLocaleString(locale.value, { minimumFractionDigits: 1, maximumFractionDigits: 1 });

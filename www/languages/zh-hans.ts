@@ -8,7 +8,6 @@ export const zhHans: Words = {
     name: "Inglenook",
     description: "一款电子书阅读器，里面住着一只记得你所思所想的猫。",
     space: "",
-    comma: "、",
     navigation: "主导航",
     screens: { library: "书架", memory: "我的记忆", settings: "设置" },
     dismiss: "关闭提示",

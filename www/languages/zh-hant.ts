@@ -8,7 +8,6 @@ export const zhHant: Words = {
     name: "Inglenook",
     description: "一款電子書閱讀器，裡面住著一隻記得你所思所想的貓。",
     space: "",
-    comma: "、",
     navigation: "主選單",
     screens: { library: "書櫃", memory: "我的記憶", settings: "設定" },
     dismiss: "關閉提示",

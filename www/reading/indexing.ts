@@ -8,6 +8,7 @@ import { type Book, positionOf } from "../books/book.ts";
 import { type ChapterStart, chapterStarts, contentsOf } from "../books/contents.ts";
 import { sectionDocument } from "../books/publication.ts";
 import { SectionText } from "../books/section-text.ts";
+import { hasMessage } from "../companion/records.ts";
 
 /** The most text in one call, so that a question never waits long behind the book. */
 const PIECE_LENGTH = 20_000;
@@ -75,7 +76,5 @@ async function addSections(book: Book, epub: EPUB, { currentSection, onProgress,
 
 /** The book is laid out by today's rules, but the memory has marks or chats that count positions as format 1 did. */
 export async function hasFormat1Marks({ id, layout }: Book): Promise<boolean> {
-  if (layout === undefined) return false;
-  const filter = { document: id, metadata: { layout: { exists: false } } };
-  return (await withMemory((memory) => memory.list({ kinds: ["message"], filter, limit: 1 }))).items.length > 0;
+  return layout !== undefined && hasMessage({ document: id, metadata: { layout: { exists: false } } });
 }

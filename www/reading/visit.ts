@@ -97,14 +97,8 @@ export class Visit {
     await view.show(wanted ?? (book.movedAt ? view.targetOfPlace(book) : undefined), wanted ? "glance" : "open");
     if (left.aborted) return;
     this.#onLeave(destination.subscribe(() => untracked(() => this.show(this.#takeDestination(book, view), "glance"))));
-    this.#onLeave(
-      books.subscribe((all) =>
-        this.#followShelf(
-          all.find((other) => other.id === id),
-          view,
-        ),
-      ),
-    );
+    const shelved = (all: Book[]) => all.find((other) => other.id === id);
+    this.#onLeave(books.subscribe((all) => this.#followShelf(shelved(all), view)));
     this.#onLeave(effect(() => focusMemory()));
     await this.#index(book, epub);
   }
@@ -137,11 +131,11 @@ export class Visit {
   /** Another window or device has moved on. A reader who has not begun here is taken there, and any other is asked. */
   #followShelf(stored: Book | undefined, view: BookView): void {
     if (!stored) return;
-    const go = (place: Place | NonNullable<Book["overruled"]>, move: Move) => {
-      this.#horizon = new Horizon("furthest" in place ? place : {});
+    const go = (place: Omit<Place, "furthest">, move: Move) => {
+      this.#horizon = new Horizon(place);
       this.show(view.targetOfPlace(place), move);
     };
-    const offer = (place: Parameters<typeof go>[0]) =>
+    const offer = (place: Omit<Place, "furthest">) =>
       notify(words.movedElsewhere(Math.floor(place.fraction * 100)), {
         label: words.goThere,
         run: () => go(place, "turn"),

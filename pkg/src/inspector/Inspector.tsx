@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { ForgetDialog } from "./ForgetDialog.js";
 import { RecordDialog } from "./RecordDialog.js";
 import { type Screen, ScreenContext, type Settings, useScreen } from "./screen.js";
-import { importFile } from "./transfer.js";
+import { takeFile } from "./transfer.js";
 import type { InspectorView } from "./types.js";
 import { Connections } from "./views/Connections.js";
 import { Conversations } from "./views/Conversations.js";
@@ -48,24 +48,19 @@ function Views(): JSX.Element {
   const tab = TABS.find((name) => name === settings.view.value) ?? "memories";
   const [View, id] = [VIEWS[tab], settings.record.value];
 
-  function show(name: InspectorView): void {
-    [settings.view.value, notice.value] = [name, ""];
-    settings.tell("view");
-  }
   function moveBetweenTabs(event: KeyboardEvent): void {
     const at = TABS.indexOf(tab);
     const to = { ArrowLeft: at - 1, ArrowRight: (at + 1) % TABS.length, Home: 0, End: -1 }[event.key];
     if (to === undefined || event.altKey || event.metaKey) return;
     event.preventDefault();
-    show(TABS.at(to)!);
+    screen.show(TABS.at(to)!);
     (event.currentTarget as HTMLElement).querySelector<HTMLElement>(`#tab-${TABS.at(to)}`)?.focus();
   }
   function drop(event: DragEvent): void {
     const file = event.dataTransfer?.files[0];
     if (!file) return;
     event.preventDefault();
-    show("storage");
-    void importFile(screen, file);
+    takeFile(screen, file);
   }
   return (
     <div onDragOver={(event) => carriesFiles(event) && event.preventDefault()} onDrop={drop}>
@@ -79,7 +74,7 @@ function Views(): JSX.Element {
             aria-selected={name === tab}
             aria-controls="view"
             tabIndex={name === tab ? 0 : -1}
-            onClick={() => show(name)}
+            onClick={() => screen.show(name)}
           >
             {words.tabs[name]}
           </button>

@@ -6,7 +6,7 @@ import type { Filter } from "../generated/types.js";
 import base from "./base.css";
 import { Inspector } from "./Inspector.js";
 import { Screen, Settings } from "./screen.js";
-import { importFile } from "./transfer.js";
+import { takeFile } from "./transfer.js";
 import views from "./views.css";
 
 const PROPERTIES = ["memory", "scope", "theme", "view", "record", "describe"] as const;
@@ -76,10 +76,7 @@ export function defineElement(name: string): void {
     }
 
     import(file: File): void {
-      if (!this.#screen) return;
-      this.#settings.view.value = "storage";
-      this.#settings.tell("view");
-      void importFile(this.#screen, file);
+      if (this.#screen) takeFile(this.#screen, file);
     }
 
     #readLanguage(): void {

@@ -91,13 +91,18 @@ export class Screen {
     return this.settings.describe.value?.(item) ?? {};
   }
 
+  show(view: InspectorProperties["view"]): void {
+    [this.settings.view.value, this.notice.value] = [view, ""];
+    this.settings.tell("view");
+  }
+
   open(id: string | undefined): void {
     this.settings.record.value = id;
     this.settings.tell("record");
   }
 
   askToForget(filter: Filter, name: string, onDone?: () => void): void {
-    const { scope } = { scope: undefined, ...this.view };
+    const scope = this.settings.scope.value;
     const within = scope ? { and: [filter, { or: [{ scope }, { scope: { exists: false } }] }] } : filter;
     this.erasing.value = {
       title: this.words.forgetting.named(name),

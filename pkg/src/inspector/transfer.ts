@@ -34,3 +34,9 @@ export function importFile(screen: Screen, file: File): Promise<void> {
     (screen.transfer.value = { running: { share: done / (file.size || 1), cancel: () => stop.abort() } });
   return alone(screen, true, () => screen.memory.import(file, { signal: stop.signal, onProgress }));
 }
+
+/** Imports a file from any view, and turns to the one that shows its progress. */
+export function takeFile(screen: Screen, file: File): void {
+  screen.show("storage");
+  void importFile(screen, file);
+}

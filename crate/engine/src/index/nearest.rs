@@ -70,8 +70,7 @@ impl Replica {
         if method != Method::Codes {
             return Ok(index.nearest(method, query, shown, count));
         }
-        let slots = index.codes.best_by_signs(query, shown, PROPOSALS + PROPOSALS_FOR_EACH * count);
-        let best = index.best(index.estimates(query, &slots), 2 * count + READ_BEYOND);
+        let best = index.best(index.estimates(query, shown, count), 2 * count + READ_BEYOND);
         let slots: Vec<_> = best.iter().map(|best| best.1).collect();
         self.read_vectors(&slots).await?;
         Ok(index.best(index.cosines(query, &slots), count))
@@ -130,10 +129,7 @@ impl Index {
         let scored = match method {
             Method::Exact => self.cosines(query, &positions(shown)),
             Method::Graph => self.cosines(query, &self.proposed_by_hnsw(query, shown, count)),
-            Method::Codes => self.estimates(
-                query,
-                &self.codes.best_by_signs(query, shown, PROPOSALS + PROPOSALS_FOR_EACH * count),
-            ),
+            Method::Codes => self.estimates(query, shown, count),
         };
         self.best(scored, count)
     }
@@ -142,7 +138,9 @@ impl Index {
         slots.iter().filter_map(|slot| Some((self.vector(*slot)?.cosine(query), *slot))).collect()
     }
 
-    fn estimates(&self, query: VectorRef, slots: &[Slot]) -> Vec<(f32, Slot)> {
+    /// Estimated cosines for a shortlist that is long enough to hold the best `count`.
+    fn estimates(&self, query: VectorRef, shown: &[bool], count: usize) -> Vec<(f32, Slot)> {
+        let slots = self.codes.best_by_signs(query, shown, PROPOSALS + PROPOSALS_FOR_EACH * count);
         let estimator = Estimator::new(query);
         slots.iter().filter_map(|slot| Some((self.codes.cosine(&estimator, *slot)?, *slot))).collect()
     }
