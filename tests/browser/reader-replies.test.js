@@ -104,3 +104,17 @@ test("each book has its own reply, trouble and draft", async (t) => {
   assert.equal(await field(page).inputValue(), "And Edwin");
   assert.equal(await page.getByRole("alert").count(), 0);
 });
+
+test("a connection that breaks while the page closes is not blamed on the model", async (t) => {
+  const chat = await startChat(t, { reply: hanging("She keeps") });
+  const page = await startReading(t, reader, { chat });
+  await send(page, "Who is Maud?");
+  await replies(page).getByText("She keeps").waitFor();
+  // The order of a real reload, with time between the steps for the page to act.
+  await page.evaluate(() => dispatchEvent(new Event("beforeunload")));
+  await chat.close();
+  await button(page, "Send").waitFor();
+  await page.reload();
+  await button(page, "Talk to Quire").click();
+  assert.match(await replies(page).innerText(), /She keeps.*the page was closed before the end/s);
+});

@@ -68,6 +68,10 @@ async function respond(question: Question, first?: () => Promise<void>): Promise
   const pending = { id: crypto.randomUUID(), text: "", stop: () => stopper.abort() };
   const draft = { book, name: "reply", ids: { reply: pending.id, question: question.id }, where };
   const last = chat.peek()?.turns.findLast(({ item }) => item.role === "assistant")?.item;
+  // A browser breaks the connection while it closes the page, which must not pass for the model's failure.
+  let isLeaving = false;
+  const leave = () => void (isLeaving = true);
+  addEventListener("beforeunload", leave);
   page.hold();
   trouble.value = undefined;
   reply.value = pending;
@@ -79,6 +83,8 @@ async function respond(question: Question, first?: () => Promise<void>): Promise
         keepDraft({ ...draft, text });
       });
       trouble.value = said.trouble;
+      // The draft stays, for `recoverReply` at the next visit.
+      if (said.trouble && isLeaving) return "";
       // If a second try fails and falls back to quoting, the earlier reply stays.
       if (!said.text || (replaces && said.details.quoting)) return "";
       await storeReply(pending.id, said.text, said.details, where);
@@ -88,6 +94,7 @@ async function respond(question: Question, first?: () => Promise<void>): Promise
       return said.text;
     });
   } finally {
+    removeEventListener("beforeunload", leave);
     reply.value = undefined;
   }
 }
