@@ -201,3 +201,23 @@ test("a browser that has lost its key is unlocked with no relay, or begins again
   await go(page, "What I remember");
   await page.getByText("Nothing yet").waitFor();
 });
+
+test("a second click while the key is being replaced makes no second key", async (t) => {
+  const page = await reader.open(t);
+  await turnOn(page, await newRelay(t));
+  await button(page, "Replace the key").click();
+  await button(page.getByRole("dialog"), "Replace the key").evaluate((confirm) => {
+    const { setItem } = Storage.prototype;
+    window.keys = new Set();
+    // The worst moment for it: the new key is saved, and the memory is still changing over.
+    Storage.prototype.setItem = function (name, value) {
+      setItem.call(this, name, value);
+      if (name !== "inglenook.sync") return;
+      if (window.keys.size === 0) queueMicrotask(() => confirm.click());
+      window.keys.add(JSON.parse(value).key);
+    };
+    confirm.click();
+  });
+  const { key } = await invitationOn(page);
+  assert.deepEqual(await page.evaluate(() => navigator.locks.request("inglenook.key", () => [...window.keys])), [key]);
+});

@@ -1,4 +1,5 @@
 // Asks before a step that cannot be taken back.
+import { useSignal } from "@preact/signals";
 import { companion } from "../languages/words.ts";
 import { Dialog } from "./Dialog.tsx";
 
@@ -7,11 +8,18 @@ interface Props {
   text: string;
   /** The words on the button that goes ahead. */
   action: string;
-  onConfirm: () => unknown;
+  /** The button does nothing more until this has ended, so a double click takes the step once. */
+  onConfirm: () => Promise<unknown>;
   onClose: () => void;
 }
 
 export function Confirm({ title, text, action, onConfirm, onClose }: Props) {
+  const isBusy = useSignal(false);
+  function confirm() {
+    if (isBusy.value) return;
+    isBusy.value = true;
+    void onConfirm().finally(() => (isBusy.value = false));
+  }
   return (
     <Dialog title={title} onClose={onClose}>
       <p>{text}</p>
@@ -19,7 +27,7 @@ export function Confirm({ title, text, action, onConfirm, onClose }: Props) {
         <button type="button" class="button" onClick={onClose}>
           {companion.cancel}
         </button>
-        <button type="button" class="button primary" onClick={onConfirm}>
+        <button type="button" class="button primary" aria-busy={isBusy.value} onClick={confirm}>
           {action}
         </button>
       </div>

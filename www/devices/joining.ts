@@ -58,7 +58,7 @@ export async function replaceKey(): Promise<void> {
   await changingKey(async () => {
     await (await getMemory()).sync();
     const key = await generateKey();
-    // A second click, or another tab, has nothing left to do.
+    // Another tab may have replaced it meanwhile.
     if (link.peek()?.key === previousKey) saveLink({ key, previousKey, relay });
   });
 }
