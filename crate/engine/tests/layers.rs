@@ -26,7 +26,8 @@ fn roots_named(source: &str) -> Vec<String> {
 
 #[test]
 fn each_module_uses_only_those_before_it() {
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    // Relative, since checkouts may share this binary. Cargo runs a test in its crate's folder.
+    let src = Path::new("src");
     let lib = fs::read_to_string(src.join("lib.rs")).unwrap();
     let modules: Vec<_> =
         lib.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect();

@@ -3,7 +3,7 @@
 #[test]
 fn the_generated_typescript_is_up_to_date() {
     for (name, fresh) in purrsist_engine::generated_files() {
-        let path = format!("{}/../../pkg/src/generated/{name}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("../../pkg/src/generated/{name}");
         if std::env::var_os("UPDATE").is_some() {
             std::fs::write(&path, &fresh).unwrap();
         }
