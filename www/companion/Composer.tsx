@@ -66,7 +66,7 @@ export function Composer({ page }: { page: Reading }) {
         onInput={(event) => keepDraft({ ...named, text: event.currentTarget.value })}
         onKeyDown={(event) => sends(event) && submit(event)}
       />
-      {/* One button for both, so that it keeps the focus. The second click of a double click is no "Stop". */}
+      {/* One button for both, so that it keeps the focus. A double click sends, and must not then stop. */}
       <button
         type="button"
         class={`button ${reply.value ? "" : "primary"}`}

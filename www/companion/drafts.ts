@@ -6,7 +6,7 @@ import type { Selection } from "../app/state.ts";
 
 export interface Draft {
   book: string;
-  /** "message", "reply", "note" and where it is, or "edit" and the note's id. */
+  /** One of "message", "reply", "note CFI" for a new note, and "edit ID" for a stored one. */
   name: string;
   text: string;
   /** Of a note. */

@@ -284,8 +284,7 @@ export const en = {
     now: "Sync now",
   },
 
-  /** By the code of a `MemoryError`. Any other is shown in the package's own words, which name the cause. */
-  /** By code. A failure with no words here shows the memory's own message, which is English and names the cause. */
+  /** By the code of a `MemoryError`. If a code is missing or empty, the error's own English message is shown. */
   errors: {
     invalid_argument: "",
     limit_exceeded: "",
