@@ -27,6 +27,7 @@ import { root } from "../support/setup.js";
 const reader = useReader();
 const SAMPLES = join(root, "../shared/data/epub");
 const MB = 1024 * 1024;
+
 test("the place, the type size and the theme are kept, and a removed book stays away", async (t) => {
   const page = await reader.open(t);
   await read(page, "tides.epub", await epub({ ...TIDES, version: 2 }));

@@ -1,6 +1,6 @@
 // Connecting the reader to an endpoint, marking passages and talking to the cat.
 import { scriptedChat } from "./chat.js";
-import { button } from "./pages.js";
+import { button, openChapter, toLibrary } from "./pages.js";
 
 export const OPENAI = "Another OpenAI-compatible server";
 export const ANTHROPIC = "Another Anthropic-compatible server";
@@ -42,7 +42,7 @@ export async function startReading(t, reader, { chat, service, ...options } = {}
   if (chat) {
     await fillSettings(page, chat.settings, service);
     await button(page, "Save").click();
-    await page.getByRole("link", { name: "Library" }).click();
+    await toLibrary(page);
   }
   await page.getByRole("link", { name: /The Green Pencil/ }).waitFor();
   await page
@@ -58,8 +58,7 @@ export const indexed = (page) => page.getByText(/^Indexing/).waitFor({ state: "h
 export const inChapter = (page, name) => page.locator(".reader-chapter", { hasText: name }).waitFor();
 
 export async function turnTo(page, chapter) {
-  await button(page, "Contents").click();
-  await page.getByRole("dialog").getByRole("button", { name: chapter }).click();
+  await openChapter(page, chapter);
   await inChapter(page, chapter);
 }
 

@@ -1,6 +1,6 @@
 // Asks before a step that cannot be taken back.
-import { useSignal } from "@preact/signals";
 import { companion } from "../languages/words.ts";
+import { useBusy } from "./busy.ts";
 import { Dialog } from "./Dialog.tsx";
 
 interface Props {
@@ -14,12 +14,7 @@ interface Props {
 }
 
 export function Confirm({ title, text, action, onConfirm, onClose }: Props) {
-  const isBusy = useSignal(false);
-  function confirm() {
-    if (isBusy.value) return;
-    isBusy.value = true;
-    void onConfirm().finally(() => (isBusy.value = false));
-  }
+  const { isBusy, run } = useBusy();
   return (
     <Dialog title={title} onClose={onClose}>
       <p>{text}</p>
@@ -27,7 +22,7 @@ export function Confirm({ title, text, action, onConfirm, onClose }: Props) {
         <button type="button" class="button" onClick={onClose}>
           {companion.cancel}
         </button>
-        <button type="button" class="button primary" aria-busy={isBusy.value} onClick={confirm}>
+        <button type="button" class="button primary" aria-busy={isBusy.value} onClick={() => run(onConfirm)}>
           {action}
         </button>
       </div>

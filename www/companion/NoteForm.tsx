@@ -1,6 +1,7 @@
 // Writes or edits one note. Its words are a draft until they are stored, or the reader cancels.
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useBusy } from "../app/busy.ts";
 import { messageOf } from "../app/report.ts";
 import { companion as words } from "../languages/words.ts";
 import { type Draft, draftOf, dropDraft, keepDraft } from "./drafts.ts";
@@ -18,7 +19,7 @@ export function NoteForm({ initial, save, close, takesFocus }: Props) {
   const isEmptied = useSignal(false);
   const draft = draftOf(initial);
   const text = draft?.text ?? (isEmptied.value ? "" : initial.text);
-  const saving = useSignal(false);
+  const { run } = useBusy();
   const failure = useSignal("");
   const input = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => void (takesFocus && input.current?.focus()), [takesFocus]);
@@ -30,11 +31,9 @@ export function NoteForm({ initial, save, close, takesFocus }: Props) {
 
   function submit(event: Event) {
     event.preventDefault();
-    if (saving.value || !text.trim()) return;
-    saving.value = true;
-    save({ ...initial, text: text.trim() })
-      .then(discard, (error) => (failure.value = words.failed(messageOf(error))))
-      .finally(() => (saving.value = false));
+    if (!text.trim()) return;
+    const fail = (error: unknown) => (failure.value = words.failed(messageOf(error)));
+    run(() => save({ ...initial, text: text.trim() }).then(discard, fail));
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -1,7 +1,8 @@
 // Under the chat: why the last message has no whole answer, and a way to ask again.
 import { hrefOf, type Reading } from "../app/state.ts";
-import { companion as words, settings } from "../languages/words.ts";
+import { companion as words } from "../languages/words.ts";
 import { endpoint } from "../settings/endpoint.ts";
+import { ServerSaid } from "../settings/ServerSaid.tsx";
 import { askAgain, talkOf } from "./asking.ts";
 import { COMPOSER_ID } from "./Composer.tsx";
 import type { Turn } from "./conversation.ts";
@@ -26,11 +27,7 @@ export function Unfinished({ page, turns }: { page: Reading; turns: Turn[] }) {
       {trouble && (
         <p class="chat-trouble" role="alert">
           {trouble.message} <a href={hrefOf({ name: "settings" })}>{words.checkSettings}</a>
-          {trouble.detail && (
-            <small>
-              {settings.serverSaid} <q>{trouble.detail}</q>
-            </small>
-          )}
+          <ServerSaid detail={trouble.detail} />
         </p>
       )}
       {!trouble && !reply && <small>{words.unanswered}</small>}

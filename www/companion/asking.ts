@@ -10,7 +10,7 @@ import { chat, loadChat } from "./conversation.ts";
 import { draftOf, dropDraft, keepDraft } from "./drafts.ts";
 import { onlyAsks } from "./quoting.ts";
 import type { Question } from "./recall.ts";
-import { chatOf, clip, detail, horizonOf, LONGEST_QUOTE, whereabouts } from "./records.ts";
+import { aboutPassage, chatOf, detail, horizonOf, whereabouts } from "./records.ts";
 
 class Talk {
   readonly reply = signal<{ id: string; text: string; stop(): void } | undefined>(undefined);
@@ -49,7 +49,7 @@ export function ask(text: string, page: Reading, onStored: () => void): Promise<
   noticeText(text);
   return respond({ id, text, quote: passage?.text, page }, async () => {
     // The passage stays out of the content, so that the book's words are never taken for the reader's.
-    const about = passage && { quote: clip(passage.text, LONGEST_QUOTE), cfi: passage.cfi };
+    const about = aboutPassage(passage);
     await (await getMemory()).add({ id, content: text, metadata: { asks: onlyAsks(text), ...about } }, whereOf(page));
     attached.value = undefined;
     onStored();

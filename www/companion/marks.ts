@@ -6,7 +6,7 @@ import { marks, notify, type Reading, reading, type Selection } from "../app/sta
 import { companion as words } from "../languages/words.ts";
 import { noticeText } from "../model/offer.ts";
 import type { Draft } from "./drafts.ts";
-import { clip, detail, listAll, LONGEST_QUOTE, whereabouts } from "./records.ts";
+import { aboutPassage, detail, listAll, whereabouts } from "./records.ts";
 import { report } from "./report.ts";
 
 /** The open book's, in reading order. */
@@ -38,7 +38,7 @@ export async function highlight(page: Reading, { text, cfi, position }: Selectio
 
 /** A note with no words yet. With no passage, it is about the page. */
 export function newNote(page: Reading, passage?: Selection): Draft {
-  const about = passage && { quote: clip(passage.text, LONGEST_QUOTE), cfi: passage.cfi };
+  const about = aboutPassage(passage);
   const place = { document: page.book.id, position: passage?.position ?? page.position };
   const where: AddOptions = { place, metadata: { type: "note", ...about, ...whereabouts(page) } };
   return { book: page.book.id, name: `note ${passage?.cfi ?? page.cfi}`, text: "", passage, where };

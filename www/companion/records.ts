@@ -1,13 +1,13 @@
 // How the reader's chats and marks sit in the memory, and how they are read back.
 import type { Filter, Item, ListOptions } from "purrsist";
 import { getMemory, withMemory } from "../app/memory.ts";
-import type { Reading } from "../app/state.ts";
+import type { Reading, Selection } from "../app/state.ts";
 import type { companion as words } from "../languages/words.ts";
 
 export type Sort = keyof typeof words.sorts;
 
 /** A quote is metadata, which is limited to 64 KiB. */
-export const LONGEST_QUOTE = 4000;
+const LONGEST_QUOTE = 4000;
 
 export const chatOf = (book: string) => `chat:${book}`;
 
@@ -21,6 +21,10 @@ export const whereabouts = ({ book, chapter }: Reading) => ({
   chapter,
   layout: book.layout,
 });
+
+/** The metadata of a message or a note that is about a passage. */
+export const aboutPassage = (passage: Selection | undefined) =>
+  passage && { quote: clip(passage.text, LONGEST_QUOTE), cfi: passage.cfi };
 
 /** An import can bring any metadata, so each field is checked as it is read. */
 export function detail(item: Item, field: string): string | undefined {

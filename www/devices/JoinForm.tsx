@@ -1,8 +1,10 @@
 // Where the reader names a relay, and on any device but the first, gives the key.
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
+import { useBusy } from "../app/busy.ts";
 import { messageOf } from "../app/report.ts";
 import { devices as words, sentences } from "../languages/words.ts";
+import { Failure } from "./Failure.tsx";
 import { invitation, invitationIn } from "./invitation.ts";
 import { join } from "./joining.ts";
 import { link } from "./link.ts";
@@ -12,7 +14,7 @@ const FIELDS = ["url", "token", "key"] as const;
 export function JoinForm({ onJoined }: { onJoined: (hadKey: boolean) => void }) {
   const offer = invitation.value;
   const values = useSignal({ url: "", token: "", key: "", ...link.peek()?.relay });
-  const isBusy = useSignal(false);
+  const { isBusy, run } = useBusy();
   const failure = useSignal("");
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
@@ -23,15 +25,14 @@ export function JoinForm({ onJoined }: { onJoined: (hadKey: boolean) => void }) 
 
   function submit(event: Event) {
     event.preventDefault();
-    if (isBusy.value) return;
     const { url, token, key } = values.value;
-    [isBusy.value, failure.value] = [true, ""];
-    join({ url: url.trim(), token: token.trim(), key: key.trim() })
-      .then(
+    run(() => {
+      failure.value = "";
+      return join({ url: url.trim(), token: token.trim(), key: key.trim() }).then(
         () => onJoined(key.trim() !== ""),
         (error) => (failure.value = messageOf(error)),
-      )
-      .finally(() => (isBusy.value = false));
+      );
+    });
   }
 
   const isJoining = values.value.key.trim() !== "";
@@ -61,11 +62,7 @@ export function JoinForm({ onJoined }: { onJoined: (hadKey: boolean) => void }) 
           {isBusy.value ? words.trying : isJoining ? words.join : words.turnOn}
         </button>
       </div>
-      {failure.value && (
-        <p role="alert" class="settings-outcome settings-puzzled">
-          {failure.value}
-        </p>
-      )}
+      <Failure message={failure.value} />
     </form>
   );
 }

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { Confirm } from "../app/Confirm.tsx";
 import { messageOf, report } from "../app/report.ts";
 import { devices as words } from "../languages/words.ts";
+import { Failure } from "./Failure.tsx";
 import { startAfresh, unlock } from "./joining.ts";
 
 export function Locked() {
@@ -34,11 +35,7 @@ export function Locked() {
           {words.locked.lost}
         </button>
       </div>
-      {failure.value && (
-        <p role="alert" class="settings-outcome settings-puzzled">
-          {failure.value}
-        </p>
-      )}
+      <Failure message={failure.value} />
       {isErasing.value && (
         <Confirm
           title={words.locked.lost}

@@ -9,6 +9,7 @@ import { devices, sentences, settings as words } from "../languages/words.ts";
 import { EarlierWords } from "./EarlierWords.tsx";
 import { type Endpoint, endpoint, type Fault, faultOf, hostOf, saveEndpoint } from "./endpoint.ts";
 import { labelOf, presetOf, presets } from "./presets.ts";
+import { ServerSaid } from "./ServerSaid.tsx";
 import { listModels, testEndpoint } from "./stream.ts";
 import type { Trouble } from "./trouble.ts";
 
@@ -204,11 +205,7 @@ export function EndpointForm() {
         </div>
         <div ref={status} role="status" class={`settings-outcome settings-${outcome.value?.mood ?? "idle"}`}>
           {outcome.value && <p>{outcome.value.message}</p>}
-          {outcome.value?.detail && (
-            <small>
-              {words.serverSaid} <q>{outcome.value.detail}</q>
-            </small>
-          )}
+          <ServerSaid detail={outcome.value?.detail} />
         </div>
       </div>
     </form>
